@@ -1,0 +1,182 @@
+/* The device layer: errors, devices, contexts, buffers, streams and events.
+ *
+ * A context and everything made from it belong to one thread at a time. Separate contexts may be used from
+ * separate threads, on the same device too. Destroy what was made from a context before the context.
+ * Every destroy function accepts NULL. The library never prints, exits or aborts. */
+#ifndef QUERN_DEVICE_H
+#define QUERN_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QUERN_API __attribute__((visibility("default")))
+
+/* "MAJOR.MINOR.PATCH" of the library in use. */
+QUERN_API const char *quern_version(void);
+
+typedef enum {
+    QUERN_OK = 0,
+    QUERN_INVALID,   /* a bad argument or bad input; nothing was changed */
+    QUERN_DEVICE,    /* the device is missing, lacks a feature or failed */
+    QUERN_NO_MEMORY, /* the device, the host or the budget has too little memory */
+    QUERN_CANCELLED, /* the progress callback returned false */
+    QUERN_MISMATCH,  /* a known-answer test, a cross-check or a guard word found a wrong result */
+} quern_status;
+
+/* The cause and remedy of the calling thread's latest failed call. Valid until that thread's next call. */
+QUERN_API const char *quern_error(void);
+
+/* Devices */
+
+typedef struct {
+    char id[32];     /* "cpu", "cuda:0", "hip:0", "opencl:1": what quern_options.device takes */
+    char name[128];  /* the vendor's name for it */
+    char detail[96]; /* instruction set or architecture, and driver version */
+    bool is_gpu;
+    bool has_doubles;
+    unsigned compute_units; /* multiprocessors, or CPU threads */
+    uint64_t memory;        /* bytes; for the CPU, after cgroup limits */
+    uint64_t largest_buffer;
+} quern_device_info;
+
+/* The back ends' names in the order that "auto" tries them; NULL past the last. */
+QUERN_API const char *quern_backend_name(unsigned index);
+
+/* Describes the first `capacity` devices of a back end and counts them all. A back end that is not built in,
+ * has no driver or finds no usable device gives QUERN_DEVICE, and quern_error() says which. */
+QUERN_API quern_status quern_devices(const char *backend, quern_device_info *devices, size_t capacity,
+                                     size_t *count);
+
+/* Deletes the programs that back ends compiled and cached under the user's cache folder. */
+QUERN_API quern_status quern_clear_cache(void);
+
+/* Contexts */
+
+typedef struct quern_context quern_context;
+
+/* What a job does when the device's memory, or the budget, is too small for it. */
+typedef enum {
+    QUERN_FALLBACK, /* park idle buffers on the host, then tile the job, then use the CPU; same result */
+    QUERN_WAIT,     /* retry, with backoff, for up to wait_seconds */
+    QUERN_FAIL,     /* QUERN_NO_MEMORY at once */
+} quern_pressure;
+
+typedef enum { QUERN_LOG_WARNING, QUERN_LOG_INFO } quern_log_level;
+
+/* Zero is the default of every field. Callbacks run on the calling thread and must not use the context. */
+typedef struct {
+    /* "auto", "cpu", "cuda[:N]", "hip[:N]" or "opencl[:N]". NULL: the variable QUERN_DEVICE, else "auto",
+     * which is the first GPU or else the CPU. "cpu:baseline", "cpu:avx2" and "cpu:avx512" name one build. */
+    const char *device;
+    uint64_t memory_limit; /* the most device memory that the context may hold; 0: all of it */
+    quern_pressure on_pressure;
+    double wait_seconds; /* for QUERN_WAIT; 0: 30 seconds */
+    unsigned threads;    /* on the CPU; 0: OpenMP's default */
+    /* A second device that repeats each operation. A difference gives QUERN_MISMATCH. */
+    const char *cross_check;
+    /* Fills fresh buffers with junk and puts guard words around them: see quern_context_check_guards. */
+    bool guard_buffers;
+    void (*log)(void *user, quern_log_level level, const char *message);
+    /* Called during long work, with `done` from 0 to 1. Return false to cancel. */
+    bool (*progress)(void *user, const char *stage, double done);
+    void *user;
+} quern_options;
+
+/* `options` may be NULL. A named device that is absent is an error, never a run on another. */
+QUERN_API quern_status quern_context_create(const quern_options *options, quern_context **context);
+QUERN_API void quern_context_destroy(quern_context *context);
+
+QUERN_API const quern_device_info *quern_context_device(const quern_context *context);
+
+/* Why work last left the context's device, and where it went; NULL if none has. */
+QUERN_API const char *quern_context_fallback(const quern_context *context);
+
+/* Waits for all that was started on the context's working stream. */
+QUERN_API quern_status quern_context_wait(quern_context *context);
+
+/* With guard_buffers: QUERN_MISMATCH if anything wrote just outside a buffer, living or destroyed. */
+QUERN_API quern_status quern_context_check_guards(quern_context *context);
+
+/* Bytes. */
+typedef struct {
+    uint64_t limit;     /* the budget */
+    uint64_t in_use;    /* held by buffers and jobs */
+    uint64_t pooled;    /* released, and kept for reuse */
+    uint64_t peak;      /* the largest in_use so far */
+    uint64_t available; /* what could be allocated now, given the budget and other users of the device */
+    uint64_t parked;    /* waiting in host memory because the device had no room */
+} quern_memory_stats;
+
+QUERN_API quern_status quern_context_memory(quern_context *context, quern_memory_stats *stats);
+
+/* Gives pooled memory back to the device, and starts the peak again from in_use. */
+QUERN_API void quern_context_trim(quern_context *context);
+
+/* Streams and events. Work on one stream runs in order; events order work between streams.
+ * Wherever a stream is taken, NULL is the context's working stream, on which workloads run. */
+
+typedef struct quern_stream quern_stream;
+typedef struct quern_event quern_event;
+
+QUERN_API quern_status quern_stream_create(quern_context *context, quern_stream **stream);
+/* Borrows the caller's cudaStream_t or hipStream_t. CUDA contexts use the device's primary context. */
+QUERN_API quern_status quern_stream_wrap(quern_context *context, void *native, quern_stream **stream);
+/* Waits for the stream first. If it is the working stream, the context returns to its own. */
+QUERN_API void quern_stream_destroy(quern_stream *stream);
+QUERN_API quern_status quern_stream_wait(quern_stream *stream);
+
+/* Waits for the working stream, then makes `stream` the working stream; NULL restores the context's own. */
+QUERN_API quern_status quern_context_use_stream(quern_context *context, quern_stream *stream);
+
+QUERN_API quern_status quern_event_create(quern_context *context, quern_event **event);
+QUERN_API void quern_event_destroy(quern_event *event);
+/* The event happens when the work now on `stream` is done. */
+QUERN_API quern_status quern_event_record(quern_event *event, quern_stream *stream);
+/* Later work on `stream` starts after the event. The caller does not block. */
+QUERN_API quern_status quern_event_precede(quern_event *event, quern_stream *stream);
+QUERN_API quern_status quern_event_wait(quern_event *event);
+/* Waits for two recorded events, and gives the device's time between them. */
+QUERN_API quern_status quern_event_elapsed(quern_event *start, quern_event *end, double *seconds);
+
+/* Buffers: bytes on the device, with the same layout on every back end. */
+
+typedef struct quern_buffer quern_buffer;
+
+/* The contents are undefined. Under QUERN_FALLBACK a buffer that does not fit, or that is idle when a job
+ * needs its room, is parked in host memory until it is needed; every function here still works on it. */
+QUERN_API quern_status quern_buffer_create(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+/* Borrows the caller's memory, aligned to 16 bytes: a CUDA or HIP device pointer, or for the CPU a host
+ * pointer. It does not count against the budget. */
+QUERN_API quern_status quern_buffer_wrap(quern_context *context, void *pointer, uint64_t bytes,
+                                         quern_buffer **buffer);
+/* Work on other streams than the working stream must have finished with the buffer. */
+QUERN_API void quern_buffer_destroy(quern_buffer *buffer);
+QUERN_API uint64_t quern_buffer_bytes(const quern_buffer *buffer);
+/* The device pointer, for the caller's own kernels; not on OpenCL. The buffer is never parked afterwards. */
+QUERN_API quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer);
+
+/* With a NULL stream these two return when the bytes have arrived. With a stream they may return at once,
+ * and `data` must stay valid until the stream has been waited for; use pinned memory to overlap them. */
+QUERN_API quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const void *data,
+                                          uint64_t bytes, quern_stream *stream);
+QUERN_API quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
+                                         quern_stream *stream);
+/* Between buffers of one context. The two ranges must not overlap. */
+QUERN_API quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffer *from,
+                                         uint64_t from_offset, uint64_t bytes, quern_stream *stream);
+QUERN_API quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t value, uint64_t bytes,
+                                         quern_stream *stream);
+
+/* Host memory that the context's device reads and writes at full speed. */
+QUERN_API quern_status quern_pinned_create(quern_context *context, uint64_t bytes, void **data);
+QUERN_API void quern_pinned_destroy(quern_context *context, void *data);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,131 @@
+/* A statevector simulator.
+ *
+ * Qubit q is bit q of an amplitude's index. Gates are queued, and run, many to a pass over memory, when a
+ * result is asked for or the queue is full: add them one by one. So any call may report a device's failure.
+ * After QUERN_CANCELLED the state is intact and the gates that have not run are still queued, without the
+ * gate of the cancelled call. After a failure in the middle of a pass the state is lost, and calls give
+ * QUERN_DEVICE until quern_sim_restart. */
+#ifndef QUERN_SIM_H
+#define QUERN_SIM_H
+
+#include "quern/device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QUERN_SIM_MAX_QUBITS 48
+#define QUERN_SIM_MAX_TARGETS 10 /* of one matrix or diagonal; controls do not count */
+
+typedef struct quern_sim quern_sim;
+
+/* Laid out as C's double _Complex and C++'s std::complex<double>. */
+typedef struct {
+    double re, im;
+} quern_complex;
+
+/* How amplitudes are stored and multiplied. Arguments and results are doubles either way. */
+typedef enum { QUERN_COMPLEX128, QUERN_COMPLEX64 } quern_precision;
+
+/* A gate acts where every qubit in the mask `ones` is 1 and every qubit in the mask `zeros` is 0. */
+typedef struct {
+    uint64_t ones, zeros;
+} quern_controls;
+
+#ifdef __cplusplus
+#define QUERN_NO_CONTROLS (quern_controls{0, 0})
+#else
+#define QUERN_NO_CONTROLS ((quern_controls){0, 0})
+#endif
+
+/* The most device memory, in bytes, that such a simulator ever holds; UINT64_MAX past the limit on qubits. */
+QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
+
+/* Starts in |0...0>, with a random seed from the operating system. */
+QUERN_API quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
+                                        quern_sim **sim);
+QUERN_API void quern_sim_destroy(quern_sim *sim);
+QUERN_API unsigned quern_sim_qubits(const quern_sim *sim);
+
+/* Fixes the outcomes of measure, reset and sample, on every device alike. Close seeds are independent. */
+QUERN_API void quern_sim_seed(quern_sim *sim, uint64_t seed);
+
+/* Drops queued gates and returns to |0...0>. */
+QUERN_API quern_status quern_sim_restart(quern_sim *sim);
+
+/* Gives `to` the state of `from`, which has the same context, qubits and precision. Seeds are not copied. */
+QUERN_API quern_status quern_sim_copy(quern_sim *to, quern_sim *from);
+
+/* Runs the queued gates and waits for them. */
+QUERN_API quern_status quern_sim_flush(quern_sim *sim);
+
+/* Gates. Targets and controls must all differ, and numbers must be finite. */
+
+/* Any 2^count by 2^count matrix, unitary or not, row by row. targets[k] is bit k of the row and column. */
+QUERN_API quern_status quern_sim_matrix(quern_sim *sim, const unsigned *targets, unsigned count,
+                                        const quern_complex *matrix, quern_controls controls);
+/* The diagonal matrix with these 2^count entries. */
+QUERN_API quern_status quern_sim_diagonal(quern_sim *sim, const unsigned *targets, unsigned count,
+                                          const quern_complex *entries, quern_controls controls);
+QUERN_API quern_status quern_sim_x(quern_sim *sim, unsigned target, quern_controls controls);
+QUERN_API quern_status quern_sim_cx(quern_sim *sim, unsigned control, unsigned target);
+QUERN_API quern_status quern_sim_cz(quern_sim *sim, unsigned a, unsigned b);
+/* Free without controls: the two qubits exchange labels. */
+QUERN_API quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_controls controls);
+/* Multiplies by e^(i angle) where the controls hold: p, cp and mcp, or with none a global phase. */
+QUERN_API quern_status quern_sim_phase(quern_sim *sim, double angle, quern_controls controls);
+/* exp(-i angle/2 Z...Z) on the qubits in a mask: rz for one, rzz for two. */
+QUERN_API quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle,
+                                              quern_controls controls);
+/* Multiplies every amplitude. */
+QUERN_API quern_status quern_sim_scale(quern_sim *sim, quern_complex factor);
+
+/* Measurement. These accept a state of any norm but zero, and leave one of norm 1. */
+
+QUERN_API quern_status quern_sim_measure(quern_sim *sim, unsigned qubit, unsigned *outcome);
+/* Keeps the given outcome. QUERN_INVALID if it cannot occur. `probability` may be NULL. */
+QUERN_API quern_status quern_sim_collapse(quern_sim *sim, unsigned qubit, unsigned outcome,
+                                          double *probability);
+/* Measures a qubit and turns it to 0. */
+QUERN_API quern_status quern_sim_reset(quern_sim *sim, unsigned qubit);
+
+/* Results. None of these changes the state. */
+
+/* Draws `shots` independent outcomes of all qubits. */
+QUERN_API quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes);
+/* The squared magnitudes of amplitudes first to first + count - 1. */
+QUERN_API quern_status quern_sim_probabilities(quern_sim *sim, uint64_t first, size_t count,
+                                               double *probabilities);
+/* The squared magnitudes summed over all other qubits: 2^count values, qubits[k] being bit k of the index. */
+QUERN_API quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
+                                          double *probabilities);
+QUERN_API quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
+                                            quern_complex *amplitudes);
+QUERN_API quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes);
+
+/* A Pauli string as two masks: X where only x has the bit, Z where only z has it, Y where both do. */
+typedef struct {
+    uint64_t x, z;
+} quern_pauli;
+
+/* <state|P|state> for each string. Strings with the same x share passes over the state. */
+QUERN_API quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count,
+                                             double *values);
+
+/* Sets amplitudes first to first + count - 1, after the queued gates. The norm is the caller's business. */
+QUERN_API quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count,
+                                       const quern_complex *amplitudes);
+
+/* Totals since the simulator was made. */
+typedef struct {
+    uint64_t gates;  /* accepted from the caller */
+    uint64_t passes; /* over the whole state, to apply them */
+    uint64_t sweeps; /* of a state in host memory through the device */
+} quern_sim_stats;
+
+QUERN_API quern_sim_stats quern_sim_statistics(const quern_sim *sim);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

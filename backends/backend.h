@@ -1,0 +1,114 @@
+/* What a back end provides: a thin vtable over one vendor's driver. It knows no workload.
+ *
+ * Devices, memory, streams and events are the back end's own handles. The runtime has checked all ranges and
+ * never passes a size of zero. A failing entry returns qn_fail(): QUERN_NO_MEMORY for a refused allocation,
+ * which must leave the device usable, and otherwise QUERN_DEVICE. Two handles of one device may be used from
+ * two threads. */
+#ifndef QN_BACKENDS_BACKEND_H
+#define QN_BACKENDS_BACKEND_H
+
+#include "kernel_list.h" /* generated from kernels/ by cmake/kernels.cmake */
+#include "kernels/launch.h"
+#include "quern/device.h"
+
+/* Each .c file in kernels/ is a module; kernels/sim/f64.c with its QK_KERNEL(pass, ...) gives
+ * QN_MODULE_sim_f64 and QN_KERNEL_sim_f64_pass. */
+#define QN_MODULE_ID(module) QN_MODULE_##module,
+#define QN_KERNEL_ID(module, name) QN_KERNEL_##module##_##name,
+enum qn_module { QN_MODULES(QN_MODULE_ID) QN_MODULE_COUNT };
+enum qn_kernel { QN_KERNELS(QN_KERNEL_ID) QN_KERNEL_COUNT };
+
+struct qn_kernel_name {
+    enum qn_module module;
+    const char *module_name;
+    const char *name; /* the entry point in device code is "qk_" name */
+    const char *entry;
+};
+extern const struct qn_kernel_name qn_kernel_names[QN_KERNEL_COUNT];
+
+struct qn_device_facts {
+    quern_device_info info; /* the runtime fills in the id */
+    unsigned vector_bytes;  /* of the dialect's lane types; 0 where a lane type is a scalar */
+    unsigned max_items;     /* in one group, for any kernel that allows as many */
+    uint32_t shared_bytes;  /* the most that one group can have */
+    uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
+};
+
+/* A place in device memory. */
+struct qn_span {
+    void *memory; /* from allocate; NULL for none */
+    uint64_t offset;
+};
+
+/* Every kernel has this one signature. `args` and `table` are copied before launch returns. */
+struct qn_launch {
+    enum qn_kernel kernel;
+    uint32_t groups; /* under 2^31 */
+    uint32_t items;  /* in each group */
+    uint32_t shared_bytes;
+    struct qn_span buffers[QK_MAX_BUFFERS];
+    const void *args; /* the kernel's argument struct, at most QK_MAX_ARGS_BYTES */
+    size_t args_bytes;
+    const void *table; /* constants that all items read alike, at most QK_MAX_TABLE_BYTES; or NULL */
+    size_t table_bytes;
+};
+
+struct qn_backend {
+    const char *name;
+    /* Memory handles are device pointers and stream handles are the vendor's, so a caller's can be used. */
+    bool native_handles;
+
+    /* Loads the driver, once. No driver or no device is a failure that says so. */
+    quern_status (*count)(unsigned *devices);
+    /* Fails, saying why, for a device that this build cannot run on. */
+    quern_status (*describe)(unsigned index, struct qn_device_facts *facts);
+    /* Optional: gives the index of a device that is named by a word, as in "cpu:avx2". */
+    quern_status (*find)(const char *word, unsigned *index);
+    /* `threads` is quern_options.threads. */
+    quern_status (*open)(unsigned index, unsigned threads, void **device);
+    void (*close)(void *device);
+
+    /* What the driver would hand out now; where it cannot tell, the whole memory. */
+    quern_status (*free_bytes)(void *device, uint64_t *bytes);
+    /* Aligned to at least 128 bytes. The memory is really there: a later use does not fail for lack of it. */
+    quern_status (*allocate)(void *device, uint64_t bytes, void **memory);
+    /* No work that uses the memory is pending. */
+    void (*release)(void *device, void *memory);
+    /* Host memory for fast transfers. `handle` is whatever unpin needs. */
+    quern_status (*pin)(void *device, uint64_t bytes, void **host, void **handle);
+    void (*unpin)(void *device, void *host, void *handle);
+
+    /* These may return before the work is done; host memory stays valid until the stream is waited for. */
+    quern_status (*upload)(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes);
+    quern_status (*download)(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes);
+    quern_status (*copy)(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes);
+    quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
+    /* Loads the kernel's module on first use. */
+    quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);
+
+    quern_status (*stream_create)(void *device, void **stream);
+    void (*stream_destroy)(void *device, void *stream);
+    quern_status (*stream_wait)(void *device, void *stream);
+
+    quern_status (*event_create)(void *device, void **event);
+    void (*event_destroy)(void *device, void *event);
+    /* An event may be recorded again. The three entries after this one get only recorded events. */
+    quern_status (*event_record)(void *device, void *event, void *stream);
+    quern_status (*event_precede)(void *device, void *event, void *stream);
+    quern_status (*event_wait)(void *device, void *event);
+    /* Both events have happened. */
+    quern_status (*event_elapsed)(void *device, void *start, void *end, double *seconds);
+};
+
+/* In the order that "auto" tries them; the CPU is last. A back end that the build left out has only its name
+ * and a `count` that says so. */
+extern const struct qn_backend *const qn_backends[];
+extern const unsigned qn_backend_count;
+extern const struct qn_backend qn_backend_cpu;
+
+/* A file that the build embedded with qn_embed(), followed by a zero byte. */
+struct qn_image {
+    const unsigned char *start, *end;
+};
+
+#endif

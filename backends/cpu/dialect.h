@@ -1,0 +1,65 @@
+/* The kernel dialect (kernels/dialect.h) for the host compiler. The build defines QK_MODULE and QK_BUILD, which
+ * make each entry point's name unique, and the instruction set. */
+#ifndef QK_CPU_DIALECT_H
+#define QK_CPU_DIALECT_H
+
+#include "backends/cpu/group.h"
+
+#include <stdbool.h>
+
+#define QK_CPU 1
+
+#if defined(__AVX512F__)
+#define QK_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define QK_VECTOR_BYTES 32
+#else
+#define QK_VECTOR_BYTES 16
+#endif
+
+#define QK_GLOBAL
+#define QK_LOCAL
+#define QK_CONSTANT const
+#define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#define QK_UNROLL _Pragma("GCC unroll 32")
+#define QK_NO_UNROLL _Pragma("GCC unroll 1")
+
+#define QK_KERNEL(name, Args, max_items) \
+    QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args); \
+    qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name); \
+    void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name)(const struct qn_cpu_group *group) { \
+        qk_body_##name(group, *(const Args *)group->args); \
+    } \
+    QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args)
+
+#define QK_BUFFER(k, T) ((T *)qk_group->buffers[k])
+#define QK_TABLE(T) ((const T *)qk_group->table)
+#define QK_SHARED(T) ((T *)qk_group->shared)
+#define QK_GROUP (qk_group->number)
+#define QK_GROUPS (qk_group->groups)
+#define QK_ITEMS (qk_group->items)
+#define QK_FOR_ITEMS(i) for (u32 i = 0, qk_items = QK_ITEMS; i < qk_items; i++)
+#define QK_BARRIER() ((void)0)
+#define QK_PRIVATE(T, x) T x[256]
+#define QK_OWN(x, i) (x)[i]
+
+QK_FUNCTION u32 qk_popcount(u64 x) {
+    return (u32)__builtin_popcountl(x);
+}
+
+QK_FUNCTION void qk_prefetch(const void *address) {
+    __builtin_prefetch(address, 0, 2);
+}
+
+QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {
+    return __atomic_fetch_add(address, x, __ATOMIC_RELAXED);
+}
+
+/* One thread runs the whole group. */
+QK_FUNCTION u32 qk_atomic_add_shared(u32 *address, u32 x) {
+    const u32 old = *address;
+    *address = old + x;
+    return old;
+}
+
+#endif

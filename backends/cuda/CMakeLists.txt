@@ -1,0 +1,50 @@
+# nvcc turns each module into a fatbin. The host code needs no CUDA header or library.
+find_program(QUERN_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT QUERN_NVCC)
+  qn_leave_out(cuda "nvcc was not found: install the CUDA Toolkit, or set QUERN_NVCC, and build again")
+  return()
+endif()
+
+set(QUERN_CUDA_TARGETS "80;90" CACHE STRING "Compute capabilities to build machine code for")
+set(targets ${QUERN_CUDA_TARGETS})
+if(QUERN_ALL_TARGETS)
+  set(targets 75 80 86 89 90 100 120)
+endif()
+
+# An nvcc that is too old, or that rejects the host compiler, must not break the rest of the build.
+list(SORT targets COMPARE NATURAL)
+list(GET targets 0 oldest)
+list(GET targets -1 newest)
+if(NOT nvcc_works STREQUAL "${QUERN_NVCC} ${newest}")
+  execute_process(COMMAND ${QUERN_NVCC} -x cu -std=c++17 -ptx -arch=sm_${newest} -I${PROJECT_SOURCE_DIR}
+                          ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
+  if(failed)
+    message(STATUS "${complaint}")
+    qn_leave_out(cuda "nvcc could not compile for sm_${newest}: install CUDA 12.9 or 13 and build again")
+    return()
+  endif()
+  set(nvcc_works "${QUERN_NVCC} ${newest}" CACHE INTERNAL "")
+endif()
+
+# Machine code for each target, and PTX of the oldest, which the driver compiles for any later card.
+list(TRANSFORM targets REPLACE "(.+)" "-gencode=arch=compute_\\1,code=sm_\\1" OUTPUT_VARIABLE flags)
+list(APPEND flags -gencode=arch=compute_${oldest},code=compute_${oldest})
+if(QUERN_WERROR)
+  list(APPEND flags -Werror=all-warnings)
+endif()
+
+set(images "")
+foreach(module IN LISTS QUERN_MODULES)
+  set(image ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
+  add_custom_command(OUTPUT ${image}
+    COMMAND ${QUERN_NVCC} -x cu -std=c++17 -fatbin ${flags} -I${PROJECT_SOURCE_DIR}
+            -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${QUERN_MODULE_${module}} -o ${image}
+    DEPENDS ${QUERN_MODULE_TEXT_${module}} dialect.h
+    COMMENT "Compiling ${module} for CUDA" VERBATIM)
+  list(APPEND images ${image})
+endforeach()
+qn_embed(qn_cuda_images ${images})
+
+target_sources(quern_core PRIVATE cuda.c driver.c)
+target_compile_definitions(quern_core PRIVATE QN_CUDA_OLDEST_TARGET=${oldest})

@@ -1,0 +1,59 @@
+/* The kernel dialect (kernels/dialect.h) for nvcc. */
+#ifndef QK_CUDA_DIALECT_H
+#define QK_CUDA_DIALECT_H
+
+#include "kernels/launch.h"
+
+#define QK_CUDA 1
+#define QK_VECTOR_BYTES 0
+
+#define QK_GLOBAL
+#define QK_LOCAL
+#define QK_CONSTANT const
+#define QK_FUNCTION [[maybe_unused]] static __device__ __forceinline__
+#define QK_UNROLL _Pragma("unroll")
+#define QK_NO_UNROLL _Pragma("unroll 1")
+
+struct qk_buffers {
+    void *at[QK_MAX_BUFFERS];
+};
+
+/* The table is copied here before a launch. From the constant bank, a number that the whole warp reads can be
+ * an instruction's operand and takes no register. */
+extern "C" {
+__constant__ __align__(16) u8 qk_table[QK_MAX_TABLE_BYTES];
+}
+extern __shared__ __align__(16) u8 qk_shared[];
+
+#define QK_KERNEL(name, Args, max_items) \
+    extern "C" __global__ void __launch_bounds__(max_items) \
+        qk_##name(const qk_buffers qk_buffer, const __grid_constant__ Args args)
+
+#define QK_BUFFER(k, T) ((T *)qk_buffer.at[k])
+#define QK_TABLE(T) ((const T *)qk_table)
+#define QK_SHARED(T) ((T *)qk_shared)
+#define QK_GROUP (blockIdx.x)
+#define QK_GROUPS (gridDim.x)
+#define QK_ITEMS (blockDim.x)
+#define QK_FOR_ITEMS(i) for (u32 i = threadIdx.x, qk_once = 1; qk_once; qk_once = 0, (void)i)
+#define QK_BARRIER() __syncthreads()
+#define QK_PRIVATE(T, x) T x
+#define QK_OWN(x, i) (x)
+
+QK_FUNCTION u32 qk_popcount(u64 x) {
+    return (u32)__popcll(x);
+}
+
+QK_FUNCTION void qk_prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {
+    return atomicAdd(address, x);
+}
+
+QK_FUNCTION u32 qk_atomic_add_shared(u32 *address, u32 x) {
+    return atomicAdd(address, x);
+}
+
+#endif

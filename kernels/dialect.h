@@ -1,0 +1,48 @@
+/* The kernel dialect: the C that nvcc, the HIP compiler, OpenCL C and the host compiler all accept. This file
+ * is its contract; backends/NAME/dialect.h, which the build puts before each module, spells it for one target.
+ *
+ * A kernel is a program for one group of items, in phases. On a GPU a group is a thread block and an item is a
+ * thread. On the CPU a group is one thread, and each phase is a loop over the items.
+ *
+ *   QK_KERNEL(name, Args, max_items) { ... }   `args` is a const Args: plain numbers, no pointers, with
+ *                                              members that need no padding between them
+ *   QK_BUFFER(k, T)        in a kernel's body: buffer k (a literal) of the launch, as QK_GLOBAL T *
+ *   QK_TABLE(T)            the launch's table, as QK_CONSTANT T *; fastest when all items read one place
+ *   QK_SHARED(T)           the group's shared memory, as QK_LOCAL T *; aligned for any type, and junk at first
+ *   QK_GROUP, QK_GROUPS    this group's number, and how many the launch has
+ *   QK_ITEMS               the items in a group
+ *   QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of it
+ *   QK_BARRIER();          between phases, where items read what others wrote; reached by the whole group
+ *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
+ *                          of at most 256 items
+ *   QK_FUNCTION            starts a helper, which is always inlined
+ *   QK_UNROLL, QK_NO_UNROLL   before a loop
+ *
+ * Code outside a phase runs alike for the whole group, and writes nothing but its own variables. OpenCL C has
+ * no variadic macros, no function pointers, and no pointer without its address space.
+ *
+ * Primitives:
+ *   qk_popcount(u64)
+ *   qk_prefetch(QK_GLOBAL pointer)       a hint to fetch that line into the outer cache
+ *   qk_atomic_add(QK_GLOBAL u32 *, u32), qk_atomic_add_shared(QK_LOCAL u32 *, u32)   give the old value
+ *
+ * QK_VECTOR_BYTES is the width of lane types: 0 on a GPU, where a lane type is a scalar. Headers in
+ * kernels/lanes/ build the lane types on it. */
+#ifndef QK_DIALECT_H
+#define QK_DIALECT_H
+
+#include "kernels/launch.h"
+
+#ifndef QK_KERNEL
+#error "a back end's dialect.h must come before a module"
+#endif
+
+/* Spreads the low bits of x over the set bits of a mask. */
+QK_FUNCTION u64 qk_deposit(u64 x, u64 mask) {
+    u64 result = 0;
+    for (; x != 0 && mask != 0; mask &= mask - 1, x >>= 1)
+        result |= (x & 1) ? mask & (0 - mask) : 0;
+    return result;
+}
+
+#endif

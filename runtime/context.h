@@ -1,0 +1,75 @@
+/* A context as workloads see it: the device, launches, logging, progress and trust. */
+#ifndef QN_RUNTIME_CONTEXT_H
+#define QN_RUNTIME_CONTEXT_H
+
+#include "backends/backend.h"
+#include "support/error.h"
+
+enum qn_workload { QN_WORKLOAD_PROBE, QN_WORKLOAD_SIM, QN_WORKLOAD_SIM_SINGLE, QN_WORKLOAD_COUNT };
+
+struct quern_stream {
+    quern_context *context;
+    void *handle;
+    bool borrowed;
+    quern_stream *next;
+};
+
+struct quern_event {
+    quern_context *context;
+    void *handle;
+    bool recorded;
+};
+
+/* Device memory that a context holds, and host memory that it has pinned: see memory.h. */
+struct qn_memory {
+    uint64_t limit, in_use, pooled, peak, parked;
+    struct qn_block *pool;  /* most recently released first */
+    quern_buffer *buffers;  /* all that live */
+    uint64_t clock;         /* counts uses of buffers, to find the idlest */
+    struct qn_pinned *pinned;
+    bool guard_broken;
+};
+
+struct quern_context {
+    const struct qn_backend *backend;
+    void *device;
+    struct qn_device_facts facts;
+    quern_options options; /* without its strings */
+    quern_stream *streams; /* all that live; the last is the context's own */
+    quern_stream *own_stream, *stream;
+    struct qn_memory memory;
+    quern_context *host; /* the CPU, for work that leaves the device; made on first use */
+    quern_context *twin; /* the device of options.cross_check */
+    bool trusted[QN_WORKLOAD_COUNT];
+    char fallback[QN_MESSAGE_BYTES];
+};
+
+static inline bool qn_is_host(const quern_context *context) {
+    return context->backend == &qn_backend_cpu;
+}
+
+/* The context that runs what left this one's device. Its memory handles are host pointers. */
+quern_status qn_host_context(quern_context *context, quern_context **host);
+
+/* The one way to run a kernel: on the working stream, without waiting. No groups is no work. */
+quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
+
+/* Waits for every stream of the context. */
+quern_status qn_wait_all(quern_context *context);
+
+/* Runs a workload's known-answer test unless the context has passed it. The test may call the workload's own
+ * API: it runs without the caller's callbacks, budget and cross-check, and leaves no mark on the statistics.
+ * If other users have left the device too full even for the test, it fails with QUERN_NO_MEMORY. */
+quern_status qn_trust(quern_context *context, enum qn_workload workload,
+                      quern_status (*test)(quern_context *context));
+
+void qn_log(const quern_context *context, quern_log_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Tells the progress callback, and gives QUERN_CANCELLED if it says so. */
+quern_status qn_progress(const quern_context *context, const char *stage, double done);
+
+/* Records and logs that work left the device: why, and where it went. */
+void qn_report_fallback(quern_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

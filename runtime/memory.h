@@ -1,0 +1,62 @@
+/* Buffers as workloads see them, and what happens when the device has no room for one.
+ *
+ * A buffer is on the device, or parked in host memory. A job creates what it needs, then calls qn_job_begin
+ * with all its buffers before it changes any data, and launches on job.runner with qn_job_span. */
+#ifndef QN_RUNTIME_MEMORY_H
+#define QN_RUNTIME_MEMORY_H
+
+#include "runtime/context.h"
+
+/* An allocation from the device. */
+struct qn_block {
+    void *memory;
+    uint64_t bytes;
+    struct qn_block *next;
+};
+
+struct quern_buffer {
+    quern_context *context;
+    uint64_t bytes;
+    struct qn_span span;    /* on the device; no memory while parked */
+    struct qn_block *block; /* NULL if parked or borrowed */
+    void *parked;           /* the bytes, in host memory */
+    unsigned holds;         /* by running jobs and by pointers handed out: a held buffer is not parked */
+    uint64_t last_use;
+    quern_buffer *next, *previous;
+};
+
+/* What a buffer of this size takes from the budget. */
+uint64_t qn_buffer_need(uint64_t bytes);
+
+/* A buffer on the device now, or QUERN_NO_MEMORY: it parks nothing, waits for nothing and is never parked.
+ * For memory that a job can do without. */
+quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
+enum { QN_JOB_BUFFERS = 4 };
+
+struct qn_job {
+    quern_context *context;
+    quern_context *runner; /* the context, or its host context if the buffers did not fit */
+    quern_buffer *buffers[QN_JOB_BUFFERS];
+    unsigned count;
+};
+
+/* Brings the buffers, which belong to the context, together in one place and holds them there: on the device
+ * if they fit, else in host memory. In that case the caller reports what it does with qn_report_fallback, for
+ * which qn_job_shortfall gives the cause. */
+quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, unsigned count,
+                          struct qn_job *job);
+void qn_job_end(struct qn_job *job);
+
+/* A held buffer as the runner's kernels take it. */
+static inline struct qn_span qn_job_span(const quern_buffer *buffer) {
+    return buffer->parked ? (struct qn_span){buffer->parked, 0} : buffer->span;
+}
+
+/* "the job needs 16 GiB and cuda:0 has 4 GiB free within its budget" */
+struct qn_shortfall {
+    char text[160];
+};
+struct qn_shortfall qn_job_shortfall(const struct qn_job *job);
+
+#endif
