@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(quern VERSION 0.1.0 LANGUAGES C)
 
 # The list of back ends, in the order that "auto" tries them. Each is a folder in backends/.
-set(QUERN_BACKENDS cuda cpu)
+set(QUERN_BACKENDS cuda hip opencl cpu)
 
 set(QUERN_WITHOUT "" CACHE STRING "Back ends to leave out")
 set(QUERN_REQUIRE "" CACHE STRING "Back ends whose missing compiler is an error")
@@ -42,9 +42,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c runtime/*.c workloads/*.
 list(FILTER sources EXCLUDE REGEX "runtime/version.c$")
 target_sources(quern_core PRIVATE ${sources})
 add_subdirectory(backends)
+add_subdirectory(workloads/sim/qasm)
 
 add_library(quern SHARED runtime/version.c)
 target_compile_definitions(quern PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
 target_include_directories(quern PUBLIC api)
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
 set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(cli)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+qn_leave_out(hip "it is not written")

@@ -1,0 +1,1 @@
+qn_leave_out(opencl "it is not written")

@@ -1,0 +1,16 @@
+# Each tests/FOLDER/test_NAME.c is a cmocka program, linked with the library's internals and tests/support/.
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(STATUS "Tests are left out: cmocka was not found")
+  return()
+endif()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(program IN LISTS programs)
+  string(REGEX REPLACE "/test_(.+)\\.c$" "_\\1" name ${program})
+  add_executable(test_${name} ${program} ${support})
+  target_link_libraries(test_${name} PRIVATE quern_core ${CMOCKA_LIBRARY})
+  target_compile_definitions(test_${name} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()

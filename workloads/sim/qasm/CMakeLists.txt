@@ -1,0 +1,1 @@
+# The OpenQASM front end.
