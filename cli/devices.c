@@ -1,0 +1,70 @@
+/* `quern devices` lists what each back end finds, or why it finds nothing. `quern clear-cache` forgets the
+ * programs that were compiled for those devices. */
+#include "cli/cli.h"
+
+#include <stdio.h>
+
+enum { MAX_DEVICES = 64 }; /* of one back end */
+
+static json_t *describe(const quern_device_info *device) {
+    return json_pack("{ss so sI so sb sb sI sI}", "id", device->id, "name", cli_json_text(device->name),
+                     "memory", (json_int_t)device->memory, "detail", cli_json_text(device->detail), "gpu",
+                     device->is_gpu, "doubles", device->has_doubles, "compute_units",
+                     (json_int_t)device->compute_units, "largest_buffer", (json_int_t)device->largest_buffer);
+}
+
+static void print_device(const quern_device_info *device) {
+    printf("%-10s%s, %s, %u %s%s%s (%s)\n", device->id, device->name, cli_size(device->memory).text,
+           device->compute_units, device->is_gpu ? "compute unit" : "thread",
+           device->compute_units == 1 ? "" : "s", device->has_doubles ? "" : ", no doubles", device->detail);
+}
+
+static enum cli_exit run_devices(struct cli *cli) {
+    json_t *found = json_array(), *unavailable = json_object();
+    int failed = 0;
+    const char *backend = NULL;
+    for (unsigned index = 0; (backend = quern_backend_name(index)); index++) {
+        quern_device_info devices[MAX_DEVICES];
+        size_t count = 0;
+        if (quern_devices(backend, devices, MAX_DEVICES, &count) != QUERN_OK) {
+            failed |= json_object_set_new(unavailable, backend, cli_json_text(quern_error()));
+            continue;
+        }
+        for (size_t i = 0; i < count && i < MAX_DEVICES; i++) {
+            failed |= json_array_append_new(found, describe(&devices[i]));
+            if (!cli->json)
+                print_device(&devices[i]);
+        }
+    }
+    json_t *result = json_pack("{so so}", "devices", found, "unavailable", unavailable);
+    if (failed || !result) {
+        json_decref(result);
+        return cli_fail(CLI_RESOURCE, "the host is out of memory");
+    }
+    if (cli->json)
+        return cli_print_json(result, NULL);
+
+    if (json_object_size(unavailable))
+        puts("\nNot available:");
+    json_t *why = NULL;
+    json_object_foreach(unavailable, backend, why) printf("%-10s%s\n", backend, json_string_value(why));
+    json_decref(result);
+    return CLI_DONE;
+}
+
+const struct cli_command cli_devices = {
+    .name = "devices",
+    .summary = "List the devices, and say why a back end has none.",
+    .run = run_devices,
+};
+
+static enum cli_exit run_clear_cache(struct cli *cli) {
+    const enum cli_exit code = cli_status(quern_clear_cache());
+    return code == CLI_DONE && cli->json ? cli_print_json(json_object(), NULL) : code;
+}
+
+const struct cli_command cli_clear_cache = {
+    .name = "clear-cache",
+    .summary = "Delete the device programs that were compiled and cached on this host.",
+    .run = run_clear_cache,
+};
