@@ -1,0 +1,98 @@
+/* OpenQASM 2 and 3 circuits: read one, then apply it to a simulator or run it for shots.
+ *
+ * A circuit never changes once read, and belongs to no context: threads may share it. A fault in its text is
+ * QUERN_INVALID with the message "FILE:LINE: cause". Reading finds every fault except those that depend on
+ * what a measurement gives, which are reported by the run that meets them.
+ * docs/openqasm.md describes the language and its limits. */
+#ifndef QUERN_QASM_H
+#define QUERN_QASM_H
+
+#include "quern/sim.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QUERN_QASM_DEFAULT_STEPS 200000000ULL
+#define QUERN_QASM_MAX_SHOTS 10000000000ULL
+
+typedef struct quern_circuit quern_circuit;
+
+/* The value of one `input` declaration. */
+typedef struct {
+    const char *name;
+    double value;
+    const char *text; /* unless NULL, used instead of `value`: a constant expression such as "pi/4" */
+} quern_qasm_input;
+
+/* Zero is the default of every field. */
+typedef struct {
+    const quern_qasm_input *inputs; /* exactly those that the circuit declares */
+    size_t input_count;
+    /* The most work that one shot may take once loops and definitions are expanded; a gate is about ten
+     * steps. 0: QUERN_QASM_DEFAULT_STEPS. */
+    uint64_t max_steps;
+} quern_qasm_options;
+
+/* Reads a UTF-8 file and the files that it includes. `options` may be NULL. */
+QUERN_API quern_status quern_qasm_load(const char *path, const quern_qasm_options *options,
+                                       quern_circuit **circuit);
+/* Reads text, which messages call `name`. It opens no file: only the built-in libraries can be included. */
+QUERN_API quern_status quern_qasm_parse(const char *text, size_t bytes, const char *name,
+                                        const quern_qasm_options *options, quern_circuit **circuit);
+QUERN_API void quern_circuit_destroy(quern_circuit *circuit);
+
+typedef struct {
+    const char *name;
+    unsigned bits;
+} quern_register;
+
+typedef struct {
+    unsigned qubits; /* numbered in the order of their declaration */
+    uint64_t gates;  /* library gates in one shot; in a dynamic circuit, one whose measurements all give 0 */
+    bool measures;   /* whether the text has a measurement */
+    /* NULL if all measurements are final. Otherwise the circuit is dynamic, and this is the "FILE:LINE" that
+     * first resets a used qubit, acts on a measured one or reads a measured bit. */
+    const char *dynamic;
+    const quern_register *registers; /* the classical registers, in the order of their declaration */
+    size_t register_count;
+} quern_circuit_info;
+
+/* Valid while the circuit lives. */
+QUERN_API const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit);
+
+/* Applies the circuit, without its final measurements, to the state of `sim`, which may have more qubits.
+ * A dynamic circuit takes one branch, chosen by the simulator's seed. Reports the progress stage "circuit".
+ * After a failure or a cancellation, part of the circuit has been applied. */
+QUERN_API quern_status quern_circuit_apply(const quern_circuit *circuit, quern_sim *sim);
+
+typedef struct {
+    /* As Qiskit writes it: the last register leftmost, a space between registers, each one's bit 0 rightmost.
+     * A circuit without classical registers has all its qubits measured, qubit 0 rightmost. */
+    const char *key;
+    uint64_t count;
+} quern_outcome;
+
+typedef struct {
+    uint64_t shots;
+    uint64_t seed;                 /* repeats the run */
+    const quern_outcome *outcomes; /* those that occurred, sorted by key */
+    size_t outcome_count;
+} quern_counts;
+
+/* Runs the circuit from |0...0> for `shots` shots, restarting and reseeding `sim`. A seed gives the same
+ * counts on every device; NULL takes one from the operating system. Shots that have measured the same so far
+ * share one simulation, so unless the circuit is dynamic there is only one, and `sim` is left in the state
+ * before the final measurements. Reports the progress stage "circuit". */
+QUERN_API quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
+                                         const uint64_t *seed, quern_counts **counts);
+QUERN_API void quern_counts_destroy(quern_counts *counts);
+
+/* The result of each shot, as counts->shots indices into counts->outcomes, in an order that the seed fixes
+ * and that is distributed as that of independent shots. */
+QUERN_API void quern_counts_sequence(const quern_counts *counts, size_t *sequence);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
