@@ -21,16 +21,16 @@ enum qn_kernel { QN_KERNELS(QN_KERNEL_ID) QN_KERNEL_COUNT };
 struct qn_kernel_name {
     enum qn_module module;
     const char *module_name;
-    const char *name; /* the entry point in device code is "qk_" name */
-    const char *entry;
+    const char *name;
+    const char *entry; /* in device code: "qk_" name */
 };
 extern const struct qn_kernel_name qn_kernel_names[QN_KERNEL_COUNT];
 
 struct qn_device_facts {
-    quern_device_info info; /* the runtime fills in the id */
-    unsigned vector_bytes;  /* of the dialect's lane types; 0 where a lane type is a scalar */
-    unsigned max_items;     /* in one group, for any kernel that allows as many */
-    uint32_t shared_bytes;  /* the most that one group can have */
+    quern_device_info info;         /* the runtime fills in the id */
+    unsigned vector_bytes;          /* of the dialect's lane types; 0 where a lane type is a scalar */
+    unsigned max_items;             /* in one group, for any kernel that allows as many */
+    uint32_t shared_bytes;          /* the most that one group can have */
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
 };
 
@@ -83,7 +83,7 @@ struct qn_backend {
     quern_status (*download)(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes);
     quern_status (*copy)(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes);
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
-    /* Loads the kernel's module on first use. */
+    /* Loads the kernel's module on first use. Kernels with tables never run on two streams at once. */
     quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);
 
     quern_status (*stream_create)(void *device, void **stream);

@@ -23,9 +23,9 @@ struct quern_event {
 /* Device memory that a context holds, and host memory that it has pinned: see memory.h. */
 struct qn_memory {
     uint64_t limit, in_use, pooled, peak, parked;
-    struct qn_block *pool;  /* most recently released first */
-    quern_buffer *buffers;  /* all that live */
-    uint64_t clock;         /* counts uses of buffers, to find the idlest */
+    struct qn_block *pool; /* most recently released first */
+    quern_buffer *buffers; /* all that live */
+    uint64_t clock;        /* counts uses of buffers, to find the idlest */
     struct qn_pinned *pinned;
     bool guard_broken;
 };
@@ -35,12 +35,13 @@ struct quern_context {
     void *device;
     struct qn_device_facts facts;
     quern_options options; /* without its strings */
-    quern_stream *streams; /* all that live; the last is the context's own */
+    quern_stream *streams; /* all that live */
     quern_stream *own_stream, *stream;
     struct qn_memory memory;
     quern_context *host; /* the CPU, for work that leaves the device; made on first use */
     quern_context *twin; /* the device of options.cross_check */
     bool trusted[QN_WORKLOAD_COUNT];
+    bool too_full; /* even for a known-answer test, so jobs stay off the device */
     char fallback[QN_MESSAGE_BYTES];
 };
 
@@ -54,14 +55,22 @@ quern_status qn_host_context(quern_context *context, quern_context **host);
 /* The one way to run a kernel: on the working stream, without waiting. No groups is no work. */
 quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
 
+/* The stream itself, or for NULL the working stream; refuses one of another context. */
+quern_status qn_resolve_stream(quern_context *context, quern_stream **stream);
+
 /* Waits for every stream of the context. */
 quern_status qn_wait_all(quern_context *context);
 
 /* Runs a workload's known-answer test unless the context has passed it. The test may call the workload's own
  * API: it runs without the caller's callbacks, budget and cross-check, and leaves no mark on the statistics.
- * If other users have left the device too full even for the test, it fails with QUERN_NO_MEMORY. */
+ * Call this before each job: where others have left the device too full even for the test, QUERN_FALLBACK
+ * keeps jobs off the device until a later call passes. */
 quern_status qn_trust(quern_context *context, enum qn_workload workload,
                       quern_status (*test)(quern_context *context));
+
+/* Under QUERN_WAIT, sleeps before the next try at something that the device had no memory for, longer each
+ * time. Otherwise, or when the time is up, gives QUERN_NO_MEMORY. Start `waited` at 0. */
+quern_status qn_back_off(const quern_context *context, double *waited);
 
 void qn_log(const quern_context *context, quern_log_level level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -70,6 +79,7 @@ void qn_log(const quern_context *context, quern_log_level level, const char *for
 quern_status qn_progress(const quern_context *context, const char *stage, double done);
 
 /* Records and logs that work left the device: why, and where it went. */
-void qn_report_fallback(quern_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void qn_report_fallback(quern_context *context, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 #endif

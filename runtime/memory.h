@@ -5,14 +5,7 @@
 #ifndef QN_RUNTIME_MEMORY_H
 #define QN_RUNTIME_MEMORY_H
 
-#include "runtime/context.h"
-
-/* An allocation from the device. */
-struct qn_block {
-    void *memory;
-    uint64_t bytes;
-    struct qn_block *next;
-};
+#include "runtime/pool.h"
 
 struct quern_buffer {
     quern_context *context;
@@ -24,9 +17,6 @@ struct quern_buffer {
     uint64_t last_use;
     quern_buffer *next, *previous;
 };
-
-/* What a buffer of this size takes from the budget. */
-uint64_t qn_buffer_need(uint64_t bytes);
 
 /* A buffer on the device now, or QUERN_NO_MEMORY: it parks nothing, waits for nothing and is never parked.
  * For memory that a job can do without. */
@@ -53,7 +43,7 @@ static inline struct qn_span qn_job_span(const quern_buffer *buffer) {
     return buffer->parked ? (struct qn_span){buffer->parked, 0} : buffer->span;
 }
 
-/* "the job needs 16 GiB and cuda:0 has 4 GiB free within its budget" */
+/* "the job needs 16 GiB, and cuda:0 is limited to 4 GiB" */
 struct qn_shortfall {
     char text[160];
 };

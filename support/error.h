@@ -12,18 +12,18 @@ void qn_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
 #define qn_fail(status, ...) (qn_set_error(__VA_ARGS__), (status))
 #define qn_fail_host_memory() qn_fail(QUERN_NO_MEMORY, "the host is out of memory")
 
-#define QN_TRY(call) \
-    do { \
-        const quern_status qn_tried = (call); \
-        if (qn_tried != QUERN_OK) \
-            return qn_tried; \
+#define QN_TRY(call)                                                                                         \
+    do {                                                                                                     \
+        const quern_status qn_tried = (call);                                                                \
+        if (qn_tried != QUERN_OK)                                                                            \
+            return qn_tried;                                                                                 \
     } while (0)
 
 /* Refuses a caller's mistake. */
-#define QN_REQUIRE(condition, ...) \
-    do { \
-        if (!(condition)) \
-            return qn_fail(QUERN_INVALID, __VA_ARGS__); \
+#define QN_REQUIRE(condition, ...)                                                                           \
+    do {                                                                                                     \
+        if (!(condition))                                                                                    \
+            return qn_fail(QUERN_INVALID, __VA_ARGS__);                                                      \
     } while (0)
 
 /* A size for a message: qn_size(n).text is "1.5 GiB". */

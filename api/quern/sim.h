@@ -101,7 +101,8 @@ QUERN_API quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits
                                           double *probabilities);
 QUERN_API quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
                                             quern_complex *amplitudes);
-QUERN_API quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes);
+QUERN_API quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count,
+                                      quern_complex *amplitudes);
 
 /* A Pauli string as two masks: X where only x has the bit, Z where only z has it, Y where both do. */
 typedef struct {

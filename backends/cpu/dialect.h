@@ -1,5 +1,5 @@
-/* The kernel dialect (kernels/dialect.h) for the host compiler. The build defines QK_MODULE and QK_BUILD, which
- * make each entry point's name unique, and the instruction set. */
+/* The kernel dialect (kernels/dialect.h) for the host compiler. The build defines QK_MODULE and QK_BUILD,
+ * which make each entry point's name unique, and the instruction set. */
 #ifndef QK_CPU_DIALECT_H
 #define QK_CPU_DIALECT_H
 
@@ -24,12 +24,12 @@
 #define QK_UNROLL _Pragma("GCC unroll 32")
 #define QK_NO_UNROLL _Pragma("GCC unroll 1")
 
-#define QK_KERNEL(name, Args, max_items) \
-    QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args); \
-    qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name); \
-    void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name)(const struct qn_cpu_group *group) { \
-        qk_body_##name(group, *(const Args *)group->args); \
-    } \
+#define QK_KERNEL(name, Args, max_items)                                                                     \
+    QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args);                   \
+    qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name);                                                   \
+    void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name)(const struct qn_cpu_group *group) {                         \
+        qk_body_##name(group, *(const Args *)group->args);                                                   \
+    }                                                                                                        \
     QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args)
 
 #define QK_BUFFER(k, T) ((T *)qk_group->buffers[k])

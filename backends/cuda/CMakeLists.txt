@@ -5,7 +5,7 @@ if(NOT QUERN_NVCC)
   return()
 endif()
 
-set(QUERN_CUDA_TARGETS "80;90" CACHE STRING "Compute capabilities to build machine code for")
+set(QUERN_CUDA_TARGETS "75;80;90" CACHE STRING "Compute capabilities to build machine code for")
 set(targets ${QUERN_CUDA_TARGETS})
 if(QUERN_ALL_TARGETS)
   set(targets 75 80 86 89 90 100 120)
@@ -47,4 +47,7 @@ endforeach()
 qn_embed(qn_cuda_images ${images})
 
 target_sources(quern_core PRIVATE cuda.c driver.c)
-target_compile_definitions(quern_core PRIVATE QN_CUDA_OLDEST_TARGET=${oldest})
+execute_process(COMMAND ${QUERN_NVCC} --version OUTPUT_VARIABLE version)
+string(REGEX MATCH "release ([0-9]+)" version "${version}")
+target_compile_definitions(quern_core PRIVATE QN_CUDA_OLDEST_TARGET=${oldest}
+                           QN_CUDA_TOOLKIT_MAJOR=${CMAKE_MATCH_1})

@@ -25,8 +25,8 @@ __constant__ __align__(16) u8 qk_table[QK_MAX_TABLE_BYTES];
 }
 extern __shared__ __align__(16) u8 qk_shared[];
 
-#define QK_KERNEL(name, Args, max_items) \
-    extern "C" __global__ void __launch_bounds__(max_items) \
+#define QK_KERNEL(name, Args, max_items)                                                                     \
+    extern "C" __global__ void __launch_bounds__(max_items)                                                  \
         qk_##name(const qk_buffers qk_buffer, const __grid_constant__ Args args)
 
 #define QK_BUFFER(k, T) ((T *)qk_buffer.at[k])

@@ -1,0 +1,44 @@
+/* Which builds there are, and what each needs of the processor. The flags are in CMakeLists.txt. */
+#include "backends/cpu/builds.h"
+
+#include "support/bits.h"
+
+static bool always(void) {
+    return true;
+}
+
+#define DECLARE_BASELINE(module, name) qn_cpu_kernel QN_CPU_ENTRY(baseline, module, name);
+#define BASELINE(module, name) QN_CPU_ENTRY(baseline, module, name),
+QN_KERNELS(DECLARE_BASELINE)
+
+#ifdef __x86_64__
+
+#define DECLARE_WIDE(module, name)                                                                           \
+    qn_cpu_kernel QN_CPU_ENTRY(avx2, module, name), QN_CPU_ENTRY(avx512, module, name);
+#define AVX2(module, name) QN_CPU_ENTRY(avx2, module, name),
+#define AVX512(module, name) QN_CPU_ENTRY(avx512, module, name),
+QN_KERNELS(DECLARE_WIDE)
+
+static bool has_avx2(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+}
+
+static bool has_avx512(void) {
+    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+}
+
+const struct qn_cpu_build qn_cpu_builds[] = {
+    {"baseline", "SSE2", 16, always, {QN_KERNELS(BASELINE)}},
+    {"avx2", "AVX2", 32, has_avx2, {QN_KERNELS(AVX2)}},
+    {"avx512", "AVX-512", 64, has_avx512, {QN_KERNELS(AVX512)}},
+};
+
+#elif defined(__aarch64__)
+const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "NEON", 16, always, {QN_KERNELS(BASELINE)}}};
+#else
+const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "portable C", 16, always, {QN_KERNELS(BASELINE)}}};
+#endif
+
+const unsigned qn_cpu_build_count = QN_COUNT(qn_cpu_builds);

@@ -1,0 +1,262 @@
+/* The CPU back end. OpenMP threads take a kernel's groups, and all work is done when its call returns, so a
+ * stream holds nothing and an event is a time. Device 0 is the widest build that runs here; the builds by
+ * name follow it. */
+#include "backends/cpu/builds.h"
+#include "support/bits.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/host.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SLICE_BYTES = 1 << 20 }; /* of a copy or fill, for one thread */
+
+struct cpu {
+    const struct qn_cpu_build *build;
+    unsigned threads;
+    size_t shared_bytes;
+    char *shared; /* shared_bytes for each thread */
+};
+
+static const struct qn_cpu_build *build_of(unsigned index) {
+    if (index > 0)
+        return &qn_cpu_builds[index - 1];
+    const struct qn_cpu_build *build = &qn_cpu_builds[qn_cpu_build_count - 1];
+    while (!build->runs_here())
+        build--;
+    return build;
+}
+
+/* Half of a core's second-level cache, so that a tile stays there while data streams past. */
+static uint32_t shared_bytes(void) {
+    const long cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    return (uint32_t)qn_bit(qn_log2(qn_min(qn_max(cache > 0 ? (uint64_t)cache / 2 : 0, 256 << 10), 1 << 20)));
+}
+
+static void read_model_name(char *name, size_t capacity) {
+    snprintf(name, capacity, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    char line[256];
+    while (fgets(line, sizeof line, file)) {
+        const char *colon = strstr(line, ": ");
+        if (colon && strncmp(line, "model name", strlen("model name")) == 0) {
+            snprintf(name, capacity, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
+            break;
+        }
+    }
+    fclose(file);
+}
+
+static quern_status count(unsigned *devices) {
+    *devices = 1;
+    return QUERN_OK;
+}
+
+static quern_status find(const char *word, unsigned *index) {
+    for (unsigned i = 0; i < qn_cpu_build_count; i++) {
+        if (strcmp(word, qn_cpu_builds[i].name) != 0)
+            continue;
+        if (!qn_cpu_builds[i].runs_here())
+            return qn_fail(QUERN_DEVICE, "this processor lacks %s", qn_cpu_builds[i].instructions);
+        *index = i + 1;
+        return QUERN_OK;
+    }
+    return qn_fail(QUERN_DEVICE, "there is no such build for this kind of processor");
+}
+
+static quern_status describe(unsigned index, struct qn_device_facts *facts) {
+    const uint64_t memory = qn_host_memory("").total;
+    *facts = (struct qn_device_facts){
+        .info = {.has_doubles = true,
+                 .compute_units = (unsigned)omp_get_max_threads(),
+                 .memory = memory,
+                 .largest_buffer = memory},
+        .vector_bytes = build_of(index)->vector_bytes,
+        .max_items = 1024,
+        .shared_bytes = shared_bytes(),
+        .shared_bytes_per_unit = shared_bytes(),
+    };
+    read_model_name(facts->info.name, sizeof facts->info.name);
+    snprintf(facts->info.detail, sizeof facts->info.detail, "%s", build_of(index)->instructions);
+    return QUERN_OK;
+}
+
+static quern_status open_device(unsigned index, unsigned threads, void **device) {
+    struct cpu *cpu = malloc(sizeof *cpu);
+    if (!cpu)
+        return qn_fail_host_memory();
+    *cpu = (struct cpu){build_of(index), threads ? threads : (unsigned)omp_get_max_threads(), shared_bytes(),
+                        NULL};
+    cpu->shared = aligned_alloc(4096, cpu->threads * cpu->shared_bytes);
+    if (!cpu->shared) {
+        free(cpu);
+        return qn_fail_host_memory();
+    }
+    *device = cpu;
+    return QUERN_OK;
+}
+
+static void close_device(void *device) {
+    free(((struct cpu *)device)->shared);
+    free(device);
+}
+
+static quern_status free_bytes(void *device, uint64_t *bytes) {
+    (void)device;
+    *bytes = qn_host_memory("").available;
+    return QUERN_OK;
+}
+
+static quern_status allocate(void *device, uint64_t bytes, void **memory) {
+    (void)device;
+    return qn_host_allocate(bytes, memory);
+}
+
+static void release(void *device, void *memory) {
+    (void)device;
+    free(memory);
+}
+
+static quern_status pin(void *device, uint64_t bytes, void **host, void **handle) {
+    *handle = NULL;
+    return allocate(device, bytes, host);
+}
+
+static void unpin(void *device, void *host, void *handle) {
+    (void)handle;
+    release(device, host);
+}
+
+static char *address(struct qn_span span) {
+    return span.memory ? (char *)span.memory + span.offset : NULL;
+}
+
+/* Copies, or with no source fills. */
+static quern_status move(const struct cpu *cpu, char *to, const char *from, uint8_t value, uint64_t bytes) {
+#pragma omp parallel for num_threads(cpu->threads) if (bytes >= 4 * (uint64_t)SLICE_BYTES)
+    for (uint64_t at = 0; at < bytes; at += SLICE_BYTES) {
+        if (from)
+            memcpy(to + at, from + at, qn_min(SLICE_BYTES, bytes - at));
+        else
+            memset(to + at, value, qn_min(SLICE_BYTES, bytes - at));
+    }
+    return QUERN_OK;
+}
+
+static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
+    (void)stream;
+    return move(device, address(to), from, 0, bytes);
+}
+
+static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
+    (void)stream;
+    return move(device, to, address(from), 0, bytes);
+}
+
+static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    return upload(device, stream, to, address(from), bytes);
+}
+
+static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
+    (void)stream;
+    return move(device, address(to), NULL, value, bytes);
+}
+
+static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
+    (void)stream;
+    const struct cpu *cpu = device;
+    qn_cpu_kernel *kernel = cpu->build->kernels[work->kernel];
+    struct qn_cpu_group group = {.args = work->args,
+                                 .table = work->table,
+                                 .shared = cpu->shared,
+                                 .groups = work->groups,
+                                 .items = work->items};
+    for (int k = 0; k < QK_MAX_BUFFERS; k++)
+        group.buffers[k] = address(work->buffers[k]);
+    if (work->groups == 1) {
+        kernel(&group);
+        return QUERN_OK;
+    }
+    /* Runs of neighbouring groups keep a thread's accesses together; taking them as they come evens out cores
+     * that are slower or busy with something else. */
+    const uint32_t run = (uint32_t)qn_divide_up(work->groups, 16 * (uint64_t)cpu->threads);
+#pragma omp parallel for num_threads(cpu->threads) schedule(dynamic, run) firstprivate(group)
+    for (uint32_t number = 0; number < work->groups; number++) {
+        group.number = number;
+        group.shared = cpu->shared + (size_t)omp_get_thread_num() * cpu->shared_bytes;
+        kernel(&group);
+    }
+    return QUERN_OK;
+}
+
+static quern_status stream_create(void *device, void **stream) {
+    *stream = device;
+    return QUERN_OK;
+}
+
+static void stream_destroy(void *device, void *stream) {
+    (void)device, (void)stream;
+}
+
+static quern_status already_done(void *device, void *stream_or_event) {
+    (void)device, (void)stream_or_event;
+    return QUERN_OK;
+}
+
+static quern_status event_create(void *device, void **event) {
+    (void)device;
+    *event = malloc(sizeof(double));
+    return *event ? QUERN_OK : qn_fail_host_memory();
+}
+
+static quern_status event_record(void *device, void *event, void *stream) {
+    (void)device, (void)stream;
+    *(double *)event = qn_seconds();
+    return QUERN_OK;
+}
+
+static quern_status event_precede(void *device, void *event, void *stream) {
+    (void)stream;
+    return already_done(device, event);
+}
+
+static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
+    (void)device;
+    *seconds = *(double *)end - *(double *)start;
+    return QUERN_OK;
+}
+
+const struct qn_backend qn_backend_cpu = {
+    .name = "cpu",
+    .native_handles = true,
+    .count = count,
+    .describe = describe,
+    .find = find,
+    .open = open_device,
+    .close = close_device,
+    .free_bytes = free_bytes,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_wait = already_done,
+    .event_create = event_create,
+    .event_destroy = release,
+    .event_record = event_record,
+    .event_precede = event_precede,
+    .event_wait = already_done,
+    .event_elapsed = event_elapsed,
+};

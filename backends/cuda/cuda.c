@@ -1,0 +1,271 @@
+/* The CUDA back end, on the device's primary context. Each call makes that context current and then puts the
+ * caller's back, so a host program that uses CUDA itself sees no change. */
+#include "backends/backend.h"
+#include "backends/cuda/driver.h"
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+extern const struct qn_image qn_cuda_images[QN_MODULE_COUNT];
+
+struct cuda {
+    int card;
+    void *context;
+    int shared_bytes;
+    void *modules[QN_MODULE_COUNT];
+    void *tables[QN_MODULE_COUNT]; /* each module's qk_table */
+    void *functions[QN_KERNEL_COUNT];
+};
+
+static void enter(void *device) {
+    qn_cuda.cuCtxPushCurrent(((struct cuda *)device)->context);
+}
+
+static int leave(int result) {
+    void *context = NULL;
+    qn_cuda.cuCtxPopCurrent(&context);
+    return result;
+}
+
+/* The result of a driver call made within the device's context. */
+#define WITHIN(device, call) (enter(device), leave(call))
+
+static int attribute(int card, int which) {
+    int value = 0;
+    qn_cuda.cuDeviceGetAttribute(&value, which, card);
+    return value;
+}
+
+static quern_status count(unsigned *devices) {
+    QN_TRY(qn_cuda_load());
+    int cards = 0;
+    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGetCount(&cards), "count the cards"));
+    *devices = (unsigned)cards;
+    return cards ? QUERN_OK : qn_fail(QUERN_DEVICE, "the driver finds no card");
+}
+
+static quern_status describe(unsigned index, struct qn_device_facts *facts) {
+    int card = 0, version = 0;
+    size_t memory = 0;
+    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGet(&card, (int)index), "find the card"));
+    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceTotalMem(&memory, card), "read the card's size"));
+    *facts = (struct qn_device_facts){
+        .info = {.is_gpu = true,
+                 .has_doubles = true,
+                 .compute_units = (unsigned)attribute(card, CU_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                 .memory = memory,
+                 .largest_buffer = memory},
+        .max_items = (unsigned)attribute(card, CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+        .shared_bytes = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN),
+        .shared_bytes_per_unit = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_MULTIPROCESSOR),
+    };
+    quern_device_info *info = &facts->info;
+    QN_TRY(
+        qn_cuda_check(qn_cuda.cuDeviceGetName(info->name, sizeof info->name, card), "read the card's name"));
+    qn_cuda.cuDriverGetVersion(&version);
+    const int target =
+        10 * attribute(card, CU_ATTRIBUTE_CAPABILITY_MAJOR) + attribute(card, CU_ATTRIBUTE_CAPABILITY_MINOR);
+    snprintf(info->detail, sizeof info->detail, "sm_%d, driver for CUDA %d.%d", target, version / 1000,
+             version % 1000 / 10);
+    if (target < QN_CUDA_OLDEST_TARGET)
+        return qn_fail(QUERN_DEVICE,
+                       "%s is sm_%d, and this build has code for sm_%d and later; build with "
+                       "-DQUERN_CUDA_TARGETS=%d",
+                       info->name, target, QN_CUDA_OLDEST_TARGET, target);
+    return QUERN_OK;
+}
+
+static quern_status open_device(unsigned index, unsigned threads, void **device) {
+    (void)threads;
+    struct cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return qn_fail_host_memory();
+    int result = qn_cuda.cuDeviceGet(&cuda->card, (int)index);
+    if (result == CU_SUCCESS)
+        result = qn_cuda.cuDevicePrimaryCtxRetain(&cuda->context, cuda->card);
+    if (result != CU_SUCCESS) {
+        free(cuda);
+        return qn_cuda_check(result, "open the card");
+    }
+    cuda->shared_bytes = attribute(cuda->card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN);
+    *device = cuda;
+    return QUERN_OK;
+}
+
+static void close_device(void *device) {
+    struct cuda *cuda = device;
+    for (int m = 0; m < QN_MODULE_COUNT; m++)
+        if (cuda->modules[m])
+            WITHIN(cuda, qn_cuda.cuModuleUnload(cuda->modules[m]));
+    qn_cuda.cuDevicePrimaryCtxRelease(cuda->card);
+    free(cuda);
+}
+
+static quern_status free_bytes(void *device, uint64_t *bytes) {
+    size_t total = 0;
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemGetInfo(bytes, &total)), "read the free memory");
+}
+
+static quern_status allocate(void *device, uint64_t bytes, void **memory) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemAlloc(memory, bytes)), "allocate");
+}
+
+static void release(void *device, void *memory) {
+    WITHIN(device, qn_cuda.cuMemFree(memory));
+}
+
+/* Our own huge pages, touched by all cores, are pinned much sooner than cuMemHostAlloc's small ones. Whole
+ * huge pages also keep two registered ranges from sharing a page. */
+static quern_status pin(void *device, uint64_t bytes, void **host, void **handle) {
+    *handle = NULL;
+    bytes = qn_max(bytes, 2 << 20);
+    QN_TRY(qn_host_allocate(bytes, host));
+    const int result = WITHIN(device, qn_cuda.cuMemHostRegister(*host, bytes, CU_HOST_REGISTER_PORTABLE));
+    if (result != CU_SUCCESS)
+        free(*host);
+    return qn_cuda_check(result, "pin host memory");
+}
+
+static void unpin(void *device, void *host, void *handle) {
+    (void)handle;
+    WITHIN(device, qn_cuda.cuMemHostUnregister(host));
+    free(host);
+}
+
+static void *address(struct qn_span span) {
+    return span.memory ? (char *)span.memory + span.offset : NULL;
+}
+
+static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyHtoDAsync(address(to), from, bytes, stream)),
+                         "upload");
+}
+
+static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyDtoHAsync(to, address(from), bytes, stream)),
+                         "download");
+}
+
+static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyDtoDAsync(address(to), address(from), bytes, stream)),
+                         "copy");
+}
+
+static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemsetD8Async(address(to), value, bytes, stream)), "fill");
+}
+
+static quern_status load_kernel(struct cuda *cuda, enum qn_kernel kernel) {
+    const struct qn_kernel_name *name = &qn_kernel_names[kernel];
+    void *module = cuda->modules[name->module], *function = NULL;
+    if (!module) {
+        QN_TRY(qn_cuda_check(qn_cuda.cuModuleLoadData(&module, qn_cuda_images[name->module].start),
+                             "load this build's code for the card (update the driver, or add the card to "
+                             "QUERN_CUDA_TARGETS)"));
+        cuda->modules[name->module] = module;
+    }
+    QN_TRY(qn_cuda_check(qn_cuda.cuModuleGetGlobal(&cuda->tables[name->module], NULL, module, "qk_table"),
+                         "find a module's table"));
+    QN_TRY(qn_cuda_check(qn_cuda.cuModuleGetFunction(&function, module, name->entry), "load a kernel"));
+    QN_TRY(qn_cuda_check(
+        qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, cuda->shared_bytes),
+        "give a kernel its shared memory"));
+    cuda->functions[kernel] = function;
+    return QUERN_OK;
+}
+
+static quern_status launch_within(struct cuda *cuda, void *stream, const struct qn_launch *work) {
+    if (!cuda->functions[work->kernel])
+        QN_TRY(load_kernel(cuda, work->kernel));
+    /* The driver stages pageable memory before it returns, so the caller may then change the table. */
+    if (work->table_bytes)
+        QN_TRY(qn_cuda_check(qn_cuda.cuMemcpyHtoDAsync(cuda->tables[qn_kernel_names[work->kernel].module],
+                                                       work->table, work->table_bytes, stream),
+                             "upload a kernel's table"));
+    void *buffers[QK_MAX_BUFFERS];
+    for (int k = 0; k < QK_MAX_BUFFERS; k++)
+        buffers[k] = address(work->buffers[k]);
+    void *parameters[] = {(void *)buffers, (void *)work->args};
+    return qn_cuda_check(qn_cuda.cuLaunchKernel(cuda->functions[work->kernel], work->groups, 1, 1,
+                                                work->items, 1, 1, work->shared_bytes, stream, parameters,
+                                                NULL),
+                         "launch a kernel");
+}
+
+static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
+    enter(device);
+    const quern_status status = launch_within(device, stream, work);
+    leave(CU_SUCCESS);
+    return status;
+}
+
+static quern_status stream_create(void *device, void **stream) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING)),
+                         "make a stream");
+}
+
+static void stream_destroy(void *device, void *stream) {
+    WITHIN(device, qn_cuda.cuStreamDestroy(stream));
+}
+
+static quern_status stream_wait(void *device, void *stream) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuStreamSynchronize(stream)), "finish its work");
+}
+
+static quern_status event_create(void *device, void **event) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuEventCreate(event, 0)), "make an event");
+}
+
+static void event_destroy(void *device, void *event) {
+    WITHIN(device, qn_cuda.cuEventDestroy(event));
+}
+
+static quern_status event_record(void *device, void *event, void *stream) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuEventRecord(event, stream)), "record an event");
+}
+
+static quern_status event_precede(void *device, void *event, void *stream) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuStreamWaitEvent(stream, event, 0)), "order two streams");
+}
+
+static quern_status event_wait(void *device, void *event) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuEventSynchronize(event)), "finish its work");
+}
+
+static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
+    float milliseconds = 0;
+    const int result = WITHIN(device, qn_cuda.cuEventElapsedTime(&milliseconds, start, end));
+    *seconds = 1e-3 * milliseconds;
+    return qn_cuda_check(result, "time two events");
+}
+
+const struct qn_backend qn_backend_cuda = {
+    .name = "cuda",
+    .native_handles = true,
+    .count = count,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .free_bytes = free_bytes,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_wait = stream_wait,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_precede = event_precede,
+    .event_wait = event_wait,
+    .event_elapsed = event_elapsed,
+};

@@ -1,0 +1,216 @@
+/* A context's life, and what it tells its caller: logs, progress and fallbacks. */
+#include "runtime/context.h"
+
+#include "runtime/devices.h"
+#include "runtime/pool.h"
+#include "support/bits.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MAX_THREADS = 4096, DEFAULT_WAIT_SECONDS = 30 };
+
+void qn_log(const quern_context *context, quern_log_level level, const char *format, ...) {
+    if (!context->options.log)
+        return;
+    char message[QN_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    context->options.log(context->options.user, level, message);
+}
+
+void qn_report_fallback(quern_context *context, const char *format, ...) {
+    char message[QN_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (strcmp(message, context->fallback) == 0)
+        return;
+    memcpy(context->fallback, message, strlen(message) + 1);
+    qn_log(context, QUERN_LOG_WARNING, "%s", message);
+}
+
+const char *quern_context_fallback(const quern_context *context) {
+    return context->fallback[0] ? context->fallback : NULL;
+}
+
+quern_status qn_progress(const quern_context *context, const char *stage, double done) {
+    if (context->options.progress && !context->options.progress(context->options.user, stage, done))
+        return qn_fail(QUERN_CANCELLED, "cancelled during %s", stage);
+    return QUERN_OK;
+}
+
+quern_status qn_back_off(const quern_context *context, double *waited) {
+    const double limit = context->options.wait_seconds;
+    if (context->options.on_pressure != QUERN_WAIT)
+        return QUERN_NO_MEMORY;
+    if (*waited >= limit)
+        return qn_fail(QUERN_NO_MEMORY, "%s, after a wait of %g s", quern_error(), limit);
+    if (*waited == 0)
+        qn_log(context, QUERN_LOG_WARNING, "%s; waiting for up to %g s", quern_error(), limit);
+    QN_TRY(qn_progress(context, "the wait for memory", *waited / limit));
+    const double pause = fmin(fmin(*waited + 0.001, 0.25), limit - *waited + 1e-6);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
+    *waited += pause;
+    return QUERN_OK;
+}
+
+static quern_status open_device(quern_context *context, const struct qn_device_choice *choice) {
+    context->backend = choice->backend;
+    context->facts = choice->facts;
+    if (qn_is_host(context) && context->options.threads)
+        context->facts.info.compute_units = context->options.threads;
+    double waited = 0;
+    for (;;) {
+        const quern_status status =
+            choice->backend->open(choice->index, context->options.threads, &context->device);
+        if (status != QUERN_NO_MEMORY)
+            return status;
+        QN_TRY(qn_back_off(context, &waited));
+    }
+}
+
+/* A card can be so full that its driver has no room for one more user. */
+static quern_status open_or_fall_back(quern_context *context, const char *name) {
+    struct qn_device_choice choice;
+    QN_TRY(qn_choose_device(name, &choice));
+    const quern_status status = open_device(context, &choice);
+    if (status != QUERN_NO_MEMORY || context->options.on_pressure != QUERN_FALLBACK || qn_is_host(context))
+        return status;
+    qn_report_fallback(context, "%s is too full to open (%s), so all work runs on the CPU",
+                       choice.facts.info.id, quern_error());
+    context->options.memory_limit = 0;
+    QN_TRY(qn_choose_device("cpu", &choice));
+    return open_device(context, &choice);
+}
+
+static quern_status start(quern_context *context, const char *name) {
+    QN_TRY(open_or_fall_back(context, name));
+    const quern_device_info *info = &context->facts.info;
+    const uint64_t limit = context->options.memory_limit;
+    context->memory.limit = limit ? qn_min(limit, info->memory) : info->memory;
+    QN_TRY(quern_stream_create(context, &context->own_stream));
+    context->stream = context->own_stream;
+    qn_log(context, QUERN_LOG_INFO, "using %s: %s (%s)", info->id, info->name, info->detail);
+    return QUERN_OK;
+}
+
+/* One context, without a twin. */
+static quern_status create(const quern_options *options, const char *name, quern_context **made) {
+    quern_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return qn_fail_host_memory();
+    context->options = *options;
+    context->options.device = context->options.cross_check = NULL;
+    if (options->wait_seconds == 0)
+        context->options.wait_seconds = DEFAULT_WAIT_SECONDS;
+    const quern_status status = start(context, name);
+    if (status == QUERN_OK)
+        *made = context;
+    else
+        quern_context_destroy(context);
+    return status;
+}
+
+/* A context that works for another one, and has no budget or voice of its own. */
+static quern_status create_helper(const quern_context *context, const char *name, quern_context **helper) {
+    const quern_options options = {.threads = context->options.threads,
+                                   .guard_buffers = context->options.guard_buffers};
+    return create(&options, name, helper);
+}
+
+quern_status quern_context_create(const quern_options *options, quern_context **context) {
+    static const quern_options defaults;
+    QN_REQUIRE(context, "quern_context_create has nowhere to put the context");
+    *context = NULL;
+    if (!options)
+        options = &defaults;
+    QN_REQUIRE((unsigned)options->on_pressure <= QUERN_FAIL, "on_pressure is not one of the three policies");
+    QN_REQUIRE(options->wait_seconds >= 0, "wait_seconds must not be negative");
+    QN_REQUIRE(options->threads <= MAX_THREADS, "%u threads are more than the limit of %d", options->threads,
+               MAX_THREADS);
+    QN_TRY(create(options, options->device, context));
+    const quern_status status =
+        options->cross_check ? create_helper(*context, options->cross_check, &(*context)->twin) : QUERN_OK;
+    if (status != QUERN_OK) {
+        quern_context_destroy(*context);
+        *context = NULL;
+    }
+    return status;
+}
+
+void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion): two levels at most
+    if (!context)
+        return;
+    if (context->own_stream) {
+        quern_context_trim(context);
+        quern_stream_destroy(context->own_stream);
+    }
+    if (context->device)
+        context->backend->close(context->device);
+    quern_context_destroy(context->host);
+    quern_context_destroy(context->twin);
+    free(context);
+}
+
+const quern_device_info *quern_context_device(const quern_context *context) {
+    return &context->facts.info;
+}
+
+quern_status qn_host_context(quern_context *context, quern_context **host) {
+    if (!context->host)
+        QN_TRY(create_helper(context, "cpu", &context->host));
+    *host = context->host;
+    return QUERN_OK;
+}
+
+quern_status qn_launch(quern_context *context, const struct qn_launch *launch) {
+    if (launch->groups == 0)
+        return QUERN_OK;
+    if (launch->items > context->facts.max_items || launch->shared_bytes > context->facts.shared_bytes)
+        return qn_fail(QUERN_DEVICE, "%s cannot run kernel %s, which needs %u items and %s of shared memory",
+                       context->facts.info.id, qn_kernel_names[launch->kernel].name, launch->items,
+                       qn_size(launch->shared_bytes).text);
+    return context->backend->launch(context->device, context->stream->handle, launch);
+}
+
+quern_status qn_trust(quern_context *context, enum qn_workload workload,
+                      quern_status (*test)(quern_context *context)) {
+    if (context->trusted[workload] && !context->too_full)
+        return QUERN_OK;
+    const quern_options options = context->options;
+    const uint64_t limit = context->memory.limit, peak = context->memory.peak;
+    quern_context *twin = context->twin;
+    context->options =
+        (quern_options){.on_pressure = options.on_pressure == QUERN_WAIT ? QUERN_WAIT : QUERN_FAIL,
+                        .wait_seconds = options.wait_seconds,
+                        .threads = options.threads,
+                        .guard_buffers = options.guard_buffers};
+    context->twin = NULL;
+    context->memory.limit = context->facts.info.memory;
+    context->trusted[workload] = true;
+    context->too_full = false;
+
+    const quern_status status = test(context);
+
+    quern_context_trim(context);
+    context->options = options;
+    context->twin = twin;
+    context->memory.limit = limit;
+    context->memory.peak = peak;
+    context->trusted[workload] = status == QUERN_OK;
+    context->too_full =
+        status == QUERN_NO_MEMORY && options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
+    if (status == QUERN_MISMATCH)
+        return qn_fail(status,
+                       "%s failed a known-answer test (%s); choose another device, or update its driver",
+                       context->facts.info.id, quern_error());
+    return context->too_full ? QUERN_OK : status;
+}

@@ -1,0 +1,289 @@
+/* Where buffers live: makes them, moves them between the device and the host, and applies the context's
+ * policy when the device has no room. */
+#include "runtime/memory.h"
+
+#include "support/bits.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static quern_status start_parking(quern_buffer *buffer) {
+    QN_TRY(qn_parking_create(buffer->context, buffer->bytes, &buffer->parked));
+    buffer->context->memory.parked += buffer->bytes;
+    return QUERN_OK;
+}
+
+static void end_parking(quern_buffer *buffer) {
+    if (buffer->parked)
+        buffer->context->memory.parked -= buffer->bytes;
+    quern_pinned_destroy(buffer->context, buffer->parked);
+    buffer->parked = NULL;
+}
+
+static void leave_device(quern_buffer *buffer) {
+    if (buffer->block)
+        qn_block_give_back(buffer->context, buffer->block);
+    buffer->block = NULL;
+    buffer->span = (struct qn_span){0};
+}
+
+/* Copies a buffer that for the moment is in both places. */
+static quern_status transfer(quern_buffer *buffer, bool to_host) {
+    quern_context *context = buffer->context;
+    void *stream = context->stream->handle;
+    QN_TRY(qn_wait_all(context));
+    if (buffer->bytes && to_host)
+        QN_TRY(
+            context->backend->download(context->device, stream, buffer->parked, buffer->span, buffer->bytes));
+    else if (buffer->bytes)
+        QN_TRY(
+            context->backend->upload(context->device, stream, buffer->span, buffer->parked, buffer->bytes));
+    return quern_context_wait(context);
+}
+
+static quern_status park(quern_buffer *buffer) {
+    QN_TRY(start_parking(buffer));
+    const quern_status status = transfer(buffer, true);
+    if (status == QUERN_OK)
+        leave_device(buffer);
+    else
+        end_parking(buffer);
+    return status;
+}
+
+static bool may_leave_device(const quern_context *context) {
+    return context->options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
+}
+
+/* The buffer that has been idle longest, if parking all idle buffers would make room for `need` bytes. */
+static quern_buffer *choose_victim(quern_context *context, uint64_t need) {
+    quern_buffer *idlest = NULL;
+    uint64_t idle = 0;
+    for (quern_buffer *buffer = context->memory.buffers; buffer; buffer = buffer->next) {
+        if (!buffer->block || buffer->holds)
+            continue;
+        idle += qn_buffer_need(buffer->bytes);
+        if (!idlest || buffer->last_use < idlest->last_use)
+            idlest = buffer;
+    }
+    quern_memory_stats stats;
+    if (!idlest || context->too_full || quern_context_memory(context, &stats) != QUERN_OK)
+        return NULL;
+    return stats.available + idle >= need ? idlest : NULL;
+}
+
+/* Finds the buffer a block, by the context's policy. `need` is what the whole job still lacks. */
+static quern_status find_room(quern_buffer *buffer, uint64_t need) {
+    quern_context *context = buffer->context;
+    double waited = 0;
+    for (;;) {
+        const quern_status status = qn_block_take(context, buffer->bytes, &buffer->block);
+        if (status == QUERN_OK)
+            buffer->span = buffer->block->span;
+        if (status != QUERN_NO_MEMORY)
+            return status;
+        if (!may_leave_device(context)) {
+            /* No wait frees our own budget. */
+            QN_TRY(qn_block_allowed(context, buffer->bytes) ? qn_back_off(context, &waited) : status);
+            continue;
+        }
+        quern_buffer *victim =
+            buffer->bytes < context->facts.info.largest_buffer ? choose_victim(context, need) : NULL;
+        if (!victim)
+            return status;
+        QN_TRY(park(victim));
+        qn_report_fallback(context, "%s is short of memory, so idle buffers wait in host memory",
+                           context->facts.info.id);
+    }
+}
+
+static quern_status unpark(quern_buffer *buffer, uint64_t need) {
+    QN_TRY(find_room(buffer, need));
+    const quern_status status = transfer(buffer, false);
+    if (status == QUERN_OK)
+        end_parking(buffer);
+    else
+        leave_device(buffer);
+    return status;
+}
+
+/* A buffer that is nowhere yet. */
+static quern_status enrol(quern_context *context, uint64_t bytes, quern_buffer **made) {
+    QN_REQUIRE(context && made, "a buffer needs a context and somewhere to put it");
+    quern_buffer *buffer = *made = malloc(sizeof *buffer);
+    if (!buffer)
+        return qn_fail_host_memory();
+    struct qn_memory *memory = &context->memory;
+    *buffer = (quern_buffer){
+        .context = context, .bytes = bytes, .last_use = ++memory->clock, .next = memory->buffers};
+    if (buffer->next)
+        buffer->next->previous = buffer;
+    memory->buffers = buffer;
+    return QUERN_OK;
+}
+
+static quern_status destroy_unless(quern_status status, quern_buffer **buffer) {
+    if (status != QUERN_OK) {
+        quern_buffer_destroy(*buffer);
+        *buffer = NULL;
+    }
+    return status;
+}
+
+quern_status quern_buffer_create(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
+    QN_TRY(enrol(context, bytes, buffer));
+    quern_status status = find_room(*buffer, qn_buffer_need(bytes));
+    if (status == QUERN_NO_MEMORY && may_leave_device(context)) {
+        status = start_parking(*buffer);
+        if (status != QUERN_OK)
+            status = qn_fail(status, "%s has no room for %s, nor has the host: %s", context->facts.info.id,
+                             qn_size(bytes).text, quern_error());
+    }
+    return destroy_unless(status, buffer);
+}
+
+quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
+    QN_TRY(enrol(context, bytes, buffer));
+    QN_TRY(destroy_unless(qn_block_take(context, bytes, &(*buffer)->block), buffer));
+    (*buffer)->span = (*buffer)->block->span;
+    (*buffer)->holds = 1;
+    return QUERN_OK;
+}
+
+quern_status quern_buffer_wrap(quern_context *context, void *pointer, uint64_t bytes, quern_buffer **buffer) {
+    QN_REQUIRE(!context || context->backend->native_handles, "%s cannot use a caller's memory",
+               context->facts.info.id);
+    QN_REQUIRE(pointer && (uintptr_t)pointer % 16 == 0, "memory to wrap must be aligned to 16 bytes");
+    QN_TRY(enrol(context, bytes, buffer));
+    (*buffer)->span.memory = pointer;
+    (*buffer)->holds = 1;
+    return QUERN_OK;
+}
+
+void quern_buffer_destroy(quern_buffer *buffer) {
+    if (!buffer)
+        return;
+    if (buffer->span.memory && !buffer->block)
+        quern_context_wait(buffer->context); /* the caller may free borrowed memory next */
+    leave_device(buffer);
+    end_parking(buffer);
+    if (buffer->next)
+        buffer->next->previous = buffer->previous;
+    *(buffer->previous ? &buffer->previous->next : &buffer->context->memory.buffers) = buffer->next;
+    free(buffer);
+}
+
+quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
+    QN_REQUIRE(buffer && pointer, "quern_buffer_pointer got a NULL argument");
+    QN_REQUIRE(buffer->context->backend->native_handles, "%s has no device pointers",
+               buffer->context->facts.info.id);
+    if (buffer->parked)
+        QN_TRY(unpark(buffer, qn_buffer_need(buffer->bytes)));
+    QN_TRY(quern_context_wait(buffer->context));
+    buffer->holds++;
+    *pointer = (char *)buffer->span.memory + buffer->span.offset;
+    return QUERN_OK;
+}
+
+quern_status quern_context_check_guards(quern_context *context) {
+    QN_REQUIRE(context && context->options.guard_buffers, "the context was not made with guard_buffers");
+    for (const quern_buffer *buffer = context->memory.buffers; buffer; buffer = buffer->next)
+        if (buffer->block)
+            QN_TRY(qn_block_check_guards(context, buffer->block));
+    if (context->memory.guard_broken)
+        return qn_fail(QUERN_MISMATCH, "something on %s wrote just outside a buffer", context->facts.info.id);
+    return QUERN_OK;
+}
+
+/* Whether no earlier buffer of the job is this one. */
+static bool first_mention(const struct qn_job *job, unsigned index) {
+    for (unsigned i = 0; i < index; i++)
+        if (job->buffers[i] == job->buffers[index])
+            return false;
+    return true;
+}
+
+static uint64_t job_need(const struct qn_job *job, bool parked_only) {
+    uint64_t need = 0;
+    for (unsigned i = 0; i < job->count; i++)
+        if (first_mention(job, i) && (job->buffers[i]->parked || !parked_only))
+            need += qn_buffer_need(job->buffers[i]->bytes);
+    return need;
+}
+
+static quern_status gather_on_device(struct qn_job *job) {
+    quern_context *context = job->context;
+    const uint64_t lacking = job_need(job, true);
+    if (context->too_full)
+        return qn_fail(QUERN_NO_MEMORY, "%s is full", context->facts.info.id);
+    if (lacking == 0)
+        return QUERN_OK;
+    /* Move nothing for a job that cannot fit whole. */
+    quern_memory_stats stats;
+    QN_TRY(quern_context_memory(context, &stats));
+    if (stats.available < lacking && !choose_victim(context, lacking))
+        return qn_fail(QUERN_NO_MEMORY, "%s", qn_job_shortfall(job).text);
+    for (unsigned i = 0; i < job->count; i++)
+        if (job->buffers[i]->parked)
+            QN_TRY(unpark(job->buffers[i], job_need(job, true)));
+    return QUERN_OK;
+}
+
+/* `fixed` says that something outside the job holds one of its buffers on the device. */
+static quern_status gather_on_host(struct qn_job *job, bool fixed) {
+    if (fixed)
+        return qn_fail(QUERN_NO_MEMORY, "%s, and a buffer whose pointer is in use cannot move to the host",
+                       qn_job_shortfall(job).text);
+    QN_TRY(qn_host_context(job->context, &job->runner));
+    for (unsigned i = 0; i < job->count; i++)
+        if (!job->buffers[i]->parked)
+            QN_TRY(park(job->buffers[i]));
+    return QUERN_OK;
+}
+
+quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, unsigned count,
+                          struct qn_job *job) {
+    *job = (struct qn_job){.context = context, .runner = context, .count = count};
+    bool fixed = false;
+    for (unsigned i = 0; i < count; i++)
+        fixed |= buffers[i]->holds > 0;
+    for (unsigned i = 0; i < count; i++) {
+        job->buffers[i] = buffers[i];
+        buffers[i]->holds++;
+        buffers[i]->last_use = ++context->memory.clock;
+    }
+    quern_status status = gather_on_device(job);
+    if (status == QUERN_NO_MEMORY && may_leave_device(context))
+        status = gather_on_host(job, fixed);
+    if (status != QUERN_OK)
+        qn_job_end(job);
+    return status;
+}
+
+void qn_job_end(struct qn_job *job) {
+    for (unsigned i = 0; i < job->count; i++)
+        job->buffers[i]->holds--;
+    job->count = 0;
+}
+
+struct qn_shortfall qn_job_shortfall(const struct qn_job *job) {
+    const quern_context *context = job->context;
+    const quern_device_info *info = &context->facts.info;
+    const uint64_t need = job_need(job, false);
+    uint64_t largest = 0;
+    for (unsigned i = 0; i < job->count; i++)
+        largest = qn_max(largest, job->buffers[i]->bytes);
+    struct qn_shortfall shortfall;
+    if (need > context->memory.limit)
+        snprintf(shortfall.text, sizeof shortfall.text, "the job needs %s, and %s %s %s", qn_size(need).text,
+                 info->id, context->memory.limit < info->memory ? "is limited to" : "has",
+                 qn_size(context->memory.limit).text);
+    else if (largest >= info->largest_buffer)
+        snprintf(shortfall.text, sizeof shortfall.text,
+                 "the job needs a buffer of %s, and the largest on %s is %s", qn_size(largest).text, info->id,
+                 qn_size(info->largest_buffer).text);
+    else
+        snprintf(shortfall.text, sizeof shortfall.text, "the job needs %s, and too much of %s is in use",
+                 qn_size(need).text, info->id);
+    return shortfall;
+}

@@ -1,0 +1,175 @@
+/* The budget, the pool of released blocks, and the guard words around them. */
+#include "runtime/pool.h"
+
+#include "support/bits.h"
+
+#include <stdlib.h>
+
+enum {
+    GRANULE_BYTES = 256,
+    POOL_SHARE = 8,   /* the pool keeps at most this fraction of the budget from others */
+    POOL_BLOCKS = 64, /* and this many blocks, so that searching it is quick */
+    GUARD_BYTES = 256,
+    GUARD_VALUE = 0xA5,
+    JUNK_VALUE = 0xFF, /* a NaN, and no canonical field element */
+};
+
+uint64_t qn_buffer_need(uint64_t bytes) {
+    return bytes > UINT64_MAX / 2 ? bytes : qn_max(qn_divide_up(bytes, GRANULE_BYTES), 1) * GRANULE_BYTES;
+}
+
+static uint64_t guard_bytes(const quern_context *context) {
+    return context->options.guard_buffers ? GUARD_BYTES : 0;
+}
+
+static uint64_t budget_left(const quern_context *context) {
+    return context->memory.limit - qn_min(context->memory.in_use, context->memory.limit);
+}
+
+static bool within_largest_buffer(const quern_context *context, uint64_t bytes) {
+    return qn_buffer_need(bytes) <= context->facts.info.largest_buffer - 2 * guard_bytes(context);
+}
+
+bool qn_block_allowed(const quern_context *context, uint64_t bytes) {
+    return qn_buffer_need(bytes) <= budget_left(context) && within_largest_buffer(context, bytes) &&
+           !context->too_full;
+}
+
+/* Releases pooled blocks, oldest first, until at most `keep` bytes remain. */
+static void shrink_pool(quern_context *context, uint64_t keep) {
+    struct qn_block **link = &context->memory.pool;
+    uint64_t kept = 0;
+    for (int count = 0; *link && count < POOL_BLOCKS && qn_buffer_need((*link)->bytes) <= keep - kept;
+         count++) {
+        kept += qn_buffer_need((*link)->bytes);
+        link = &(*link)->next;
+    }
+    if (*link)
+        quern_context_wait(context);
+    while (*link) {
+        struct qn_block *block = *link;
+        *link = block->next;
+        context->backend->release(context->device, block->span.memory);
+        free(block);
+    }
+    context->memory.pooled = kept;
+}
+
+static struct qn_block *take_pooled(quern_context *context, uint64_t need) {
+    for (struct qn_block **link = &context->memory.pool; *link; link = &(*link)->next) {
+        struct qn_block *block = *link;
+        if (qn_buffer_need(block->bytes) != need)
+            continue;
+        /* The working stream keeps old and new uses in order; another stream would not. */
+        if (context->streams->next && quern_context_wait(context) != QUERN_OK)
+            return NULL;
+        *link = block->next;
+        context->memory.pooled -= need;
+        return block;
+    }
+    return NULL;
+}
+
+static quern_status take_fresh(quern_context *context, uint64_t need, struct qn_block **made) {
+    struct qn_block *block = malloc(sizeof *block);
+    if (!block)
+        return qn_fail_host_memory();
+    *block = (struct qn_block){.span.offset = guard_bytes(context)};
+    const uint64_t bytes = need + 2 * guard_bytes(context);
+    shrink_pool(context, budget_left(context) - need);
+    quern_status status = context->backend->allocate(context->device, bytes, &block->span.memory);
+    if (status == QUERN_NO_MEMORY && context->memory.pool) {
+        shrink_pool(context, 0);
+        status = context->backend->allocate(context->device, bytes, &block->span.memory);
+    }
+    if (status == QUERN_OK)
+        *made = block;
+    else
+        free(block);
+    return status;
+}
+
+static quern_status set_guards(quern_context *context, const struct qn_block *block) {
+    const struct qn_backend *backend = context->backend;
+    void *stream = context->stream->handle;
+    QN_TRY(backend->fill(context->device, stream, (struct qn_span){block->span.memory, 0}, GUARD_VALUE,
+                         block->bytes + 2 * (uint64_t)GUARD_BYTES));
+    if (block->bytes)
+        QN_TRY(backend->fill(context->device, stream, block->span, JUNK_VALUE, block->bytes));
+    return quern_context_wait(context);
+}
+
+quern_status qn_block_check_guards(quern_context *context, const struct qn_block *block) {
+    if (!context->options.guard_buffers)
+        return QUERN_OK;
+    for (int side = 0; side < 2; side++) {
+        uint8_t guard[GUARD_BYTES];
+        const struct qn_span from = {block->span.memory, side ? GUARD_BYTES + block->bytes : 0};
+        QN_TRY(
+            context->backend->download(context->device, context->stream->handle, guard, from, GUARD_BYTES));
+        QN_TRY(quern_context_wait(context));
+        for (int i = 0; i < GUARD_BYTES; i++)
+            context->memory.guard_broken |= guard[i] != GUARD_VALUE;
+    }
+    return QUERN_OK;
+}
+
+static void pool(quern_context *context, struct qn_block *block) {
+    struct qn_memory *memory = &context->memory;
+    memory->in_use -= qn_buffer_need(block->bytes);
+    block->next = memory->pool;
+    memory->pool = block;
+    shrink_pool(context, memory->limit / POOL_SHARE);
+}
+
+quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **taken) {
+    const char *id = context->facts.info.id;
+    const uint64_t need = qn_buffer_need(bytes);
+    if (context->too_full)
+        return qn_fail(QUERN_NO_MEMORY, "%s is full", id);
+    if (need > budget_left(context))
+        return qn_fail(QUERN_NO_MEMORY, "%s is needed and %s has %s left of its %s of %s", qn_size(need).text,
+                       id, qn_size(budget_left(context)).text,
+                       context->memory.limit < context->facts.info.memory ? "memory limit" : "memory",
+                       qn_size(context->memory.limit).text);
+    if (!within_largest_buffer(context, bytes))
+        return qn_fail(QUERN_NO_MEMORY, "%s is needed and the largest buffer of %s is %s", qn_size(need).text,
+                       id, qn_size(context->facts.info.largest_buffer).text);
+    struct qn_block *block = take_pooled(context, need);
+    const quern_status status = block ? QUERN_OK : take_fresh(context, need, &block);
+    if (status != QUERN_OK)
+        return qn_fail(status, "%s refused %s (%s)", id, qn_size(need).text, quern_error());
+    block->bytes = bytes;
+    context->memory.in_use += need;
+    context->memory.peak = qn_max(context->memory.peak, context->memory.in_use);
+    const quern_status guarded = context->options.guard_buffers ? set_guards(context, block) : QUERN_OK;
+    if (guarded == QUERN_OK)
+        *taken = block;
+    else
+        pool(context, block);
+    return guarded;
+}
+
+void qn_block_give_back(quern_context *context, struct qn_block *block) {
+    qn_block_check_guards(context, block);
+    pool(context, block);
+}
+
+void quern_context_trim(quern_context *context) {
+    shrink_pool(context, 0);
+    context->memory.peak = context->memory.in_use;
+}
+
+quern_status quern_context_memory(quern_context *context, quern_memory_stats *stats) {
+    QN_REQUIRE(context && stats, "quern_context_memory got a NULL argument");
+    const struct qn_memory *memory = &context->memory;
+    uint64_t free_bytes = 0;
+    QN_TRY(context->backend->free_bytes(context->device, &free_bytes));
+    *stats = (quern_memory_stats){.limit = memory->limit,
+                                  .in_use = memory->in_use,
+                                  .pooled = memory->pooled,
+                                  .peak = memory->peak,
+                                  .available = qn_min(budget_left(context), free_bytes + memory->pooled),
+                                  .parked = memory->parked};
+    return QUERN_OK;
+}

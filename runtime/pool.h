@@ -1,0 +1,33 @@
+/* A context's memory in the raw: blocks of device memory under a budget, and pinned host memory. */
+#ifndef QN_RUNTIME_POOL_H
+#define QN_RUNTIME_POOL_H
+
+#include "runtime/context.h"
+
+struct qn_block {
+    struct qn_span span; /* the usable bytes, after any guard words */
+    uint64_t bytes;      /* as asked for */
+    struct qn_block *next;
+};
+
+/* What a buffer of this size takes from the budget. */
+uint64_t qn_buffer_need(uint64_t bytes);
+
+/* Whether a block of this size is within the budget and the device's largest buffer. */
+bool qn_block_allowed(const quern_context *context, uint64_t bytes);
+
+/* A block from the pool or else the device. When it does not fit, the pool is dropped and it is tried again.
+ */
+quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **block);
+
+/* The working stream may still be using it. */
+void qn_block_give_back(quern_context *context, struct qn_block *block);
+
+/* With guard_buffers, notes in the context if the block's guard words have changed. */
+quern_status qn_block_check_guards(quern_context *context, const struct qn_block *block);
+
+/* Host memory for a parked buffer: pinned if the driver can, else ordinary. Release it with
+ * quern_pinned_destroy. */
+quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **data);
+
+#endif

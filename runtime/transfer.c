@@ -1,0 +1,88 @@
+/* Reads, writes, copies and fills buffers, wherever they are. Work on a parked buffer is done at once, after
+ * what is already on the stream. */
+#include "runtime/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+uint64_t quern_buffer_bytes(const quern_buffer *buffer) {
+    return buffer->bytes;
+}
+
+static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t bytes, quern_stream **stream) {
+    QN_REQUIRE(buffer, "the buffer is NULL");
+    QN_REQUIRE(offset <= buffer->bytes && bytes <= buffer->bytes - offset,
+               "%" PRIu64 " bytes at offset %" PRIu64 " do not lie within a buffer of %" PRIu64 " bytes",
+               bytes, offset, buffer->bytes);
+    QN_TRY(qn_resolve_stream(buffer->context, stream));
+    buffer->last_use = ++buffer->context->memory.clock;
+    return buffer->parked ? quern_stream_wait(*stream) : QUERN_OK;
+}
+
+static struct qn_span on_device(const quern_buffer *buffer, uint64_t offset) {
+    return (struct qn_span){buffer->span.memory, buffer->span.offset + offset};
+}
+
+quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const void *data, uint64_t bytes,
+                                quern_stream *stream) {
+    const bool blocking = !stream;
+    QN_TRY(prepare(buffer, offset, bytes, &stream));
+    if (bytes == 0)
+        return QUERN_OK;
+    QN_REQUIRE(data, "the data to write is NULL");
+    quern_context *context = buffer->context;
+    if (buffer->parked)
+        memcpy((char *)buffer->parked + offset, data, bytes);
+    else
+        QN_TRY(context->backend->upload(context->device, stream->handle, on_device(buffer, offset), data,
+                                        bytes));
+    return blocking ? quern_stream_wait(stream) : QUERN_OK;
+}
+
+quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
+                               quern_stream *stream) {
+    const bool blocking = !stream;
+    QN_TRY(prepare(buffer, offset, bytes, &stream));
+    if (bytes == 0)
+        return QUERN_OK;
+    QN_REQUIRE(data, "the place to read into is NULL");
+    quern_context *context = buffer->context;
+    if (buffer->parked)
+        memcpy(data, (char *)buffer->parked + offset, bytes);
+    else
+        QN_TRY(context->backend->download(context->device, stream->handle, data, on_device(buffer, offset),
+                                          bytes));
+    return blocking ? quern_stream_wait(stream) : QUERN_OK;
+}
+
+quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffer *from, uint64_t from_offset,
+                               uint64_t bytes, quern_stream *stream) {
+    QN_REQUIRE(to && from && to->context == from->context, "a copy needs two buffers of one context");
+    QN_TRY(prepare(to, to_offset, bytes, &stream));
+    QN_TRY(prepare(from, from_offset, bytes, &stream));
+    QN_REQUIRE(to != from || to_offset + bytes <= from_offset || from_offset + bytes <= to_offset,
+               "the two ranges of a copy overlap");
+    if (bytes == 0)
+        return QUERN_OK;
+    if (to->parked)
+        QN_TRY(quern_buffer_read(from, from_offset, (char *)to->parked + to_offset, bytes, stream));
+    else if (from->parked)
+        QN_TRY(quern_buffer_write(to, to_offset, (char *)from->parked + from_offset, bytes, stream));
+    else
+        return to->context->backend->copy(to->context->device, stream->handle, on_device(to, to_offset),
+                                          on_device(from, from_offset), bytes);
+    return quern_stream_wait(stream);
+}
+
+quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t value, uint64_t bytes,
+                               quern_stream *stream) {
+    QN_TRY(prepare(buffer, offset, bytes, &stream));
+    if (bytes == 0)
+        return QUERN_OK;
+    quern_context *context = buffer->context;
+    if (!buffer->parked)
+        return context->backend->fill(context->device, stream->handle, on_device(buffer, offset), value,
+                                      bytes);
+    memset((char *)buffer->parked + offset, value, bytes);
+    return QUERN_OK;
+}
