@@ -1,0 +1,152 @@
+/* An entry is a file named by its key's hash. It holds the key's strings, so that keys with one hash are told
+ * apart, then the data, then the data's hash. */
+#include "support/cache.h"
+
+#include "support/error.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PREFIX "program-"
+#define HASH_START 0xCBF29CE484222325
+
+enum { MAX_ENTRY_BYTES = 256 << 20, MAX_NAME_BYTES = 64 };
+
+/* FNV-1a. It guards against accidents; only the user can write to the folder. */
+static uint64_t hash_more(uint64_t hash, const void *data, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001B3;
+    return hash;
+}
+
+/* Leaves room for a file's name. The XDG specification says to ignore a relative path. */
+static bool find_folder(char path[PATH_MAX]) {
+    const char *base = secure_getenv("XDG_CACHE_HOME"), *below = "";
+    if (!base || base[0] != '/') {
+        base = secure_getenv("HOME");
+        below = "/.cache";
+    }
+    return base && base[0] == '/' &&
+           snprintf(path, PATH_MAX, "%s%s/quern", base, below) < PATH_MAX - MAX_NAME_BYTES;
+}
+
+static bool find_entry(const char *const *key, char path[PATH_MAX]) {
+    if (!find_folder(path))
+        return false;
+    uint64_t hash = HASH_START;
+    for (; *key; key++)
+        hash = hash_more(hash, *key, strlen(*key) + 1);
+    snprintf(path + strlen(path), MAX_NAME_BYTES, "/" PREFIX "%016" PRIx64, hash);
+    return true;
+}
+
+/* A whole file of this user's: a program that someone else wrote must not run. */
+static char *read_file(const char *path, size_t *bytes) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return NULL;
+    struct stat facts;
+    char *text = NULL;
+    if (fstat(fileno(file), &facts) == 0 && facts.st_uid == geteuid() && facts.st_size <= MAX_ENTRY_BYTES) {
+        *bytes = (size_t)facts.st_size;
+        text = malloc(*bytes + 1);
+    }
+    if (text && fread(text, 1, *bytes, file) != *bytes) {
+        free(text);
+        text = NULL;
+    }
+    fclose(file);
+    return text;
+}
+
+/* Turns an entry into its data, if it is whole and has this key. */
+static bool unwrap(const char *const *key, char *entry, size_t *bytes) {
+    const char *at = entry, *end = entry + *bytes;
+    for (; *key; key++) {
+        const size_t length = strlen(*key) + 1;
+        if ((size_t)(end - at) < length || memcmp(at, *key, length) != 0)
+            return false;
+        at += length;
+    }
+    uint64_t hash;
+    if ((size_t)(end - at) < sizeof hash)
+        return false;
+    *bytes = (size_t)(end - at) - sizeof hash;
+    memcpy(&hash, at + *bytes, sizeof hash);
+    memmove(entry, at, *bytes);
+    return hash == hash_more(HASH_START, entry, *bytes);
+}
+
+void *qn_cache_read(const char *const *key, size_t *bytes) {
+    char path[PATH_MAX];
+    char *entry = find_entry(key, path) ? read_file(path, bytes) : NULL;
+    if (entry && unwrap(key, entry, bytes))
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+/* Makes the folders that lead to a file. A failure shows when the file is opened. */
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+/* Closes the descriptor. */
+static bool write_entry(int descriptor, const char *const *key, const void *data, size_t bytes) {
+    FILE *file = fdopen(descriptor, "wb");
+    if (!file) {
+        close(descriptor);
+        return false;
+    }
+    const uint64_t hash = hash_more(HASH_START, data, bytes);
+    bool whole = true;
+    for (; whole && *key; key++)
+        whole = fwrite(*key, strlen(*key) + 1, 1, file) == 1;
+    whole = whole && fwrite(data, 1, bytes, file) == bytes && fwrite(&hash, sizeof hash, 1, file) == 1;
+    return fclose(file) == 0 && whole;
+}
+
+void qn_cache_write(const char *const *key, const void *data, size_t bytes) {
+    char path[PATH_MAX], draft[PATH_MAX];
+    if (!find_entry(key, path))
+        return;
+    make_folders(path);
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    const int descriptor = mkostemp(draft, O_CLOEXEC);
+    if (descriptor >= 0 && !(write_entry(descriptor, key, data, bytes) && rename(draft, path) == 0))
+        unlink(draft);
+}
+
+static quern_status fail_to_clear(const char *path) {
+    char text[128];
+    return qn_fail(QUERN_DEVICE, "cannot clear the cache in %s: %s", path,
+                   strerror_r(errno, text, sizeof text));
+}
+
+quern_status quern_clear_cache(void) {
+    char path[PATH_MAX];
+    if (!find_folder(path))
+        return QUERN_OK;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT || errno == ENOTDIR ? QUERN_OK : fail_to_clear(path);
+    quern_status status = QUERN_OK;
+    for (const struct dirent *file = readdir(folder); file; file = readdir(folder))
+        if (strncmp(file->d_name, PREFIX, strlen(PREFIX)) == 0 &&
+            unlinkat(dirfd(folder), file->d_name, 0) != 0 && errno != ENOENT)
+            status = fail_to_clear(path);
+    closedir(folder);
+    return status;
+}
