@@ -1,0 +1,54 @@
+/* The kernel dialect (kernels/dialect.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
+ * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX. */
+#define QK_OPENCL 1
+#define QK_VECTOR_BYTES 0
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#pragma OPENCL FP_CONTRACT ON
+
+#define QK_GLOBAL __global
+#define QK_LOCAL __local
+#define QK_CONSTANT __constant
+#define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#define QK_UNROLL _Pragma("unroll")
+#define QK_NO_UNROLL _Pragma("unroll 1")
+
+/* The host cannot add to a buffer's handle, so offsets come separately. The types of the table and of shared
+ * memory give their alignment. */
+#define QK_KERNEL(name, Args, max_items)                                                                     \
+    __kernel void qk_##name(__global uchar *qk_buffer0, __global uchar *qk_buffer1,                          \
+                            __global uchar *qk_buffer2, __global uchar *qk_buffer3, const ulong4 qk_offset,  \
+                            __constant uint4 *qk_table, __local uint4 *qk_shared, const Args args)
+
+#define QK_BUFFER(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
+#define QK_TABLE(T) ((__constant T *)qk_table)
+#define QK_SHARED(T) ((__local T *)qk_shared)
+#define QK_GROUP ((uint)get_group_id(0))
+#define QK_GROUPS ((uint)get_num_groups(0))
+#define QK_ITEMS ((uint)get_local_size(0))
+#define QK_FOR_ITEMS(i) for (uint i = (uint)get_local_id(0), qk_once = 1; qk_once; qk_once = 0, (void)i)
+#define QK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define QK_PRIVATE(T, x) T x
+#define QK_OWN(x, i) (x)
+
+QK_FUNCTION uint qk_popcount(ulong x) {
+    return (uint)popcount(x);
+}
+
+QK_FUNCTION void qk_prefetch(__global const void *address) {
+#ifdef QK_PTX
+    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((ulong)address));
+#else
+    prefetch((__global const uchar *)address, 1);
+#endif
+}
+
+QK_FUNCTION uint qk_atomic_add(__global uint *address, uint x) {
+    return atomic_add(address, x);
+}
+
+QK_FUNCTION uint qk_atomic_add_shared(__local uint *address, uint x) {
+    return atomic_add(address, x);
+}

@@ -1,0 +1,369 @@
+/* The OpenCL back end's vtable. Memory is a cl_mem, a stream is an in-order queue, and each open device has
+ * its own cl_context and kernels, so that threads share nothing. */
+#include "backends/opencl/opencl.h"
+
+#include "support/bits.h"
+#include "support/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct qn_image qn_opencl_modules[];
+
+enum { TABLE_SLOTS = 4 };
+
+/* Where a launch's table waits, on the host and then on the device, until its kernel is done. */
+struct table_slot {
+    cl_mem memory;
+    cl_event done; /* NULL if the slot is free */
+    unsigned char staged[QK_MAX_TABLE_BYTES];
+};
+
+struct device {
+    struct qn_cl_identity identity;
+    quern_device_info info;
+    cl_context context;
+    cl_command_queue chores; /* for allocating and pinning, which must not wait behind a stream's work */
+    cl_program programs[QN_MODULE_COUNT];
+    cl_kernel kernels[QN_KERNEL_COUNT];
+    struct table_slot tables[TABLE_SLOTS];
+    unsigned next_table;
+};
+
+/* OpenCL events happen once, so each recording makes a new one. */
+struct event {
+    cl_event latest;
+};
+
+/* Waits for an event, if there is one, and lets it go. */
+static int32_t retire(cl_event *event) {
+    if (!*event)
+        return 0;
+    const int32_t code = qn_cl.WaitForEvents(1, event);
+    qn_cl.ReleaseEvent(*event);
+    *event = NULL;
+    return code;
+}
+
+/* Memory */
+
+static quern_status check_allocation(int32_t code, uint64_t bytes, const char *what) {
+    if (code == QN_CL_MEM_OBJECT_ALLOCATION_FAILURE || code == QN_CL_OUT_OF_RESOURCES ||
+        code == QN_CL_OUT_OF_HOST_MEMORY || code == QN_CL_INVALID_BUFFER_SIZE || code == QN_CL_MAP_FAILURE)
+        return qn_fail(QUERN_NO_MEMORY, "the OpenCL driver refused %s of %s", qn_size(bytes).text, what);
+    return qn_cl_check(code, "allocate memory");
+}
+
+/* Drivers find room for a buffer when a command first uses it, so this uses it. A CPU's driver takes the
+ * host's memory, a page at a time as it is touched. */
+static quern_status create_buffer(struct device *device, uint64_t flags, uint64_t bytes, cl_mem *buffer) {
+    if (!device->info.is_gpu)
+        QN_TRY(qn_host_admit(bytes));
+    int32_t code = 0;
+    cl_mem fresh = qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code);
+    QN_TRY(check_allocation(code, bytes, "device memory"));
+    const uint8_t zero = 0;
+    cl_event touched = NULL;
+    code = qn_cl.EnqueueFillBuffer(device->chores, fresh, &zero, 1, 0, device->info.is_gpu ? 1 : bytes, 0,
+                                   NULL, &touched);
+    /* A command that fails once it is queued gives no cause, and this one can lack only memory. */
+    if (code == 0 && retire(&touched) != 0)
+        code = QN_CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (code == 0)
+        *buffer = fresh;
+    else
+        qn_cl.ReleaseMemObject(fresh);
+    return check_allocation(code, bytes, "device memory");
+}
+
+static quern_status free_bytes(void *handle, uint64_t *bytes) {
+    *bytes = ((const struct device *)handle)->info.memory;
+    return QUERN_OK;
+}
+
+static quern_status allocate(void *device, uint64_t bytes, void **memory) {
+    cl_mem buffer = NULL;
+    QN_TRY(create_buffer(device, QN_CL_MEM_READ_WRITE, bytes, &buffer));
+    *memory = buffer;
+    return QUERN_OK;
+}
+
+static void release(void *device, void *memory) {
+    (void)device;
+    qn_cl.ReleaseMemObject(memory);
+}
+
+/* OpenCL has no call that pins. Drivers pin the mapping of a buffer that they allocate on the host, and know
+ * its addresses when they meet them in a transfer. No command uses the buffer itself. */
+static quern_status pin(void *handle, uint64_t bytes, void **host, void **pinned) {
+    struct device *device = handle;
+    QN_TRY(qn_host_admit(bytes));
+    int32_t code = 0;
+    cl_mem buffer = qn_cl.CreateBuffer(device->context, QN_CL_MEM_READ_WRITE | QN_CL_MEM_ALLOC_HOST_PTR,
+                                       bytes, NULL, &code);
+    QN_TRY(check_allocation(code, bytes, "pinned memory"));
+    *host = qn_cl.EnqueueMapBuffer(device->chores, buffer, true, QN_CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                   0, NULL, NULL, &code);
+    if (code == 0)
+        *pinned = buffer;
+    else
+        qn_cl.ReleaseMemObject(buffer);
+    return check_allocation(code, bytes, "pinned memory");
+}
+
+static void unpin(void *handle, void *host, void *pinned) {
+    struct device *device = handle;
+    qn_cl.EnqueueUnmapMemObject(device->chores, pinned, host, 0, NULL, NULL);
+    qn_cl.Finish(device->chores);
+    qn_cl.ReleaseMemObject(pinned);
+}
+
+/* Devices */
+
+static void close_device(void *handle) {
+    struct device *device = handle;
+    for (size_t i = 0; i < TABLE_SLOTS; i++) {
+        retire(&device->tables[i].done);
+        if (device->tables[i].memory)
+            qn_cl.ReleaseMemObject(device->tables[i].memory);
+    }
+    for (size_t i = 0; i < QN_KERNEL_COUNT; i++)
+        if (device->kernels[i])
+            qn_cl.ReleaseKernel(device->kernels[i]);
+    for (size_t i = 0; i < QN_MODULE_COUNT; i++)
+        if (device->programs[i])
+            qn_cl.ReleaseProgram(device->programs[i]);
+    if (device->chores)
+        qn_cl.ReleaseCommandQueue(device->chores);
+    if (device->context)
+        qn_cl.ReleaseContext(device->context);
+    free(device);
+}
+
+static quern_status set_up(struct device *device, unsigned index) {
+    struct qn_device_facts facts;
+    QN_TRY(qn_cl_describe(index, &facts));
+    device->info = facts.info;
+    qn_cl_identify(index, &device->identity);
+    const intptr_t properties[] = {QN_CL_CONTEXT_PLATFORM, (intptr_t)device->identity.platform, 0};
+    int32_t code = 0;
+    device->context = qn_cl.CreateContext(properties, 1, &device->identity.device, NULL, NULL, &code);
+    if (code == QN_CL_OUT_OF_RESOURCES || code == QN_CL_OUT_OF_HOST_MEMORY)
+        return qn_fail(QUERN_NO_MEMORY, "%s has too little free memory to be opened", facts.info.name);
+    QN_TRY(qn_cl_check(code, "open the device"));
+    device->chores = qn_cl.CreateCommandQueue(device->context, device->identity.device, 0, &code);
+    QN_TRY(qn_cl_check(code, "create a queue"));
+    for (size_t i = 0; i < TABLE_SLOTS; i++)
+        QN_TRY(create_buffer(device, QN_CL_MEM_READ_ONLY, QK_MAX_TABLE_BYTES, &device->tables[i].memory));
+    return QUERN_OK;
+}
+
+static quern_status open_device(unsigned index, unsigned threads, void **handle) {
+    (void)threads;
+    struct device *device = calloc(1, sizeof *device);
+    if (!device)
+        return qn_fail_host_memory();
+    const quern_status status = set_up(device, index);
+    if (status == QUERN_OK)
+        *handle = device;
+    else
+        close_device(device);
+    return status;
+}
+
+/* Work */
+
+/* A queue may hold its commands back until it is flushed. */
+static quern_status start(cl_command_queue queue, int32_t code, const char *doing) {
+    return qn_cl_check(code ? code : qn_cl.Flush(queue), doing);
+}
+
+static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
+    (void)device;
+    const int32_t code =
+        qn_cl.EnqueueWriteBuffer(stream, to.memory, false, to.offset, bytes, from, 0, NULL, NULL);
+    return start(stream, code, "copy to the device");
+}
+
+static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
+    (void)device;
+    const int32_t code =
+        qn_cl.EnqueueReadBuffer(stream, from.memory, false, from.offset, bytes, to, 0, NULL, NULL);
+    return start(stream, code, "copy from the device");
+}
+
+static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    (void)device;
+    const int32_t code =
+        qn_cl.EnqueueCopyBuffer(stream, from.memory, to.memory, from.offset, to.offset, bytes, 0, NULL, NULL);
+    return start(stream, code, "copy on the device");
+}
+
+static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
+    (void)device;
+    const int32_t code =
+        qn_cl.EnqueueFillBuffer(stream, to.memory, &value, 1, to.offset, bytes, 0, NULL, NULL);
+    return start(stream, code, "fill a buffer");
+}
+
+static quern_status find_kernel(struct device *device, enum qn_kernel id, cl_kernel *kernel) {
+    if (!device->kernels[id]) {
+        const struct qn_kernel_name *name = &qn_kernel_names[id];
+        cl_program *program = &device->programs[name->module];
+        if (!*program)
+            QN_TRY(qn_cl_build(device->context, &device->identity, name->module_name,
+                               (const char *)qn_opencl_modules[name->module].start, program));
+        int32_t code = 0;
+        device->kernels[id] = qn_cl.CreateKernel(*program, name->entry, &code);
+        QN_TRY(qn_cl_check(code, "find a kernel"));
+    }
+    *kernel = device->kernels[id];
+    return QUERN_OK;
+}
+
+/* In the order of QK_KERNEL in dialect.h. */
+static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *launch, cl_mem table) {
+    _Static_assert(QK_MAX_BUFFERS == 4, "dialect.h names each buffer");
+    const struct qn_span *spans = launch->buffers;
+    const uint64_t offsets[] = {spans[0].offset, spans[1].offset, spans[2].offset, spans[3].offset};
+    const struct {
+        size_t bytes;
+        const void *value;
+    } arguments[] = {
+        {sizeof(cl_mem), (const void *)&spans[0].memory},
+        {sizeof(cl_mem), (const void *)&spans[1].memory},
+        {sizeof(cl_mem), (const void *)&spans[2].memory},
+        {sizeof(cl_mem), (const void *)&spans[3].memory},
+        {sizeof offsets, offsets},
+        {sizeof(cl_mem), (const void *)&table},
+        {qn_max(launch->shared_bytes, 16), NULL}, /* none is an error */
+        {launch->args_bytes, launch->args},
+    };
+    for (uint32_t i = 0; i < QN_COUNT(arguments); i++)
+        QN_TRY(qn_cl_check(qn_cl.SetKernelArg(kernel, i, arguments[i].bytes, arguments[i].value),
+                           "set a kernel's argument"));
+    return QUERN_OK;
+}
+
+static quern_status launch_kernel(void *handle, void *stream, const struct qn_launch *launch) {
+    struct device *device = handle;
+    struct table_slot *slot = &device->tables[device->next_table];
+    cl_kernel kernel = NULL;
+    QN_TRY(find_kernel(device, launch->kernel, &kernel));
+    QN_TRY(set_arguments(kernel, launch, launch->table_bytes ? slot->memory : NULL));
+    if (launch->table_bytes) {
+        device->next_table = (device->next_table + 1) % TABLE_SLOTS;
+        QN_TRY(qn_cl_check(retire(&slot->done), "run a kernel"));
+        memcpy(slot->staged, launch->table, launch->table_bytes);
+        QN_TRY(upload(device, stream, (struct qn_span){slot->memory, 0}, slot->staged, launch->table_bytes));
+    }
+    const size_t items = launch->items, all_items = items * launch->groups;
+    const int32_t code = qn_cl.EnqueueNDRangeKernel(stream, kernel, 1, NULL, &all_items, &items, 0, NULL,
+                                                    launch->table_bytes ? &slot->done : NULL);
+    if (code != 0) {
+        qn_cl.Finish(stream); /* the slot counts as free, so its upload must be over */
+        return qn_fail(QUERN_DEVICE, "OpenCL could not launch %s in groups of %zu (error %d)",
+                       qn_kernel_names[launch->kernel].name, items, code);
+    }
+    return start(stream, 0, "launch a kernel");
+}
+
+/* Streams and events */
+
+static quern_status stream_create(void *handle, void **stream) {
+    struct device *device = handle;
+    int32_t code = 0;
+    *stream = qn_cl.CreateCommandQueue(device->context, device->identity.device, QN_CL_QUEUE_PROFILING_ENABLE,
+                                       &code);
+    return qn_cl_check(code, "create a queue");
+}
+
+static void stream_destroy(void *device, void *stream) {
+    (void)device;
+    qn_cl.ReleaseCommandQueue(stream);
+}
+
+static quern_status stream_wait(void *device, void *stream) {
+    (void)device;
+    return qn_cl_check(qn_cl.Finish(stream), "finish its work");
+}
+
+static quern_status event_create(void *device, void **event) {
+    (void)device;
+    *event = calloc(1, sizeof(struct event));
+    return *event ? QUERN_OK : qn_fail_host_memory();
+}
+
+static void event_destroy(void *device, void *handle) {
+    (void)device;
+    struct event *event = handle;
+    if (event->latest)
+        qn_cl.ReleaseEvent(event->latest);
+    free(event);
+}
+
+static quern_status event_record(void *device, void *handle, void *stream) {
+    (void)device;
+    struct event *event = handle;
+    cl_event marker = NULL;
+    QN_TRY(qn_cl_check(qn_cl.EnqueueMarkerWithWaitList(stream, 0, NULL, &marker), "record an event"));
+    if (event->latest)
+        qn_cl.ReleaseEvent(event->latest);
+    event->latest = marker;
+    return start(stream, 0, "record an event");
+}
+
+static quern_status event_precede(void *device, void *handle, void *stream) {
+    (void)device;
+    const struct event *event = handle;
+    return qn_cl_check(qn_cl.EnqueueBarrierWithWaitList(stream, 1, &event->latest, NULL),
+                       "order two streams");
+}
+
+static quern_status event_wait(void *device, void *handle) {
+    (void)device;
+    const struct event *event = handle;
+    return qn_cl_check(qn_cl.WaitForEvents(1, &event->latest), "wait for an event");
+}
+
+static quern_status event_time(const struct event *event, int64_t *nanoseconds) {
+    return qn_cl_check(qn_cl.GetEventProfilingInfo(event->latest, QN_CL_PROFILING_COMMAND_END,
+                                                   sizeof *nanoseconds, nanoseconds, NULL),
+                       "time an event");
+}
+
+static quern_status event_elapsed(void *device, void *first, void *second, double *seconds) {
+    (void)device;
+    int64_t from = 0, to = 0;
+    QN_TRY(event_time(first, &from));
+    QN_TRY(event_time(second, &to));
+    *seconds = 1e-9 * (double)(to - from);
+    return QUERN_OK;
+}
+
+const struct qn_backend qn_backend_opencl = {
+    .name = "opencl",
+    .count = qn_cl_count,
+    .describe = qn_cl_describe,
+    .open = open_device,
+    .close = close_device,
+    .free_bytes = free_bytes,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch_kernel,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_wait = stream_wait,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_precede = event_precede,
+    .event_wait = event_wait,
+    .event_elapsed = event_elapsed,
+};

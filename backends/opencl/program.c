@@ -1,0 +1,81 @@
+/* Builds a module with the driver's compiler, and keeps the result in the disk cache. */
+#include "backends/opencl/opencl.h"
+#include "support/cache.h"
+
+#include <stdlib.h>
+
+extern const struct qn_image qn_opencl_dialect[];
+
+/* Without -w some drivers print warnings on the host program's standard error. */
+#define OPTIONS "-cl-std=CL1.2 -w"
+
+/* NULL if the cache has no such program, or the driver will not have it. */
+static cl_program load(cl_context context, cl_device_id device, const char *options, const char *const *key) {
+    size_t bytes = 0;
+    unsigned char *binary = qn_cache_read(key, &bytes);
+    if (!binary)
+        return NULL;
+    const unsigned char *binaries[] = {binary};
+    int32_t code = 0;
+    cl_program program = qn_cl.CreateProgramWithBinary(context, 1, &device, &bytes, binaries, NULL, &code);
+    free(binary);
+    if (program && qn_cl.BuildProgram(program, 1, &device, options, NULL, NULL) != 0) {
+        qn_cl.ReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+static void store(cl_program program, const char *const *key) {
+    size_t bytes = 0;
+    if (qn_cl.GetProgramInfo(program, QN_CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) != 0 || !bytes)
+        return;
+    void *binary = malloc(bytes);
+    if (binary &&
+        qn_cl.GetProgramInfo(program, QN_CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL) == 0)
+        qn_cache_write(key, binary, bytes);
+    free(binary);
+}
+
+static quern_status fail_with_log(cl_program program, cl_device_id device, const char *name, int32_t code) {
+    size_t bytes = 0;
+    qn_cl.GetProgramBuildInfo(program, device, QN_CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log)
+        qn_cl.GetProgramBuildInfo(program, device, QN_CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    qn_set_error("the OpenCL driver failed to build %s (error %d); update it, or use another device: %s",
+                 name, code, log ? log : "");
+    free(log);
+    return QUERN_DEVICE;
+}
+
+quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
+                         const char *text, cl_program *program) {
+    const char *options = identity->takes_ptx ? OPTIONS " -DQK_PTX" : OPTIONS;
+    const char *sources[] = {(const char *)qn_opencl_dialect[0].start, text};
+    const char *const key[] = {identity->platform_name,
+                               identity->platform_version,
+                               identity->name,
+                               identity->version,
+                               identity->driver_version,
+                               options,
+                               sources[0],
+                               sources[1],
+                               NULL};
+    *program = load(context, identity->device, options, key);
+    if (*program)
+        return QUERN_OK;
+
+    int32_t code = 0;
+    cl_program fresh = qn_cl.CreateProgramWithSource(context, 2, sources, NULL, &code);
+    QN_TRY(qn_cl_check(code, "take a program's source"));
+    code = qn_cl.BuildProgram(fresh, 1, &identity->device, options, NULL, NULL);
+    if (code != 0) {
+        const quern_status status = fail_with_log(fresh, identity->device, name, code);
+        qn_cl.ReleaseProgram(fresh);
+        return status;
+    }
+    store(fresh, key);
+    *program = fresh;
+    return QUERN_OK;
+}
