@@ -1,0 +1,102 @@
+/* The limb of big numbers, 32 bits on a GPU and 64 on a CPU, and its carry chains.
+ *
+ * A chain is a run of additions (limb_add and limb_mad), or of subtractions, that pass one carry along. It
+ * starts with `limb_carry carry = 0`. That variable is opaque: to read the carry, end the chain with
+ * limb_add(0, 0, &carry), which is 0 or 1, or limb_sub(0, 0, &carry), which is 0 or all ones. The carry may
+ * be the processor's one flag, so a chain is straight-line code (unroll its loop), and ends before another
+ * starts.
+ *
+ *   limb_add(a, b, &carry)               a + b + carry
+ *   limb_sub(a, b, &carry)               a - b - carry
+ *   limb_mad(pair, a, b, &carry)         adds a * b + carry to the two limbs at `pair`, low first
+ *
+ * QK_CARRY_FLAG is 1 where each of them is one instruction. */
+#ifndef QK_FIELD_LIMB_H
+#define QK_FIELD_LIMB_H
+
+#include "kernels/dialect.h"
+
+/* Tests set these two, to run the GPUs' arithmetic on the host. */
+#ifndef QK_LIMB_BITS
+#define QK_LIMB_BITS (QK_VECTOR_BYTES ? 64 : 32)
+#endif
+#ifndef QK_CARRY_FLAG
+#if defined(QK_CUDA) || defined(QK_PTX)
+#define QK_CARRY_FLAG 1
+#else
+#define QK_CARRY_FLAG 0
+#endif
+#endif
+
+#if QK_LIMB_BITS == 64
+typedef u64 limb;
+__extension__ typedef unsigned __int128 limb_wide;
+#else
+typedef u32 limb;
+typedef u64 limb_wide;
+#endif
+typedef limb limb_carry;
+
+#if defined(QK_CUDA) || defined(QK_PTX)
+
+/* The variable says only whether the chain has begun, which the compiler knows. `volatile` keeps the order.
+ */
+
+QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
+    if (*carry)
+        __asm__ volatile("addc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else
+        __asm__ volatile("add.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    *carry = 1;
+    return a;
+}
+
+QK_FUNCTION limb limb_sub(limb a, limb b, limb_carry *carry) {
+    if (*carry)
+        __asm__ volatile("subc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else
+        __asm__ volatile("sub.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+    *carry = 1;
+    return a;
+}
+
+/* The assembler joins the two halves into one IMAD.WIDE.X. */
+QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
+    if (*carry)
+        __asm__ volatile("madc.lo.cc.u32 %0, %1, %2, %0;" : "+r"(pair[0]) : "r"(a), "r"(b));
+    else
+        __asm__ volatile("mad.lo.cc.u32 %0, %1, %2, %0;" : "+r"(pair[0]) : "r"(a), "r"(b));
+    __asm__ volatile("madc.hi.cc.u32 %0, %1, %2, %0;" : "+r"(pair[1]) : "r"(a), "r"(b));
+    *carry = 1;
+}
+
+#else
+
+QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
+    const limb_wide sum = (limb_wide)a + b + *carry;
+    *carry = (limb)(sum >> QK_LIMB_BITS);
+    return (limb)sum;
+}
+
+QK_FUNCTION limb limb_sub(limb a, limb b, limb_carry *carry) {
+    const limb_wide difference = (limb_wide)a - b - *carry;
+    *carry = (limb)(difference >> QK_LIMB_BITS) & 1;
+    return (limb)difference;
+}
+
+QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
+    const limb_wide product = (limb_wide)a * b;
+    pair[0] = limb_add(pair[0], (limb)product, carry);
+    pair[1] = limb_add(pair[1], (limb)(product >> QK_LIMB_BITS), carry);
+}
+
+#endif
+
+/* The low limb of a * b + c + *high, whose high limb replaces *high. It cannot overflow, and is no chain. */
+QK_FUNCTION limb limb_mul_add(limb a, limb b, limb c, limb *high) {
+    const limb_wide sum = (limb_wide)a * b + c + *high;
+    *high = (limb)(sum >> QK_LIMB_BITS);
+    return (limb)sum;
+}
+
+#endif
