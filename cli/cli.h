@@ -83,6 +83,12 @@ void cli_end_progress(void);
 /* Writes "quern: MESSAGE" to standard error and returns `code`. */
 enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Says so and exits. */
+_Noreturn void cli_out_of_memory(void);
+
+/* Zeroed memory to be given to free(), or cli_out_of_memory(). */
+void *cli_allocate(size_t count, size_t bytes_each) __attribute__((returns_nonnull));
+
 enum cli_exit cli_exit_code(quern_status status);
 
 /* The exit code of a library call, after writing its message if it failed. */

@@ -37,10 +37,8 @@ static enum cli_exit run_devices(struct cli *cli) {
         }
     }
     json_t *result = json_pack("{so so}", "devices", found, "unavailable", unavailable);
-    if (failed || !result) {
-        json_decref(result);
-        return cli_fail(CLI_RESOURCE, "the host is out of memory");
-    }
+    if (failed || !result)
+        cli_out_of_memory();
     if (cli->json)
         return cli_print_json(result, NULL);
 

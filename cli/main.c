@@ -8,6 +8,8 @@
 
 static const struct cli_command *const commands[] = {
     &cli_devices,
+    &cli_check,
+    &cli_bench,
     &cli_clear_cache,
 };
 

@@ -79,6 +79,17 @@ enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) {
     return code;
 }
 
+void cli_out_of_memory(void) {
+    exit((int)cli_fail(CLI_RESOURCE, "the host is out of memory"));
+}
+
+void *cli_allocate(size_t count, size_t bytes_each) {
+    void *memory = calloc(count ? count : 1, bytes_each);
+    if (!memory)
+        cli_out_of_memory();
+    return memory;
+}
+
 enum cli_exit cli_exit_code(quern_status status) {
     switch (status) {
     case QUERN_OK:
@@ -118,7 +129,7 @@ enum cli_exit cli_print_json(json_t *result, const quern_context *context) {
     const bool printed = whole && (json_dumpf(result, stdout, 0) == 0 || ferror(stdout));
     json_decref(result);
     if (!printed)
-        return cli_fail(CLI_RESOURCE, "the host is out of memory");
+        cli_out_of_memory();
     putchar('\n');
     return CLI_DONE;
 }

@@ -1,0 +1,54 @@
+/* Joins the workloads' operations into one table, and chooses rows by name. */
+#include "cli/operation.h"
+#include "support/bits.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct operation *const workloads[] = {buffer_operations, probe_operations};
+
+static void select_all(enum operation_use use, struct selection *all) {
+    all->count = 0;
+    for (size_t i = 0; i < QN_COUNT(workloads); i++)
+        for (const struct operation *row = workloads[i]; row->name && all->count < MAX_OPERATIONS; row++)
+            if (use == FOR_CHECK ? row->check != NULL : row->bench != NULL)
+                all->rows[all->count++] = row;
+}
+
+static bool names(const char *word, const struct operation *row) {
+    const size_t length = strlen(word);
+    return strncmp(word, row->name, length) == 0 && (row->name[length] == '\0' || row->name[length] == '-');
+}
+
+enum cli_exit operations_select(const struct cli *cli, enum operation_use use, struct selection *selection) {
+    struct selection all;
+    select_all(use, &all);
+    if (cli->operand_count == 0) {
+        *selection = all;
+        return CLI_DONE;
+    }
+    bool taken[MAX_OPERATIONS] = {false};
+    selection->count = 0;
+    for (unsigned word = 0; word < cli->operand_count; word++) {
+        bool known = false;
+        for (unsigned i = 0; i < all.count; i++) {
+            if (!names(cli->operands[word], all.rows[i]))
+                continue;
+            if (!taken[i])
+                selection->rows[selection->count++] = all.rows[i];
+            known = taken[i] = true;
+        }
+        if (!known)
+            return cli_fail(CLI_BAD_INPUT, "%s has nothing named '%s'; 'quern %s --help' lists the names",
+                            cli->command->name, cli->operands[word], cli->command->name);
+    }
+    return CLI_DONE;
+}
+
+void operations_print(enum operation_use use) {
+    struct selection all;
+    select_all(use, &all);
+    puts("\nNames ('sim' stands for all that start with 'sim-'; the default is all):");
+    for (unsigned i = 0; i < all.count; i++)
+        printf("  %-23s%s\n", all.rows[i]->name, all.rows[i]->summary);
+}
