@@ -1,16 +1,53 @@
 # Each tests/FOLDER/test_NAME.c is a cmocka program, linked with the library's internals and tests/support/.
+# A folder that has a CMakeLists.txt adds its other tests there. The variable QUERN_DEVICE chooses the device.
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  add_executable(example_${name} ${example})
+  target_link_libraries(example_${name} PRIVATE quern m)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()
+
+add_test(NAME exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${CMAKE_NM} $<TARGET_FILE:quern>
+                              ${PROJECT_SOURCE_DIR}/api/quern)
+
 find_library(CMOCKA_LIBRARY cmocka)
-if(NOT CMOCKA_LIBRARY)
-  message(STATUS "Tests are left out: cmocka was not found")
+find_library(GMP_LIBRARY gmp)
+find_package(Python3 3.9 COMPONENTS Interpreter)
+if(NOT CMOCKA_LIBRARY OR NOT GMP_LIBRARY OR NOT Python3_FOUND)
+  message(STATUS "Most tests are left out: they need cmocka, GMP and Python 3, which ci/test installs")
   return()
 endif()
 
+# What every test links. It is an archive, so a test takes only the parts of tests/support/ that it uses.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(quern_testing INTERFACE)
+set(libraries quern_core ${CMOCKA_LIBRARY} ${GMP_LIBRARY} ${JANSSON_LIBRARY})
+target_link_libraries(quern_testing INTERFACE ${libraries})
+target_compile_definitions(quern_testing INTERFACE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+if(support)
+  add_library(quern_test_support STATIC ${support})
+  target_link_libraries(quern_test_support PRIVATE ${libraries})
+  target_compile_definitions(quern_test_support PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  target_link_libraries(quern_testing INTERFACE quern_test_support)
+endif()
+
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(program IN LISTS programs)
   string(REGEX REPLACE "/test_(.+)\\.c$" "_\\1" name ${program})
-  add_executable(test_${name} ${program} ${support})
-  target_link_libraries(test_${name} PRIVATE quern_core ${CMOCKA_LIBRARY})
-  target_compile_definitions(test_${name} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  add_executable(test_${name} ${program})
+  target_link_libraries(test_${name} PRIVATE quern_testing)
   add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+if(TARGET test_runtime_faults)
+  target_link_options(test_runtime_faults PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc,--wrap=mmap)
+endif()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
 endforeach()
