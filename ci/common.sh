@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# What the scripts in ci/ share: installing what is missing, and building. It moves to the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Tools that do not come from the system's packages are kept here.
+tools=${QUERN_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/quern-tools}
+jobs=${QUERN_JOBS:-$(nproc)}
+
+step() {
+    printf '\n== %s (at %d s)\n' "$*" "$SECONDS" >&2
+}
+
+die() {
+    printf '%s: %s\n' "$0" "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if [[ $(id -u) == 0 ]]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        die "there is no sudo; run this as root, then try again: $*"
+    fi
+}
+
+# Whether there is a command NAME, a header NAME.h, or for "package" the Debian package of that name.
+present() {
+    local thing=$1 package=$2
+    case $thing in
+    package) [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ;;
+    *.h) "${CC:-cc}" -E -include "$thing" -x c /dev/null &>/dev/null ;;
+    *) command -v "$thing" >/dev/null ;;
+    esac
+}
+
+# need THING=PACKAGE... installs the packages of the things that are missing. A bare PACKAGE stands for itself.
+need() {
+    local item missing=() packages=()
+    for item; do
+        [[ $item == *=* ]] || item=package=$item
+        if ! present "${item%%=*}" "${item#*=}"; then
+            missing+=("${item#package=}")
+            packages+=("${item#*=}")
+        fi
+    done
+    ((${#packages[@]})) || return 0
+    command -v apt-get >/dev/null ||
+        die "please install: ${missing[*]%%=*} (the Debian packages are ${packages[*]})"
+    step "Installing ${packages[*]}"
+    # A source that is out of reach need not be one that these packages come from.
+    as_root apt-get update -qq >&2 || true
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2
+}
+
+# shellcheck disable=SC2034 # used by the scripts that source this one
+{
+    build_needs=("${CC:-cc}=gcc" stdio.h=libc6-dev make=make cmake=cmake bison=bison flex=flex
+        jansson.h=libjansson-dev)
+    test_needs=(cmocka.h=libcmocka-dev gmp.h=libgmp-dev python3=python3 nm=binutils)
+}
+
+# configure FOLDER [CMAKE OPTION...]
+configure() {
+    cmake -S . -B "$@" >&2
+}
+
+# build FOLDER [TARGET...]
+build() {
+    local folder=$1
+    shift
+    cmake --build "$folder" --parallel "$jobs" ${1:+--target} "$@" >&2
+}
+
+# run_tests FOLDER [CTEST OPTION...]. Tests run side by side, so idle threads must not spin.
+run_tests() {
+    OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel "$jobs" --test-dir "$@"
+}
+
+# need_nvcc VERSION installs $tools/cuda-VERSION/bin/nvcc from conda-forge, unless it is there.
+need_nvcc() {
+    local folder=$tools/cuda-$1
+    need g++=g++
+    [[ ! -e $folder/.complete ]] || return 0
+    command -v micromamba >/dev/null || die "please install micromamba, which fetches nvcc $1 from conda-forge"
+    step "Installing nvcc $1"
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+        "cuda-nvcc-impl=$1" >&2
+    touch "$folder/.complete"
+}
