@@ -1,0 +1,258 @@
+/* The HIP back end's vtable. Each call makes its card current and then puts the caller's back, so a host
+ * program that uses HIP itself sees no change. */
+#include "backends/hip/driver.h"
+#include "backends/hip/frame.h"
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TABLE_SLOTS = 4 };
+
+struct hip {
+    int card, callers_card;
+    const struct qn_image *images;
+    qn_hip_module modules[QN_MODULE_COUNT];
+    qn_hip_function functions[QN_KERNEL_COUNT];
+    /* A table waits in the next slot of `staged`, which is pinned, until the stream copies it to `table`. */
+    unsigned char *staged, *table;
+    qn_hip_event copied[TABLE_SLOTS];
+    unsigned next_slot;
+};
+
+static unsigned enter(struct hip *hip) {
+    hip->callers_card = hip->card;
+    const unsigned result = qn_hip.GetDevice(&hip->callers_card);
+    return hip->callers_card == hip->card ? result : qn_hip.SetDevice(hip->card);
+}
+
+static unsigned leave(const struct hip *hip, unsigned result) {
+    if (hip->callers_card != hip->card)
+        qn_hip.SetDevice(hip->callers_card);
+    return result;
+}
+
+/* The result of a call made with the device's card current. */
+#define WITHIN(device, call) (enter(device) == qn_hipSuccess ? leave(device, call) : qn_hipErrorNoDevice)
+
+static void close_device(void *device) {
+    struct hip *hip = device;
+    for (int m = 0; m < QN_MODULE_COUNT; m++)
+        if (hip->modules[m])
+            WITHIN(hip, qn_hip.ModuleUnload(hip->modules[m]));
+    for (int slot = 0; slot < TABLE_SLOTS; slot++)
+        if (hip->copied[slot])
+            WITHIN(hip, qn_hip.EventDestroy(hip->copied[slot]));
+    if (hip->table)
+        WITHIN(hip, qn_hip.Free(hip->table));
+    if (hip->staged)
+        WITHIN(hip, qn_hip.HostFree(hip->staged));
+    free(hip);
+}
+
+static quern_status free_bytes(void *device, uint64_t *bytes) {
+    size_t total = 0;
+    return qn_hip_check(WITHIN(device, qn_hip.MemGetInfo(bytes, &total)), "read the free memory");
+}
+
+static quern_status allocate(void *device, uint64_t bytes, void **memory) {
+    return qn_hip_check(WITHIN(device, qn_hip.Malloc(memory, bytes)), "allocate");
+}
+
+static void release(void *device, void *memory) {
+    WITHIN(device, qn_hip.Free(memory));
+}
+
+static quern_status pin(void *device, uint64_t bytes, void **host, void **handle) {
+    *handle = NULL;
+    QN_TRY(qn_host_admit(bytes));
+    return qn_hip_check(WITHIN(device, qn_hip.HostMalloc(host, bytes, qn_hipHostMallocDefault)),
+                        "pin host memory");
+}
+
+static void unpin(void *device, void *host, void *handle) {
+    (void)handle;
+    WITHIN(device, qn_hip.HostFree(host));
+}
+
+static quern_status set_up(struct hip *hip) {
+    QN_TRY(qn_hip_find_code(hip->card, &hip->images));
+    void *table = NULL, *staged = NULL, *unused = NULL;
+    QN_TRY(allocate(hip, QK_MAX_TABLE_BYTES, &table));
+    hip->table = table;
+    QN_TRY(pin(hip, (uint64_t)TABLE_SLOTS * QK_MAX_TABLE_BYTES, &staged, &unused));
+    hip->staged = staged;
+    for (int slot = 0; slot < TABLE_SLOTS; slot++)
+        QN_TRY(qn_hip_check(WITHIN(hip, qn_hip.EventCreate(&hip->copied[slot])), "make an event"));
+    return QUERN_OK;
+}
+
+static quern_status open_device(unsigned index, unsigned threads, void **device) {
+    (void)threads;
+    struct hip *hip = calloc(1, sizeof *hip);
+    if (!hip)
+        return qn_fail_host_memory();
+    hip->card = (int)index;
+    const quern_status status = set_up(hip);
+    if (status == QUERN_OK)
+        *device = hip;
+    else
+        close_device(hip);
+    return status;
+}
+
+static void *address(struct qn_span span) {
+    return span.memory ? (char *)span.memory + span.offset : NULL;
+}
+
+static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
+    return qn_hip_check(
+        WITHIN(device, qn_hip.MemcpyAsync(address(to), from, bytes, qn_hipMemcpyHostToDevice, stream)),
+        "upload");
+}
+
+static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
+    return qn_hip_check(
+        WITHIN(device, qn_hip.MemcpyAsync(to, address(from), bytes, qn_hipMemcpyDeviceToHost, stream)),
+        "download");
+}
+
+static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    return qn_hip_check(WITHIN(device, qn_hip.MemcpyAsync(address(to), address(from), bytes,
+                                                          qn_hipMemcpyDeviceToDevice, stream)),
+                        "copy");
+}
+
+static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
+    return qn_hip_check(WITHIN(device, qn_hip.MemsetAsync(address(to), value, bytes, stream)), "fill");
+}
+
+static quern_status load_kernel(struct hip *hip, enum qn_kernel kernel) {
+    const struct qn_kernel_name *name = &qn_kernel_names[kernel];
+    qn_hip_module module = hip->modules[name->module];
+    qn_hip_function function = NULL;
+    if (!module)
+        QN_TRY(qn_hip_check(qn_hip.ModuleLoadData(&module, hip->images[name->module].start),
+                            "load this build's code for the card (update ROCm)"));
+    hip->modules[name->module] = module;
+    QN_TRY(qn_hip_check(qn_hip.ModuleGetFunction(&function, module, name->entry), "load a kernel"));
+    hip->functions[kernel] = function;
+    return QUERN_OK;
+}
+
+/* Waiting for an event that was never recorded returns at once. */
+static quern_status upload_table(struct hip *hip, qn_hip_stream stream, const struct qn_launch *work) {
+    const size_t slot = hip->next_slot++ % TABLE_SLOTS;
+    unsigned char *staged = hip->staged + slot * QK_MAX_TABLE_BYTES;
+    QN_TRY(qn_hip_check(qn_hip.EventSynchronize(hip->copied[slot]), "finish its work"));
+    memcpy(staged, work->table, work->table_bytes);
+    QN_TRY(qn_hip_check(
+        qn_hip.MemcpyAsync(hip->table, staged, work->table_bytes, qn_hipMemcpyHostToDevice, stream),
+        "upload a kernel's table"));
+    return qn_hip_check(qn_hip.EventRecord(hip->copied[slot], stream), "record an event");
+}
+
+/* ROCm 5 takes a kernel's arguments only as one block, through `extra`. */
+static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const struct qn_launch *work) {
+    if (!hip->functions[work->kernel])
+        QN_TRY(load_kernel(hip, work->kernel));
+    if (work->table_bytes)
+        QN_TRY(upload_table(hip, stream, work));
+    struct {
+        struct qk_frame frame;
+        unsigned char args[QK_MAX_ARGS_BYTES];
+    } block = {.frame = {.table = hip->table, .groups = work->groups, .items = work->items}};
+    for (int k = 0; k < QK_MAX_BUFFERS; k++)
+        block.frame.buffers[k] = address(work->buffers[k]);
+    memcpy(block.args, work->args, work->args_bytes);
+    size_t bytes = sizeof block.frame + work->args_bytes;
+    void *extra[] = {QN_HIP_LAUNCH_PARAM_BUFFER_POINTER, &block, QN_HIP_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
+                     QN_HIP_LAUNCH_PARAM_END};
+    while (block.frame.first_group < work->groups) {
+        const uint32_t part =
+            (uint32_t)qn_min(work->groups - block.frame.first_group, UINT32_MAX / work->items);
+        QN_TRY(qn_hip_check(qn_hip.ModuleLaunchKernel(hip->functions[work->kernel], part, 1, 1, work->items,
+                                                      1, 1, work->shared_bytes, stream, NULL, extra),
+                            "launch a kernel"));
+        block.frame.first_group += part;
+    }
+    return QUERN_OK;
+}
+
+static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
+    QN_TRY(qn_hip_check(enter(device), "select the card"));
+    const quern_status status = launch_within(device, stream, work);
+    leave(device, qn_hipSuccess);
+    return status;
+}
+
+static quern_status stream_create(void *device, void **stream) {
+    return qn_hip_check(
+        WITHIN(device, qn_hip.StreamCreateWithFlags((qn_hip_stream *)stream, qn_hipStreamNonBlocking)),
+        "make a stream");
+}
+
+static void stream_destroy(void *device, void *stream) {
+    WITHIN(device, qn_hip.StreamDestroy(stream));
+}
+
+static quern_status stream_wait(void *device, void *stream) {
+    return qn_hip_check(WITHIN(device, qn_hip.StreamSynchronize(stream)), "finish its work");
+}
+
+static quern_status event_create(void *device, void **event) {
+    return qn_hip_check(WITHIN(device, qn_hip.EventCreate((qn_hip_event *)event)), "make an event");
+}
+
+static void event_destroy(void *device, void *event) {
+    WITHIN(device, qn_hip.EventDestroy(event));
+}
+
+static quern_status event_record(void *device, void *event, void *stream) {
+    return qn_hip_check(WITHIN(device, qn_hip.EventRecord(event, stream)), "record an event");
+}
+
+static quern_status event_precede(void *device, void *event, void *stream) {
+    return qn_hip_check(WITHIN(device, qn_hip.StreamWaitEvent(stream, event, 0)), "order two streams");
+}
+
+static quern_status event_wait(void *device, void *event) {
+    return qn_hip_check(WITHIN(device, qn_hip.EventSynchronize(event)), "finish its work");
+}
+
+static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
+    float milliseconds = 0;
+    const unsigned result = WITHIN(device, qn_hip.EventElapsedTime(&milliseconds, start, end));
+    *seconds = 1e-3 * milliseconds;
+    return qn_hip_check(result, "time two events");
+}
+
+const struct qn_backend qn_backend_hip = {
+    .name = "hip",
+    .native_handles = true,
+    .count = qn_hip_count,
+    .describe = qn_hip_describe,
+    .open = open_device,
+    .close = close_device,
+    .free_bytes = free_bytes,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_wait = stream_wait,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_precede = event_precede,
+    .event_wait = event_wait,
+    .event_elapsed = event_elapsed,
+};
