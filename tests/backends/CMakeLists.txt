@@ -1,0 +1,45 @@
+target_link_options(test_backends_hip PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym)
+target_compile_definitions(test_backends_hip PRIVATE $<TARGET_PROPERTY:quern_core,COMPILE_DEFINITIONS>)
+
+# A test that needs something which is not installed is listed as skipped.
+function(qn_test_if found what name)
+  if(found)
+    add_test(NAME ${name} COMMAND ${ARGN})
+  else()
+    add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${what} is not installed'; exit 77")
+  endif()
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# Our declarations of the drivers agree with the vendors' headers.
+find_path(QUERN_HEADERS_opencl CL/cl.h)
+find_path(QUERN_HEADERS_hip hip/hip_runtime_api.h PATHS /opt/rocm/include)
+foreach(api IN ITEMS opencl hip)
+  qn_test_if("${QUERN_HEADERS_${api}}" "the header" ${api}_header ${CMAKE_C_COMPILER} -fsyntax-only
+             -I${PROJECT_SOURCE_DIR} -I${QUERN_HEADERS_${api}} ${CMAKE_CURRENT_SOURCE_DIR}/headers/${api}.c)
+endforeach()
+
+# Every module is strict OpenCL C 1.2, which PoCL does not insist on, and with inline PTX too. Only those named
+# f64 need doubles.
+find_program(QUERN_CLANG NAMES clang-19 clang)
+foreach(module IN LISTS QUERN_MODULES)
+  set(check ${QUERN_CLANG} -x cl -cl-std=CL1.2 -pedantic-errors -fsyntax-only
+            -include ${PROJECT_SOURCE_DIR}/backends/opencl/dialect.h ${QUERN_MODULE_TEXT_${module}})
+  set(extensions -all)
+  if(module MATCHES f64)
+    set(extensions -all,+cl_khr_fp64)
+  endif()
+  qn_test_if("${QUERN_CLANG}" clang opencl_syntax_${module} ${check} -target spir64 -Xclang -cl-ext=${extensions})
+  qn_test_if("${QUERN_CLANG}" clang opencl_syntax_${module}_ptx ${check} -target nvptx64-nvidia-nvcl -DQK_PTX)
+endforeach()
+
+set(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh)
+qn_test_if(TRUE Oclgrind oclgrind_probe ${oclgrind} $<TARGET_FILE:test_probe_jobs> small_*)
+qn_test_if(TRUE Oclgrind oclgrind_finds_faults sh -c
+           "${oclgrind} $<TARGET_FILE:test_backends_opencl> overrun 2>&1 | grep -E 'Invalid write|^skipped: Oclgrind'")
+set_tests_properties(oclgrind_finds_faults PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+
+set(QUERN_HIP_STAND_IN "" CACHE PATH "A CUDA 12 toolkit with which to build a test-only libamdhip64 for NVIDIA")
+if(QUERN_HIP_STAND_IN)
+  add_subdirectory(hip_stand_in)
+endif()

@@ -1,0 +1,240 @@
+/* What is particular to OpenCL: building, caching, and drivers unlike the one at hand, for which these tests
+ * replace entries of the loader's table. They run on the first OpenCL device, and are skipped without one. */
+#include "backends/opencl/opencl.h"
+#include "tests/backends/scratch.h"
+
+extern const struct qn_backend qn_backend_opencl;
+
+static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER(0, uint)[1] = 7; }";
+
+static struct qn_cl_functions real;
+static struct qn_cl_identity identity;
+static cl_context context;
+static int from_source, from_binary;
+
+static cl_program count_source(cl_context in, uint32_t count, const char **texts, const size_t *lengths,
+                               int32_t *code) {
+    from_source++;
+    return real.CreateProgramWithSource(in, count, texts, lengths, code);
+}
+
+static cl_program count_binary(cl_context in, uint32_t count, const cl_device_id *devices,
+                               const size_t *lengths, const unsigned char **binaries, int32_t *statuses,
+                               int32_t *code) {
+    from_binary++;
+    return real.CreateProgramWithBinary(in, count, devices, lengths, binaries, statuses, code);
+}
+
+static int open_device(void **state) {
+    (void)state;
+    unsigned count = 0;
+    if (qn_cl_count(&count) != QUERN_OK)
+        return 0;
+    real = qn_cl;
+    qn_cl_identify(0, &identity);
+    int32_t code = 0;
+    context = qn_cl.CreateContext(NULL, 1, &identity.device, NULL, NULL, &code);
+    return code;
+}
+
+static int close_device(void **state) {
+    (void)state;
+    return context ? qn_cl.ReleaseContext(context) : 0;
+}
+
+static void begin(void) {
+    if (!context)
+        skip();
+    qn_cl = real;
+    qn_cl.CreateProgramWithSource = count_source;
+    qn_cl.CreateProgramWithBinary = count_binary;
+    from_source = from_binary = 0;
+}
+
+/* Builds SOURCE and runs it on a buffer of one or two words; gives the last. */
+static uint32_t build_and_run(const struct qn_cl_identity *as, size_t words) {
+    cl_program program = NULL;
+    assert_int_equal(qn_cl_build(context, as, "trial", SOURCE, &program), QUERN_OK);
+    int32_t code = 0;
+    cl_kernel kernel = qn_cl.CreateKernel(program, "qk_mark", &code);
+    cl_command_queue queue = qn_cl.CreateCommandQueue(context, as->device, 0, &code);
+    cl_mem buffer = qn_cl.CreateBuffer(context, QN_CL_MEM_READ_WRITE, 4 * words, NULL, &code);
+    const uint64_t zeros[4] = {0};
+    const size_t one = 1, sizes[] = {8, 8, 8, 8, 32, 8, 16, 4};
+    for (uint32_t i = 0; i < 8; i++)
+        code |= qn_cl.SetKernelArg(kernel, i, sizes[i],
+                                   i == 0   ? (const void *)&buffer
+                                   : i == 6 ? NULL
+                                            : zeros);
+    uint32_t last = 0;
+    code |= qn_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    code |= qn_cl.EnqueueReadBuffer(queue, buffer, true, 4 * (words - 1), 4, &last, 0, NULL, NULL);
+    assert_int_equal(code, 0);
+    qn_cl.ReleaseMemObject(buffer);
+    qn_cl.ReleaseCommandQueue(queue);
+    qn_cl.ReleaseKernel(kernel);
+    qn_cl.ReleaseProgram(program);
+    return last;
+}
+
+static void expect_builds(const struct qn_cl_identity *as, int sources, int binaries) {
+    from_source = from_binary = 0;
+    assert_int_equal(build_and_run(as, 2), 7);
+    assert_int_equal(from_source, sources);
+    assert_int_equal(from_binary, binaries);
+}
+
+static void a_program_is_built_once_for_each_driver(void **state) {
+    (void)state;
+    begin();
+    expect_builds(&identity, 1, 0);
+    expect_builds(&identity, 0, 1);
+    struct qn_cl_identity updated = identity;
+    updated.driver_version[0] ^= 1;
+    expect_builds(&updated, 1, 0);
+    assert_int_equal(quern_clear_cache(), QUERN_OK);
+    expect_builds(&identity, 1, 0);
+}
+
+static void a_damaged_program_is_rebuilt_and_never_reaches_the_driver(void **state) {
+    (void)state;
+    begin();
+    char path[256];
+    expect_builds(&identity, 1, 0);
+    assert_int_equal(matches("quern/*", path), 1);
+    flip_byte(path, -100);
+    expect_builds(&identity, 1, 0);
+    expect_builds(&identity, 0, 1);
+}
+
+static cl_program refuse_binary(cl_context in, uint32_t count, const cl_device_id *devices,
+                                const size_t *lengths, const unsigned char **binaries, int32_t *statuses,
+                                int32_t *code) {
+    (void)in, (void)count, (void)devices, (void)lengths, (void)binaries;
+    from_binary++;
+    *(statuses ? statuses : code) = -42;
+    return NULL;
+}
+
+static void a_program_that_the_driver_refuses_is_rebuilt(void **state) {
+    (void)state;
+    begin();
+    expect_builds(&identity, 1, 0);
+    qn_cl.CreateProgramWithBinary = refuse_binary;
+    expect_builds(&identity, 1, 1);
+}
+
+static void a_failed_build_gives_the_compilers_log(void **state) {
+    (void)state;
+    begin();
+    cl_program program = NULL;
+    assert_int_equal(qn_cl_build(context, &identity, "trial", "no_such_type x;", &program), QUERN_DEVICE);
+    assert_null(program);
+    assert_non_null(strstr(quern_error(), "trial"));
+    assert_non_null(strstr(quern_error(), "no_such_type"));
+    assert_int_equal(matches("quern/*", NULL), 0);
+}
+
+/* One answer of the device is replaced. */
+static struct {
+    uint32_t what;
+    const void *value;
+    size_t bytes;
+} lie;
+
+static int32_t tell_lie(cl_device_id device, uint32_t what, size_t room, void *value, size_t *bytes) {
+    if (what != lie.what)
+        return real.GetDeviceInfo(device, what, room, value, bytes);
+    memcpy(value, lie.value, lie.bytes);
+    return 0;
+}
+
+static quern_status describe_with(uint32_t what, const void *value, size_t bytes,
+                                  struct qn_device_facts *facts) {
+    lie.what = what;
+    lie.value = value;
+    lie.bytes = bytes;
+    qn_cl.GetDeviceInfo = tell_lie;
+    const quern_status status = qn_cl_describe(0, facts);
+    qn_cl.GetDeviceInfo = real.GetDeviceInfo;
+    return status;
+}
+
+static struct qn_device_facts facts_with(uint32_t what, uint64_t value) {
+    struct qn_device_facts facts;
+    assert_int_equal(describe_with(what, &value, sizeof value, &facts), QUERN_OK);
+    return facts;
+}
+
+static void a_devices_limits_are_reported(void **state) {
+    (void)state;
+    begin();
+    assert_false(facts_with(QN_CL_DEVICE_DOUBLE_FP_CONFIG, 0).info.has_doubles);
+    assert_true(facts_with(QN_CL_DEVICE_TYPE, QN_CL_DEVICE_TYPE_GPU | 1).info.is_gpu);
+    assert_false(facts_with(QN_CL_DEVICE_TYPE, QN_CL_DEVICE_TYPE_CPU).info.is_gpu);
+    assert_false(facts_with(QN_CL_DEVICE_TYPE, 15).info.is_gpu);
+    assert_int_equal(facts_with(QN_CL_DEVICE_MAX_MEM_ALLOC_SIZE, 5UL << 30).info.largest_buffer, 5UL << 30);
+    assert_int_equal(facts_with(QN_CL_DEVICE_MAX_WORK_GROUP_SIZE, 4096).max_items, 256);
+    assert_int_equal(facts_with(QN_CL_DEVICE_MAX_WORK_GROUP_SIZE, 96).max_items, 64);
+    assert_int_equal(facts_with(QN_CL_DEVICE_MAX_WORK_ITEM_SIZES, 32).max_items, 32);
+    assert_in_range(facts_with(QN_CL_DEVICE_LOCAL_MEM_SIZE, 32768).shared_bytes, 32000, 32768);
+}
+
+static void a_device_that_cannot_run_our_kernels_says_why(void **state) {
+    (void)state;
+    begin();
+    struct qn_device_facts facts;
+    assert_int_equal(describe_with(QN_CL_DEVICE_VERSION, "OpenCL 1.1 Mesa", 16, &facts), QUERN_DEVICE);
+    assert_non_null(strstr(quern_error(), "older than OpenCL 1.2"));
+    assert_int_equal(describe_with(QN_CL_DEVICE_VERSION, "OpenCL 1.2 x", 13, &facts), QUERN_OK);
+    assert_int_equal(describe_with(QN_CL_DEVICE_VERSION, "OpenCL 3.0 ", 12, &facts), QUERN_OK);
+    assert_int_equal(describe_with(QN_CL_DEVICE_PROFILE, "EMBEDDED_PROFILE", 17, &facts), QUERN_DEVICE);
+    assert_int_equal(describe_with(QN_CL_DEVICE_COMPILER_AVAILABLE, "\0\0\0", 4, &facts), QUERN_DEVICE);
+    assert_non_null(strstr(quern_error(), "no compiler"));
+}
+
+static int32_t find_no_room(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
+                            size_t offset, size_t bytes, uint32_t count, const cl_event *after,
+                            cl_event *event) {
+    (void)queue, (void)buffer, (void)pattern, (void)pattern_bytes, (void)offset, (void)bytes;
+    (void)count, (void)after, (void)event;
+    return QN_CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+static void memory_that_a_driver_only_promises_is_refused_at_once(void **state) {
+    (void)state;
+    begin();
+    void *device = NULL, *memory = NULL;
+    assert_int_equal(qn_backend_opencl.open(0, 0, &device), QUERN_OK);
+    qn_cl.EnqueueFillBuffer = find_no_room;
+    assert_int_equal(qn_backend_opencl.allocate(device, 4096, &memory), QUERN_NO_MEMORY);
+    qn_cl = real;
+    assert_int_equal(qn_backend_opencl.allocate(device, 1UL << 50, &memory), QUERN_NO_MEMORY);
+    assert_int_equal(qn_backend_opencl.allocate(device, 4096, &memory), QUERN_OK);
+    qn_backend_opencl.release(device, memory);
+    qn_backend_opencl.close(device);
+}
+
+/* Run only by name, to show that oclgrind.sh reports a fault. */
+static void overrun(void **state) {
+    (void)state;
+    begin();
+    assert_non_null(strstr(identity.name, "Oclgrind"));
+    build_and_run(&identity, 1);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest faulty[] = {SCRATCH_TEST(overrun)};
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_program_is_built_once_for_each_driver),
+        SCRATCH_TEST(a_damaged_program_is_rebuilt_and_never_reaches_the_driver),
+        SCRATCH_TEST(a_program_that_the_driver_refuses_is_rebuilt),
+        SCRATCH_TEST(a_failed_build_gives_the_compilers_log),
+        cmocka_unit_test(a_devices_limits_are_reported),
+        cmocka_unit_test(a_device_that_cannot_run_our_kernels_says_why),
+        cmocka_unit_test(memory_that_a_driver_only_promises_is_refused_at_once),
+    };
+    if (argc > 1 && strcmp(argv[1], "overrun") == 0)
+        return cmocka_run_group_tests(faulty, open_device, close_device);
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
