@@ -47,6 +47,12 @@ QK_FUNCTION u32 qk_popcount(u64 x) {
     return (u32)__builtin_popcountl(x);
 }
 
+/* The comparison gives a bit for each lane, in a wave of either width. */
+QK_FUNCTION bool qk_any(bool x) {
+    enum { NOT_EQUAL = 33 };
+    return __builtin_amdgcn_uicmp(x, 0, NOT_EQUAL) != 0;
+}
+
 /* These cards have no prefetch for vector memory. */
 QK_FUNCTION void qk_prefetch(const void *address) {
     (void)address;

@@ -37,6 +37,20 @@ QK_FUNCTION uint qk_popcount(ulong x) {
     return (uint)popcount(x);
 }
 
+/* OpenCL 1.2 has no vote, so elsewhere each item decides alone. */
+QK_FUNCTION bool qk_any(bool x) {
+#ifdef QK_PTX
+    uint any;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, 0xffffffff; "
+                     "selp.u32 %0, 1, 0, p; }"
+                     : "=r"(any)
+                     : "r"((uint)x));
+    return any != 0;
+#else
+    return x;
+#endif
+}
+
 QK_FUNCTION void qk_prefetch(__global const void *address) {
 #ifdef QK_PTX
     __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((ulong)address));

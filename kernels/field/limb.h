@@ -39,8 +39,7 @@ typedef limb limb_carry;
 
 #if defined(QK_CUDA) || defined(QK_PTX)
 
-/* The variable says only whether the chain has begun, which the compiler knows. `volatile` keeps the order.
- */
+/* The variable says only whether the chain has begun, as the compiler knows. `volatile` keeps the order. */
 
 QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
     if (*carry)

@@ -12,8 +12,7 @@ QK_FUNCTION u256 QK_FIELD(modulus)(void) {
     return QK_FIELD_MODULUS;
 }
 
-/* x mod p, for any x. It subtracts about 2^256 / p times, so it suits input to a field of 250 bits or more.
- */
+/* x mod p, for any x. It subtracts about 2^256 / p times, so it suits a field of 250 bits or more. */
 QK_FUNCTION u256 QK_FIELD(reduce)(u256 x) {
     const u256 p = QK_FIELD_MODULUS;
     QK_NO_UNROLL

@@ -61,8 +61,7 @@ QK_FUNCTION u256 u256_reduce_once(u256 x, u256 p) {
  * limb. The sum stays below a + p between steps, and within one more limb during them. */
 #if QK_CARRY_FLAG
 
-/* Adds every second limb of x, from `first` on, times y. The products do not overlap, so one chain does it.
- */
+/* Adds every second limb of x, from `first` on, times y. The products do not overlap, so it is one chain. */
 QK_FUNCTION void u256_mad_alternate(u256 *sum, u256 x, int first, limb y, limb_carry *carry) {
     QK_UNROLL
     for (int i = 0; i < U256_LIMBS; i += 2)
