@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Tools that do not come from the system's packages are kept here.
 tools=${QUERN_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/quern-tools}
+# shellcheck disable=SC2034 # used by the scripts that source this one
+folder=${QUERN_BUILD:-build}
 jobs=${QUERN_JOBS:-$(nproc)}
 
 step() {
@@ -69,9 +71,7 @@ configure() {
 
 # build FOLDER [TARGET...]
 build() {
-    local folder=$1
-    shift
-    cmake --build "$folder" --parallel "$jobs" ${1:+--target} "$@" >&2
+    cmake --build "$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2
 }
 
 # run_tests FOLDER [CTEST OPTION...]. Tests run side by side, so idle threads must not spin.
@@ -79,15 +79,27 @@ run_tests() {
     OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel "$jobs" --test-dir "$@"
 }
 
-# need_nvcc VERSION installs $tools/cuda-VERSION/bin/nvcc from conda-forge, unless it is there.
+# need_nvcc VERSION installs nvcc and CUDA's headers from conda-forge in $tools/cuda-VERSION, unless they are there.
 need_nvcc() {
-    local folder=$tools/cuda-$1
+    local prefix=$tools/cuda-$1
     need g++=g++
-    [[ ! -e $folder/.complete ]] || return 0
+    [[ ! -e $prefix/.complete ]] || return 0
     command -v micromamba >/dev/null || die "please install micromamba, which fetches nvcc $1 from conda-forge"
     step "Installing nvcc $1"
-    rm -rf "$folder"
-    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
-        "cuda-nvcc-impl=$1" >&2
-    touch "$folder/.complete"
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+        cuda-{nvcc-impl,driver-dev,profiler-api}"=$1" >&2
+    touch "$prefix/.complete"
+}
+
+# need_python_packages NAME REQUIREMENTS keeps the virtual environment $tools/NAME in step with a file.
+need_python_packages() {
+    local prefix=$tools/$1
+    ! cmp -s "$2" "$prefix/requirements.txt" || return 0
+    need python3=python3
+    python3 -c 'import ensurepip' 2>/dev/null || need python3-venv
+    step "Installing $2"
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+    cp "$2" "$prefix/requirements.txt"
 }

@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# The stages of .ci/run and ci/release. Each is a function stage_NAME, and builds in a folder of its own.
+# shellcheck source=ci/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+hip_needs=(clang-19 lld-19 clang-tools-19 libamdhip64-dev)
+opencl_needs=(ocl-icd-libopencl1 opencl-c-headers pocl-opencl-icd oclgrind)
+
+# Compiled OpenCL programs stay out of the user's own cache.
+export XDG_CACHE_HOME=$PWD/build-cache QUERN_TOOLS=$tools
+
+# run_stages "DEFAULT..." [NAME...] runs the named stages, or else the default ones.
+run_stages() {
+    local defaults name
+    read -ra defaults <<<"$1"
+    shift
+    (($#)) || set -- "${defaults[@]}"
+    for name; do
+        declare -F "stage_$name" >/dev/null || die "there is no stage '$name'; there are: ${defaults[*]}"
+    done
+    need "${build_needs[@]}" "${test_needs[@]}"
+    for name; do
+        step "Stage $name"
+        "stage_$name"
+    done
+    step "Passed: $*"
+}
+
+# strict_test FOLDER CUDA_VERSION [CMAKE OPTION...] is ci/test on the CPU, with every back end built.
+strict_test() {
+    need "${hip_needs[@]}" "${opencl_needs[@]}"
+    need_nvcc "$2"
+    QUERN_BUILD=$1 QUERN_DEVICE=cpu ci/test -DQUERN_WERROR=ON "-DQUERN_REQUIRE=cuda;hip;opencl" \
+        "-DQUERN_NVCC=$tools/cuda-$2/bin/nvcc" "${@:3}"
+}
+
+# The stages down to lint use the build that this one leaves.
+stage_test() {
+    need_nvcc 12.9 # HIP's headers do not compile with CUDA 13
+    strict_test build-ci 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9"
+}
+
+stage_pocl() {
+    QUERN_DEVICE=opencl run_tests build-ci
+}
+
+stage_oclgrind() {
+    tests/backends/oclgrind.sh build-ci/quern check --small --device opencl
+}
+
+stage_lint() {
+    QUERN_BUILD=build-ci QUERN_LINT_ALL=1 ci/lint
+}
+
+stage_sanitize() {
+    need "${hip_needs[@]}" "${opencl_needs[@]}"
+    configure build-sanitize -DQUERN_SANITIZE=ON -DQUERN_WERROR=ON -DQUERN_WITHOUT=cuda \
+        -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g1"
+    build build-sanitize
+    export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1
+    QUERN_DEVICE=cpu run_tests build-sanitize
+    build-sanitize/quern check --small --device opencl
+}
+
+# Unpacks the arm64 builds of the libraries that the tests link. The system's own packages are not touched.
+need_arm64_libraries() {
+    local root=$tools/arm64 archive
+    [[ ! -e $root/.complete ]] || return 0
+    step "Fetching arm64 libraries"
+    rm -rf "$root"
+    mkdir -p "$root/apt/lists/partial"
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "APT::Sandbox::User=$(id -un)"
+        -o "Dir::State::Lists=$root/apt/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$root/apt")
+    "${apt[@]}" update || true
+    (cd "$root/apt" && "${apt[@]}" download libcmocka{0,-dev} libgmp{10,-dev} libjansson{4,-dev}) ||
+        die "apt's sources must offer arm64 packages, as Debian's do"
+    for archive in "$root"/apt/*.deb; do
+        dpkg-deb --extract "$archive" "$root"
+    done
+    rm -rf "$root/apt"
+    touch "$root/.complete"
+}
+
+build_aarch64() {
+    need aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-aarch64=qemu-user
+    need_arm64_libraries
+    configure build-aarch64 "-DCMAKE_TOOLCHAIN_FILE=$PWD/ci/aarch64.cmake" "-DARM64_ROOT=$tools/arm64" \
+        -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;hip"
+    build build-aarch64
+}
+
+stage_aarch64() {
+    build_aarch64
+    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|check_small)'
+}
