@@ -143,10 +143,12 @@ quern_status quern_clear_cache(void) {
     if (!folder)
         return errno == ENOENT || errno == ENOTDIR ? QUERN_OK : fail_to_clear(path);
     quern_status status = QUERN_OK;
-    for (const struct dirent *file = readdir(folder); file; file = readdir(folder))
-        if (strncmp(file->d_name, PREFIX, strlen(PREFIX)) == 0 &&
-            unlinkat(dirfd(folder), file->d_name, 0) != 0 && errno != ENOENT)
+    for (const struct dirent *file = readdir(folder); file; file = readdir(folder)) {
+        char entry[PATH_MAX + NAME_MAX + 1];
+        snprintf(entry, sizeof entry, "%s/%s", path, file->d_name);
+        if (strncmp(file->d_name, PREFIX, strlen(PREFIX)) == 0 && unlink(entry) != 0 && errno != ENOENT)
             status = fail_to_clear(path);
+    }
     closedir(folder);
     return status;
 }

@@ -72,15 +72,15 @@ QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
 #else
 
 QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
-    const limb_wide sum = (limb_wide)a + b + *carry;
-    *carry = (limb)(sum >> QK_LIMB_BITS);
-    return (limb)sum;
+    const limb part = a + b, sum = part + *carry;
+    *carry = (part < a) | (sum < part);
+    return sum;
 }
 
 QK_FUNCTION limb limb_sub(limb a, limb b, limb_carry *carry) {
-    const limb_wide difference = (limb_wide)a - b - *carry;
-    *carry = (limb)(difference >> QK_LIMB_BITS) & 1;
-    return (limb)difference;
+    const limb part = a - b, difference = part - *carry;
+    *carry = (a < b) | (part < *carry);
+    return difference;
 }
 
 QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
@@ -93,9 +93,17 @@ QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
 
 /* The low limb of a * b + c + *high, whose high limb replaces *high. It cannot overflow, and is no chain. */
 QK_FUNCTION limb limb_mul_add(limb a, limb b, limb c, limb *high) {
+#if QK_LIMB_BITS == 64
+    /* gcc keeps 128-bit sums in memory. */
+    const limb_wide product = (limb_wide)a * b;
+    const limb part = (limb)product + c, low = part + *high;
+    *high = (limb)(product >> 64) + (part < c) + (low < part);
+    return low;
+#else
     const limb_wide sum = (limb_wide)a * b + c + *high;
-    *high = (limb)(sum >> QK_LIMB_BITS);
+    *high = (limb)(sum >> 32);
     return (limb)sum;
+#endif
 }
 
 #endif

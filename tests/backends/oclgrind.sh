@@ -21,6 +21,7 @@ export OCLGRIND_DATA_RACES=1 OCLGRIND_LOG=/dev/fd/3
 status=0
 { log=$("$@" 3>&1 >&4) || status=$?; } 4>&1
 if [ -n "$log" ]; then
+    echo "Oclgrind's log is not empty:"
     echo "$log" | head -n 60
     exit 1
 fi

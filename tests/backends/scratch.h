@@ -56,12 +56,9 @@ static inline size_t matches(const char *pattern, char first[256]) {
 /* Changes a byte of a file; a negative offset counts from its end. Doing it again undoes it. */
 static inline void flip_byte(const char *path, long offset) {
     FILE *file = fopen(path, "r+b");
-    assert_non_null(file);
-    fseek(file, offset, offset < 0 ? SEEK_END : SEEK_SET);
-    const int byte = fgetc(file);
-    fseek(file, -1, SEEK_CUR);
-    fputc(byte ^ 0x10, file);
-    assert_int_equal(fclose(file), 0);
+    const int byte = file && fseek(file, offset, offset < 0 ? SEEK_END : SEEK_SET) == 0 ? fgetc(file) : EOF;
+    assert_true(byte != EOF && fseek(file, -1, SEEK_CUR) == 0 && fputc(byte ^ 0x10, file) != EOF);
+    assert_true(file && fclose(file) == 0);
 }
 
 #endif

@@ -18,9 +18,7 @@ static bool holds(const char *const *key, const char *text) {
 }
 
 static void touch(const char *path) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fclose(file);
+    assert_int_equal(mknod(path, S_IFREG | 0600, 0), 0);
 }
 
 static void an_entry_is_found_by_its_whole_key_and_can_be_replaced(void **state) {

@@ -28,9 +28,9 @@ static struct mock {
     const char *architecture; /* of every card */
     size_t architecture_at;   /* in hipDeviceProp_t */
     int cards, current;
-    int live;         /* things made and not yet destroyed */
-    int fail_in;      /* the making that fails, counting down; 0: none */
-    unsigned machine; /* of the last code object, from its ELF header */
+    int live;             /* things made and not yet destroyed */
+    int makings, fail_at; /* how many were tried, and the one that fails */
+    unsigned machine;     /* of the last code object, from its ELF header */
     struct launched {
         struct qk_frame frame;
         uint32_t args, groups, table;
@@ -69,7 +69,7 @@ static unsigned get_properties(char *properties) {
 }
 
 static unsigned make_bytes(void **thing, size_t bytes) {
-    if (mock.fail_in && --mock.fail_in == 0)
+    if (++mock.makings == mock.fail_at)
         return qn_hipErrorOutOfMemory;
     *thing = test_malloc(bytes);
     mock.live++;
@@ -276,14 +276,15 @@ static void each_refusal_is_a_clean_error_that_leaks_nothing(void **state) {
     begin();
     int n = 0;
     for (quern_status status = QUERN_NO_MEMORY; status != QUERN_OK;) {
-        mock.fail_in = ++n;
+        mock.makings = 0;
+        mock.fail_at = ++n;
         void *device = NULL;
         status = hip->open(1, 0, &device);
         if (status == QUERN_OK) {
             status = launch(device, 1, 0);
             hip->close(device);
         }
-        assert_int_equal(status, mock.fail_in ? QUERN_OK : QUERN_NO_MEMORY);
+        assert_int_equal(status, mock.makings < n ? QUERN_OK : QUERN_NO_MEMORY);
         assert_true(mock.live == 0 && mock.current == 0);
     }
     assert_true(n > 4);
