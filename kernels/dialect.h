@@ -1,18 +1,19 @@
 /* The kernel dialect: the C that nvcc, the HIP compiler, OpenCL C and the host compiler all accept. This file
- * is its contract; backends/NAME/dialect.h, which the build puts before each module, spells it for one
- * target.
+ * is its contract; backends/NAME/dialect.h, which the build puts before each module, spells it for a target.
  *
  * A kernel is a program for one group of items, in phases. On a GPU a group is a thread block and an item is
  * a thread. On the CPU a group is one thread, and each phase is a loop over the items.
  *
- *   QK_KERNEL(name, Args, max_items) { ... }   `args` is a const Args: plain numbers, no pointers, with
- *                                              members that need no padding between them
+ *   QK_KERNEL(name, Args, max_items) {...}
+ *                          `args` is a const Args: numbers, with no pointers and no padding between them
  *   QK_BUFFER(k, T)        in a kernel's body: buffer k (a literal) of the launch, as QK_GLOBAL T *
  *   QK_TABLE(T)            the launch's table, as QK_CONSTANT T *; fastest when all items read one place
- *   QK_SHARED(T)           the group's shared memory, as QK_LOCAL T *; aligned for any type, and junk at
- * first QK_GROUP, QK_GROUPS    this group's number, and how many the launch has QK_ITEMS               the
- * items in a group QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of
- * it QK_BARRIER();          between phases, where items read what others wrote; reached by the whole group
+ *   QK_SHARED(T)           the group's shared memory, as QK_LOCAL T *; aligned for any type, junk at first
+ *   QK_GROUP, QK_GROUPS    this group's number, and how many the launch has
+ *   QK_ITEMS               the items in a group
+ *   QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of it
+ *   QK_BARRIER();          between phases, where items touch what others touched in shared or global memory;
+ *                          reached by the whole group
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
@@ -23,7 +24,9 @@
  *
  * Primitives:
  *   qk_popcount(u64)
- *   qk_prefetch(QK_GLOBAL pointer)       a hint to fetch that line into the outer cache
+ *   qk_any(bool)           true if it is for this item, and perhaps if it is for a neighbour: a test for
+ *                          skipping work that keeps a wave together; reached by the whole group
+ *   qk_prefetch(QK_GLOBAL pointer)   a hint to fetch that line into the outer cache
  *   qk_atomic_add(QK_GLOBAL u32 *, u32), qk_atomic_add_shared(QK_LOCAL u32 *, u32)   give the old value
  *
  * QK_VECTOR_BYTES is the width of lane types: 0 on a GPU, where a lane type is a scalar. Headers in

@@ -38,14 +38,18 @@ typedef struct {
 #define QUERN_NO_CONTROLS ((quern_controls){0, 0})
 #endif
 
-/* The most device memory, in bytes, that such a simulator ever holds; UINT64_MAX past the limit on qubits. */
+/* The most device memory, in bytes, that such a simulator holds; UINT64_MAX past the limit on qubits. A
+ * matrix on more than 5 targets adds its own size while it is applied. */
 QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
 
-/* Starts in |0...0>, with a random seed from the operating system. */
+/* Starts in |0...0>, with a random seed from the operating system. On a device without doubles, complex128
+ * runs on the CPU under QUERN_FALLBACK and is QUERN_DEVICE otherwise. */
 QUERN_API quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
                                         quern_sim **sim);
 QUERN_API void quern_sim_destroy(quern_sim *sim);
 QUERN_API unsigned quern_sim_qubits(const quern_sim *sim);
+QUERN_API quern_precision quern_sim_precision(const quern_sim *sim);
+QUERN_API quern_context *quern_sim_context(const quern_sim *sim);
 
 /* Fixes the outcomes of measure, reset and sample, on every device alike. Close seeds are independent. */
 QUERN_API void quern_sim_seed(quern_sim *sim, uint64_t seed);

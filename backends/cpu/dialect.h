@@ -47,6 +47,10 @@ QK_FUNCTION u32 qk_popcount(u64 x) {
     return (u32)__builtin_popcountl(x);
 }
 
+QK_FUNCTION bool qk_any(bool x) {
+    return x;
+}
+
 QK_FUNCTION void qk_prefetch(const void *address) {
     __builtin_prefetch(address, 0, 2);
 }

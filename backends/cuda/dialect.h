@@ -18,8 +18,7 @@ struct qk_buffers {
     void *at[QK_MAX_BUFFERS];
 };
 
-/* The table is copied here before a launch. From the constant bank, a number that the whole warp reads can be
- * an instruction's operand and takes no register. */
+/* The table is copied here before a launch. Reads of the constant bank leave the load unit to the data. */
 extern "C" {
 __constant__ __align__(16) u8 qk_table[QK_MAX_TABLE_BYTES];
 }
@@ -35,13 +34,17 @@ extern __shared__ __align__(16) u8 qk_shared[];
 #define QK_GROUP (blockIdx.x)
 #define QK_GROUPS (gridDim.x)
 #define QK_ITEMS (blockDim.x)
-#define QK_FOR_ITEMS(i) for (u32 i = threadIdx.x, qk_once = 1; qk_once; qk_once = 0, (void)i)
+#define QK_FOR_ITEMS(i) for ([[maybe_unused]] u32 i = threadIdx.x, qk_once = 1; qk_once; qk_once = 0)
 #define QK_BARRIER() __syncthreads()
 #define QK_PRIVATE(T, x) T x
 #define QK_OWN(x, i) (x)
 
 QK_FUNCTION u32 qk_popcount(u64 x) {
     return (u32)__popcll(x);
+}
+
+QK_FUNCTION bool qk_any(bool x) {
+    return __any_sync(~0U, x);
 }
 
 QK_FUNCTION void qk_prefetch(const void *address) {

@@ -1,8 +1,7 @@
 /* The simulator's kernels for complex128. */
-#include "kernels/dialect.h"
+#define REAL_BYTES 8
 
-QK_KERNEL(set_one, u64, 1) {
-    QK_FOR_ITEMS (i) {
-        QK_BUFFER(0, double)[args + i] = 1;
-    }
-}
+#include "kernels/sim/access.h"
+#include "kernels/sim/pass.h"
+#include "kernels/sim/sums.h"
+#include "kernels/sim/wide.h"

@@ -1,0 +1,94 @@
+/* Real and complex numbers over lanes: one on a GPU, a vector's worth on a CPU. Define REAL_BYTES as 4 or 8
+ * first. `reals` takes + - * with other `reals` and with a `real`. */
+#ifndef QK_LANES_REAL_H
+#define QK_LANES_REAL_H
+
+#include "kernels/dialect.h"
+
+#if REAL_BYTES == 8
+typedef double real;
+#else
+typedef float real;
+#endif
+
+/* As stored in buffers. */
+typedef struct __attribute__((aligned(2 * REAL_BYTES))) {
+    real re, im;
+} complex1;
+
+#if QK_VECTOR_BYTES == 0
+
+#define LANES 1
+typedef real reals;
+typedef complex1 complexes;
+
+QK_FUNCTION reals reals_of(real x) {
+    return x;
+}
+
+/* `yes` in each lane whose number equals `want` on the bits of `mask`, else `no`. Higher bits are ignored. */
+QK_FUNCTION reals reals_select(u32 mask, u32 want, reals yes, reals no) {
+    (void)mask, (void)want, (void)no;
+    return yes;
+}
+
+/* Lane l is the number at base + offsets[l] bytes; offsets[0] is 0. */
+QK_FUNCTION complexes complexes_gather(const QK_GLOBAL u8 *base, QK_CONSTANT u64 *offsets) {
+    (void)offsets;
+    return *(const QK_GLOBAL complex1 *)base;
+}
+
+QK_FUNCTION void complexes_scatter(QK_GLOBAL u8 *base, QK_CONSTANT u64 *offsets, complexes z) {
+    (void)offsets;
+    *(QK_GLOBAL complex1 *)base = z;
+}
+
+#else
+#include "kernels/lanes/real_vector.h"
+#endif
+
+QK_FUNCTION complexes complexes_times(complexes a, complexes b) {
+    complexes product;
+    product.re = a.re * b.re - a.im * b.im;
+    product.im = a.re * b.im + a.im * b.re;
+    return product;
+}
+
+/* sum + a b */
+QK_FUNCTION complexes complexes_add_product(complexes sum, complexes a, complexes b) {
+    sum.re = sum.re + a.re * b.re - a.im * b.im;
+    sum.im = sum.im + a.re * b.im + a.im * b.re;
+    return sum;
+}
+
+QK_FUNCTION complexes complexes_of(complex1 z) {
+    complexes all;
+    all.re = reals_of(z.re);
+    all.im = reals_of(z.im);
+    return all;
+}
+
+QK_FUNCTION complexes complexes_select(u32 mask, u32 want, complexes yes, complexes no) {
+    complexes chosen;
+    chosen.re = reals_select(mask, want, yes.re, no.re);
+    chosen.im = reals_select(mask, want, yes.im, no.im);
+    return chosen;
+}
+
+QK_FUNCTION complex1 complex_of(real re, real im) {
+    complex1 z;
+    z.re = re;
+    z.im = im;
+    return z;
+}
+
+/* sum + a b */
+QK_FUNCTION complex1 complex_add_product(complex1 sum, complex1 a, complex1 b) {
+    return complex_of(sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re);
+}
+
+QK_FUNCTION real complex_norm(complex1 z) {
+    return z.re * z.re + z.im * z.im;
+}
+
+#endif

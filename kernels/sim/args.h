@@ -1,0 +1,67 @@
+/* The arguments of the simulator's kernels, other than the pass. Masks and indices are of the stored state.
+ */
+#ifndef QK_SIM_ARGS_H
+#define QK_SIM_ARGS_H
+
+#include "kernels/launch.h"
+
+#define SIM_ITEM_BITS 8
+#define SIM_ITEMS 256
+#define SIM_MAX_BITS 48
+
+/* Visits every index that agrees with `fixed` outside three masks: the item's number fills the first, the
+ * group's number the second, and a loop the third. */
+struct sim_walk {
+    u64 fixed, item_bits, group_bits, loop_bits;
+};
+
+struct sim_weigh_args {
+    struct sim_walk walk;
+    u64 kept; /* the bits of the item's number that are not summed over */
+};
+
+#define SIM_STRINGS 8 /* Pauli strings in one launch */
+
+struct sim_expect_args {
+    struct sim_walk walk;
+    u64 x;
+    u64 z[SIM_STRINGS];
+    u64 imaginary; /* bit k: string k takes the products' imaginary parts */
+};
+
+struct sim_diagonal_args {
+    struct sim_walk walk;
+    u64 targets;
+};
+
+#define SIM_DENSE_TILE_BITS 10
+#define SIM_DENSE_ROWS 4 /* that one item computes */
+
+/* A tile is the targets and some column bits. */
+struct sim_dense_args {
+    u64 fixed, targets, column_bits, group_bits;
+};
+
+/* For each qubit, the bit of the stored index that holds it. */
+struct sim_layout {
+    u64 bit[SIM_MAX_BITS];
+};
+
+#define SIM_TRANSFER_ROWS 16 /* of SIM_ITEMS amplitudes, for one group */
+
+struct sim_transfer_args {
+    u64 first, count; /* as the user numbers amplitudes */
+    u64 to_state;
+};
+
+/* One shot: the first stored index of the block that it falls in, and how far into the block's weight. */
+struct sim_shot {
+    u64 index;
+    u64 depth; /* holds a number of the state's precision */
+};
+
+struct sim_sample_args {
+    u64 shots, block_size;
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* Follows a sim_walk. */
+#ifndef QK_SIM_WALK_H
+#define QK_SIM_WALK_H
+
+#include "kernels/dialect.h"
+#include "kernels/sim/args.h"
+
+/* Counts within the bits of a mask; gives 0 after the last. */
+QK_FUNCTION u64 next_within(u64 x, u64 mask) {
+    return (x - mask) & mask;
+}
+
+/* The index at which an item starts. */
+QK_FUNCTION u64 walk_start(struct sim_walk walk, u64 group_start, u32 item) {
+    return walk.fixed | group_start | qk_deposit(item, walk.item_bits);
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* cmocka, and assertions on statuses that show the library's message when they fail. */
+#ifndef QN_TESTS_TESTING_H
+#define QN_TESTS_TESTING_H
+
+#include "quern/device.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define assert_ok(call) expect_status(call, QUERN_OK, "", #call, __FILE__, __LINE__)
+
+/* The call gives this status, with a message that has these words. */
+#define assert_refused(call, status, words) expect_status(call, status, words, #call, __FILE__, __LINE__)
+
+static inline void expect_status(quern_status got, quern_status wanted, const char *words, const char *call,
+                                 const char *file, int line) {
+    if (got == wanted && strstr(quern_error(), words))
+        return;
+    print_error("%s gave status %d, not %d; the latest message is: %s\n", call, got, wanted, quern_error());
+    _fail(file, line);
+    __builtin_unreachable();
+}
+
+static inline quern_context *context_with(quern_options options) {
+    quern_context *context = NULL;
+    assert_ok(quern_context_create(&options, &context));
+    return context;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Chooses the few wires on which the most waiting gates can run. The same question is asked at three scales:
+ * of a chunk that crosses the bus, of a pass's tile, and of a stage's slots. */
+#ifndef QN_SIM_CHOOSE_H
+#define QN_SIM_CHOOSE_H
+
+#include "workloads/sim/queue.h"
+
+enum { QN_MAX_BEAM = 32 };
+
+/* `size` wires out of `from`, at least `least` of them among `favoured`, which is part of `from`. */
+struct qn_choice_rule {
+    uint64_t from, favoured;
+    unsigned size, least;
+    unsigned beam; /* sets of each size that the search keeps, from 1 to QN_MAX_BEAM */
+};
+
+/* The wires that the best choice needs: at most `size`, and such that qn_complete_choice can add the rest.
+ * None if no gate but terms can run. Gates marked done are passed over. */
+uint64_t qn_choose_wires(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule);
+
+/* Adds wires until the rule holds, each time the one with the lowest position. */
+uint64_t qn_complete_choice(uint64_t wires, const struct qn_choice_rule *rule, const uint8_t *position);
+
+/* The order in which gates may run: two commute unless one mixes a wire that the other uses. This gathers
+ * what the gates passed over so far forbid to later ones. */
+struct qn_blockage {
+    uint64_t mixed, read;
+};
+
+/* Whether the gate can run now on `wires`; if not, it joins the blockage. */
+static inline bool qn_can_run(struct qn_blockage *blockage, const struct qn_gate *gate, uint64_t wires) {
+    if (!(gate->targets & (~wires | blockage->mixed | blockage->read)) && !(gate->mask & blockage->mixed))
+        return true;
+    blockage->mixed |= gate->targets;
+    blockage->read |= gate->mask;
+    return false;
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* Measures one qubit: a marginal, and then a projection that is queued like any gate. */
+#include "workloads/sim/state.h"
+
+#include <float.h>
+#include <math.h>
+
+static quern_status weigh(quern_sim *sim, unsigned qubit, double weights[2]) {
+    QN_TRY(quern_sim_marginal(sim, &qubit, 1, weights));
+    QN_REQUIRE(isnormal(weights[0] + weights[1]),
+               "a state whose norm is zero or not finite cannot be measured");
+    return QUERN_OK;
+}
+
+/* Keeps outcome `from`, whose weight is given, as outcome `to`. */
+static quern_status project(quern_sim *sim, unsigned qubit, unsigned from, unsigned to, double weight) {
+    quern_complex matrix[4] = {{0, 0}};
+    matrix[2 * to + from].re = 1 / sqrt(weight);
+    return quern_sim_matrix(sim, &qubit, 1, matrix, QUERN_NO_CONTROLS);
+}
+
+/* Takes one random number even for a certain outcome, as rounding decides what is certain. */
+static unsigned draw(quern_sim *sim, const double weights[2]) {
+    return qn_random_unit(&sim->random) * (weights[0] + weights[1]) >= weights[0] && weights[1] > 0;
+}
+
+quern_status quern_sim_measure(quern_sim *sim, unsigned qubit, unsigned *outcome) {
+    double weights[2];
+    QN_REQUIRE(outcome, "there is nowhere to put the outcome");
+    QN_TRY(weigh(sim, qubit, weights));
+    *outcome = draw(sim, weights);
+    return project(sim, qubit, *outcome, *outcome, weights[*outcome]);
+}
+
+quern_status quern_sim_reset(quern_sim *sim, unsigned qubit) {
+    double weights[2];
+    QN_TRY(weigh(sim, qubit, weights));
+    const unsigned outcome = draw(sim, weights);
+    return project(sim, qubit, outcome, 0, weights[outcome]);
+}
+
+quern_status quern_sim_collapse(quern_sim *sim, unsigned qubit, unsigned outcome, double *probability) {
+    double weights[2];
+    QN_REQUIRE(outcome <= 1, "an outcome is 0 or 1, not %u", outcome);
+    QN_TRY(weigh(sim, qubit, weights));
+    /* Below this the amplitudes are rounding errors, which must not be scaled up into a state. */
+    const double noise = 32 * (sim->real_bytes == sizeof(double) ? DBL_EPSILON : FLT_EPSILON);
+    const double share = weights[outcome] / (weights[0] + weights[1]);
+    QN_REQUIRE(share > noise * noise, "qubit %u cannot be %u: its probability is %.3g", qubit, outcome,
+               share);
+    if (probability)
+        *probability = share;
+    return project(sim, qubit, outcome, outcome, weights[outcome]);
+}

@@ -1,0 +1,127 @@
+/* Writes a pass's operations. Their conditions still name wires; place.c translates them. */
+#include "workloads/sim/program.h"
+
+#include "support/bits.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_GATE_BYTES = sizeof(struct sim_operation) + (size_t)16 * SIM_NUMBER_BYTES,
+    /* the pass's scalar, and a stage that only stores */
+    ENDING_BYTES = 2 * (sizeof(struct sim_operation) + SIM_NUMBER_BYTES) + sizeof(struct sim_stage),
+};
+
+void qn_store_numbers(void *to, const qn_complex *numbers, size_t count, unsigned real_bytes) {
+    if (real_bytes == sizeof(double)) {
+        memcpy(to, numbers, count * sizeof *numbers);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float parts[2] = {(float)creal(numbers[i]), (float)cimag(numbers[i])};
+        memcpy((char *)to + i * sizeof parts, parts, sizeof parts);
+    }
+}
+
+static void *append(struct qn_program *program, size_t bytes) {
+    void *start = program->table + program->bytes;
+    bytes = qn_divide_up(bytes, 16) * 16;
+    program->bytes += bytes;
+    return memset(start, 0, bytes);
+}
+
+static void append_numbers(struct qn_program *program, const qn_complex *numbers, size_t count) {
+    qn_store_numbers(append(program, count * 2 * program->real_bytes), numbers, count, program->real_bytes);
+}
+
+static uint64_t stage_slots(const struct qn_program *program) {
+    return program->stages[program->stage_count - 1].slots;
+}
+
+static void append_condition(struct qn_program *program, uint64_t mask, uint64_t want) {
+    program->conditions[program->condition_count++] = (uint32_t)program->bytes;
+    const struct sim_condition condition = {mask & ~stage_slots(program), want & ~stage_slots(program)};
+    memcpy(append(program, sizeof condition), &condition, sizeof condition);
+}
+
+/* The product of the terms that hold wherever their slots allow, then the others. Gives how many those are.
+ */
+static uint32_t append_terms(struct qn_program *program, const struct qn_term *terms, size_t count) {
+    const uint64_t elsewhere = ~stage_slots(program);
+    qn_complex first = 1;
+    for (size_t k = 0; k < count; k++)
+        if (!(terms[k].mask & elsewhere))
+            first *= terms[k].factor;
+    append_numbers(program, &first, 1);
+    uint32_t conditional = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (terms[k].mask & elsewhere) {
+            append_condition(program, terms[k].mask, terms[k].want);
+            append_numbers(program, &terms[k].factor, 1);
+            conditional++;
+        }
+    }
+    return conditional;
+}
+
+static void end_operation(struct qn_program *program, uint8_t *start, struct sim_operation operation) {
+    operation.code = 1U << operation.code;
+    operation.bytes = (u32)(program->table + program->bytes - start);
+    memcpy(start, &operation, sizeof operation);
+}
+
+void qn_program_start(struct qn_program *program, unsigned real_bytes) {
+    program->bytes = program->condition_count = program->stage_count = 0;
+    program->real_bytes = real_bytes;
+    append(program, sizeof(struct sim_pass));
+}
+
+bool qn_program_fits(const struct qn_program *program, size_t terms) {
+    return program->stage_count + 2 <= QN_MAX_STAGES &&
+           program->bytes + LARGEST_GATE_BYTES + terms * SIM_TERM_BYTES + ENDING_BYTES <= QK_MAX_TABLE_BYTES;
+}
+
+void qn_program_stage(struct qn_program *program, uint64_t slots) {
+    program->stages[program->stage_count].slots = slots;
+    program->stages[program->stage_count].at = program->bytes;
+    program->stages[program->stage_count++].first_condition = program->condition_count;
+    append(program, sizeof(struct sim_stage));
+}
+
+unsigned qn_program_slots_where(const struct qn_program *program, uint64_t mask, uint64_t want) {
+    static const unsigned with_bit[SIM_SLOT_BITS] = {0xAAAA, 0xCCCC, 0xF0F0, 0xFF00};
+    unsigned slots = 0xFFFF;
+    uint64_t rest = stage_slots(program);
+    for (int t = 0; t < SIM_SLOT_BITS; t++, rest &= rest - 1)
+        if (mask & rest & -rest)
+            slots &= want & rest & -rest ? with_bit[t] : ~with_bit[t];
+    return slots;
+}
+
+void qn_program_phase(struct qn_program *program, unsigned slots, const struct qn_term *terms, size_t count) {
+    uint8_t *start = append(program, sizeof(struct sim_operation));
+    const u32 conditional = append_terms(program, terms, count);
+    end_operation(program, start,
+                  (struct sim_operation){.code = SIM_PHASE, .slots = slots, .terms = conditional});
+}
+
+void qn_program_gate(struct qn_program *program, const struct qn_gate *gate, const qn_complex *numbers,
+                     const struct qn_term *terms, size_t count) {
+    uint8_t *start = append(program, sizeof(struct sim_operation));
+    const unsigned t = qn_popcount(stage_slots(program) & qn_low_bits(qn_lowest(gate->targets)));
+    const unsigned u = qn_popcount(stage_slots(program) & qn_low_bits(qn_log2(gate->targets)));
+    struct sim_operation operation = {.slots = qn_program_slots_where(program, gate->mask, gate->want)};
+    if (gate->kind == QN_GATE_ROTATE) {
+        operation.code = SIM_ROTATE + t;
+        append_numbers(program, numbers + 1, 1);
+        operation.terms = append_terms(program, terms, count);
+    } else if (gate->kind == QN_GATE_MATRIX2) {
+        operation.code = SIM_MATRIX2 + u * (u - 1) / 2 + t;
+        append_numbers(program, numbers + 1, 16);
+    } else {
+        operation.code = (gate->kind == QN_GATE_FLIP ? SIM_FLIP : SIM_MATRIX1) + t;
+        append_condition(program, gate->mask, gate->want);
+        if (gate->kind == QN_GATE_MATRIX1)
+            append_numbers(program, numbers, 4);
+    }
+    end_operation(program, start, operation);
+}

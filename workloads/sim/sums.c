@@ -1,0 +1,168 @@
+/* Marginal probabilities and Pauli expectation values: a kernel's partial sums, added up on the host. */
+#include "workloads/sim/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Launches a kernel that leaves `count` sums in the scratch, and gives them in memory to be freed. */
+static quern_status partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
+                                 size_t count, void **sums) {
+    QN_TRY(qn_sim_launch(sim, job, sim->scratch, launch));
+    *sums = malloc(count * sim->real_bytes);
+    return *sums ? quern_buffer_read(sim->scratch, 0, *sums, count * sim->real_bytes, NULL)
+                 : qn_fail_host_memory();
+}
+
+static unsigned log_scratch_reals(const quern_sim *sim) {
+    return qn_log2(sim->scratch->bytes / sim->real_bytes);
+}
+
+/* The marginal over the first `count` qubits, of the amplitudes in which the others are the bits of `slice`.
+ */
+static quern_status read_slice(const quern_sim *sim, const struct qn_job *job,
+                               const struct qn_marginal *marginal, unsigned count, uint64_t slice,
+                               double *values) {
+    uint64_t outcome_bit[QUERN_SIM_MAX_QUBITS] = {0}, kept = 0, fixed = 0,
+             free_bits = qn_low_bits(sim->stored);
+    for (unsigned k = 0; k < marginal->count; k++) {
+        const unsigned position = qn_sim_position(sim, marginal->qubits[k]);
+        if (k < count) {
+            outcome_bit[position] = qn_bit(k);
+            kept |= qn_bit(position);
+        } else {
+            free_bits &= ~qn_bit(position);
+            fixed |= (slice >> (k - count) & 1) << position;
+        }
+    }
+    struct sim_weigh_args args = {.walk =
+                                      qn_sim_walk(fixed, free_bits, kept, log_scratch_reals(sim) - count)};
+    for (unsigned b = 0; b < SIM_ITEM_BITS; b++)
+        args.kept |= qn_deposit(qn_bit(b), args.walk.item_bits) & kept ? qn_bit(b) : 0;
+
+    /* A sum's number has the kept item bits and then the group's, which are higher positions. When the number
+     * carries into bit k, the outcome changes by carry[k]. */
+    uint64_t carry[QUERN_SIM_MAX_QUBITS + 1] = {0}, change = 0;
+    unsigned bits = 0;
+    for (uint64_t rest = kept | args.walk.group_bits; rest; rest &= rest - 1)
+        carry[bits++] = change ^= outcome_bit[qn_lowest(rest)];
+
+    void *sums = NULL;
+    const quern_status status =
+        partial_sums(sim, job,
+                     (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, weigh),
+                                        .groups = (uint32_t)qn_bit(qn_popcount(args.walk.group_bits)),
+                                        .items = SIM_ITEMS,
+                                        .shared_bytes = SIM_ITEMS * sim->real_bytes,
+                                        .args = &args,
+                                        .args_bytes = sizeof args},
+                     qn_bit(bits), &sums);
+    memset(values, 0, sizeof *values << count);
+    for (uint64_t i = 0, outcome = 0; i < qn_bit(bits) && status == QUERN_OK; i++) {
+        values[outcome] += qn_sim_real(sim, sums, i);
+        outcome ^= carry[qn_lowest(i + 1)];
+    }
+    free(sums);
+    return status;
+}
+
+quern_status qn_read_marginal(quern_sim *sim, const struct qn_job *job, const void *request, double *values) {
+    const struct qn_marginal *marginal = request;
+    const unsigned count = (unsigned)qn_min(marginal->count, log_scratch_reals(sim));
+    for (uint64_t slice = 0; slice < qn_bit(marginal->count - count); slice++)
+        QN_TRY(read_slice(sim, job, marginal, count, slice, values + (slice << count)));
+    return QUERN_OK;
+}
+
+quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
+                                double *probabilities) {
+    uint64_t mask = 0;
+    QN_TRY(qn_sim_mask_of(sim, qubits, count, &mask));
+    QN_REQUIRE(probabilities, "the array is NULL");
+    return qn_sim_observe(sim, "probability", qn_read_marginal, &(struct qn_marginal){qubits, count},
+                          probabilities, qn_bit(count));
+}
+
+struct numbered_string {
+    quern_pauli string;
+    size_t number;
+};
+
+struct strings {
+    const struct numbered_string *sorted; /* by x */
+    size_t count;
+};
+
+static int by_x(const void *a, const void *b) {
+    const uint64_t first = ((const struct numbered_string *)a)->string.x;
+    const uint64_t second = ((const struct numbered_string *)b)->string.x;
+    return (first > second) - (first < second);
+}
+
+/* P|i> = i^y (-1)^(i.z) |i ^ x> for a string with y Ys. Indices i and i ^ x give conjugate products, so the
+ * kernel visits one of each pair, and takes the real part if y is even and the imaginary part if it is odd.
+ */
+static quern_status read_batch(const quern_sim *sim, const struct qn_job *job,
+                               const struct numbered_string *batch, unsigned count, double *values) {
+    struct sim_expect_args args = {.x = qn_sim_stored_bits(sim, batch->string.x)};
+    const uint64_t free_bits = qn_low_bits(sim->stored) & ~(args.x ? qn_bit(qn_log2(args.x)) : 0);
+    args.walk = qn_sim_walk(0, free_bits, 0, log_scratch_reals(sim) - qn_log2(SIM_STRINGS));
+    for (unsigned k = 0; k < count; k++) {
+        args.z[k] = qn_sim_stored_bits(sim, batch[k].string.z);
+        args.imaginary |= (qn_popcount(args.z[k] & args.x) & 1) << k;
+    }
+    const size_t groups = qn_bit(qn_popcount(args.walk.group_bits));
+    void *sums = NULL;
+    const quern_status status =
+        partial_sums(sim, job,
+                     (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, expect),
+                                        .groups = (uint32_t)groups,
+                                        .items = SIM_ITEMS,
+                                        .shared_bytes = SIM_STRINGS * SIM_ITEMS * sim->real_bytes,
+                                        .args = &args,
+                                        .args_bytes = sizeof args},
+                     groups * SIM_STRINGS, &sums);
+    for (unsigned k = 0; k < count && status == QUERN_OK; k++) {
+        double sum = 0;
+        for (size_t g = 0; g < groups; g++)
+            sum += qn_sim_real(sim, sums, g * SIM_STRINGS + k);
+        const double sign = (qn_popcount(args.z[k] & args.x) + 1) & 2 ? -1 : 1;
+        values[batch[k].number] = sign * (args.x ? 2 : 1) * sum;
+    }
+    free(sums);
+    return status;
+}
+
+static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
+                                      double *values) {
+    const struct strings *strings = request;
+    for (size_t first = 0, end = 0; first < strings->count; first = end) {
+        while (end < qn_min(strings->count, first + SIM_STRINGS) &&
+               by_x(&strings->sorted[first], &strings->sorted[end]) == 0)
+            end++;
+        QN_TRY(read_batch(sim, job, strings->sorted + first, (unsigned)(end - first), values));
+        if (end < strings->count)
+            QN_TRY(qn_progress(sim->context, "expectation values", (double)end / (double)strings->count));
+    }
+    return QUERN_OK;
+}
+
+quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    QN_TRY(qn_sim_usable(sim));
+    if (count == 0)
+        return QUERN_OK;
+    QN_REQUIRE(strings && values, "an array is NULL");
+    for (size_t i = 0; i < count; i++)
+        QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
+                   "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
+                   sim->qubits);
+    struct numbered_string *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return qn_fail_host_memory();
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct numbered_string){strings[i], i};
+    qsort(sorted, count, sizeof *sorted, by_x);
+    const quern_status status = qn_sim_observe(sim, "expectation value", read_expectations,
+                                               &(struct strings){sorted, count}, values, count);
+    free(sorted);
+    return status;
+}
