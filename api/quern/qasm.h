@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const quern_qasm_input *inputs; /* exactly those that the circuit declares */
     size_t input_count;
-    /* The most work that one shot may take once loops and definitions are expanded; a gate is about ten
+    /* The most work that one shot may take once loops and definitions are expanded; a gate is 10 to 20
      * steps. 0: QUERN_QASM_DEFAULT_STEPS. */
     uint64_t max_steps;
 } quern_qasm_options;
@@ -83,7 +83,8 @@ typedef struct {
 /* Runs the circuit from |0...0> for `shots` shots, restarting and reseeding `sim`. A seed gives the same
  * counts on every device; NULL takes one from the operating system. Shots that have measured the same so far
  * share one simulation, so unless the circuit is dynamic there is only one, and `sim` is left in the state
- * before the final measurements. Reports the progress stage "circuit". */
+ * before the final measurements. Reports the progress stage "circuit" for the part of all the work that has
+ * been queued, and "shots" while drawing millions of them. */
 QUERN_API quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
                                          const uint64_t *seed, quern_counts **counts);
 QUERN_API void quern_counts_destroy(quern_counts *counts);

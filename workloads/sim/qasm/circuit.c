@@ -1,0 +1,127 @@
+/* The public circuit: compiled, rehearsed once to find its faults and its size, and applied to a state. */
+#include "workloads/sim/qasm/compiler.h"
+#include "workloads/sim/qasm/machine.h"
+
+#include "support/bits.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static quern_status mark_dynamic(quern_circuit *circuit, const struct qasm_instruction *at) {
+    const char *file = qn_table_key(&circuit->files, at->file);
+    const size_t bytes = strlen(file) + sizeof ":4294967295";
+    char *place = malloc(bytes);
+    if (!place)
+        return qn_fail_host_memory();
+    snprintf(place, bytes, "%s:%u", file, at->line);
+    circuit->info.dynamic = place;
+    return QUERN_OK;
+}
+
+/* Guesses 0 for every outcome. That may be impossible, so a fault met after a guess is left for a real shot
+ * to meet, unless it is the circuit's length. */
+static quern_status rehearse(quern_circuit *circuit, struct qasm_machine *machine) {
+    QN_TRY(qn_machine_start(machine, circuit, NULL, true));
+    quern_status status;
+    while ((status = qn_machine_run(machine)) == QUERN_OK && machine->shot.question != QASM_NO_QUESTION) {
+        if (!circuit->info.dynamic)
+            QN_TRY(mark_dynamic(circuit, &circuit->code.at[machine->shot.next]));
+        qn_machine_answer(machine, false);
+    }
+    circuit->steps = machine->shot.steps;
+    circuit->info.gates = machine->shot.gates;
+    return status == QUERN_INVALID && machine->guessing && !machine->exhausted ? QUERN_OK : status;
+}
+
+static quern_status describe_registers(quern_circuit *circuit) {
+    quern_register *registers = calloc(circuit->registers.count + 1, sizeof *registers);
+    if (!registers)
+        return qn_fail_host_memory();
+    for (size_t i = 0; i < circuit->registers.count; i++)
+        registers[i] = (quern_register){.name = qn_table_key(&circuit->names, circuit->registers.at[i].name),
+                                        .bits = circuit->registers.at[i].bits};
+    circuit->info.registers = registers;
+    circuit->info.register_count = circuit->registers.count;
+    return QUERN_OK;
+}
+
+static quern_status build(quern_circuit *circuit, const char *name, const char *text, size_t bytes,
+                          const quern_qasm_options *options) {
+    circuit->max_steps =
+        options->max_steps ? qn_min(options->max_steps, qn_bit(52)) : QUERN_QASM_DEFAULT_STEPS;
+    QN_TRY(qn_compile_circuit(circuit, name, text, bytes, options));
+    QN_TRY(describe_registers(circuit));
+    struct qasm_machine machine;
+    const quern_status status = rehearse(circuit, &machine);
+    qn_machine_release(&machine);
+    return status;
+}
+
+static quern_status create(const char *name, const char *text, size_t bytes,
+                           const quern_qasm_options *options, quern_circuit **result) {
+    quern_circuit *circuit = calloc(1, sizeof *circuit);
+    if (!circuit)
+        return qn_fail_host_memory();
+    const quern_status status =
+        build(circuit, name, text, bytes, options ? options : &(quern_qasm_options){0});
+    if (status == QUERN_OK)
+        *result = circuit;
+    else
+        quern_circuit_destroy(circuit);
+    return status;
+}
+
+quern_status quern_qasm_load(const char *path, const quern_qasm_options *options, quern_circuit **circuit) {
+    QN_REQUIRE(path && circuit, "quern_qasm_load needs a path and a place for the circuit");
+    *circuit = NULL;
+    return create(path, NULL, 0, options, circuit);
+}
+
+quern_status quern_qasm_parse(const char *text, size_t bytes, const char *name,
+                              const quern_qasm_options *options, quern_circuit **circuit) {
+    QN_REQUIRE(text && name && circuit, "quern_qasm_parse needs text, its name and a place for the circuit");
+    *circuit = NULL;
+    return create(name, text, bytes, options, circuit);
+}
+
+void quern_circuit_destroy(quern_circuit *circuit) {
+    if (!circuit)
+        return;
+    free((void *)circuit->info.dynamic);
+    free((void *)circuit->info.registers);
+    free(circuit->code.at);
+    free(circuit->gates.at);
+    free(circuit->registers.at);
+    free(circuit->limbs.at);
+    qn_table_release(&circuit->names);
+    qn_table_release(&circuit->files);
+    free(circuit);
+}
+
+const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit) {
+    return &circuit->info;
+}
+
+static quern_status apply(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim) {
+    QN_TRY(qn_machine_start(machine, circuit, sim, false));
+    for (;;) {
+        QN_TRY(qn_machine_run(machine));
+        const bool finished = machine->shot.question == QASM_NO_QUESTION;
+        machine->done = finished;
+        QN_TRY(qn_machine_report(machine));
+        if (finished)
+            return QUERN_OK;
+        unsigned outcome;
+        QN_TRY(quern_sim_measure(sim, (unsigned)machine->shot.question, &outcome));
+        qn_machine_answer(machine, outcome);
+    }
+}
+
+quern_status quern_circuit_apply(const quern_circuit *circuit, quern_sim *sim) {
+    QN_TRY(qn_require_room(circuit, sim));
+    struct qasm_machine machine;
+    const quern_status status = apply(&machine, circuit, sim);
+    qn_machine_release(&machine);
+    return status;
+}

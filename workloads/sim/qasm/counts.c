@@ -1,0 +1,90 @@
+/* The keys of results, the public counts, and a sequence of shots drawn from them. */
+#include "workloads/sim/qasm/counts.h"
+
+#include "support/bits.h"
+#include "support/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint64_t qn_counts_open_qubits(const struct qasm_machine *machine) {
+    return machine->circuit->registers.count ? machine->shot.measured
+                                             : qn_low_bits(machine->circuit->info.qubits);
+}
+
+/* Returns the key's length. */
+static size_t write_key(char *key, const struct qasm_machine *machine, uint64_t sample) {
+    const quern_circuit *circuit = machine->circuit;
+    char *end = key;
+    for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;)
+        *end++ = (char)('0' + (sample >> qubit & 1));
+    for (size_t i = circuit->registers.count; i--;) {
+        const uint8_t *bits = machine->bits + circuit->registers.at[i].first;
+        for (uint32_t k = circuit->registers.at[i].bits; k--;)
+            *end++ =
+                (char)('0' + (bits[k] < QASM_WAITING ? bits[k] : sample >> (bits[k] - QASM_WAITING) & 1));
+        if (i)
+            *end++ = ' ';
+    }
+    return (size_t)(end - key);
+}
+
+quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *machine,
+                           const struct qasm_table *samples) {
+    const quern_circuit *circuit = machine->circuit;
+    char *key = malloc(circuit->bits + circuit->registers.count + QUERN_SIM_MAX_QUBITS);
+    if (!key)
+        return qn_fail_host_memory();
+    quern_status status = QUERN_OK;
+    for (size_t i = 0; i < samples->entries.count && status == QUERN_OK; i++) {
+        uint64_t sample;
+        uint32_t number;
+        memcpy(&sample, qn_table_key(samples, i), sizeof sample);
+        status = qn_table_enter(keys, key, write_key(key, machine, sample), &number);
+        if (status == QUERN_OK)
+            keys->entries.at[number].tally += samples->entries.at[i].tally;
+    }
+    free(key);
+    return status;
+}
+
+static int by_key(const void *a, const void *b) {
+    return strcmp(((const quern_outcome *)a)->key, ((const quern_outcome *)b)->key);
+}
+
+/* One allocation holds the counts, their outcomes and the keys. */
+quern_status qn_counts_create(const struct qasm_table *keys, uint64_t seed, quern_counts **counts) {
+    const size_t count = keys->entries.count;
+    quern_counts *result = malloc(sizeof *result + count * sizeof(quern_outcome) + keys->text.count);
+    if (!result)
+        return qn_fail_host_memory();
+    quern_outcome *outcomes = (quern_outcome *)(result + 1);
+    const char *text = memcpy(outcomes + count, keys->text.at, keys->text.count);
+    *result = (quern_counts){.seed = seed, .outcomes = outcomes, .outcome_count = count};
+    for (size_t i = 0; i < count; i++) {
+        outcomes[i] = (quern_outcome){text + keys->entries.at[i].offset, keys->entries.at[i].tally};
+        result->shots += outcomes[i].count;
+    }
+    qsort(outcomes, count, sizeof *outcomes, by_key);
+    *counts = result;
+    return QUERN_OK;
+}
+
+void quern_counts_destroy(quern_counts *counts) {
+    free(counts);
+}
+
+/* Independent shots are as likely in one order as in any other, so a Fisher-Yates shuffle recovers one. */
+void quern_counts_sequence(const quern_counts *counts, size_t *sequence) {
+    const uint64_t own_stream = 0x53485546464C4521; /* keeps these draws apart from the run's */
+    struct qn_random random = qn_random_from(counts->seed ^ own_stream);
+    size_t filled = 0;
+    for (size_t outcome = 0; outcome < counts->outcome_count; outcome++)
+        for (uint64_t k = 0; k < counts->outcomes[outcome].count; k++) {
+            const size_t place = qn_random_next(&random) % (filled + 1);
+            sequence[filled] = outcome;
+            sequence[filled] = sequence[place];
+            sequence[place] = outcome;
+            filled++;
+        }
+}

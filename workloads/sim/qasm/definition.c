@@ -1,0 +1,208 @@
+/* Compiles the definitions of gates and subroutines, whose bodies lie in the code behind a jump, and calls.
+ */
+#include "workloads/sim/qasm/compiler.h"
+
+#include "support/bits.h"
+
+#include <string.h>
+
+static const struct qasm_gate *find_gate(const struct qasm_compiler *c, uint32_t name) {
+    const uint32_t gate = c->circuit->names.entries.at[name].gate;
+    return gate ? &c->circuit->gates.at[gate - 1] : NULL;
+}
+
+static quern_status add_gate(struct qasm_compiler *c, struct qasm_gate gate) {
+    QN_TRY(QASM_RESERVE(c->circuit->gates, 1));
+    c->circuit->gates.at[c->circuit->gates.count++] = gate;
+    c->circuit->names.entries.at[gate.name].gate = (uint32_t)c->circuit->gates.count;
+    return QUERN_OK;
+}
+
+/* A program's own definition wins over a library's, whichever comes first. */
+quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library) {
+    if (c->libraries & library)
+        return QUERN_OK;
+    c->libraries |= library;
+    for (const struct qasm_library_gate *entry = qn_library_gates; entry->name; entry++) {
+        if (!(entry->libraries & library))
+            continue;
+        struct qasm_gate gate = {
+            .parameters = entry->parameters, .qubits = entry->controls + entry->targets, .library = entry};
+        QN_TRY(qn_table_enter(&c->circuit->names, entry->name, strlen(entry->name), &gate.name));
+        const struct qasm_gate *earlier = find_gate(c, gate.name);
+        if (!earlier || earlier->library)
+            QN_TRY(add_gate(c, gate));
+    }
+    return QUERN_OK;
+}
+
+static quern_status begin_body(struct qasm_compiler *c, struct qasm_frame *frame) {
+    *frame = (struct qasm_frame){.slot = c->circuit->slots};
+    QN_TRY(qn_emit_jump(c, (struct qasm_instruction){.opcode = QASM_JUMP}, &frame->exits));
+    frame->start = qn_emit_label(c, 0);
+    frame->outer_scope = qn_open_scope(c);
+    return QUERN_OK;
+}
+
+static void end_body(struct qasm_compiler *c, const struct qasm_frame *frame) {
+    qn_close_scope(c, frame->outer_scope);
+    qn_emit_label(c, frame->exits);
+    c->gate_scope = c->subroutine = 0;
+}
+
+quern_status qn_begin_gate(struct qasm_compiler *c, struct qasm_frame *frame) {
+    QN_TRY(qn_require_global(c, "a gate's definition"));
+    QN_TRY(begin_body(c, frame));
+    c->gate_scope = c->scope;
+    c->gate_depth = 0;
+    c->gate_steps = 0;
+    return QUERN_OK;
+}
+
+quern_status qn_declare_gate_argument(struct qasm_compiler *c, uint32_t name, enum qasm_kind kind) {
+    struct qasm_symbol symbol = {.operand = {.kind = kind, .fixed = true, .most = 1}, .in_slot = true};
+    QN_TRY(qn_take_cells(&c->circuit->slots, 1, &symbol.value.first));
+    return qn_declare(c, name, symbol);
+}
+
+quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame, struct qasm_gate gate,
+                         bool opaque) {
+    QN_TRY(qn_emit_plain(c, QASM_END));
+    end_body(c, frame);
+    const struct qasm_gate *earlier = find_gate(c, gate.name);
+    QN_REQUIRE(!earlier || earlier->library, "the gate '%s' is already defined", qn_name(c, gate.name));
+    /* Qiskit declares `delay` opaque. */
+    if (opaque && earlier && earlier->parameters == gate.parameters && earlier->qubits == gate.qubits)
+        return QUERN_OK;
+    gate.body = opaque ? 0 : frame->start;
+    gate.slot = frame->slot;
+    gate.least_steps = c->gate_steps;
+    gate.depth = c->gate_depth + 1;
+    QN_REQUIRE(gate.depth <= QASM_MAX_GATE_DEPTH, "gate definitions are nested more than %d deep",
+               QASM_MAX_GATE_DEPTH);
+    return add_gate(c, gate);
+}
+
+quern_status qn_compile_controls(int64_t count, bool negated, struct qasm_call *modifier) {
+    QN_REQUIRE(count >= 1 && count <= QUERN_SIM_MAX_QUBITS, "the number of controls must be from 1 to %d",
+               QUERN_SIM_MAX_QUBITS);
+    *modifier =
+        (struct qasm_call){.controls = (uint8_t)count, .negated = negated ? qn_low_bits((unsigned)count) : 0};
+    return QUERN_OK;
+}
+
+quern_status qn_add_modifier(struct qasm_call *call, struct qasm_call modifier) {
+    QN_REQUIRE(call->controls + modifier.controls <= QUERN_SIM_MAX_QUBITS && call->exponents < UINT16_MAX,
+               "the gate has too many modifiers");
+    call->negated |= modifier.negated << call->controls;
+    call->controls += modifier.controls;
+    call->exponents += modifier.exponents;
+    return QUERN_OK;
+}
+
+static quern_status refuse_unknown_gate(const char *name) {
+    for (const struct qasm_library_gate *entry = qn_library_gates; entry->name; entry++)
+        QN_REQUIRE(strcmp(entry->name, name),
+                   "unknown gate '%s'; include \"stdgates.inc\" or, in OpenQASM 2, \"qelib1.inc\"", name);
+    return qn_fail(QUERN_INVALID, "unknown gate '%s'", name);
+}
+
+static quern_status check_count(const char *name, const char *what, uint32_t needed, uint32_t given) {
+    QN_REQUIRE(given == needed, "'%s' takes %u %s%s, not %u", name, needed, what, needed == 1 ? "" : "s",
+               given);
+    return QUERN_OK;
+}
+
+quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers, uint32_t name,
+                             struct qasm_list arguments, uint32_t operands) {
+    const char *text = qn_name(c, name);
+    const struct qasm_symbol *symbol = qn_find_symbol(c, name);
+    const struct qasm_gate *gate = find_gate(c, name);
+    if (symbol && symbol->operand.kind == QASM_A_SUBROUTINE) {
+        if (!operands && !modifiers.controls && !modifiers.exponents)
+            return qn_call_subroutine(c, symbol, arguments.count);
+        QN_REQUIRE(gate, "'%s' is a subroutine: it takes no modifiers, and its qubits go in parentheses",
+                   text);
+    }
+    if (!gate)
+        return refuse_unknown_gate(text);
+    QN_REQUIRE(gate->library || gate->body, "the opaque gate '%s' has no definition to simulate", text);
+    QN_REQUIRE(arguments.kinds <= 1 << QASM_A_NUMBER,
+               "the parameters of '%s' must be numbers; its qubits follow the parentheses", text);
+    QN_TRY(check_count(text, "parameter", gate->parameters, arguments.count));
+    QN_TRY(check_count(text, "qubit", gate->qubits + modifiers.controls, operands));
+    QN_REQUIRE(operands <= QUERN_SIM_MAX_QUBITS, "'%s' has more operands than there can be qubits", text);
+    /* Checked now too, as a branch may never be rehearsed. */
+    struct qasm_value qubits[QUERN_SIM_MAX_QUBITS];
+    uint32_t repeats;
+    uint64_t mask;
+    if (!c->maybe_dead && qn_are_constant(c, operands, qubits))
+        QN_TRY(qn_value_broadcast(qubits, operands, NULL, &repeats, &mask));
+    c->gate_depth = (uint32_t)qn_max(c->gate_depth, gate->depth);
+    if (c->scope == c->gate_scope && c->depth == 1)
+        c->gate_steps += 1 + gate->least_steps;
+    modifiers.gate = (uint32_t)(gate - c->circuit->gates.at);
+    return QASM_EMIT(c, QASM_GATE, .call = modifiers);
+}
+
+quern_status qn_begin_subroutine(struct qasm_compiler *c, uint32_t name, struct qasm_frame *frame) {
+    struct qasm_symbol symbol = {.operand.kind = QASM_A_SUBROUTINE};
+    QN_TRY(qn_require_global(c, "a subroutine's definition"));
+    QN_TRY(qn_take_cells(&c->circuit->slots, 1, &symbol.return_slot));
+    QN_TRY(qn_declare(c, name, symbol));
+    QN_TRY(begin_body(c, frame));
+    c->subroutine = c->scope - 1;
+    c->symbols.at[c->subroutine].body = frame->start;
+    return QUERN_OK;
+}
+
+quern_status qn_declare_parameter(struct qasm_compiler *c, struct qasm_value type, uint32_t name) {
+    struct qasm_symbol symbol;
+    QN_TRY(qn_make_variable(c, type, &symbol));
+    c->symbols.at[c->subroutine].parameters++;
+    return qn_declare(c, name, symbol);
+}
+
+quern_status qn_begin_subroutine_body(struct qasm_compiler *c, struct qasm_value result_type) {
+    for (size_t i = c->symbols.count; i-- > c->scope;)
+        QN_TRY(qn_initialise(c, &c->symbols.at[i], (struct qasm_operand){.kind = QASM_A_NUMBER}));
+    if (result_type.type == QASM_NONE)
+        return QUERN_OK;
+    struct qasm_symbol result;
+    QN_TRY(qn_make_variable(c, result_type, &result));
+    c->symbols.at[c->subroutine].value = result.value;
+    c->symbols.at[c->subroutine].type = result_type;
+    return QUERN_OK;
+}
+
+quern_status qn_compile_return(struct qasm_compiler *c, const struct qasm_operand *value) {
+    QN_REQUIRE(c->subroutine, "'return' stands outside any subroutine");
+    struct qasm_symbol result = c->symbols.at[c->subroutine];
+    QN_REQUIRE(!value == (result.type.type == QASM_NONE), "'%s' must return %s",
+               qn_name(c, result.operand.name), value ? "no value" : "a value");
+    result.operand.most = result.value.count;
+    result.operand.kind = result.value.type == QASM_BITS ? QASM_SOME_BITS : QASM_A_VARIABLE;
+    if (value)
+        QN_TRY(qn_initialise(c, &result, *value));
+    return QASM_EMIT(c, QASM_RETURN, .slot = result.return_slot);
+}
+
+quern_status qn_end_subroutine(struct qasm_compiler *c, const struct qasm_frame *frame) {
+    const struct qasm_symbol *symbol = &c->symbols.at[c->subroutine];
+    QN_TRY(QASM_EMIT(c, QASM_RETURN, .variant = symbol->type.type != QASM_NONE, .slot = symbol->return_slot,
+                     .name = symbol->operand.name));
+    end_body(c, frame);
+    return QUERN_OK;
+}
+
+quern_status qn_call_subroutine(struct qasm_compiler *c, const struct qasm_symbol *subroutine,
+                                uint32_t arguments) {
+    const char *name = qn_name(c, subroutine->operand.name);
+    QN_TRY(qn_require_outside_gate(c, "a subroutine"));
+    QN_REQUIRE(subroutine != &c->symbols.at[c->subroutine], "'%s' calls itself; recursion is not supported",
+               name);
+    QN_TRY(check_count(name, "argument", subroutine->parameters, arguments));
+    QN_TRY(QASM_EMIT(c, QASM_CALL, .slot = subroutine->return_slot, .target = subroutine->body));
+    qn_emit_label(c, 0);
+    return QUERN_OK;
+}

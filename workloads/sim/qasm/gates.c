@@ -1,0 +1,282 @@
+/* The machine's quantum instructions. Controls are handed down into a gate's body. Under inv or pow the
+ * body's operations are recorded on a tape, and then reversed, repeated or replaced by one matrix. */
+#include "workloads/sim/qasm/machine.h"
+
+#include "support/bits.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    CALL_STEPS = 2,
+    OPERATION_STEPS = 1,
+    REPEAT_STEPS = 8, /* for each operation of a power: about what a gate takes in a loop */
+    GATES_PER_REPORT = 256,
+    LONGEST_REPETITION = 1024, /* of operations; past it, a power of a gate on 3 to 6 qubits is one matrix */
+};
+
+static quern_status send_matrix(struct qasm_machine *machine, const struct qasm_operation *operation,
+                                const unsigned *targets) {
+    QN_TRY(QASM_RESERVE(machine->entries, qn_bit(2U * operation->count)));
+    double complex *matrix = machine->entries.at + machine->entries.count;
+    qn_matrix_of(operation, machine->entries.at, matrix);
+    return quern_sim_matrix(machine->sim, targets, operation->count, (const quern_complex *)matrix,
+                            operation->controls);
+}
+
+static quern_status send(struct qasm_machine *machine, const struct qasm_operation *operation) {
+    if (++machine->shot.gates % GATES_PER_REPORT == 0)
+        QN_TRY(qn_machine_report(machine));
+    unsigned targets[QASM_MAX_ROOT_QUBITS] = {0};
+    uint64_t mask = 0;
+    for (unsigned k = 0; k < operation->count; k++)
+        mask |= qn_bit(targets[k] = operation->targets[k]);
+    const quern_controls controls = operation->controls;
+    const double angle = operation->inverse ? -operation->angle : operation->angle;
+    switch (operation->kind) {
+    case QASM_FLIP:
+        return quern_sim_x(machine->sim, targets[0], controls);
+    case QASM_SWAP:
+        return quern_sim_swap(machine->sim, targets[0], targets[1], controls);
+    case QASM_PHASE:
+        return quern_sim_phase(machine->sim, angle, (quern_controls){controls.ones | mask, controls.zeros});
+    case QASM_PARITY:
+        return quern_sim_parity_phase(machine->sim, mask, angle, controls);
+    default:
+        return send_matrix(machine, operation, targets);
+    }
+}
+
+/* Makes room on the tape, or in a rehearsal only checks that there would be some. */
+static quern_status extend_tape(struct qasm_machine *machine, double operations) {
+    QN_REQUIRE((double)machine->tape.count + operations <= QASM_MAX_RECORDED,
+               "a gate under inv or pow expands to more than %d gates", QASM_MAX_RECORDED);
+    return machine->sim ? QASM_RESERVE(machine->tape, (size_t)operations) : QUERN_OK;
+}
+
+/* Sends or records an operation under the present controls. Its matrix, if it has one, has just been written
+ * past the count of the entries. */
+static quern_status perform(struct qasm_machine *machine, struct qasm_operation operation) {
+    machine->shot.steps += OPERATION_STEPS;
+    if (machine->recording)
+        QN_TRY(extend_tape(machine, 1));
+    if (!machine->sim) {
+        machine->tape.count += machine->recording > 0;
+        machine->shot.gates += !machine->recording;
+        return QUERN_OK;
+    }
+    operation.controls.ones |= machine->controls.ones;
+    operation.controls.zeros |= machine->controls.zeros;
+    const size_t entries = machine->entries.count;
+    if (operation.kind == QASM_MATRIX) {
+        operation.matrix = entries;
+        machine->entries.count += qn_bit(2U * operation.count);
+    }
+    if (machine->recording) {
+        machine->tape.at[machine->tape.count++] = operation;
+        return QUERN_OK;
+    }
+    QN_TRY(send(machine, &operation));
+    machine->entries.count = entries;
+    return QUERN_OK;
+}
+
+static quern_status run_library_gate(struct qasm_machine *machine, const struct qasm_library_gate *gate,
+                                     const struct qasm_value *arguments, const uint8_t *targets) {
+    double parameters[4];
+    for (unsigned i = 0; i < gate->parameters; i++)
+        parameters[i] = arguments[i].real;
+    for (unsigned part = 0, parts = qn_library_length(gate); part < parts; part++) {
+        struct qasm_operation operation = {0};
+        if (machine->sim) {
+            QN_TRY(QASM_RESERVE(machine->entries, 16));
+            operation = qn_library_operation(gate, part, parameters, targets,
+                                             machine->entries.at + machine->entries.count);
+        }
+        QN_TRY(perform(machine, operation));
+    }
+    return QUERN_OK;
+}
+
+static quern_status run_gate(struct qasm_machine *machine, const struct qasm_gate *gate,
+                             const struct qasm_value *arguments, const uint8_t *targets) {
+    if (gate->library)
+        return run_library_gate(machine, gate->library, arguments, targets);
+    if (gate->least_steps > (double)machine->circuit->max_steps)
+        return qn_machine_spend(machine, gate->least_steps);
+    struct qasm_value *slots = machine->shot.slots + gate->slot;
+    for (uint32_t i = 0; i < gate->parameters; i++)
+        slots[i] = arguments[i];
+    for (uint32_t i = 0; i < gate->qubits; i++)
+        slots[gate->parameters + i] = qn_reference(QASM_QUBITS, targets[i], 1, true);
+    return qn_machine_run_body(machine, gate->body);
+}
+
+static void invert(struct qasm_operation *operations, size_t length) {
+    for (size_t i = 0; i < length / 2; i++) {
+        const struct qasm_operation first = operations[i];
+        operations[i] = operations[length - 1 - i];
+        operations[length - 1 - i] = first;
+    }
+    for (size_t i = 0; i < length; i++)
+        operations[i].inverse = !operations[i].inverse;
+}
+
+/* Raises the tape from `start` on to a whole power, and sends it unless an outer modifier is recording. */
+static quern_status repeat(struct qasm_machine *machine, size_t start, double power) {
+    const size_t length = machine->tape.count - start;
+    QN_TRY(qn_machine_spend(machine, (REPEAT_STEPS * fabs(power) + 1) * (double)length));
+    const size_t total = length * (size_t)fabs(power);
+    if (machine->recording && total > length)
+        QN_TRY(extend_tape(machine, (double)(total - length)));
+    machine->tape.count = start + (machine->recording ? total : 0);
+    if (!machine->sim) {
+        machine->shot.gates += machine->recording ? 0 : total;
+        return QUERN_OK;
+    }
+    struct qasm_operation *operations = machine->tape.at + start;
+    if (power < 0)
+        invert(operations, length);
+    for (size_t i = 0; i < total; i++) {
+        if (machine->recording)
+            operations[i] = operations[i % length];
+        else
+            QN_TRY(send(machine, &operations[i % length]));
+    }
+    return QUERN_OK;
+}
+
+/* Replaces the tape from `start` on by one operation, its power. */
+static quern_status condense(struct qasm_machine *machine, size_t start, const struct qasm_value *exponents,
+                             unsigned exponent_count, const uint8_t *targets, unsigned count) {
+    QN_REQUIRE(count <= QASM_MAX_ROOT_QUBITS,
+               "a fractional power of a gate on %u qubits is not supported; the limit is %d besides controls",
+               count, QASM_MAX_ROOT_QUBITS);
+    const size_t length = machine->tape.count - start, size = qn_bit(count);
+    QN_TRY(qn_machine_spend(machine, (double)((length + 16 * size) * size * size + exponent_count * size)));
+    machine->tape.count = start;
+    struct qasm_operation operation = {.kind = QASM_MATRIX, .count = (uint8_t)count};
+    memcpy(operation.targets, targets, count);
+    if (machine->sim) {
+        QN_TRY(QASM_RESERVE(machine->entries, size * size));
+        double complex *matrix = machine->entries.at + machine->entries.count;
+        QN_TRY(qn_matrix_power(machine->tape.at + start, length, machine->entries.at, targets, count,
+                               exponents, exponent_count, matrix));
+        if (count == 0)
+            operation = (struct qasm_operation){.kind = QASM_PHASE, .angle = carg(*matrix)};
+    }
+    return perform(machine, operation);
+}
+
+/* The exponents, and after them the gate's arguments, start at `base` on the stack. */
+static quern_status run_power(struct qasm_machine *machine, const struct qasm_call *call, size_t base,
+                              const uint8_t *targets, unsigned count) {
+    const size_t start = machine->tape.count;
+    machine->recording++;
+    QN_TRY(run_gate(machine, &machine->circuit->gates.at[call->gate],
+                    machine->shot.stack.at + base + call->exponents, targets));
+    machine->recording--;
+    const struct qasm_value *exponents = machine->shot.stack.at + base;
+    double power = 1;
+    bool whole = true;
+    for (unsigned i = 0; i < call->exponents; i++) {
+        power *= exponents[i].real;
+        whole &= exponents[i].real == floor(exponents[i].real);
+        QN_REQUIRE(fabs(power) <= 0x1p53 && fabs(exponents[i].real) <= 0x1p53, "the power is too large");
+    }
+    const double length = (double)(machine->tape.count - start), times = fabs(power);
+    if (length == 0)
+        return QUERN_OK;
+    const bool cheaper =
+        count <= 2 || (count <= QASM_MAX_ROOT_QUBITS && times * length > LONGEST_REPETITION &&
+                       times > (double)qn_bit(2 * count));
+    if (!whole || (times > 1 && cheaper))
+        QN_TRY(condense(machine, start, exponents, call->exponents, targets, count));
+    else
+        QN_TRY(repeat(machine, start, power));
+    if (!machine->recording)
+        machine->entries.count = 0;
+    return QUERN_OK;
+}
+
+/* Runs a call on the kth qubit of each register among its operands. */
+static quern_status run_call(struct qasm_machine *machine, const struct qasm_call *call, size_t base,
+                             uint32_t k) {
+    const struct qasm_gate *gate = &machine->circuit->gates.at[call->gate];
+    const struct qasm_value *arguments = machine->shot.stack.at + base + call->exponents;
+    const struct qasm_value *operands = arguments + gate->parameters;
+    const unsigned count = call->controls + gate->qubits;
+    const unsigned controls = call->controls + (gate->library ? gate->library->controls : 0U);
+    QN_TRY(qn_machine_spend(machine, CALL_STEPS + (double)(call->exponents + gate->parameters + count)));
+    const quern_controls outer = machine->controls;
+    uint8_t targets[QUERN_SIM_MAX_QUBITS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        const uint32_t qubit = qn_element(&operands[i], operands[i].single ? 0 : k, machine->lists);
+        if (i >= controls)
+            targets[i - controls] = (uint8_t)qubit;
+        else
+            *(call->negated >> i & 1 ? &machine->controls.zeros : &machine->controls.ones) |= qn_bit(qubit);
+    }
+    QN_TRY(call->exponents ? run_power(machine, call, base, targets, count - controls)
+                           : run_gate(machine, gate, arguments, targets));
+    machine->controls = outer;
+    return QUERN_OK;
+}
+
+quern_status qn_machine_gate(struct qasm_machine *machine, const struct qasm_call *call) {
+    struct qasm_shot *shot = &machine->shot;
+    const struct qasm_gate *gate = &machine->circuit->gates.at[call->gate];
+    const unsigned numbers = call->exponents + gate->parameters, count = call->controls + gate->qubits;
+    const size_t base = shot->stack.count - count - numbers;
+    uint32_t repeats;
+    uint64_t qubits;
+    QN_TRY(qn_value_broadcast(qn_machine_top(machine, count), count, machine->lists, &repeats, &qubits));
+    if (!machine->nesting && !(gate->library && qn_library_length(gate->library) == 0)) {
+        if (qubits & shot->measured) {
+            shot->question = (int)qn_lowest(qubits & shot->measured);
+            return QUERN_OK;
+        }
+        shot->known &= ~qubits;
+    }
+    for (struct qasm_value *number = shot->stack.at + base; number < shot->stack.at + base + numbers;
+         number++) {
+        double real;
+        QN_TRY(qn_value_real(number, &real));
+        *number = qn_float(real);
+    }
+    for (uint32_t k = 0; k < repeats; k++)
+        QN_TRY(run_call(machine, call, base, k));
+    shot->stack.count = base;
+    return QUERN_OK;
+}
+
+static quern_status top_qubits(struct qasm_machine *machine, uint64_t *qubits) {
+    const struct qasm_value *operand = qn_machine_top(machine, 1);
+    uint32_t count;
+    QN_TRY(qn_value_broadcast(operand, 1, machine->lists, &count, qubits));
+    return qn_machine_spend(machine, CALL_STEPS + count);
+}
+
+quern_status qn_machine_measure(struct qasm_machine *machine) {
+    uint64_t qubits;
+    QN_TRY(top_qubits(machine, &qubits));
+    machine->shot.measured |= qubits & ~machine->shot.known;
+    qn_machine_top(machine, 1)->type = QASM_OUTCOMES;
+    return QUERN_OK;
+}
+
+quern_status qn_machine_reset(struct qasm_machine *machine) {
+    struct qasm_shot *shot = &machine->shot;
+    uint64_t qubits;
+    QN_TRY(top_qubits(machine, &qubits));
+    if (qubits & ~shot->known) {
+        shot->question = (int)qn_lowest(qubits & ~shot->known);
+        return QUERN_OK;
+    }
+    for (uint64_t ones = qubits & shot->ones; ones; ones &= ones - 1)
+        QN_TRY(perform(machine, (struct qasm_operation){
+                                    .kind = QASM_FLIP, .count = 1, .targets = {(uint8_t)qn_lowest(ones)}}));
+    shot->ones &= ~qubits;
+    shot->stack.count--;
+    return QUERN_OK;
+}

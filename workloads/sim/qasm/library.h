@@ -1,0 +1,62 @@
+/* The built-in gates, and the plain operations that every gate comes down to. */
+#ifndef QN_QASM_LIBRARY_H
+#define QN_QASM_LIBRARY_H
+
+#include "workloads/sim/qasm/program.h"
+
+#include <complex.h>
+
+/* One call of the simulator. */
+struct qasm_operation {
+    quern_controls controls;
+    union {
+        double angle;  /* of a phase or a parity phase */
+        size_t matrix; /* where its entries start among those that go with the operation */
+    };
+    enum { QASM_FLIP, QASM_SWAP, QASM_PHASE, QASM_PARITY, QASM_MATRIX } kind;
+    bool inverse;
+    uint8_t count, targets[QASM_MAX_ROOT_QUBITS];
+};
+
+/* What brings a gate into a program. */
+enum qasm_library {
+    QASM_LANGUAGE_2 = 1,
+    QASM_LANGUAGE_3 = 2,
+    QASM_QELIB1 = 4,
+    QASM_STDGATES = 8,
+    QASM_INCLUDED = QASM_QELIB1 | QASM_STDGATES,
+};
+
+struct qasm_library_gate {
+    const char *name;
+    uint8_t libraries;
+    uint8_t parameters, controls, targets; /* its operands are the controls, then the targets */
+    uint8_t form;                          /* see library.c */
+    double angle;                          /* stands in for the parameter of a form that has one */
+};
+
+/* Up to the first with no name. */
+extern const struct qasm_library_gate qn_library_gates[];
+
+/* How many operations a gate takes: 0, 1 or 2. */
+unsigned qn_library_length(const struct qasm_library_gate *gate);
+
+/* Gives one of a gate's operations on its targets, apart from its controls, and up to 16 matrix entries. */
+struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate, unsigned part,
+                                           const double *parameters, const uint8_t *targets,
+                                           double complex *entries);
+
+/* matrix.c. Matrices are stored row by row, and qubits[k] is bit k of the row and column. */
+
+/* An operation's own matrix on its targets. `entries` are those that go with it. */
+void qn_matrix_of(const struct qasm_operation *operation, const double complex *entries,
+                  double complex *matrix);
+
+/* The matrix of operations on `count` <= QASM_MAX_ROOT_QUBITS qubits, ignoring their controls on others, and
+ * raised to each of the exponents from last to first with eigenvalue phases in (-pi, pi]. */
+quern_status qn_matrix_power(const struct qasm_operation *operations, size_t length,
+                             const double complex *entries, const uint8_t *qubits, unsigned count,
+                             const struct qasm_value *exponents, unsigned exponent_count,
+                             double complex *result);
+
+#endif

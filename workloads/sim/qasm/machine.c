@@ -1,0 +1,263 @@
+/* The machine's loop and its control flow, and saving and restoring a shot. */
+#include "workloads/sim/qasm/machine.h"
+
+#include "runtime/context.h"
+#include "support/bits.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Steps are meant to take about the same time each, so that their limit is a limit on time. */
+enum { OPERATOR_STEPS = 2, FUNCTION_STEPS = 12 };
+
+static size_t memory_bytes(const quern_circuit *circuit) {
+    return circuit->slots * sizeof(struct qasm_value) + circuit->listed * sizeof(uint32_t) + circuit->bits +
+           1;
+}
+
+quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim,
+                              bool zeroed) {
+    *machine = (struct qasm_machine){.circuit = circuit, .sim = sim, .share = 1};
+    struct qasm_shot *shot = &machine->shot;
+    shot->question = QASM_NO_QUESTION;
+    shot->known = zeroed ? UINT64_MAX : 0;
+    shot->slots = calloc(memory_bytes(circuit), 1);
+    if (!shot->slots)
+        return qn_fail_host_memory();
+    machine->lists = (uint32_t *)(shot->slots + circuit->slots);
+    machine->bits = (uint8_t *)(machine->lists + circuit->listed);
+    return QASM_RESERVE(shot->stack, 1);
+}
+
+void qn_shot_release(struct qasm_shot *shot) {
+    free(shot->slots);
+    free(shot->stack.at);
+}
+
+void qn_machine_release(struct qasm_machine *machine) {
+    qn_shot_release(&machine->shot);
+    free(machine->tape.at);
+    free(machine->entries.at);
+}
+
+/* `to` keeps its own memory, which is large enough. */
+static void copy_shot(struct qasm_shot *to, const struct qasm_shot *from, const quern_circuit *circuit) {
+    struct qasm_shot copy = *from;
+    copy.slots = memcpy(to->slots, from->slots, memory_bytes(circuit));
+    copy.stack.at = memcpy(to->stack.at, from->stack.at, from->stack.count * sizeof *from->stack.at);
+    copy.stack.capacity = to->stack.capacity;
+    *to = copy;
+}
+
+quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_shot *saved) {
+    *saved = (struct qasm_shot){.slots = malloc(memory_bytes(machine->circuit))};
+    if (!saved->slots)
+        return qn_fail_host_memory();
+    QN_TRY(QASM_RESERVE(saved->stack, machine->shot.stack.count + 1));
+    copy_shot(saved, &machine->shot, machine->circuit);
+    return QUERN_OK;
+}
+
+void qn_machine_restore(struct qasm_machine *machine, const struct qasm_shot *saved) {
+    copy_shot(&machine->shot, saved, machine->circuit);
+}
+
+void qn_machine_answer(struct qasm_machine *machine, bool outcome) {
+    struct qasm_shot *shot = &machine->shot;
+    const uint64_t qubit = qn_bit((unsigned)shot->question);
+    if (shot->measured & qubit) {
+        uint8_t *bit = machine->bits, *end = bit + machine->circuit->bits;
+        while ((bit = memchr(bit, QASM_WAITING + shot->question, (size_t)(end - bit))))
+            *bit = outcome;
+        shot->steps += machine->circuit->bits / 256;
+    }
+    shot->measured &= ~qubit;
+    shot->known |= qubit;
+    shot->ones = outcome ? shot->ones | qubit : shot->ones & ~qubit;
+    shot->question = QASM_NO_QUESTION;
+    machine->guessing = !machine->sim;
+}
+
+quern_status qn_machine_report(struct qasm_machine *machine) {
+    const double part = fmin(1, (double)machine->shot.steps / (double)machine->circuit->steps);
+    machine->reported = fmax(machine->reported, fmin(1, machine->done + machine->share * part));
+    return qn_progress(quern_sim_context(machine->sim), "circuit", machine->reported);
+}
+
+static quern_status exhaust(struct qasm_machine *machine) {
+    machine->exhausted = true;
+    return qn_fail(QUERN_INVALID,
+                   "the circuit is too long: its loops and gates expand to more than %" PRIu64
+                   " steps, at 10 to 20 a gate; if that is meant, raise the limit (--max-steps)",
+                   machine->circuit->max_steps);
+}
+
+quern_status qn_machine_spend(struct qasm_machine *machine, double steps) {
+    if ((double)machine->shot.steps + steps > (double)machine->circuit->max_steps)
+        return exhaust(machine);
+    machine->shot.steps += (uint64_t)(int64_t)steps;
+    return QUERN_OK;
+}
+
+static quern_status evaluate(struct qasm_machine *machine, const struct qasm_instruction *instruction) {
+    const unsigned arity = qn_arity(instruction->opcode), variant = instruction->variant;
+    struct qasm_value *operands = qn_machine_top(machine, arity);
+    const bool binary = instruction->opcode == QASM_BINARY;
+    if (binary && variant >= QASM_EQUAL && (operands[0].type >= QASM_LONG || operands[1].type >= QASM_LONG))
+        QN_TRY(qn_machine_compare_wide(machine, operands));
+    const bool slow = binary ? variant == QASM_POWER || variant == QASM_MODULO
+                             : variant >= QASM_FIRST_REAL_FUNCTION || instruction->opcode == QASM_SLICE;
+    machine->shot.steps += slow ? FUNCTION_STEPS : OPERATOR_STEPS;
+    machine->shot.stack.count -= arity - 1;
+    return qn_evaluate(machine->circuit, instruction, operands);
+}
+
+/* A for loop's three slots: the next number or the rest of the reference; the step; the turns left. */
+static quern_status start_loop(struct qasm_machine *machine, const struct qasm_instruction *instruction) {
+    struct qasm_value *loop = machine->shot.slots + instruction->slot;
+    machine->shot.stack.count -= instruction->variant ? 3 : 1;
+    const struct qasm_value *source = qn_machine_top(machine, 0);
+    if (!instruction->variant) {
+        loop[0] = *source;
+        loop[2].word = source->count;
+        return QUERN_OK;
+    }
+    int64_t range[3];
+    for (int i = 0; i < 3; i++)
+        QN_TRY(qn_value_whole(&source[i], "each part of a loop's range", &range[i]));
+    loop[0] = qn_int(range[0]);
+    loop[1] = qn_int(range[1]);
+    return qn_value_range_length(range[0], range[1], range[2], &loop[2].word);
+}
+
+static struct qasm_value next_in_loop(struct qasm_value *loop) {
+    struct qasm_value value = loop[0];
+    loop[2].word--;
+    if (value.type == QASM_INT) {
+        loop[0].word += loop[1].word;
+        return value;
+    }
+    loop[0].first += (uint32_t)loop[0].step;
+    value.count = 1;
+    value.single = true;
+    return value;
+}
+
+/* Runs one instruction other than QASM_END. The stack has room for one more value. */
+static quern_status step(struct qasm_machine *machine, const struct qasm_instruction *instruction,
+                         uint32_t *next) {
+    struct qasm_shot *shot = &machine->shot;
+    struct qasm_value *end = qn_machine_top(machine, 0), *slots = shot->slots;
+    switch (instruction->opcode) {
+    case QASM_PUSH:
+        shot->stack.at[shot->stack.count++] = instruction->value;
+        break;
+    case QASM_COPY:
+        shot->stack.at[shot->stack.count++] = end[-1];
+        break;
+    case QASM_EXCHANGE:
+        end[0] = end[-1];
+        end[-1] = end[-2];
+        end[-2] = end[0];
+        break;
+    case QASM_DROP:
+        shot->stack.count -= instruction->count;
+        break;
+    case QASM_LOAD:
+        shot->stack.at[shot->stack.count++] = slots[instruction->slot];
+        break;
+    case QASM_SET:
+        slots[instruction->slot] = shot->stack.at[--shot->stack.count];
+        break;
+    case QASM_FILL:
+        return qn_machine_fill(machine, instruction);
+    case QASM_READ:
+        return qn_machine_read(machine, end - 1);
+    case QASM_STORE:
+        return qn_machine_store(machine, end[-2], end[-1]);
+    case QASM_GATHER:
+        return qn_machine_gather(machine, instruction);
+    case QASM_JOIN:
+        return qn_machine_join(machine, instruction);
+    case QASM_JUMP:
+        *next = instruction->target;
+        break;
+    case QASM_JUMP_UNLESS:
+        if (!shot->stack.at[--shot->stack.count].word)
+            *next = instruction->target;
+        break;
+    case QASM_FOR:
+        return start_loop(machine, instruction);
+    case QASM_NEXT:
+        if (slots[instruction->slot + 2].word)
+            shot->stack.at[shot->stack.count++] = next_in_loop(&slots[instruction->slot]);
+        else
+            *next = instruction->target;
+        break;
+    case QASM_WHILE:
+        slots[instruction->slot].word = machine->guesses_read;
+        break;
+    case QASM_REPEAT:
+        /* A loop that looks at guessed outcomes may be waiting for others: a rehearsal leaves it. */
+        if (slots[instruction->slot].word == machine->guesses_read)
+            *next = instruction->target;
+        break;
+    case QASM_CALL:
+        slots[instruction->slot].word = *next;
+        *next = instruction->target;
+        break;
+    case QASM_RETURN:
+        QN_REQUIRE(!instruction->variant, "'%s' ends without returning a value",
+                   qn_table_key(&machine->circuit->names, instruction->name));
+        *next = (uint32_t)slots[instruction->slot].word;
+        break;
+    case QASM_GATE:
+        return qn_machine_gate(machine, &instruction->call);
+    case QASM_MEASURE:
+        return qn_machine_measure(machine);
+    case QASM_RESET:
+        return qn_machine_reset(machine);
+    default:
+        return evaluate(machine, instruction);
+    }
+    return QUERN_OK;
+}
+
+/* Leaves `*position` at the instruction that ended, failed or asked. */
+static quern_status execute(struct qasm_machine *machine, uint32_t *position) {
+    struct qasm_shot *shot = &machine->shot;
+    const quern_circuit *circuit = machine->circuit;
+    for (uint32_t next = *position; shot->question == QASM_NO_QUESTION;) {
+        const struct qasm_instruction *instruction = &circuit->code.at[next];
+        *position = next++;
+        if (++shot->steps > circuit->max_steps)
+            return exhaust(machine);
+        if (instruction->opcode == QASM_END)
+            break;
+        QN_TRY(QASM_RESERVE(shot->stack, 1));
+        QN_TRY(step(machine, instruction, &next));
+    }
+    return QUERN_OK;
+}
+
+quern_status qn_machine_run_body(struct qasm_machine *machine, uint32_t first) {
+    machine->nesting++;
+    const quern_status status = execute(machine, &first);
+    machine->nesting--;
+    if (status == QUERN_INVALID && !machine->fault && !machine->exhausted)
+        machine->fault = &machine->circuit->code.at[first];
+    return status;
+}
+
+quern_status qn_machine_run(struct qasm_machine *machine) {
+    const quern_circuit *circuit = machine->circuit;
+    const quern_status status = execute(machine, &machine->shot.next);
+    const struct qasm_instruction *at = &circuit->code.at[machine->shot.next], *fault = machine->fault;
+    if (!fault)
+        return qn_blame(circuit, at->file, at->line, status);
+    qn_set_error("%s, in the gate applied at %s:%u", quern_error(), qn_table_key(&circuit->files, at->file),
+                 at->line);
+    return qn_blame(circuit, fault->file, fault->line, status);
+}

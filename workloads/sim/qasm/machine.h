@@ -1,0 +1,96 @@
+/* The machine that runs a circuit's code and hands its gates to a simulator.
+ *
+ * It measures lazily. A measurement only marks its qubit, and its bit as waiting for that qubit. When a gate
+ * acts on a marked qubit or a waiting bit is read, the machine stops and asks its driver for the outcome.
+ * Measurements that are still open at the end are the final ones. All that changes is in one `shot`, so that
+ * a driver can save it at a question and come back to give the other answer.
+ *
+ * Without a simulator it rehearses: it checks the program and counts its work, in constant memory. */
+#ifndef QN_QASM_MACHINE_H
+#define QN_QASM_MACHINE_H
+
+#include "workloads/sim/qasm/library.h"
+
+enum {
+    QASM_NO_QUESTION = -1,
+    QASM_WAITING = 2, /* a bit holds 0, 1, or this plus the qubit that it waits for */
+};
+
+struct qasm_shot {
+    uint32_t next;         /* instruction */
+    int question;          /* the qubit whose outcome that instruction needs */
+    uint64_t steps, gates; /* so far */
+    uint64_t measured;     /* qubits with an open measurement */
+    uint64_t known, ones;  /* qubits with a definite value, and those of them that are 1 */
+    QASM_LIST(struct qasm_value) stack;
+    struct qasm_value *slots; /* one allocation: the slots, the lists, the bits */
+};
+
+struct qasm_machine {
+    const quern_circuit *circuit;
+    quern_sim *sim;
+    struct qasm_shot shot;
+    uint32_t *lists;
+    uint8_t *bits;
+
+    /* Within a gate, where nothing is ever asked. */
+    unsigned nesting, recording; /* how many bodies, and how many inv or pow, are around this point */
+    quern_controls controls;
+    QASM_LIST(struct qasm_operation) tape; /* what is being recorded; a rehearsal only counts it */
+    QASM_LIST(double complex) entries;     /* of the matrices on the tape */
+    const struct qasm_instruction *fault;  /* the innermost instruction that failed */
+
+    bool exhausted;        /* it has failed for lack of steps */
+    bool guessing;         /* a rehearsal has been given an outcome */
+    uint64_t guesses_read; /* how often it has read bits since then */
+    double done, share;    /* for progress: the part of the job before this shot, and this shot's part */
+    double reported;
+};
+
+/* machine.c */
+
+/* Release the machine even if this fails. With `zeroed`, the qubits are known to start as 0. */
+quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim,
+                              bool zeroed);
+void qn_machine_release(struct qasm_machine *machine);
+
+/* Runs to the end, or until shot.question is set. */
+quern_status qn_machine_run(struct qasm_machine *machine);
+/* The driver collapses the state itself. */
+void qn_machine_answer(struct qasm_machine *machine, bool outcome);
+
+/* Release the saved shot even if this fails. */
+quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_shot *saved);
+void qn_machine_restore(struct qasm_machine *machine, const struct qasm_shot *saved);
+void qn_shot_release(struct qasm_shot *shot);
+
+/* Tells the progress callback how far the shot has come. */
+quern_status qn_machine_report(struct qasm_machine *machine);
+
+/* The rest is for the machine's own files. */
+
+quern_status qn_machine_run_body(struct qasm_machine *machine, uint32_t first);
+/* Counts work against the limit. */
+quern_status qn_machine_spend(struct qasm_machine *machine, double steps);
+
+/* The last `count` values on the stack. */
+static inline struct qasm_value *qn_machine_top(const struct qasm_machine *machine, size_t count) {
+    return machine->shot.stack.at + machine->shot.stack.count - count;
+}
+
+/* memory.c and gates.c. An instruction that sets shot.question has changed nothing else, and is run again. */
+
+quern_status qn_machine_read(struct qasm_machine *machine, struct qasm_value *value);
+quern_status qn_machine_store(struct qasm_machine *machine, struct qasm_value target,
+                              struct qasm_value value);
+/* Turns two values to compare, either of them wider than 64 bits, into two integers in the same order. */
+quern_status qn_machine_compare_wide(struct qasm_machine *machine, struct qasm_value *pair);
+quern_status qn_machine_fill(struct qasm_machine *machine, const struct qasm_instruction *instruction);
+quern_status qn_machine_gather(struct qasm_machine *machine, const struct qasm_instruction *instruction);
+quern_status qn_machine_join(struct qasm_machine *machine, const struct qasm_instruction *instruction);
+
+quern_status qn_machine_gate(struct qasm_machine *machine, const struct qasm_call *call);
+quern_status qn_machine_measure(struct qasm_machine *machine);
+quern_status qn_machine_reset(struct qasm_machine *machine);
+
+#endif

@@ -1,0 +1,145 @@
+/* A circuit as it is stored: code for a stack machine, about as long as its text. Loops and definitions stay
+ * rolled up, and since nothing is recursive, every variable has one fixed slot. */
+#ifndef QN_QASM_PROGRAM_H
+#define QN_QASM_PROGRAM_H
+
+#include "quern/qasm.h"
+#include "workloads/sim/qasm/table.h"
+#include "workloads/sim/qasm/value.h"
+
+/* Limits; docs/openqasm.md lists them for users. */
+enum {
+    QASM_MAX_SOURCE_BYTES = 1 << 28, /* of all files together */
+    QASM_MAX_INSTRUCTIONS = 1 << 26,
+    QASM_MAX_INCLUDES = 1000,
+    QASM_MAX_INCLUDE_DEPTH = 16,
+    QASM_MAX_PARSER_DEPTH = 20000,
+    QASM_MAX_GATE_DEPTH = 256,
+    QASM_MAX_BITS = 1 << 20,
+    QASM_MAX_CELLS = 1 << 22, /* of slots, and of lists */
+    QASM_MAX_DIGITS = 1 << 16,
+    QASM_MAX_RECORDED = 1 << 22, /* gates under one inv or pow */
+    QASM_MAX_ROOT_QUBITS = 6,    /* of a gate under a fractional pow */
+};
+
+/* Each with what it takes from the stack -> what it leaves there. */
+enum qasm_opcode {
+    /* These depend on their operands alone. */
+    QASM_UNARY,  /* x -> function `variant` of x */
+    QASM_CAST,   /* x -> x as the type `value` */
+    QASM_BINARY, /* x y -> operator `variant` of them */
+    QASM_INDEX,  /* x index -> element */
+    QASM_SLICE,  /* x start step stop -> elements */
+
+    QASM_PUSH,     /* -> `value` */
+    QASM_COPY,     /* x -> x x */
+    QASM_EXCHANGE, /* x y -> y x */
+    QASM_DROP,     /* `count` values -> */
+    QASM_LOAD,     /* -> `slot` */
+    QASM_SET,      /* x -> ; into `slot` */
+    QASM_FILL,     /* [elements, if `variant`] array -> ; the elements get the type `value` */
+    QASM_READ,     /* reference -> its contents; more than 64 bits stay a reference */
+    QASM_STORE,    /* reference x -> */
+    QASM_GATHER,   /* reference, `count` indices -> reference, listed from `slot` on */
+    QASM_JOIN,     /* reference reference -> reference, listed from `slot` on */
+
+    QASM_JUMP,        /* to `target` */
+    QASM_JUMP_UNLESS, /* bool -> */
+    QASM_FOR,         /* reference, or if `variant` start step stop -> ; into three slots from `slot` on */
+    QASM_NEXT,        /* -> the next value of the loop in `slot`; without one, jumps to `target` */
+    QASM_WHILE,       /* starts a turn of a while loop, noting that in `slot` */
+    QASM_REPEAT,      /* ends the turn, and jumps to `target` */
+    QASM_CALL,        /* jumps to `target`, leaving the way back in `slot` */
+    QASM_RETURN,      /* by `slot`; if `variant`, the subroutine `name` has failed to give its value */
+    QASM_END,         /* of the program or of a gate's body */
+
+    QASM_GATE,    /* exponents parameters controls targets -> */
+    QASM_MEASURE, /* qubits -> outcomes */
+    QASM_RESET,   /* qubits -> */
+};
+
+struct qasm_call {
+    uint64_t negated; /* which of the controls are negctrl */
+    uint32_t gate;
+    uint16_t exponents; /* inv and pow modifiers, the outermost first; inv is -1 */
+    uint8_t controls;
+};
+
+struct qasm_instruction {
+    uint8_t opcode, variant;
+    uint16_t file;
+    uint32_t line;
+    union {
+        struct qasm_value value;
+        struct qasm_call call;
+        struct {
+            uint32_t slot, target, count, name;
+        };
+    };
+};
+
+struct qasm_gate {
+    uint32_t name, parameters, qubits;
+    const struct qasm_library_gate *library; /* or else these: */
+    uint32_t body;                           /* its first instruction; 0 if it is opaque */
+    uint32_t slot;                           /* of its parameters, and then its qubits */
+    uint32_t depth;                          /* of the definitions that it goes through */
+    double least_steps;                      /* that a call takes, so that a vast one is refused at once */
+};
+
+struct qasm_register {
+    uint32_t name, first, bits;
+};
+
+struct quern_circuit {
+    quern_circuit_info info;
+    QASM_LIST(struct qasm_instruction) code;
+    QASM_LIST(struct qasm_gate) gates;
+    QASM_LIST(struct qasm_register) registers;
+    QASM_LIST(uint32_t) limbs; /* of long literals, the lowest first */
+    struct qasm_table names, files;
+    uint32_t slots, bits, listed; /* the sizes of a machine's memories */
+    uint64_t max_steps, steps;    /* allowed to a shot, and taken by the rehearsal */
+};
+
+/* Starts the thread's error message with "FILE:LINE: " if it is about the text; returns `status`. */
+static inline quern_status qn_blame(const quern_circuit *circuit, unsigned file, uint32_t line,
+                                    quern_status status) {
+    if (status == QUERN_INVALID)
+        qn_set_error("%s:%u: %s", qn_table_key(&circuit->files, file), line, quern_error());
+    return status;
+}
+
+static inline quern_status qn_require_room(const quern_circuit *circuit, const quern_sim *sim) {
+    QN_REQUIRE(circuit && sim, "a circuit and a simulator are needed");
+    QN_REQUIRE(quern_sim_qubits(sim) >= circuit->info.qubits,
+               "the circuit has %u qubits, and the simulator %u", circuit->info.qubits,
+               quern_sim_qubits(sim));
+    return QUERN_OK;
+}
+
+/* How many operands one of the first five opcodes takes. */
+static inline unsigned qn_arity(enum qasm_opcode opcode) {
+    static const unsigned arities[] = {1, 1, 2, 2, 4};
+    return arities[opcode];
+}
+
+/* Runs one of the first five opcodes, leaving its result in operands[0]. */
+static inline quern_status qn_evaluate(const quern_circuit *circuit,
+                                       const struct qasm_instruction *instruction,
+                                       struct qasm_value *operands) {
+    switch (instruction->opcode) {
+    case QASM_UNARY:
+        return qn_value_unary(operands, instruction->variant);
+    case QASM_CAST:
+        return qn_value_cast(operands, &instruction->value);
+    case QASM_BINARY:
+        return qn_value_binary(operands, instruction->variant, operands + 1);
+    case QASM_INDEX:
+        return qn_value_index(operands, operands + 1, qn_table_key(&circuit->names, instruction->name));
+    default:
+        return qn_value_slice(operands, operands + 1, qn_table_key(&circuit->names, instruction->name));
+    }
+}
+
+#endif

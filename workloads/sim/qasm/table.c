@@ -1,0 +1,70 @@
+/* Growing lists, and a hash table with linear probing that is at most half full. */
+#include "workloads/sim/qasm/table.h"
+
+#include "support/bits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+quern_status qn_list_grow(void *address_of_items, size_t *capacity, size_t needed, size_t item_bytes) {
+    const size_t larger = qn_max(needed, 2 * *capacity + 16);
+    void *items;
+    memcpy((void *)&items, address_of_items, sizeof items);
+    void *moved = realloc(items, larger * item_bytes);
+    if (!moved)
+        return qn_fail_host_memory();
+    memcpy(address_of_items, (void *)&moved, sizeof moved);
+    *capacity = larger;
+    return QUERN_OK;
+}
+
+/* The bucket that holds a key, or the empty one where it belongs. The hash is FNV-1a, folded. */
+static uint32_t *find_bucket(const struct qasm_table *table, const void *key, size_t bytes) {
+    uint64_t hash = 0xCBF29CE484222325;
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const uint8_t *)key)[i]) * 0x100000001B3;
+    for (hash ^= hash >> 32;; hash++) {
+        uint32_t *bucket = &table->buckets[hash & (table->bucket_count - 1)];
+        if (!*bucket || (table->entries.at[*bucket - 1].bytes == bytes &&
+                         !memcmp(qn_table_key(table, *bucket - 1), key, bytes)))
+            return bucket;
+    }
+}
+
+static quern_status double_buckets(struct qasm_table *table) {
+    const size_t count = qn_max(16, 2 * table->bucket_count);
+    uint32_t *buckets = count <= UINT32_MAX ? calloc(count, sizeof *buckets) : NULL;
+    if (!buckets)
+        return qn_fail_host_memory();
+    free(table->buckets);
+    table->buckets = buckets;
+    table->bucket_count = count;
+    for (uint32_t i = 0; i < table->entries.count; i++)
+        *find_bucket(table, qn_table_key(table, i), table->entries.at[i].bytes) = i + 1;
+    return QUERN_OK;
+}
+
+quern_status qn_table_enter(struct qasm_table *table, const void *key, size_t bytes, uint32_t *number) {
+    if (2 * table->entries.count >= table->bucket_count)
+        QN_TRY(double_buckets(table));
+    uint32_t *bucket = find_bucket(table, key, bytes);
+    if (!*bucket) {
+        QN_TRY(QASM_RESERVE(table->entries, 1));
+        QN_TRY(QASM_RESERVE(table->text, bytes + 1));
+        table->entries.at[table->entries.count++] =
+            (struct qasm_entry){.offset = table->text.count, .bytes = bytes};
+        memcpy(table->text.at + table->text.count, key, bytes);
+        table->text.count += bytes;
+        table->text.at[table->text.count++] = '\0';
+        *bucket = (uint32_t)table->entries.count;
+    }
+    *number = *bucket - 1;
+    return QUERN_OK;
+}
+
+void qn_table_release(struct qasm_table *table) {
+    free(table->text.at);
+    free(table->entries.at);
+    free(table->buckets);
+    *table = (struct qasm_table){0};
+}
