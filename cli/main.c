@@ -10,6 +10,7 @@ static const struct cli_command *const commands[] = {
     &cli_devices,
     &cli_check,
     &cli_bench,
+    &cli_sim,
     &cli_clear_cache,
 };
 

@@ -1,0 +1,184 @@
+/* `quern sim` runs an OpenQASM file for its probabilities or for the counts of its shots. */
+#include "cli/sim.h"
+#include "support/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SHOTS = 1024, MAX_INPUTS = 1 << 16 };
+
+static struct {
+    bool probabilities;
+    uint64_t shots, max_steps;
+    struct cli_number seed;
+    quern_precision precision;
+    const char *inputs[MAX_INPUTS]; /* NAME=VALUE */
+    size_t input_count;
+} given;
+
+static const char *parse_input(const char *text, void *target) {
+    (void)target;
+    if (text[0] == '=' || !strchr(text, '='))
+        return "NAME=VALUE";
+    if (given.input_count == MAX_INPUTS)
+        return "fewer inputs";
+    given.inputs[given.input_count++] = text;
+    return NULL;
+}
+
+static const char *parse_shots(const char *text, void *target) {
+    const bool valid = !cli_parse_count(text, target) && *(uint64_t *)target <= QUERN_QASM_MAX_SHOTS;
+    return valid ? NULL : "a whole number from 1 to 10000000000";
+}
+
+/* A message about the circuit starts with its file and line. */
+static enum cli_exit circuit_status(quern_status status) {
+    if (status != QUERN_INVALID)
+        return cli_status(status);
+    cli_end_progress();
+    fprintf(stderr, "%s\n", quern_error());
+    return CLI_BAD_INPUT;
+}
+
+static enum cli_exit load(const char *path, quern_circuit **circuit) {
+    quern_qasm_input *inputs = calloc(given.input_count + 1, sizeof *inputs);
+    size_t count = 0;
+    for (; inputs && count < given.input_count; count++) {
+        const char *text = given.inputs[count], *equals = strchr(text, '=');
+        inputs[count] =
+            (quern_qasm_input){.name = strndup(text, (size_t)(equals - text)), .text = equals + 1};
+        if (!inputs[count].name)
+            break;
+    }
+    const quern_qasm_options options = {.inputs = inputs, .input_count = count, .max_steps = given.max_steps};
+    const enum cli_exit code = inputs && count == given.input_count
+                                   ? circuit_status(quern_qasm_load(path, &options, circuit))
+                                   : cli_fail(CLI_RESOURCE, "the host is out of memory");
+    while (count--)
+        free((void *)inputs[count].name);
+    free(inputs);
+    return code;
+}
+
+/* Whether the CPU would be done in about the time that a GPU's driver takes to start. A state that fits a
+ * core's cache stays on the CPU however long the circuit is: a launch costs more than a pass over it. */
+static bool is_small(const quern_circuit_info *info) {
+    const unsigned cached_qubits = 13;
+    const double amplitudes_times_gates = 3e8, gates_for_results = 16;
+    const double branches = info->dynamic ? (double)given.shots : 1;
+    return info->qubits <= cached_qubits || ldexp(((double)info->gates + gates_for_results) * branches,
+                                                  (int)info->qubits) <= amplitudes_times_gates;
+}
+
+/* The stage "circuit" tells how much has been queued, and "gates" how far the simulator has come in running
+ * that. Together they make one bar for the whole job. Queueing is quick, so a pause means that the queue ran.
+ */
+static bool show_progress(void *user, const char *stage, double done) {
+    const double pause_seconds = 0.1;
+    static double ran, queued, ran_at;
+    (void)user;
+    if (!strcmp(stage, "gates")) {
+        cli_progress("circuit", ran + done * (queued - ran));
+    } else if (!strcmp(stage, "circuit")) {
+        if (qn_seconds() > ran_at + pause_seconds) {
+            ran = queued;
+            ran_at = qn_seconds();
+        }
+        queued = done;
+        cli_progress(stage, ran);
+    } else {
+        cli_progress(stage, done);
+    }
+    return true;
+}
+
+static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circuit, quern_context *context) {
+    const quern_circuit_info *info = quern_circuit_describe(circuit);
+    quern_sim *sim = NULL;
+    quern_counts *counts = NULL;
+    enum cli_exit code = cli_status(quern_sim_create(context, info->qubits, given.precision, &sim));
+    if (code == CLI_DONE)
+        code = circuit_status(given.shots
+                                  ? quern_circuit_run(circuit, sim, given.shots,
+                                                      given.seed.given ? &given.seed.value : NULL, &counts)
+                                  : quern_circuit_apply(circuit, sim));
+    if (code == CLI_DONE && given.probabilities)
+        code = cli_status(quern_sim_flush(sim));
+    if (code == CLI_DONE)
+        code = cli_sim_print(
+            &(struct cli_sim_results){info, context, given.probabilities ? sim : NULL, counts}, cli->json);
+    quern_counts_destroy(counts);
+    quern_sim_destroy(sim);
+    return code;
+}
+
+static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) {
+    const quern_circuit_info *info = quern_circuit_describe(circuit);
+    if (!info->qubits && !info->register_count) {
+        fprintf(stderr, "%s:1: the file is empty, or declares no qubits\n", cli->operands[0]);
+        return CLI_BAD_INPUT;
+    }
+    if (!given.probabilities && !given.shots) {
+        given.probabilities = !info->measures && !info->dynamic;
+        given.shots = given.probabilities ? 0 : DEFAULT_SHOTS;
+    }
+    if (given.probabilities && info->dynamic) {
+        fprintf(
+            stderr,
+            "%s: from here on the state depends on a measurement or a reset, so the circuit has no one set "
+            "of probabilities; use --shots\n",
+            info->dynamic);
+        return CLI_BAD_INPUT;
+    }
+    const char *device = cli->options.device ? cli->options.device : getenv("QUERN_DEVICE");
+    if ((!device || !*device || !strcmp(device, "auto")) && is_small(info))
+        cli->options.device = "cpu";
+    if (cli->options.progress)
+        cli->options.progress = show_progress;
+    quern_context *context = NULL;
+    enum cli_exit code = cli_status(quern_context_create(&cli->options, &context));
+    if (code == CLI_DONE)
+        code = simulate(cli, circuit, context);
+    quern_context_destroy(context);
+    return code;
+}
+
+static enum cli_exit run_sim(struct cli *cli) {
+    quern_circuit *circuit = NULL;
+    enum cli_exit code = load(cli->operands[0], &circuit);
+    if (code == CLI_DONE)
+        code = run_circuit(cli, circuit);
+    quern_circuit_destroy(circuit);
+    return code;
+}
+
+static void print_more_help(void) {
+    puts("\nWith neither --probabilities nor --shots, a circuit that measures or resets runs 1024 shots,\n"
+         "and any other gives its probabilities.");
+}
+
+static const struct cli_option options[] = {
+    {"probabilities", NULL, "print the probabilities before the final measurements", cli_parse_flag,
+     &given.probabilities},
+    {"shots", "N", "print the counts of N shots", parse_shots, &given.shots},
+    {"seed", "S", "repeat the shots of an earlier run", cli_parse_number, &given.seed},
+    {"input", "NAME=VALUE", "the value of one input, such as theta=pi/4", parse_input, NULL},
+    {"precision", "P", "of the amplitudes: double (default) or single", cli_parse_precision,
+     &given.precision},
+    {"max-steps", "N", "allow a circuit to expand to N steps; default 200000000", cli_parse_count,
+     &given.max_steps},
+    {0},
+};
+
+const struct cli_command cli_sim = {
+    .name = "sim",
+    .operands = "FILE.qasm",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Simulate an OpenQASM 2 or 3 circuit.",
+    .options = options,
+    .more_help = print_more_help,
+    .run = run_sim,
+};

@@ -1,0 +1,17 @@
+/* What `quern sim` shows of a finished run. */
+#ifndef CLI_SIM_H
+#define CLI_SIM_H
+
+#include "cli/cli.h"
+#include "quern/qasm.h"
+
+struct cli_sim_results {
+    const quern_circuit_info *info;
+    const quern_context *context;
+    quern_sim *state;           /* whose probabilities are wanted; or NULL */
+    const quern_counts *counts; /* or NULL */
+};
+
+enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json);
+
+#endif

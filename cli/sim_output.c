@@ -1,0 +1,168 @@
+/* Prints probabilities and counts: as JSON, as lines, or on a terminal as a bar chart of the likeliest.
+ * There may be billions, so they are streamed; their keys are only digits and spaces. */
+#include "cli/sim.h"
+#include "support/bits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHUNK = 1 << 20, CHART_ROWS = 40, BAR_WIDTH = 40 };
+static const double least_probability = 1e-12;
+
+/* One table of results, which come in the order of their keys. */
+struct table {
+    enum { JSON, LINES, CHART } style;
+    unsigned qubits;
+    const quern_counts *counts; /* NULL for probabilities */
+    uint64_t rows;
+    struct row {
+        uint64_t index; /* of the amplitude or the outcome */
+        double value;
+    } best[CHART_ROWS];
+    unsigned least; /* of those, once there are that many */
+};
+
+static void print_key(const struct table *table, uint64_t index) {
+    char bits[QUERN_SIM_MAX_QUBITS + 1] = "";
+    for (unsigned k = 0; k < table->qubits; k++)
+        bits[k] = (char)('0' + (index >> (table->qubits - 1 - k) & 1));
+    fputs(table->counts ? table->counts->outcomes[index].key : bits, stdout);
+}
+
+static void keep_if_likely(struct table *table, struct row row) {
+    struct row *best = table->best;
+    if (table->rows >= CHART_ROWS) {
+        if (row.value <= best[table->least].value)
+            return;
+        memmove(best + table->least, best + table->least + 1, (CHART_ROWS - 1 - table->least) * sizeof row);
+    }
+    const unsigned place = (unsigned)qn_min(table->rows, CHART_ROWS - 1);
+    best[place] = row;
+    table->least = 0;
+    for (unsigned i = 1; i <= place; i++)
+        table->least = best[i].value <= best[table->least].value ? i : table->least;
+}
+
+static void add_row(struct table *table, uint64_t index, double value) {
+    if (table->style == JSON) {
+        fputs(table->rows ? ", \"" : "\"", stdout);
+        print_key(table, index);
+        printf("\": %.17g", value);
+    } else if (table->style == LINES) {
+        print_key(table, index);
+        printf("\t%.12g\n", value);
+    } else {
+        keep_if_likely(table, (struct row){index, value});
+    }
+    table->rows++;
+}
+
+static void draw_chart(const struct table *table) {
+    const unsigned shown = (unsigned)qn_min(table->rows, CHART_ROWS);
+    double most = 0;
+    for (unsigned i = 0; i < shown; i++)
+        most = table->best[i].value > most ? table->best[i].value : most;
+    for (const struct row *row = table->best; row < table->best + shown; row++) {
+        print_key(table, row->index);
+        if (table->counts)
+            printf("  %*.0f %5.1f%%  ", snprintf(NULL, 0, "%.0f", most), row->value,
+                   100 * row->value / (double)table->counts->shots);
+        else
+            printf("  %-11.6g  ", row->value);
+        for (int k = (int)(BAR_WIDTH * row->value / most + 0.5); k > 0; k--)
+            putchar('#');
+        putchar('\n');
+    }
+    if (table->rows > shown)
+        printf("... and %" PRIu64 " more, none likelier; a pipe or --json gets them all\n",
+               table->rows - shown);
+}
+
+static enum cli_exit add_probabilities(struct table *table, quern_sim *state) {
+    const uint64_t total = qn_bit(table->qubits);
+    const size_t count = qn_min(total, CHUNK);
+    double *chunk = malloc(count * sizeof *chunk);
+    if (!chunk)
+        return cli_fail(CLI_RESOURCE, "the host is out of memory");
+    quern_status status = QUERN_OK;
+    for (uint64_t first = 0; first < total && status == QUERN_OK && !ferror(stdout); first += count) {
+        status = quern_sim_probabilities(state, first, count, chunk);
+        for (size_t i = 0; i < count && status == QUERN_OK; i++)
+            if (chunk[i] >= least_probability)
+                add_row(table, first + i, chunk[i]);
+    }
+    free(chunk);
+    return cli_status(status);
+}
+
+/* `counts` is NULL for the probabilities. */
+static enum cli_exit print_table(const struct cli_sim_results *results, const quern_counts *counts,
+                                 bool json) {
+    struct table table = {.style = JSON, .qubits = results->info->qubits, .counts = counts};
+    if (json)
+        printf(", \"%s\": {", counts ? "counts" : "probabilities");
+    else
+        table.style = isatty(STDOUT_FILENO) ? CHART : LINES;
+    for (size_t i = 0; counts && i < counts->outcome_count; i++)
+        add_row(&table, i, (double)counts->outcomes[i].count);
+    const enum cli_exit code = counts ? CLI_DONE : add_probabilities(&table, results->state);
+    if (code == CLI_DONE && table.style == CHART)
+        draw_chart(&table);
+    if (code == CLI_DONE && json)
+        putchar('}');
+    return code;
+}
+
+static void print_counts_heading(const struct cli_sim_results *results) {
+    const quern_circuit_info *info = results->info;
+    printf("# counts of %" PRIu64 " shot%s, seed %" PRIu64 ":%s", results->counts->shots,
+           results->counts->shots == 1 ? "" : "s", results->counts->seed,
+           info->register_count ? "" : " all qubits");
+    for (size_t i = info->register_count; i--;)
+        printf(" %s[%u]", info->registers[i].name, info->registers[i].bits);
+    putchar('\n');
+}
+
+static enum cli_exit end_json(const quern_context *context) {
+    const char *fallback = quern_context_fallback(context);
+    if (fallback) {
+        json_t *text = cli_json_text(fallback);
+        if (!text)
+            return cli_fail(CLI_RESOURCE, "the host is out of memory");
+        fputs(", \"fallback\": ", stdout);
+        json_dumpf(text, stdout, JSON_ENCODE_ANY);
+        json_decref(text);
+    }
+    puts("}");
+    return CLI_DONE;
+}
+
+enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json) {
+    const quern_circuit_info *info = results->info;
+    const char *device = quern_context_device(results->context)->id;
+    cli_end_progress();
+    if (json)
+        printf("{\"qubits\": %u, \"gates\": %" PRIu64 ", \"device\": \"%s\"", info->qubits, info->gates,
+               device);
+    else
+        printf("# %u qubit%s, %" PRIu64 " gate%s, on %s\n", info->qubits, info->qubits == 1 ? "" : "s",
+               info->gates, info->gates == 1 ? "" : "s", device);
+    enum cli_exit code = CLI_DONE;
+    if (results->state) {
+        if (!json)
+            puts("# probabilities, qubit 0 rightmost");
+        code = print_table(results, NULL, json);
+    }
+    if (results->counts && code == CLI_DONE) {
+        if (json)
+            printf(", \"shots\": %" PRIu64 ", \"seed\": %" PRIu64, results->counts->shots,
+                   results->counts->seed);
+        else
+            print_counts_heading(results);
+        code = print_table(results, results->counts, json);
+    }
+    return json && code == CLI_DONE ? end_json(results->context) : code;
+}
