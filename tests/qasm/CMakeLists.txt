@@ -1,0 +1,1 @@
+target_link_options(test_qasm_allocations PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
