@@ -1,0 +1,306 @@
+/* The simulator's operations. Each case starts from a random state whose qubits have been relabelled. */
+#include "cli/cases/circuits.h"
+#include "cli/cases/gates.h"
+#include "support/bits.h"
+
+#include <math.h>
+
+/* Lanes, tiles and passes change at up to 16 qubits, and readouts at 20. */
+#define UP_TO_17 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+enum { SMALL_QUBITS = 9, LARGE_QUBITS = 20 };
+static const struct sizes usual = SIZES("qubits", SMALL_QUBITS, UP_TO_17),
+                          with_20 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 20),
+                          with_21 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 21),
+                          with_22 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 22),
+                          few = SIZES("qubits", SMALL_QUBITS, 1, 2, 5, 9, 12, 13, 15, 16),
+                          wide = SIZES("targets", 5, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+
+static uint64_t state_size(const quern_sim *sim) {
+    return qn_bit(quern_sim_qubits(sim));
+}
+
+/* Amplitudes of a state of this norm, as results. */
+static quern_complex *amplitude_results(struct trial *trial, const quern_sim *sim, size_t count,
+                                        double norm) {
+    return (quern_complex *)trial_reals(trial, "amplitude", count, 2, norm / sqrt((double)state_size(sim)));
+}
+
+static quern_status keep_state(struct trial *trial, quern_sim *sim, double norm) {
+    return quern_sim_read(sim, 0, state_size(sim), amplitude_results(trial, sim, state_size(sim), norm));
+}
+
+typedef quern_status sim_case(struct trial *trial, quern_sim *sim);
+
+static quern_status start_case(struct trial *trial, quern_sim *sim, sim_case *body) {
+    quern_sim_seed(sim, qn_random_next(&trial->random));
+    QN_TRY(random_amplitudes(trial, sim, 0, state_size(sim)));
+    QN_TRY(random_gates(trial, sim, random_permutation, trial_below(trial, 8)));
+    return body(trial, sim);
+}
+
+static quern_status run_case(struct trial *trial, unsigned qubits, sim_case *body) {
+    quern_sim *sim = NULL;
+    QN_TRY(quern_sim_create(trial->context, qubits, trial->precision, &sim));
+    const quern_status status = start_case(trial, sim, body);
+    quern_sim_destroy(sim);
+    return status;
+}
+
+/* Defines check_NAME, for the table, around the block that follows. */
+#define SIM_CASE(name)                                                                                       \
+    static sim_case name;                                                                                    \
+    static quern_status check_##name(struct trial *trial) {                                                  \
+        return run_case(trial, trial->size, name);                                                           \
+    }                                                                                                        \
+    static quern_status name(struct trial *trial, quern_sim *sim)
+
+/* A gate alone in its pass, then several of its kind together. */
+static quern_status repeat_gate(struct trial *trial, quern_sim *sim, gate_maker *maker) {
+    QN_TRY(maker(trial, sim));
+    QN_TRY(quern_sim_flush(sim));
+    QN_TRY(random_gates(trial, sim, maker, trial_below(trial, 12)));
+    return keep_state(trial, sim, 1);
+}
+
+SIM_CASE(matrix) {
+    return repeat_gate(trial, sim, random_matrix);
+}
+
+SIM_CASE(diagonal) {
+    for (unsigned count = 1; count <= qn_min(trial->size, QUERN_SIM_MAX_TARGETS); count++)
+        QN_TRY(random_diagonal_on(trial, sim, count));
+    return repeat_gate(trial, sim, random_diagonal);
+}
+
+SIM_CASE(x) {
+    return repeat_gate(trial, sim, random_x);
+}
+
+SIM_CASE(cx) {
+    return repeat_gate(trial, sim, random_cx);
+}
+
+SIM_CASE(cz) {
+    return repeat_gate(trial, sim, random_cz);
+}
+
+SIM_CASE(swap) {
+    return repeat_gate(trial, sim, random_swap);
+}
+
+SIM_CASE(phase) {
+    return repeat_gate(trial, sim, random_phase);
+}
+
+SIM_CASE(parity_phase) {
+    return repeat_gate(trial, sim, random_parity_phase);
+}
+
+static quern_status wide_matrix(struct trial *trial, quern_sim *sim) {
+    QN_TRY(random_gate(trial, sim));
+    QN_TRY(random_matrix_on(trial, sim, trial->size));
+    QN_TRY(random_gate(trial, sim));
+    return keep_state(trial, sim, 1);
+}
+
+/* On just enough qubits, and on more than one tile holds. */
+static quern_status check_wide_matrix(struct trial *trial) {
+    QN_TRY(run_case(trial, trial->size + (unsigned)trial_below(trial, 2), wide_matrix));
+    return run_case(trial, trial->small ? SMALL_QUBITS : 17 - trial->size / 3, wide_matrix);
+}
+
+/* Gates and readouts on states near the ends of the number format, and on the zero vector. */
+SIM_CASE(scale) {
+    const double huge = trial->precision == QUERN_COMPLEX128 ? 1e140 : 1e14;
+    const double norm = trial_below(trial, 2) ? huge : 1 / huge;
+    const unsigned first = 0;
+    QN_TRY(quern_sim_scale(sim, (quern_complex){0.6 * norm, -0.8 * norm}));
+    QN_TRY(random_gates(trial, sim, random_gate, 6));
+    QN_TRY(keep_state(trial, sim, norm));
+    QN_TRY(quern_sim_marginal(sim, &first, 1, trial_reals(trial, "marginal", 2, 1, 0)));
+    QN_TRY(quern_sim_measure(sim, first, trial_integers(trial, "outcome", 1, sizeof(unsigned), 0)));
+    QN_TRY(keep_state(trial, sim, 1));
+    QN_TRY(quern_sim_scale(sim, (quern_complex){0, 0}));
+    return keep_state(trial, sim, 0);
+}
+
+SIM_CASE(mixed) {
+    QN_TRY(random_gates(trial, sim, random_gate, trial->small || trial->size >= LARGE_QUBITS ? 24 : 150));
+    return keep_state(trial, sim, 1);
+}
+
+SIM_CASE(measure) {
+    for (int i = 0; i < 3; i++) {
+        QN_TRY(random_gates(trial, sim, random_gate, 2));
+        unsigned *outcome = trial_integers(trial, "outcome", 1, sizeof *outcome, 0);
+        QN_TRY(quern_sim_measure(sim, (unsigned)trial_below(trial, trial->size), outcome));
+    }
+    return keep_state(trial, sim, 1);
+}
+
+SIM_CASE(collapse) {
+    unsigned qubits[3];
+    const unsigned count = (unsigned)qn_min(QN_COUNT(qubits), trial->size);
+    random_qubits(trial, sim, count, qubits);
+    for (unsigned i = 0; i < count; i++) {
+        double *probability = trial_reals(trial, "probability", 1, 1, 1);
+        QN_TRY(quern_sim_collapse(sim, qubits[i], (unsigned)trial_below(trial, 2), probability));
+    }
+    return keep_state(trial, sim, 1);
+}
+
+SIM_CASE(reset) {
+    for (int i = 0; i < 3; i++)
+        QN_TRY(quern_sim_reset(sim, (unsigned)trial_below(trial, trial->size)));
+    return keep_state(trial, sim, 1);
+}
+
+static quern_status keep_samples(struct trial *trial, quern_sim *sim, size_t shots) {
+    /* Rounding moves the boundaries between outcomes, in single precision by enough to move a few shots. */
+    const size_t spare = trial->precision == QUERN_COMPLEX64 ? shots / 100 : 0;
+    return quern_sim_sample(sim, shots, trial_integers(trial, "sample", shots, sizeof(uint64_t), spare));
+}
+
+SIM_CASE(sample) {
+    if (trial->precision == QUERN_COMPLEX128)
+        QN_TRY(random_gates(trial, sim, random_gate, 4));
+    QN_TRY(keep_samples(trial, sim, 0));
+    QN_TRY(keep_samples(trial, sim, 1));
+    QN_TRY(keep_samples(trial, sim, trial->small ? 101 : 1001));
+    /* One outcome, with zeros on both sides of it. */
+    QN_TRY(quern_sim_restart(sim));
+    QN_TRY(random_gates(trial, sim, random_x, 4));
+    return keep_samples(trial, sim, 3);
+}
+
+/* Ranges of the state: empty, one at the end, and one that starts and ends anywhere. */
+enum { RANGES = 3, LONGEST_RANGE = 1 << 18 };
+
+struct range {
+    uint64_t first;
+    size_t count;
+};
+
+static struct range random_range(struct trial *trial, const quern_sim *sim, unsigned which) {
+    const uint64_t size = state_size(sim);
+    if (which < 2)
+        return (struct range){size - which, which};
+    const size_t count = 1 + trial_below(trial, qn_min(size, LONGEST_RANGE));
+    return (struct range){trial_below(trial, size - count + 1), count};
+}
+
+SIM_CASE(probabilities) {
+    for (unsigned i = 0; i < RANGES; i++) {
+        const struct range range = random_range(trial, sim, i);
+        double *results = trial_reals(trial, "probability", range.count, 1, 1 / (double)state_size(sim));
+        QN_TRY(quern_sim_probabilities(sim, range.first, range.count, results));
+    }
+    return QUERN_OK;
+}
+
+SIM_CASE(read_write) {
+    for (unsigned i = 0; i < RANGES; i++) {
+        struct range range = random_range(trial, sim, i);
+        QN_TRY(random_amplitudes(trial, sim, range.first, range.count));
+        QN_TRY(random_swap(trial, sim));
+        range = random_range(trial, sim, i);
+        QN_TRY(quern_sim_read(sim, range.first, range.count, amplitude_results(trial, sim, range.count, 1)));
+    }
+    return keep_state(trial, sim, 1);
+}
+
+SIM_CASE(amplitudes) {
+    static const size_t counts[] = {0, 1, 301};
+    for (size_t k = 0; k < QN_COUNT(counts); k++) {
+        uint64_t *indices = trial_memory(trial, counts[k], sizeof *indices);
+        for (size_t i = 0; i < counts[k]; i++)
+            indices[i] = i ? trial_below(trial, state_size(sim)) : state_size(sim) - 1;
+        QN_TRY(quern_sim_amplitudes(sim, indices, counts[k], amplitude_results(trial, sim, counts[k], 1)));
+    }
+    return QUERN_OK;
+}
+
+SIM_CASE(marginal) {
+    const unsigned counts[] = {0, 1, 1 + (unsigned)trial_below(trial, trial->size), trial->size};
+    for (size_t i = 0; i < QN_COUNT(counts); i++) {
+        unsigned qubits[QUERN_SIM_MAX_QUBITS];
+        random_qubits(trial, sim, counts[i], qubits);
+        QN_TRY(quern_sim_marginal(sim, qubits, counts[i],
+                                  trial_reals(trial, "marginal", qn_bit(counts[i]), 1, 0)));
+    }
+    return QUERN_OK;
+}
+
+SIM_CASE(expectation) {
+    const uint64_t all = state_size(sim) - 1;
+    const size_t count = trial->size >= LARGE_QUBITS ? 7 : 37;
+    quern_pauli *strings = trial_memory(trial, count, sizeof *strings);
+    /* The identity, all X, all Y and all Z; then random strings, many with the same X part. */
+    strings[1].x = strings[2].x = strings[2].z = strings[3].z = all;
+    for (size_t i = 4; i < count; i++) {
+        strings[i].x = trial_below(trial, 8) ? strings[i - 1].x : trial_below(trial, all + 1);
+        strings[i].z = trial_below(trial, all + 1);
+    }
+    QN_TRY(quern_sim_expectation(sim, strings, 0, trial_reals(trial, "value", 0, 1, 1)));
+    return quern_sim_expectation(sim, strings, count, trial_reals(trial, "value", count, 1, 1));
+}
+
+static quern_status copy_into(struct trial *trial, quern_sim *to, quern_sim *from) {
+    QN_TRY(random_gates(trial, to, random_gate, 3));
+    QN_TRY(random_gates(trial, from, random_gate, 3));
+    QN_TRY(quern_sim_copy(to, from));
+    QN_TRY(random_gate(trial, from));
+    QN_TRY(quern_sim_restart(from));
+    QN_TRY(keep_state(trial, from, 1));
+    QN_TRY(random_gate(trial, to));
+    return keep_state(trial, to, 1);
+}
+
+SIM_CASE(copy) {
+    quern_sim *other = NULL;
+    QN_TRY(quern_sim_create(trial->context, trial->size, trial->precision, &other));
+    const quern_status status = copy_into(trial, other, sim);
+    quern_sim_destroy(other);
+    return status;
+}
+
+#define CIRCUIT_CASE(name, kind)                                                                             \
+    SIM_CASE(name) {                                                                                         \
+        QN_TRY(circuit_apply(kind, sim));                                                                    \
+        return keep_state(trial, sim, 1);                                                                    \
+    }                                                                                                        \
+    static quern_status bench_##name(struct bench *bench) {                                                  \
+        return circuit_bench(kind, bench);                                                                   \
+    }
+
+CIRCUIT_CASE(qft, CIRCUIT_QFT)
+CIRCUIT_CASE(volume, CIRCUIT_VOLUME)
+CIRCUIT_CASE(layers, CIRCUIT_LAYERS)
+
+const struct operation sim_operations[] = {
+    {"sim-matrix", "matrices on 1 to 5 qubits, with controls", check_matrix, &usual, true, NULL},
+    {"sim-wide-matrix", "matrices on 1 to 10 qubits", check_wide_matrix, &wide, true, NULL},
+    {"sim-diagonal", "diagonals on 1 to 10 qubits", check_diagonal, &usual, true, NULL},
+    {"sim-x", "X with controls", check_x, &usual, true, NULL},
+    {"sim-cx", "CX", check_cx, &usual, true, NULL},
+    {"sim-cz", "CZ", check_cz, &usual, true, NULL},
+    {"sim-swap", "swaps, with and without controls", check_swap, &usual, true, NULL},
+    {"sim-phase", "global and controlled phases", check_phase, &usual, true, NULL},
+    {"sim-parity-phase", "rz, rzz and wider parities", check_parity_phase, &usual, true, NULL},
+    {"sim-scale", "huge, tiny and zero states", check_scale, &usual, true, NULL},
+    {"sim-mixed", "long sequences of every gate", check_mixed, &with_20, true, NULL},
+    {"sim-measure", "measurement", check_measure, &with_21, true, NULL},
+    {"sim-collapse", "collapse to a chosen outcome", check_collapse, &usual, true, NULL},
+    {"sim-reset", "reset", check_reset, &usual, true, NULL},
+    {"sim-sample", "seeded samples", check_sample, &with_22, true, NULL},
+    {"sim-probabilities", "ranges of probabilities", check_probabilities, &with_21, true, NULL},
+    {"sim-marginal", "marginal probabilities", check_marginal, &with_21, true, NULL},
+    {"sim-amplitudes", "chosen amplitudes", check_amplitudes, &usual, true, NULL},
+    {"sim-expectation", "Pauli expectation values", check_expectation, &with_21, true, NULL},
+    {"sim-read-write", "reading and setting ranges of the state", check_read_write, &with_21, true, NULL},
+    {"sim-copy", "copying and restarting a state", check_copy, &usual, true, NULL},
+    {"sim-qft", "the quantum Fourier transform", check_qft, &few, true, bench_qft},
+    {"sim-qv", "a quantum volume circuit", check_volume, &few, true, bench_volume},
+    {"sim-layers", "ten layers of rotations and entanglers", check_layers, &few, true, bench_layers},
+    {0},
+};
