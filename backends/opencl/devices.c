@@ -96,6 +96,7 @@ void qn_cl_identify(unsigned index, struct qn_cl_identity *identity) {
     device_text(device, QN_CL_DEVICE_NAME, identity->name, sizeof identity->name);
     device_text(device, QN_CL_DEVICE_VERSION, identity->version, sizeof identity->version);
     device_text(device, QN_CL_DRIVER_VERSION, identity->driver_version, sizeof identity->driver_version);
+    identity->is_gpu = is_gpu(device);
     identity->takes_ptx = strcmp(identity->platform_name, "NVIDIA CUDA") == 0;
 }
 
@@ -131,7 +132,7 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
     cl_device_id device = identity.device;
     const uint32_t local_bytes = (uint32_t)qn_min(number(device, QN_CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX);
     *facts = (struct qn_device_facts){
-        .info = {.is_gpu = is_gpu(device),
+        .info = {.is_gpu = identity.is_gpu,
                  .has_doubles = number(device, QN_CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
                  .compute_units = (unsigned)number(device, QN_CL_DEVICE_MAX_COMPUTE_UNITS),
                  .memory = number(device, QN_CL_DEVICE_GLOBAL_MEM_SIZE),

@@ -1,5 +1,6 @@
 /* The kernel dialect (kernels/dialect.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
- * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX. */
+ * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX,
+ * and QK_ROLLED for a device that is no GPU. */
 #define QK_OPENCL 1
 #define QK_VECTOR_BYTES 0
 
@@ -12,8 +13,15 @@
 #define QK_LOCAL __local
 #define QK_CONSTANT __constant
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
-#define QK_UNROLL _Pragma("unroll")
 #define QK_NO_UNROLL _Pragma("unroll 1")
+
+/* Unrolling keeps arrays in a GPU's registers. A CPU has too few for that, and PoCL needs minutes to compile
+ * a large unrolled kernel. */
+#ifdef QK_ROLLED
+#define QK_UNROLL QK_NO_UNROLL
+#else
+#define QK_UNROLL _Pragma("unroll")
+#endif
 
 /* The host cannot add to a buffer's handle, so offsets come separately. The types of the table and of shared
  * memory give their alignment. */

@@ -16,6 +16,7 @@ struct qn_cl_identity {
     cl_platform_id platform;
     cl_device_id device;
     char platform_name[128], platform_version[256], name[128], version[256], driver_version[128];
+    bool is_gpu;
     bool takes_ptx; /* NVIDIA's own driver */
 };
 

@@ -9,6 +9,12 @@ extern const struct qn_image qn_opencl_dialect[];
 /* Without -w some drivers print warnings on the host program's standard error. */
 #define OPTIONS "-cl-std=CL1.2 -w"
 
+static const char *options_for(const struct qn_cl_identity *identity) {
+    if (identity->takes_ptx)
+        return OPTIONS " -DQK_PTX";
+    return identity->is_gpu ? OPTIONS : OPTIONS " -DQK_ROLLED";
+}
+
 /* NULL if the cache has no such program, or the driver will not have it. */
 static cl_program load(cl_context context, cl_device_id device, const char *options, const char *const *key) {
     size_t bytes = 0;
@@ -51,7 +57,7 @@ static quern_status fail_with_log(cl_program program, cl_device_id device, const
 
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
                          const char *text, cl_program *program) {
-    const char *options = identity->takes_ptx ? OPTIONS " -DQK_PTX" : OPTIONS;
+    const char *options = options_for(identity);
     const char *sources[] = {(const char *)qn_opencl_dialect[0].start, text};
     const char *const key[] = {identity->platform_name,
                                identity->platform_version,
