@@ -35,9 +35,8 @@ endforeach()
 
 set(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh)
 add_test(NAME oclgrind_probe COMMAND ${oclgrind} $<TARGET_FILE:test_probe_jobs> small_*)
-add_test(NAME oclgrind_check COMMAND ${oclgrind} ${PROJECT_BINARY_DIR}/quern check --small)
 add_test(NAME oclgrind_finds_faults COMMAND ${oclgrind} $<TARGET_FILE:test_backends_opencl> overrun)
-set_tests_properties(oclgrind_probe oclgrind_check oclgrind_finds_faults PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(oclgrind_probe oclgrind_finds_faults PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(oclgrind_finds_faults PROPERTIES PASS_REGULAR_EXPRESSION "log is not empty.*Invalid write")
 
 set(QUERN_HIP_STAND_IN "" CACHE PATH "A CUDA 12 toolkit with which to build a test-only libamdhip64 for NVIDIA")

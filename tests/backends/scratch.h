@@ -2,17 +2,12 @@
 #ifndef QN_TESTS_SCRATCH_H
 #define QN_TESTS_SCRATCH_H
 
-#include "quern/device.h"
+#include "tests/support/testing.h"
 
 #include <ftw.h>
 #include <glob.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 static char scratch[64];
 

@@ -4,17 +4,13 @@
 #include "backends/hip/api.h"
 #include "backends/hip/frame.h"
 #include "support/bits.h"
+#include "tests/support/testing.h"
 
 #include <elf.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 extern const struct qn_backend qn_backend_hip;
 static const struct qn_backend *const hip = &qn_backend_hip;

@@ -3,12 +3,8 @@
 
 #include "kernels/field/bn254.h"
 #include "support/random.h"
+#include "tests/support/testing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 #include <gmp.h>
 
 #define QK_FIELD(name) edge_##name

@@ -4,25 +4,12 @@
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/random.h"
+#include "tests/support/testing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 #include <gmp.h>
-
-#define OK(call) assert_string_equal((call) == QUERN_OK ? "" : quern_error(), "")
 
 static const char ORDER[] = "21888242871839275222246405745257275088548364400416034343698204186575808495617";
 static const uint64_t P = 0x7FFFFFFF;
-
-static quern_context *context_with(quern_options options) {
-    quern_context *context = NULL;
-    OK(quern_context_create(&options, &context));
-    return context;
-}
 
 static int open_context(void **state) {
     *state = context_with((quern_options){.guard_buffers = true});
@@ -48,8 +35,8 @@ static uint32_t *words_from(uint64_t seed, size_t count) {
 
 static quern_buffer *buffer_of(quern_context *context, const uint32_t *words, size_t count) {
     quern_buffer *buffer = NULL;
-    OK(quern_buffer_create(context, 4 * count, &buffer));
-    OK(quern_buffer_write(buffer, 0, words, 4 * count, NULL));
+    assert_ok(quern_buffer_create(context, 4 * count, &buffer));
+    assert_ok(quern_buffer_write(buffer, 0, words, 4 * count, NULL));
     return buffer;
 }
 
@@ -57,7 +44,7 @@ static quern_buffer *buffer_of(quern_context *context, const uint32_t *words, si
 static void settle(quern_buffer *buffer, uint32_t *expected) {
     const uint64_t bytes = quern_buffer_bytes(buffer);
     uint32_t *got = test_malloc(bytes + 1);
-    OK(quern_buffer_read(buffer, 0, got, bytes, NULL));
+    assert_ok(quern_buffer_read(buffer, 0, got, bytes, NULL));
     for (size_t i = 0; i < bytes / 4; i++)
         if (got[i] != expected[i])
             fail_msg("word %zu of %zu is %08x, not %08x", i, (size_t)bytes / 4, got[i], expected[i]);
@@ -75,7 +62,7 @@ static void check_butterfly(quern_context *context, size_t count, uint32_t round
         words[i] = words_from(3 * count + i, count + 1);
         buffers[i] = buffer_of(context, words[i], count + 1);
     }
-    OK(quern_probe_butterfly(buffers[0], buffers[1], buffers[2], count, rounds));
+    assert_ok(quern_probe_butterfly(buffers[0], buffers[1], buffers[2], count, rounds));
     for (size_t i = 0; i < count; i++) {
         uint64_t a = words[0][i] % P, b = words[1][i] % P;
         for (uint32_t round = 0; round < rounds; round++) {
@@ -95,7 +82,7 @@ static void check_histogram(quern_context *context, size_t count, unsigned log_b
     uint32_t *bins = words_from(log_bins, bin_count + 1), *keys = words_from(count, count + 1);
     quern_buffer *bin_buffer = buffer_of(context, bins, bin_count + 1);
     quern_buffer *key_buffer = buffer_of(context, keys, count + 1);
-    OK(quern_probe_histogram(bin_buffer, key_buffer, count, log_bins));
+    assert_ok(quern_probe_histogram(bin_buffer, key_buffer, count, log_bins));
     memset(bins, 0, 4 * bin_count);
     for (size_t i = 0; i < count; i++)
         bins[keys[i] % bin_count]++;
@@ -138,7 +125,7 @@ static void check_product(quern_context *context, size_t count, uint32_t rounds)
     put_edges(a, b, count, p);
     quern_buffer *a_buffer = buffer_of(context, a, 8 * count + 1);
     quern_buffer *b_buffer = buffer_of(context, b, 8 * count + 1);
-    OK(quern_probe_product(a_buffer, b_buffer, count, rounds));
+    assert_ok(quern_probe_product(a_buffer, b_buffer, count, rounds));
     for (size_t i = 0; i < count; i++) {
         mpz_import(x, 8, -1, 4, 0, 0, a + 8 * i);
         mpz_import(y, 8, -1, 4, 0, 0, b + 8 * i);
@@ -159,7 +146,7 @@ static void small_jobs_match_the_definitions(void **state) {
     check_histogram(*state, 1000, 5);
     check_histogram(*state, 300, 13);
     check_product(*state, 70, 1);
-    OK(quern_context_check_guards(*state));
+    assert_ok(quern_context_check_guards(*state));
 }
 
 static void butterflies_match_at_every_boundary(void **state) {
@@ -168,7 +155,7 @@ static void butterflies_match_at_every_boundary(void **state) {
         for (uint32_t rounds = 0; rounds < 3; rounds++)
             check_butterfly(*state, counts[i], rounds);
     check_butterfly(*state, 33, QUERN_PROBE_MAX_ROUNDS);
-    OK(quern_context_check_guards(*state));
+    assert_ok(quern_context_check_guards(*state));
 }
 
 static void histograms_match_in_shared_and_global_memory(void **state) {
@@ -177,7 +164,7 @@ static void histograms_match_in_shared_and_global_memory(void **state) {
     for (size_t i = 0; i < QN_COUNT(counts); i++)
         for (size_t j = 0; j < QN_COUNT(log_bins); j++)
             check_histogram(*state, counts[i], log_bins[j]);
-    OK(quern_context_check_guards(*state));
+    assert_ok(quern_context_check_guards(*state));
 }
 
 static void products_match_gmp(void **state) {
@@ -186,13 +173,7 @@ static void products_match_gmp(void **state) {
         for (uint32_t rounds = 0; rounds < 3; rounds++)
             check_product(*state, counts[i], rounds);
     check_product(*state, 100, 1000);
-    OK(quern_context_check_guards(*state));
-}
-
-static void expect_error(quern_status status, quern_status expected, const char *part) {
-    assert_int_equal(status, expected);
-    if (!strstr(quern_error(), part))
-        fail_msg("\"%s\" lacks \"%s\"", quern_error(), part);
+    assert_ok(quern_context_check_guards(*state));
 }
 
 static void bad_arguments_are_refused_and_change_nothing(void **state) {
@@ -200,15 +181,15 @@ static void bad_arguments_are_refused_and_change_nothing(void **state) {
     uint32_t *words = words_from(1, 16), *same = words_from(1, 16);
     quern_buffer *a = buffer_of(*state, words, 16), *b = buffer_of(*state, words, 16);
     quern_buffer *foreign = buffer_of(other, words, 16);
-    expect_error(quern_probe_product(NULL, b, 1, 1), QUERN_INVALID, "NULL");
-    expect_error(quern_probe_butterfly(a, b, NULL, 1, 1), QUERN_INVALID, "NULL");
-    expect_error(quern_probe_butterfly(a, b, a, 1, 1), QUERN_INVALID, "twice");
-    expect_error(quern_probe_product(a, foreign, 1, 1), QUERN_INVALID, "different contexts");
-    expect_error(quern_probe_product(a, b, 3, 1), QUERN_INVALID, "needs 96 bytes");
-    expect_error(quern_probe_product(a, b, qn_bit(59), 1), QUERN_INVALID, "2^32");
-    expect_error(quern_probe_product(a, b, 1, QUERN_PROBE_MAX_ROUNDS + 1), QUERN_INVALID, "rounds");
-    expect_error(quern_probe_histogram(a, b, 1, 5), QUERN_INVALID, "needs 128 bytes");
-    expect_error(quern_probe_histogram(a, b, 1, 64), QUERN_INVALID, "bins");
+    assert_refused(quern_probe_product(NULL, b, 1, 1), QUERN_INVALID, "NULL");
+    assert_refused(quern_probe_butterfly(a, b, NULL, 1, 1), QUERN_INVALID, "NULL");
+    assert_refused(quern_probe_butterfly(a, b, a, 1, 1), QUERN_INVALID, "twice");
+    assert_refused(quern_probe_product(a, foreign, 1, 1), QUERN_INVALID, "different contexts");
+    assert_refused(quern_probe_product(a, b, 3, 1), QUERN_INVALID, "needs 96 bytes");
+    assert_refused(quern_probe_product(a, b, qn_bit(59), 1), QUERN_INVALID, "2^32");
+    assert_refused(quern_probe_product(a, b, 1, QUERN_PROBE_MAX_ROUNDS + 1), QUERN_INVALID, "rounds");
+    assert_refused(quern_probe_histogram(a, b, 1, 5), QUERN_INVALID, "needs 128 bytes");
+    assert_refused(quern_probe_histogram(a, b, 1, 64), QUERN_INVALID, "bins");
     settle(a, words);
     settle(b, same);
     quern_buffer_destroy(foreign);
@@ -257,12 +238,12 @@ static void a_wrong_device_fails_the_known_answers_and_the_cross_check(void **st
 
     context->backend = &wrong;
     spoiled_byte = 0;
-    expect_error(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "known-answer");
+    assert_refused(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "known-answer");
     context->backend = &qn_backend_cpu;
-    OK(quern_probe_product(a, b, 10000, 1));
+    assert_ok(quern_probe_product(a, b, 10000, 1));
     context->backend = &wrong;
     spoiled_byte = 32 * 9001 + 5;
-    expect_error(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "element 9001 of argument 1");
+    assert_refused(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "element 9001 of argument 1");
     context->backend = &qn_backend_cpu;
 
     quern_buffer_destroy(a);
