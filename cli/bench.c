@@ -81,16 +81,18 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
                           .result = json_pack("{ss}", "name", operation->name),
                           .name = operation->name,
                           .started = qn_seconds()};
-    if (json_array_append_new(results, bench.result) != 0)
-        cli_out_of_memory();
     quern_memory_stats memory = {0};
     quern_status status = operation->bench(&bench);
     if (status == QUERN_OK)
         status = quern_context_memory(context, &memory);
-    if (status != QUERN_OK)
+    if (status != QUERN_OK) {
+        json_decref(bench.result);
         return cli_fail(cli_exit_code(status), "%s: %s", operation->name, quern_error());
+    }
 
     bench_add(&bench, "{sI sb}", "peak_bytes", (json_int_t)memory.peak, "correct", !bench.wrong[0]);
+    if (json_array_append_new(results, bench.result) != 0)
+        cli_out_of_memory();
     if (!json) {
         cli_end_progress();
         printf("%-12s%11.3f%11.1f%12s  %s\n", operation->name, 1e3 * bench.seconds,
