@@ -40,12 +40,9 @@ stage_test() {
     strict_test build-ci 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9"
 }
 
+# The back ends' own tests do not depend on QUERN_DEVICE.
 stage_pocl() {
-    QUERN_DEVICE=opencl run_tests build-ci
-}
-
-stage_oclgrind() {
-    tests/backends/oclgrind.sh build-ci/quern check --small --device opencl
+    QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(backends|hip|oclgrind|opencl)_'
 }
 
 stage_lint() {
@@ -58,7 +55,7 @@ stage_sanitize() {
         -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g1"
     build build-sanitize
     export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1
-    QUERN_DEVICE=cpu run_tests build-sanitize
+    QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^oclgrind_'
     build-sanitize/quern check --small --device opencl
 }
 

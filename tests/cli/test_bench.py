@@ -1,0 +1,87 @@
+"""`quern bench` and `quern demo` give right results, and notice wrong ones. No test depends on a speed."""
+
+import cmath
+import math
+import unittest
+
+from command import FAULTY, CommandTest
+
+CIRCUITS = ["sim-qft", "sim-qv", "sim-layers"]
+
+
+def fourier_amplitude(qubits, index):
+    """Of the transform of the product state with ry((q + 1) / 10) on each qubit q."""
+    turns = ((index << q) / 2**qubits for q in range(qubits))
+    angles = ((q + 1) / 20 for q in range(qubits))
+    factors = (
+        math.cos(a) + math.sin(a) * cmath.exp(2j * math.pi * (t % 1))
+        for a, t in zip(angles, turns, strict=True)
+    )
+    return math.prod(factors) / math.sqrt(2**qubits)
+
+
+class Bench(CommandTest):
+    def results(self, *words, **options):
+        return self.answer("bench", *words, "--repeat", 2, **options)["results"]
+
+    def test_circuits_give_the_amplitudes_of_qiskit_aer(self):
+        results = self.results("sim", "--qubits", 12)
+        self.assertEqual([result["name"] for result in results], CIRCUITS)
+        self.assertEqual([result["gates"] for result in results], [12 + 66 + 6, 12 * 6, 10 * (24 + 11)])
+        for result in results:
+            self.assertEqual(
+                (result["checked_by"], result["correct"], result["runs"]), ("known amplitude", True, 2)
+            )
+            self.assertTrue(0 < result["min_ms"] <= result["ms"] <= result["max_ms"])
+            self.assertLess(result["first_ms"], result["cold_ms"])
+            self.assertGreaterEqual(result["peak_bytes"], 16 << 12)
+            self.assertTrue(0 < result["passes"] < result["gates"])
+            self.assertEqual(result["sweeps"], 0)
+
+    def test_other_sizes_and_precisions_are_checked_by_the_inverse_circuit(self):
+        for qubits, precision, bound in [(2, "double", 1e-12), (15, "double", 1e-12), (12, "single", 1e-6)]:
+            results = self.results("sim", "--qubits", qubits, "--precision", precision)
+            self.assertEqual(
+                [(r["checked_by"], r["correct"]) for r in results], [("inverse circuit", True)] * 3
+            )
+            expected = fourier_amplitude(qubits, 123456789)
+            self.assertAlmostEqual(complex(*results[0]["amplitude"]), expected, delta=bound)
+
+    def test_rates_follow_from_counts_and_times(self):
+        product, histogram, launch = self.results("montgomery", "histogram", "launch")
+        self.assertAlmostEqual(product["per_second"] * product["ms"] / 1e3 / product["count"], 256)
+        self.assertAlmostEqual(histogram["per_second"] * histogram["ms"] / 1e3 / histogram["count"], 1)
+        self.assertAlmostEqual(launch["microseconds_each"] * launch["count"] / 1e3, launch["ms"])
+
+    def test_a_wrong_result_is_reported(self):
+        for fault, words in [
+            ("no pass", ["sim-qv", "--qubits", 12]),
+            ("no pass", ["sim-qv", "--qubits", 13]),
+            ("not a number", ["sim-qft", "--qubits", 12]),
+            ("not a number", ["sim-qft", "--qubits", 13]),
+            ("last element", ["butterfly"]),
+        ]:
+            with self.subTest(fault=fault, words=words):
+                (result,) = self.results(*words, "--device", "cpu", program=FAULTY, FAULT=fault, code=1)
+                self.assertFalse(result["correct"])
+
+    def test_a_state_too_big_for_the_host_is_refused(self):
+        self.assertIn("sim-qv", self.refusal("bench", "sim-qv", "--qubits", 48, "--json", code=3))
+
+
+class Demo(CommandTest):
+    def test_each_example_finds_its_answer(self):
+        shares = {result["name"]: result["share"] for result in self.answer("demo")["results"]}
+        self.assertEqual((shares["teleport"], shares["fourier"]), (1, 1))
+        self.assertAlmostEqual(shares["grover"], math.sin(7 * math.asin(1 / 4)) ** 2, delta=0.03)
+
+    def test_it_draws_the_answers(self):
+        self.assertRegex(self.quern("demo").stdout, r"\n +1011 +9\d\d +#{37,}\n")
+
+    def test_a_wrong_answer_is_reported(self):
+        done = self.quern("demo", "--device", "cpu", program=FAULTY, FAULT="no pass", code=1)
+        self.assertIn("is wrong", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,77 @@
+"""`quern check` passes on a sound library, and catches each fault that faulty.c plants."""
+
+import json
+import re
+import shlex
+import unittest
+
+from command import FAULTY, CommandTest
+
+
+class Sound(CommandTest):
+    def test_every_operation_in_the_help_agrees(self):
+        names = re.findall(r"^  ([a-z]\S+)", self.quern("check", "--help").stdout, re.M)
+        answer = self.answer("check")
+        self.assertEqual((answer["operations"], answer["mismatches"]), (len(names), 0))
+        self.assertGreater(answer["cases"], 10 * len(names))
+        self.assertNotEqual(answer["device"], answer["reference"])
+
+    def test_a_word_names_an_operation_or_a_family(self):
+        self.assertEqual(self.answer("check", "buffer-fill", "--small")["operations"], 1)
+        self.assertEqual(self.answer("check", "buffer", "buffer-fill", "--small")["operations"], 4)
+
+    def test_options_set_the_number_of_cases(self):
+        def cases(*options):
+            return self.answer("check", "buffer-copy", "--device", "cpu:baseline", *options)["cases"]
+
+        self.assertEqual(cases("--case", 2**64 - 1), 1)
+        self.assertLess(cases("--small"), cases())
+        self.assertLess(cases("--small"), cases("--small", "--seconds", 1))
+
+
+class Faulty(CommandTest):
+    def check(self, fault, *words, code=1):
+        return self.quern("check", "--device", "cpu", *words, program=FAULTY, FAULT=fault, code=code)
+
+    def assert_caught(self, fault, operation, message):
+        done = self.check(fault, operation, "--small", "--seed", 42, "--json")
+        self.assertGreater(json.loads(done.stdout)["mismatches"], 0)
+        report, repeat = done.stderr.splitlines()[:2]
+        self.assertRegex(report, message)
+        words = shlex.split(repeat.removeprefix("  repeat with: quern "))
+        again = self.quern(*words, program=FAULTY, FAULT=fault, code=1)
+        self.assertEqual(again.stderr.splitlines(), [report, repeat])
+        self.quern(*words)
+        return done
+
+    def test_nothing_is_found_without_a_fault(self):
+        self.check("", "butterfly", "sim-matrix", "--small", code=0)
+
+    def test_a_kernel_that_misses_its_last_element_is_caught(self):
+        self.assert_caught(
+            "last element", "butterfly", r"17 words: .*\[16\] is 0x\w+, not 0x\w+; 1 of 17 differ"
+        )
+
+    def test_an_error_in_the_eleventh_digit_is_caught(self):
+        self.assert_caught("drift", "sim-matrix", r"amplitude\[\d+\]\.re is \S+, not \S+ within")
+
+    def test_a_nan_is_caught(self):
+        self.assert_caught("not a number", "sim-matrix", r"amplitude\[\d+\]\.re is -?nan")
+
+    def test_a_write_past_a_buffer_is_caught_and_blamed_on_its_case_alone(self):
+        done = self.assert_caught("overrun", "butterfly", "17 words: .*buffer")
+        answer = json.loads(done.stdout)
+        self.assertEqual(answer["mismatches"], len(answer["device"].split()))
+
+    def test_a_failed_known_answer_test_is_a_mismatch(self):
+        self.assert_caught("extra round", "butterfly", "known")
+
+    def test_the_seed_changes_the_input(self):
+        reports = {
+            self.check("drift", "sim-cz", "--case", 6, "--seed", s).stderr.split("\n")[0] for s in (1, 2)
+        }
+        self.assertEqual(len(reports), 2)
+
+
+if __name__ == "__main__":
+    unittest.main()
