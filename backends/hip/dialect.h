@@ -35,6 +35,7 @@ extern __attribute__((shared, aligned(16))) u8 qk_shared[];
 #define QK_BARRIER() qk_barrier()
 #define QK_PRIVATE(T, x) T x
 #define QK_OWN(x, i) (x)
+#define QK_IN_MEMORY(pointer) ((void)0)
 
 /* The instruction alone orders no memory. */
 QK_FUNCTION void qk_barrier(void) {

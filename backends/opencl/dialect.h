@@ -40,6 +40,7 @@
 #define QK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define QK_PRIVATE(T, x) T x
 #define QK_OWN(x, i) (x)
+#define QK_IN_MEMORY(pointer) ((void)0)
 
 QK_FUNCTION uint qk_popcount(ulong x) {
     return (uint)popcount(x);

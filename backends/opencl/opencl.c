@@ -10,7 +10,7 @@
 
 extern const struct qn_image qn_opencl_modules[];
 
-enum { TABLE_SLOTS = 4 };
+enum { TABLE_SLOTS = 4, PIECE_BYTES = 1 << 30, PATTERN_BYTES = 16 };
 
 /* Where a launch's table waits, on the host and then on the device, until its kernel is done. */
 struct table_slot {
@@ -178,31 +178,52 @@ static quern_status start(cl_command_queue queue, int32_t code, const char *doin
     return qn_cl_check(code ? code : qn_cl.Flush(queue), doing);
 }
 
+/* Drivers are not to be trusted with a size of 2^32 or more, so long ranges go in pieces. */
+static size_t piece(uint64_t left) {
+    return qn_min(left, PIECE_BYTES);
+}
+
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
     (void)device;
-    const int32_t code =
-        qn_cl.EnqueueWriteBuffer(stream, to.memory, false, to.offset, bytes, from, 0, NULL, NULL);
+    int32_t code = 0;
+    for (uint64_t at = 0; at < bytes && code == 0; at += PIECE_BYTES)
+        code = qn_cl.EnqueueWriteBuffer(stream, to.memory, false, to.offset + at, piece(bytes - at),
+                                        (const char *)from + at, 0, NULL, NULL);
     return start(stream, code, "copy to the device");
 }
 
 static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
     (void)device;
-    const int32_t code =
-        qn_cl.EnqueueReadBuffer(stream, from.memory, false, from.offset, bytes, to, 0, NULL, NULL);
+    int32_t code = 0;
+    for (uint64_t at = 0; at < bytes && code == 0; at += PIECE_BYTES)
+        code = qn_cl.EnqueueReadBuffer(stream, from.memory, false, from.offset + at, piece(bytes - at),
+                                       (char *)to + at, 0, NULL, NULL);
     return start(stream, code, "copy from the device");
 }
 
 static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
     (void)device;
-    const int32_t code =
-        qn_cl.EnqueueCopyBuffer(stream, from.memory, to.memory, from.offset, to.offset, bytes, 0, NULL, NULL);
+    int32_t code = 0;
+    for (uint64_t at = 0; at < bytes && code == 0; at += PIECE_BYTES)
+        code = qn_cl.EnqueueCopyBuffer(stream, from.memory, to.memory, from.offset + at, to.offset + at,
+                                       piece(bytes - at), 0, NULL, NULL);
     return start(stream, code, "copy on the device");
 }
 
+/* A driver may store one pattern at a time, so only the unaligned ends are filled by bytes. */
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
     (void)device;
-    const int32_t code =
-        qn_cl.EnqueueFillBuffer(stream, to.memory, &value, 1, to.offset, bytes, 0, NULL, NULL);
+    uint8_t pattern[PATTERN_BYTES];
+    memset(pattern, value, sizeof pattern);
+    int32_t code = 0;
+    for (uint64_t at = to.offset, end = at + bytes; at < end && code == 0;) {
+        const bool wide = at % PATTERN_BYTES == 0 && end - at >= PATTERN_BYTES;
+        const size_t length = wide ? piece(end - at) / PATTERN_BYTES * PATTERN_BYTES
+                                   : qn_min(end - at, PATTERN_BYTES - at % PATTERN_BYTES);
+        code = qn_cl.EnqueueFillBuffer(stream, to.memory, pattern, wide ? PATTERN_BYTES : 1, at, length, 0,
+                                       NULL, NULL);
+        at += length;
+    }
     return start(stream, code, "fill a buffer");
 }
 

@@ -215,6 +215,32 @@ static void memory_that_a_driver_only_promises_is_refused_at_once(void **state) 
     qn_backend_opencl.close(device);
 }
 
+static uint64_t filled_to;
+
+static int32_t follow_fill(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
+                           size_t offset, size_t bytes, uint32_t count, const cl_event *after,
+                           cl_event *event) {
+    (void)queue, (void)buffer, (void)count, (void)after, (void)event;
+    assert_int_equal(offset, filled_to);
+    assert_in_range(bytes, 1, 1 << 30);
+    assert_true(offset % pattern_bytes == 0 && bytes % pattern_bytes == 0);
+    assert_int_equal(((const uint8_t *)pattern)[pattern_bytes - 1], 7);
+    filled_to += bytes;
+    return 0;
+}
+
+static void a_huge_fill_reaches_the_driver_in_aligned_pieces(void **state) {
+    (void)state;
+    begin();
+    int32_t code = 0;
+    cl_command_queue queue = qn_cl.CreateCommandQueue(context, identity.device, 0, &code);
+    qn_cl.EnqueueFillBuffer = follow_fill;
+    filled_to = 3;
+    assert_int_equal(qn_backend_opencl.fill(NULL, queue, (struct qn_span){NULL, 3}, 7, 16UL << 30), QUERN_OK);
+    assert_int_equal(filled_to, 3 + (16UL << 30));
+    qn_cl.ReleaseCommandQueue(queue);
+}
+
 /* Run only by name, to show that oclgrind.sh reports a fault. */
 static void overrun(void **state) {
     (void)state;
@@ -233,6 +259,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_devices_limits_are_reported),
         cmocka_unit_test(a_device_that_cannot_run_our_kernels_says_why),
         cmocka_unit_test(memory_that_a_driver_only_promises_is_refused_at_once),
+        cmocka_unit_test(a_huge_fill_reaches_the_driver_in_aligned_pieces),
     };
     if (argc > 1 && strcmp(argv[1], "overrun") == 0)
         return cmocka_run_group_tests(faulty, open_device, close_device);
