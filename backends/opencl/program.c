@@ -10,8 +10,9 @@ extern const struct qn_image qn_opencl_dialect[];
 #define OPTIONS "-cl-std=CL1.2 -w"
 
 static const char *options_for(const struct qn_cl_identity *identity) {
+    /* With 128 registers for each item, two of the largest groups fit on a multiprocessor. */
     if (identity->takes_ptx)
-        return OPTIONS " -DQK_PTX";
+        return OPTIONS " -DQK_PTX -cl-nv-maxrregcount=128";
     return identity->is_gpu ? OPTIONS : OPTIONS " -DQK_ROLLED";
 }
 
