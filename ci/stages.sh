@@ -45,6 +45,10 @@ stage_pocl() {
     QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(backends|hip|oclgrind|opencl)_'
 }
 
+stage_oclgrind() {
+    tests/backends/oclgrind.sh build-ci/quern check --small
+}
+
 stage_lint() {
     QUERN_BUILD=build-ci QUERN_LINT_ALL=1 ci/lint
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import unittest
 from pathlib import Path
@@ -47,6 +48,8 @@ class CommandTest(unittest.TestCase):
 
     def start_on_terminal(self, *words):
         """Gives a running process whose standard error is a terminal, and that terminal's other end."""
+        # A shell starts background jobs with SIGINT ignored, and the process would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         process = subprocess.Popen(
