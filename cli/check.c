@@ -92,18 +92,27 @@ static quern_status open_devices(struct check *check, const quern_options *chose
     return open_device(&check->reference);
 }
 
-static uint64_t cases_per_round(const struct operation *operation) {
-    return (uint64_t)operation->sizes->count * (operation->both_precisions ? 2 : 1);
+static uint64_t precisions(const struct operation *operation) {
+    return operation->both_precisions ? 2 : 1;
+}
+
+static uint64_t size_count(const struct sizes *sizes) {
+    return sizes->small.count + (settings.small ? 0 : sizes->others.count);
+}
+
+static uint32_t size_at(const struct sizes *sizes, uint64_t index) {
+    index %= size_count(sizes);
+    return index < sizes->small.count ? sizes->small.values[index]
+                                      : sizes->others.values[index - sizes->small.count];
 }
 
 static struct trial describe_case(const struct operation *operation, uint64_t number) {
     uint64_t seed = settings.seed.value;
     for (const char *c = operation->name; *c; c++)
         seed = qn_splitmix64(&seed) + (unsigned char)*c;
-    const unsigned precisions = operation->both_precisions ? 2 : 1;
     return (struct trial){.random = qn_random_from(qn_splitmix64(&seed) + number),
-                          .size = operation->sizes->values[number / precisions % operation->sizes->count],
-                          .precision = number % precisions ? QUERN_COMPLEX64 : QUERN_COMPLEX128,
+                          .size = size_at(operation->sizes, number / precisions(operation)),
+                          .precision = number % precisions(operation) ? QUERN_COMPLEX64 : QUERN_COMPLEX128,
                           .small = settings.small};
 }
 
@@ -175,12 +184,10 @@ static enum cli_exit run_case(struct check *check, unsigned row, uint64_t number
 static enum cli_exit run_round(struct check *check, uint64_t round, double deadline) {
     for (unsigned row = 0; row < check->selection.count; row++) {
         const struct operation *operation = check->selection.rows[row];
-        const uint64_t count = settings.only_case.given ? 1 : cases_per_round(operation);
+        const uint64_t count =
+            settings.only_case.given ? 1 : size_count(operation->sizes) * precisions(operation);
         for (uint64_t i = 0; i < count && (round == 0 || qn_seconds() < deadline); i++) {
             const uint64_t number = settings.only_case.given ? settings.only_case.value : round * count + i;
-            if (settings.small && !settings.only_case.given &&
-                describe_case(operation, number).size > operation->sizes->small)
-                continue;
             cli_progress(operation->name, round ? 1 - (deadline - qn_seconds()) / settings.seconds
                                                 : (row + (double)i / (double)count) / check->selection.count);
             const enum cli_exit code = run_case(check, row, number);

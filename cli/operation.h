@@ -17,15 +17,18 @@
 struct trial;
 struct bench;
 
+struct size_list {
+    const uint32_t *values;
+    unsigned count;
+};
+#define SIZES(...) {(const uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)}
+
 /* The sizes at which an operation is checked: 0, 1, odd ones, and each side of every change of algorithm. */
 struct sizes {
     const char *unit;
-    const uint32_t *values;
-    unsigned count;
-    uint32_t small; /* the largest that --small takes */
+    struct size_list small; /* all that --small takes: an emulator has a second or two for each */
+    struct size_list others;
 };
-#define SIZES(unit, small, ...)                                                                              \
-    {unit, (const uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t), small}
 
 struct operation {
     const char *name;

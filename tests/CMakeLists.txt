@@ -14,9 +14,9 @@ add_test(NAME exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${CMAK
 
 find_library(CMOCKA_LIBRARY cmocka)
 find_library(GMP_LIBRARY gmp)
-find_package(Python3 3.9 COMPONENTS Interpreter)
+find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT CMOCKA_LIBRARY OR NOT GMP_LIBRARY OR NOT Python3_FOUND)
-  message(STATUS "Most tests are left out: they need cmocka, GMP and Python 3, which ci/test installs")
+  message(STATUS "Most tests are left out: they need cmocka, GMP and Python 3.10, which ci/test installs")
   return()
 endif()
 

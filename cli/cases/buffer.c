@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static const struct sizes sizes =
-    SIZES("bytes", 4097, 0, 1, 3, 15, 16, 17, 255, 4096, 4097, 65537, 1048576, 4194305);
+static const struct sizes sizes = {"bytes", SIZES(0, 1, 3, 15, 16, 17, 255, 4096, 4097),
+                                   SIZES(65537, 1048576, 4194305)};
 
 enum { BUFFERS = 2, STEPS = 4 };
 

@@ -10,11 +10,12 @@
 enum { MAX_BUFFERS = 3, WORD_BYTES = 4, NUMBER_BYTES = 32 };
 
 /* Each side of a vector's lanes and of a group's share. */
-static const struct sizes butterfly_sizes = SIZES("words", 1025, 0, 1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 1023,
-                                                  1024, 1025, 4097, 8191, 8193, 16383, 16384, 16385, 100003),
-                          histogram_sizes =
-                              SIZES("keys", 257, 0, 1, 3, 255, 257, 32767, 32768, 32769, 300007),
-                          product_sizes = SIZES("numbers", 257, 0, 1, 3, 255, 256, 257, 10007);
+static const struct sizes butterfly_sizes = {
+    "words", SIZES(0, 1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 1025),
+    SIZES(1023, 1024, 4097, 8191, 8193, 16383, 16384, 16385, 100003)};
+static const struct sizes histogram_sizes = {"keys", SIZES(0, 1, 3, 257),
+                                             SIZES(255, 32767, 32768, 32769, 300007)};
+static const struct sizes product_sizes = {"numbers", SIZES(0, 1, 3, 257), SIZES(255, 256, 10007)};
 
 struct job;
 

@@ -6,14 +6,15 @@
 #include <math.h>
 
 /* Lanes, tiles and passes change at up to 16 qubits, and readouts at 20. */
-#define UP_TO_17 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+#define SMALL 1, 4, 10
+#define OTHERS_TO_17 2, 3, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17
 enum { SMALL_QUBITS = 9, LARGE_QUBITS = 20 };
-static const struct sizes usual = SIZES("qubits", SMALL_QUBITS, UP_TO_17),
-                          with_20 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 20),
-                          with_21 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 21),
-                          with_22 = SIZES("qubits", SMALL_QUBITS, UP_TO_17, 22),
-                          few = SIZES("qubits", SMALL_QUBITS, 1, 2, 5, 9, 12, 13, 15, 16),
-                          wide = SIZES("targets", 5, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+static const struct sizes usual = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17)},
+                          with_20 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 20)},
+                          with_21 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 21)},
+                          with_22 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 22)},
+                          few = {"qubits", SIZES(2, 7), SIZES(1, 9, 12, 13, 15, 16)},
+                          wide = {"targets", SIZES(3, 5, 6), SIZES(1, 2, 4, 7, 8, 9, 10)};
 
 static uint64_t state_size(const quern_sim *sim) {
     return qn_bit(quern_sim_qubits(sim));
