@@ -18,6 +18,8 @@
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
  *   QK_UNROLL, QK_NO_UNROLL   before a loop
+ *   QK_IN_MEMORY(pointer); on a CPU, keeps the local array that it points to on the stack; for an array with
+ *                          more vectors than there are registers, which compilers otherwise copy about
  *
  * Code outside a phase runs alike for the whole group, and writes nothing but its own variables. OpenCL C has
  * no variadic macros, no function pointers, and no pointer without its address space.
@@ -26,7 +28,6 @@
  *   qk_popcount(u64)
  *   qk_any(bool)           true if it is for this item, and perhaps if it is for a neighbour: a test for
  *                          skipping work that keeps a wave together; reached by the whole group
- *   qk_prefetch(QK_GLOBAL pointer)   a hint to fetch that line into the outer cache
  *   qk_atomic_add(QK_GLOBAL u32 *, u32), qk_atomic_add_shared(QK_LOCAL u32 *, u32)   give the old value
  *
  * QK_VECTOR_BYTES is the width of lane types: 0 on a GPU, where a lane type is a scalar. Headers in

@@ -45,6 +45,14 @@ static inline uint64_t qn_deposit(uint64_t x, uint64_t mask) {
     return result;
 }
 
+/* Moves each bit b of a mask to map[b]. */
+static inline uint64_t qn_map_bits(uint64_t mask, const uint8_t *map) {
+    uint64_t mapped = 0;
+    for (; mask; mask &= mask - 1)
+        mapped |= qn_bit(map[qn_lowest(mask)]);
+    return mapped;
+}
+
 static inline uint64_t qn_min(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }

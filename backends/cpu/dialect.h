@@ -22,6 +22,7 @@
 #define QK_CONSTANT const
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
 #define QK_UNROLL _Pragma("GCC unroll 32")
+#define QK_IN_MEMORY(pointer) __asm__("" : "+r"(pointer))
 #define QK_NO_UNROLL _Pragma("GCC unroll 1")
 
 #define QK_KERNEL(name, Args, max_items)                                                                     \
@@ -49,10 +50,6 @@ QK_FUNCTION u32 qk_popcount(u64 x) {
 
 QK_FUNCTION bool qk_any(bool x) {
     return x;
-}
-
-QK_FUNCTION void qk_prefetch(const void *address) {
-    __builtin_prefetch(address, 0, 2);
 }
 
 QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {

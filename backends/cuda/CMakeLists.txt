@@ -11,12 +11,15 @@ if(QUERN_ALL_TARGETS)
   set(targets 75 80 86 89 90 100 120)
 endif()
 
+# An interpreter's switch should be one indirect jump; by default it is a tree of comparisons.
+set(language -x cu -std=c++17 --jump-table-density=25 -I${PROJECT_SOURCE_DIR})
+
 # An nvcc that is too old, or that rejects the host compiler, must not break the rest of the build.
 list(SORT targets COMPARE NATURAL)
 list(GET targets 0 oldest)
 list(GET targets -1 newest)
 if(NOT nvcc_works STREQUAL "${QUERN_NVCC} ${newest}")
-  execute_process(COMMAND ${QUERN_NVCC} -x cu -std=c++17 -ptx -arch=sm_${newest} -I${PROJECT_SOURCE_DIR}
+  execute_process(COMMAND ${QUERN_NVCC} ${language} -ptx -arch=sm_${newest}
                           ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
   if(failed)
@@ -38,7 +41,7 @@ set(images "")
 foreach(module IN LISTS QUERN_MODULES)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
   add_custom_command(OUTPUT ${image}
-    COMMAND ${QUERN_NVCC} -x cu -std=c++17 -fatbin ${flags} -I${PROJECT_SOURCE_DIR}
+    COMMAND ${QUERN_NVCC} ${language} -fatbin ${flags}
             -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${QUERN_MODULE_${module}} -o ${image}
     DEPENDS ${QUERN_MODULE_TEXT_${module}} dialect.h
     COMMENT "Compiling ${module} for CUDA" VERBATIM)

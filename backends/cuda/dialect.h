@@ -12,6 +12,7 @@
 #define QK_CONSTANT const
 #define QK_FUNCTION [[maybe_unused]] static __device__ __forceinline__
 #define QK_UNROLL _Pragma("unroll")
+#define QK_IN_MEMORY(pointer) ((void)0)
 #define QK_NO_UNROLL _Pragma("unroll 1")
 
 struct qk_buffers {
@@ -45,10 +46,6 @@ QK_FUNCTION u32 qk_popcount(u64 x) {
 
 QK_FUNCTION bool qk_any(bool x) {
     return __any_sync(~0U, x);
-}
-
-QK_FUNCTION void qk_prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {

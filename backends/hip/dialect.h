@@ -54,11 +54,6 @@ QK_FUNCTION bool qk_any(bool x) {
     return __builtin_amdgcn_uicmp(x, 0, NOT_EQUAL) != 0;
 }
 
-/* These cards have no prefetch for vector memory. */
-QK_FUNCTION void qk_prefetch(const void *address) {
-    (void)address;
-}
-
 QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {
     return __hip_atomic_fetch_add(address, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }

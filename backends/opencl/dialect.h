@@ -60,14 +60,6 @@ QK_FUNCTION bool qk_any(bool x) {
 #endif
 }
 
-QK_FUNCTION void qk_prefetch(__global const void *address) {
-#ifdef QK_PTX
-    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((ulong)address));
-#else
-    prefetch((__global const uchar *)address, 1);
-#endif
-}
-
 QK_FUNCTION uint qk_atomic_add(__global uint *address, uint x) {
     return atomic_add(address, x);
 }

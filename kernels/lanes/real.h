@@ -47,10 +47,14 @@ QK_FUNCTION void complexes_scatter(QK_GLOBAL u8 *base, QK_CONSTANT u64 *offsets,
 #include "kernels/lanes/real_vector.h"
 #endif
 
+/* Between any address spaces. GCC would copy a struct of vectors 16 bytes at a time. */
+#define COMPLEXES_COPY(to, from) ((to).re = (from).re, (to).im = (from).im)
+
+/* In this order of terms, a = a b needs no copies once they are fused. */
 QK_FUNCTION complexes complexes_times(complexes a, complexes b) {
     complexes product;
     product.re = a.re * b.re - a.im * b.im;
-    product.im = a.re * b.im + a.im * b.re;
+    product.im = a.im * b.re + a.re * b.im;
     return product;
 }
 
@@ -61,11 +65,17 @@ QK_FUNCTION complexes complexes_add_product(complexes sum, complexes a, complexe
     return sum;
 }
 
-QK_FUNCTION complexes complexes_of(complex1 z) {
+QK_FUNCTION complexes complexes_of(real re, real im) {
     complexes all;
-    all.re = reals_of(z.re);
-    all.im = reals_of(z.im);
+    all.re = reals_of(re);
+    all.im = reals_of(im);
     return all;
+}
+
+/* Complex number `index` of a table. NVIDIA's OpenCL would copy it as a struct byte by byte. */
+QK_FUNCTION complexes complexes_at(QK_CONSTANT void *table, int index) {
+    QK_CONSTANT complex1 *number = (QK_CONSTANT complex1 *)table + index;
+    return complexes_of(number->re, number->im);
 }
 
 QK_FUNCTION complexes complexes_select(u32 mask, u32 want, complexes yes, complexes no) {

@@ -28,12 +28,12 @@ QK_FUNCTION complexes where(QK_CONSTANT struct sim_condition *condition, bool he
 
 /* A first factor times the terms that follow it. */
 QK_FUNCTION complexes product_of_terms(QK_CONSTANT u8 *data, u32 terms, u64 place) {
-    complexes product = complexes_of(*(QK_CONSTANT complex1 *)data);
+    complexes product = complexes_at(data, 0);
     QK_NO_UNROLL
     for (u32 k = 0; k < terms; k++) {
         QK_CONSTANT struct sim_condition *condition =
             (QK_CONSTANT struct sim_condition *)(data + SIM_NUMBER_BYTES + (u64)k * SIM_TERM_BYTES);
-        const complexes factor = complexes_of(*(QK_CONSTANT complex1 *)(condition + 1));
+        const complexes factor = complexes_at(condition + 1, 0);
         if (holds(condition, place))
             product = where(condition, true, complexes_times(product, factor), product);
     }
@@ -45,15 +45,17 @@ QK_FUNCTION void rotate_slots(complexes *a, int t, QK_CONSTANT u8 *data, complex
     QK_UNROLL
     for (int pair = 0; pair < SIM_SLOTS / 2; pair++) {
         const int low = SLOT_WITHOUT(pair, t), high = low | 1 << t;
-        const complexes turned = complexes_times(a[high], factor);
-        a[high].re = turned.re + q * a[low].re;
-        a[high].im = turned.im + q * a[low].im;
-        a[low].re += p * turned.re;
-        a[low].im += p * turned.im;
+        const complexes turned = complexes_times(a[high], factor), kept = a[low];
+        a[high].re = turned.re + q * kept.re;
+        a[high].im = turned.im + q * kept.im;
+        a[low].re = kept.re + p * turned.re;
+        a[low].im = kept.im + p * turned.im;
     }
 }
 
-QK_FUNCTION void multiply_slots(complexes *a, u32 slots, complexes factor) {
+QK_FUNCTION void multiply_slots(complexes *a, u32 slots, QK_CONSTANT struct sim_operation *operation,
+                                u64 place) {
+    const complexes factor = product_of_terms((QK_CONSTANT u8 *)(operation + 1), operation->terms, place);
     QK_UNROLL
     for (int s = 0; s < SIM_SLOTS; s++)
         if (slots >> s & 1)
@@ -84,8 +86,8 @@ QK_FUNCTION void apply_to_pairs(complexes *a, int t, u32 slots, QK_CONSTANT u8 *
     complexes m[4];
     QK_UNROLL
     for (int k = 0; k < 4; k++)
-        m[k] = where(condition, held, complexes_of(((QK_CONSTANT complex1 *)(condition + 1))[k]),
-                     complexes_of(complex_of(k == 0 || k == 3 ? 1 : 0, 0)));
+        m[k] =
+            where(condition, held, complexes_at(condition + 1, k), complexes_of(k == 0 || k == 3 ? 1 : 0, 0));
     QK_UNROLL
     for (int pair = 0; pair < SIM_SLOTS / 2; pair++) {
         const int low = SLOT_WITHOUT(pair, t), high = low | 1 << t;
@@ -98,149 +100,151 @@ QK_FUNCTION void apply_to_pairs(complexes *a, int t, u32 slots, QK_CONSTANT u8 *
     }
 }
 
-/* A GPU takes all four sets of four slots through each entry, so that few entries need registers; a CPU has
- * registers for one set. */
-#define SETS_AT_ONCE (LANES == 1 ? 4 : 1)
+/* The sets of four slots that go through each entry of a matrix together: as many as there are registers for.
+ */
+#define SETS_AT_ONCE (QK_VECTOR_BYTES == 0 ? 4 : QK_VECTOR_BYTES == 64 ? 2 : 1)
 
-/* One step of SIM_MATRIX2 on slot bits t < u: element `row` gains entry times element `column`, or on the
- * diagonal is multiplied by the entry. */
-QK_FUNCTION void eliminate(complexes *a, int t, int u, int first_set, int row, int column,
-                           QK_CONSTANT u8 *data) {
-    const complexes entry = complexes_of(((QK_CONSTANT complex1 *)data)[4 * row + column]);
+/* One step of SIM_MATRIX2: element `row` of each set gains the entry times element `column`, or on the
+ * diagonal is multiplied by it. */
+QK_FUNCTION void eliminate(complexes *v, int row, int column, QK_CONSTANT u8 *data) {
+    const complexes entry = complexes_at(data, 4 * row + column);
     QK_UNROLL
-    for (int set = first_set; set < first_set + SETS_AT_ONCE; set++) {
-        const int base = SLOT_WITHOUT(SLOT_WITHOUT(set, t), u);
-        const int to = base | (row & 1) << t | (row >> 1) << u,
-                  from = base | (column & 1) << t | (column >> 1) << u;
-        a[to] = row == column ? complexes_times(entry, a[to]) : complexes_add_product(a[to], entry, a[from]);
-    }
+    for (int set = 0; set < 4 * SETS_AT_ONCE; set += 4)
+        v[set + row] = row == column ? complexes_times(v[set + row], entry)
+                                     : complexes_add_product(v[set + row], entry, v[set + column]);
 }
+
+/* Element k % 4 of set k / 4, on slot bits t < u. */
+#define SLOT_OF_SET(k, t, u)                                                                                 \
+    (SLOT_WITHOUT(SLOT_WITHOUT((k) / 4, t), u) | ((k) & 1) << (t) | ((k) >> 1 & 1) << (u))
 
 QK_FUNCTION void apply_to_fours(complexes *a, int t, int u, QK_CONSTANT u8 *data) {
     QK_UNROLL
-    for (int set = 0; set < SIM_SLOTS / 4; set += SETS_AT_ONCE) {
+    for (int first = 0; first < SIM_SLOTS; first += 4 * SETS_AT_ONCE) {
+        complexes v[4 * SETS_AT_ONCE];
+        QK_UNROLL
+        for (int k = 0; k < 4 * SETS_AT_ONCE; k++)
+            COMPLEXES_COPY(v[k], a[SLOT_OF_SET(first + k, t, u)]);
         QK_UNROLL
         for (int k = 1; k < 16; k++) /* U, downwards */
             if (k % 4 >= k / 4)
-                eliminate(a, t, u, set, k / 4, k % 4, data);
+                eliminate(v, k / 4, k % 4, data);
         QK_UNROLL
         for (int k = 15; k > 0; k--) /* L, upwards */
             if (k % 4 < k / 4)
-                eliminate(a, t, u, set, k / 4, k % 4, data);
+                eliminate(v, k / 4, k % 4, data);
+        QK_UNROLL
+        for (int k = 0; k < 4 * SETS_AT_ONCE; k++)
+            COMPLEXES_COPY(a[SLOT_OF_SET(first + k, t, u)], v[k]);
     }
 }
 
-/* A switch would become an indirect jump, after which a GPU no longer knows that its items agree. */
+// clang-format off
+#define FOR_EACH_BIT(X) X(0) X(1) X(2) X(3)
+#define FOR_EACH_PAIR(X) X(0, 1) X(0, 2) X(1, 2) X(0, 3) X(1, 3) X(2, 3)
+
+#define CASES_OF_BIT(t) \
+    case SIM_ROTATE + (t): \
+        rotate_slots(a, t, data, product_of_terms(data + SIM_NUMBER_BYTES, operation->terms, place)); break; \
+    case SIM_MATRIX1 + (t): apply_to_pairs(a, t, operation->slots, data, place); break; \
+    case SIM_FLIP + (t): flip_pairs(a, t, operation->slots, data, place); break; \
+    case SIM_FLIP_ALL + (t): flip_pairs(a, t, SIM_ALL_SLOTS, data, place); break; \
+    case SIM_PHASE_HALF + (t): multiply_slots(a, SIM_SLOTS_WITH(t), operation, place); break;
+
+#define CASES_OF_PAIR(t, u) \
+    case SIM_MATRIX2 + SIM_PAIR(t, u): apply_to_fours(a, t, u, data); break; \
+    case SIM_FLIP_HALF + 4 * (t) + (u): flip_pairs(a, t, SIM_SLOTS_WITH(u), data, place); break; \
+    case SIM_FLIP_HALF + 4 * (u) + (t): flip_pairs(a, u, SIM_SLOTS_WITH(t), data, place); break; \
+    case SIM_PHASE_QUARTER + SIM_PAIR(t, u): \
+        multiply_slots(a, SIM_SLOTS_WITH(t) & SIM_SLOTS_WITH(u), operation, place); break;
+
 QK_FUNCTION void run_operation(complexes *a, QK_CONSTANT struct sim_operation *operation, u64 place) {
     QK_CONSTANT u8 *data = (QK_CONSTANT u8 *)(operation + 1);
-    const u32 slots = operation->slots, terms = operation->terms;
-    const u32 code = operation->code;
-    if (code >> SIM_ROTATE & 0xF) {
-        const complexes factor = product_of_terms(data + SIM_NUMBER_BYTES, terms, place);
-        QK_UNROLL
-        for (int t = 0; t < SIM_SLOT_BITS; t++)
-            if (code >> (SIM_ROTATE + t) & 1)
-                rotate_slots(a, t, data, factor);
-    } else if (code >> SIM_PHASE & 1) {
-        multiply_slots(a, slots, product_of_terms(data, terms, place));
-    } else if (code >> SIM_FLIP & 0xF) {
-        QK_UNROLL
-        for (int t = 0; t < SIM_SLOT_BITS; t++)
-            if (code >> (SIM_FLIP + t) & 1)
-                flip_pairs(a, t, slots, data, place);
-    } else if (code >> SIM_MATRIX1 & 0xF) {
-        QK_UNROLL
-        for (int t = 0; t < SIM_SLOT_BITS; t++)
-            if (code >> (SIM_MATRIX1 + t) & 1)
-                apply_to_pairs(a, t, slots, data, place);
-    } else {
-        QK_UNROLL
-        for (int u = 1; u < SIM_SLOT_BITS; u++) {
-            QK_UNROLL
-            for (int t = 0; t < u; t++)
-                if (code >> (SIM_MATRIX2 + u * (u - 1) / 2 + t) & 1)
-                    apply_to_fours(a, t, u, data);
-        }
+    switch (operation->code) {
+    FOR_EACH_BIT(CASES_OF_BIT)
+    FOR_EACH_PAIR(CASES_OF_PAIR)
+    case SIM_PHASE_ALL: multiply_slots(a, SIM_ALL_SLOTS, operation, place); break;
+    case SIM_PHASE: multiply_slots(a, operation->slots, operation, place); break;
+    default: break;
     }
 }
+// clang-format on
 
 /* In bytes. */
 QK_FUNCTION u64 tile_start(QK_CONSTANT struct sim_pass *pass, u64 group) {
+    QK_NO_UNROLL
     for (u32 k = 0; k < pass->gaps; k++)
-        group += group & pass->gap[k];
+        group = (group & ~pass->gap[k]) | (group & pass->gap[k]) << pass->gap_width[k];
     return group * sizeof(complex1);
 }
 
-QK_FUNCTION u64 item_in_state(QK_CONSTANT struct sim_edge *edge, u32 item) {
-    u64 offset = 0;
+/* Each slot's address is one step from an earlier slot's. */
+#define HIGHEST_BIT(s) (((s) > 1) + ((s) > 3) + ((s) > 7))
+#define SLOT_BEFORE(s) ((s) - (1 << HIGHEST_BIT(s)))
+
+QK_FUNCTION void move_with_state(complexes *a, bool store, QK_GLOBAL u8 *tile, QK_CONSTANT u8 *table,
+                                 u32 edge_at, u32 item) {
+    QK_CONSTANT struct sim_edge *edge = (QK_CONSTANT struct sim_edge *)(table + edge_at);
+    QK_CONSTANT u64 *lanes = ((QK_CONSTANT struct sim_pass *)table)->lane;
+    QK_GLOBAL u8 *address[SIM_SLOTS];
+    address[0] = tile + (edge->item[0][item & 7] | edge->item[1][item >> 3 & 7] | edge->item[2][item >> 6]);
     QK_UNROLL
-    for (int b = 0; b < SIM_MAX_ITEM_BITS; b++)
-        offset |= item >> b & 1 ? edge->item[b] : 0;
-    return offset;
+    for (int s = 0; s < SIM_SLOTS; s++) {
+        if (s > 0)
+            address[s] = address[SLOT_BEFORE(s)] + edge->slot[HIGHEST_BIT(s)];
+        if (store)
+            complexes_scatter(address[s], lanes, a[s]);
+        else
+            a[s] = complexes_gather(address[s], lanes);
+    }
 }
 
-QK_FUNCTION u32 item_in_shared(QK_CONSTANT struct sim_stage *stage, u32 item) {
-    u32 offset = 0;
+QK_FUNCTION void move_with_shared(complexes *a, bool store, QK_LOCAL u8 *shared,
+                                  QK_CONSTANT struct sim_stage *stage, u32 home) {
+    u32 offset[SIM_SLOTS];
+    offset[0] = home;
     QK_UNROLL
-    for (int b = 0; b < SIM_MAX_ITEM_BITS; b++)
-        offset ^= item >> b & 1 ? stage->item[b] : 0;
-    return offset;
+    for (int s = 0; s < SIM_SLOTS; s++) {
+        if (s > 0)
+            offset[s] = offset[SLOT_BEFORE(s)] ^ stage->slot[HIGHEST_BIT(s)];
+        if (store)
+            COMPLEXES_COPY(*(QK_LOCAL complexes *)(shared + offset[s]), a[s]);
+        else
+            COMPLEXES_COPY(a[s], *(QK_LOCAL complexes *)(shared + offset[s]));
+    }
 }
 
 /* Buffer 0: the state. An item writes only the shared memory that it read, so one barrier a stage is enough.
  */
 QK_KERNEL(pass, struct sim_pass_args, 1 << SIM_MAX_ITEM_BITS) {
     QK_CONSTANT u8 *table = QK_TABLE(u8);
-    QK_CONSTANT struct sim_pass *pass = QK_TABLE(struct sim_pass);
-    QK_LOCAL u8 *shared = QK_SHARED(u8);
-    QK_GLOBAL u8 *tile = QK_BUFFER(0, u8) + tile_start(pass, QK_GROUP);
-    u32 at = sizeof(struct sim_pass);
-    for (;;) {
+    QK_GLOBAL u8 *tile = QK_BUFFER(0, u8) + tile_start(QK_TABLE(struct sim_pass), QK_GROUP);
+    for (u32 at = sizeof(struct sim_pass);;) {
         QK_CONSTANT struct sim_stage *stage = (QK_CONSTANT struct sim_stage *)(table + at);
-        const bool last = stage->store != SIM_SHARED;
         QK_FOR_ITEMS (item) {
-            complexes a[SIM_SLOTS];
-            const u32 home = item_in_shared(stage, item);
-            if (stage->load != SIM_SHARED) {
-                QK_CONSTANT struct sim_edge *edge = (QK_CONSTANT struct sim_edge *)(table + stage->load);
-                const u64 offset = item_in_state(edge, item);
-                QK_UNROLL
-                for (int s = 0; s < SIM_SLOTS; s++)
-                    a[s] = complexes_gather(tile + offset + edge->slot[s], pass->lane);
-                if (pass->ahead != 0 && QK_GROUP + pass->ahead < QK_GROUPS) {
-                    QK_GLOBAL u8 *later =
-                        QK_BUFFER(0, u8) + tile_start(pass, QK_GROUP + pass->ahead) + offset;
-                    QK_UNROLL
-                    for (int s = 0; s < SIM_SLOTS; s++)
-                        qk_prefetch(later + edge->slot[s]);
-                }
-            } else {
-                QK_UNROLL
-                for (int s = 0; s < SIM_SLOTS; s++)
-                    a[s] = *(QK_LOCAL complexes *)(shared + (home ^ stage->slot[s]));
-            }
+            complexes slots[SIM_SLOTS], *a = slots;
+            QK_IN_MEMORY(a);
+            const u32 home =
+                stage->item[0][item & 7] ^ stage->item[1][item >> 3 & 7] ^ stage->item[2][item >> 6];
+            if (stage->load == SIM_SHARED)
+                move_with_shared(a, false, QK_SHARED(u8), stage, home);
+            else
+                move_with_state(a, false, tile, table, stage->load, item);
 
             const u64 place = args.chunk | ((u64)QK_GROUP * QK_ITEMS + item) * LANES;
-            for (u32 next = at + (u32)sizeof(struct sim_stage); next < stage->end;) {
+            for (u32 next = at + (u32)sizeof(struct sim_stage), end = stage->end; next < end;) {
                 QK_CONSTANT struct sim_operation *operation =
                     (QK_CONSTANT struct sim_operation *)(table + next);
                 next += operation->bytes;
                 run_operation(a, operation, place);
             }
 
-            if (last) {
-                QK_CONSTANT struct sim_edge *edge = (QK_CONSTANT struct sim_edge *)(table + stage->store);
-                QK_GLOBAL u8 *to = tile + item_in_state(edge, item);
-                QK_UNROLL
-                for (int s = 0; s < SIM_SLOTS; s++)
-                    complexes_scatter(to + edge->slot[s], pass->lane, a[s]);
-            } else {
-                QK_UNROLL
-                for (int s = 0; s < SIM_SLOTS; s++)
-                    *(QK_LOCAL complexes *)(shared + (home ^ stage->slot[s])) = a[s];
-            }
+            if (stage->store == SIM_SHARED)
+                move_with_shared(a, true, QK_SHARED(u8), stage, home);
+            else
+                move_with_state(a, true, tile, table, stage->store, item);
         }
-        if (last)
+        if (stage->store != SIM_SHARED)
             break;
         QK_BARRIER();
         at = stage->end;

@@ -22,10 +22,14 @@ struct sim_pass_args {
     u64 chunk; /* the bits of a place above the group's, when the state is done in chunks */
 };
 
-/* Where a tile lies in the state: byte offsets for each bit of the item, and for each slot. */
+/* Offsets are linear in the item's number, so they are looked up for each of its octal digits and combined.
+ */
+#define SIM_ITEM_DIGITS 3
+
+/* Where a tile lies in the state, as byte offsets to add: for the item's digits, and for each slot bit. */
 struct sim_edge {
-    u64 item[SIM_MAX_ITEM_BITS + 1];
-    u64 slot[SIM_SLOTS];
+    u64 item[SIM_ITEM_DIGITS][8];
+    u64 slot[SIM_SLOT_BITS];
 };
 
 struct sim_pass {
@@ -33,24 +37,25 @@ struct sim_pass {
         edges[2]; /* to load and to store; they differ when the pass moves qubits within the tile */
     u64 lane[1 << SIM_MAX_LANE_BITS];
     /* A tile starts at its group's number, in amplitudes, with zeros put in for the tile's and the lanes'
-     * bits. Each gap is the mask of the bits from one such zero up, lowest first. */
-    u64 gap[SIM_MAX_GAPS + 1];
+     * bits. Each gap is a run of such zeros: the mask of the bits that it moves up, and by how much. Lowest
+     * first. */
+    u64 gap[SIM_MAX_GAPS];
+    u32 gap_width[SIM_MAX_GAPS];
     u32 gaps;
-    u32 ahead; /* a group prefetches the tile of the group this much later; 0 for none */
-    u32 unused[2];
 };
 
 #define SIM_SHARED 1
 
 /* Where the tile lies in shared memory, as byte offsets to combine by XOR. */
 struct sim_stage {
-    u32 item[SIM_MAX_ITEM_BITS];
-    u32 end; /* of the stage's operations in the table */
+    u32 item[SIM_ITEM_DIGITS][8];
+    u32 slot[SIM_SLOT_BITS];
     /* The first stage loads from an edge and the last stores to one: its offset in the table, or SIM_SHARED.
      * A GPU compiler would keep all of an edge's addresses in registers throughout if it knew where they
      * were. */
     u32 load, store;
-    u32 slot[SIM_SLOTS];
+    u32 end; /* of the stage's operations in the table */
+    u32 unused;
 };
 
 /* Holds for an amplitude whose place equals `want` on the bits of `mask`. From its lowest bit, a place is the
@@ -59,8 +64,8 @@ struct sim_condition {
     u64 mask, want;
 };
 
-/* Bits of an operation's code, of which one is set. The first four kinds have a bit for each slot bit t, or
- * pair of them, from the one named here. */
+/* The operations. A kind has a code for each slot bit t, or for each pair t < u, from the one named here. */
+#define SIM_PAIR(t, u) ((u) * ((u) - 1) / 2 + (t))
 enum sim_code {
     /* Multiplies the slots with bit t by the terms, then applies the real matrix [1 p; q 1]. With the factors
      * that the host moves elsewhere, this is any unitary on one qubit, in half the arithmetic.
@@ -71,13 +76,24 @@ enum sim_code {
     SIM_MATRIX1 = 4,
     /* The same, but exchanges the two. Data: a sim_condition. */
     SIM_FLIP = 8,
-    /* A 4 by 4 matrix on slot bits (0,1), (0,2), (1,2), (0,3), (1,3) or (2,3), as triangular factors L U,
+    /* A 4 by 4 matrix on a pair of slot bits, as triangular factors L U,
      * which need no copy of their input. L's diagonal and U's first entry are ones. Data: both in one matrix.
      */
     SIM_MATRIX2 = 12,
     /* Multiplies `slots` by the terms. Data: a first factor, then the terms. */
     SIM_PHASE = 18,
+    /* The same, faster, for all slots, for those with bit t, and for those with both bits of a pair. */
+    SIM_PHASE_ALL = 19,
+    SIM_PHASE_HALF = 20,
+    SIM_PHASE_QUARTER = 24,
+    /* SIM_FLIP, faster, for all slots; and for those with bit c, the code being 4 t + c. */
+    SIM_FLIP_ALL = 30,
+    SIM_FLIP_HALF = 34,
 };
+
+/* The slots in which bit t is 1. */
+#define SIM_SLOTS_WITH(t) ((u32)(0xFF00F0F0CCCCAAAAUL >> 16 * (t)) & 0xFFFF)
+#define SIM_ALL_SLOTS 0xFFFF
 
 /* A term is a sim_condition and then a complex factor, which counts where the condition holds. */
 #define SIM_TERM_BYTES 32
@@ -85,9 +101,9 @@ enum sim_code {
 
 struct sim_operation {
     u32 code;
+    u32 bytes; /* with its data */
     u32 slots; /* bit s stands for slot s */
     u32 terms;
-    u32 bytes; /* with its data */
 };
 
 #endif

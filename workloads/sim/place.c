@@ -77,25 +77,23 @@ static uint64_t stride_in_state(const struct placing *p, const struct qn_layout 
 
 static void write_edge(const struct placing *p, const struct qn_layout *layout, const uint8_t *items,
                        uint64_t slots, struct sim_edge *edge) {
-    uint64_t strides[SIM_SLOT_BITS];
+    uint64_t strides[3 * SIM_ITEM_DIGITS] = {0};
     for (unsigned b = 0; b < p->item_bits; b++)
-        edge->item[b] = stride_in_state(p, layout, items[b]);
+        strides[b] = stride_in_state(p, layout, items[b]);
+    for (size_t digit = 0; digit < SIM_ITEM_DIGITS; digit++)
+        combine(strides + 3 * digit, 3, edge->item[digit]);
     for (int t = 0; t < SIM_SLOT_BITS; t++, slots &= slots - 1)
-        strides[t] = stride_in_state(p, layout, qn_lowest(slots));
-    combine(strides, SIM_SLOT_BITS, edge->slot);
+        edge->slot[t] = stride_in_state(p, layout, qn_lowest(slots));
 }
 
 static void write_shared_offsets(const struct placing *p, const uint8_t *items, uint64_t slots,
                                  struct sim_stage *stage) {
     const uint32_t element_bytes = 2 * p->shape->real_bytes << p->shape->lane_bits;
-    uint64_t strides[SIM_SLOT_BITS], offsets[SIM_SLOTS];
     for (unsigned b = 0; b < p->item_bits; b++)
-        stage->item[b] = p->element[items[b]] * element_bytes;
+        for (unsigned value = 0; value < 8; value++)
+            stage->item[b / 3][value] ^= value >> b % 3 & 1 ? p->element[items[b]] * element_bytes : 0;
     for (int t = 0; t < SIM_SLOT_BITS; t++, slots &= slots - 1)
-        strides[t] = (uint64_t)p->element[qn_lowest(slots)] * element_bytes;
-    combine(strides, SIM_SLOT_BITS, offsets);
-    for (int s = 0; s < SIM_SLOTS; s++)
-        stage->slot[s] = (u32)offsets[s];
+        stage->slot[t] = p->element[qn_lowest(slots)] * element_bytes;
 }
 
 static void translate_condition(const struct placing *p, uint8_t *at) {
@@ -120,9 +118,9 @@ static void place_stage(struct placing *p, unsigned number, const struct qn_layo
         order_for_banks(p, items);
 
     struct sim_stage stage = {
-        .end = (u32)(last ? program->bytes : program->stages[number + 1].at),
         .load = first ? offsetof(struct sim_pass, edges[0]) : SIM_SHARED,
         .store = last ? offsetof(struct sim_pass, edges[1]) : SIM_SHARED,
+        .end = (u32)(last ? program->bytes : program->stages[number + 1].at),
     };
     write_shared_offsets(p, items, slots, &stage);
     memcpy(program->table + program->stages[number].at, &stage, sizeof stage);
@@ -142,7 +140,7 @@ static void place_stage(struct placing *p, unsigned number, const struct qn_layo
 static void place_outside(struct placing *p, const struct qn_layout *layout, unsigned qubits,
                           struct sim_pass *pass) {
     const unsigned lane_bits = p->shape->lane_bits;
-    uint8_t outside[QUERN_SIM_MAX_QUBITS], inside[QUERN_SIM_MAX_QUBITS];
+    uint8_t outside[QUERN_SIM_MAX_QUBITS];
     uint64_t strides[SIM_MAX_LANE_BITS] = {0}, lanes = 0;
     const unsigned count = by_position(qn_low_bits(qubits) & ~p->tile, layout, outside);
     for (unsigned k = 0; k < count; k++) {
@@ -153,9 +151,12 @@ static void place_outside(struct placing *p, const struct qn_layout *layout, uns
         }
     }
     combine(strides, lane_bits, pass->lane);
-    pass->gaps = by_position(p->tile | lanes, layout, inside);
-    for (unsigned k = 0; k < pass->gaps; k++)
-        pass->gap[k] = ~qn_low_bits(layout->position[inside[k]]);
+    for (uint64_t zeros = qn_map_bits(p->tile | lanes, layout->position); zeros; pass->gaps++) {
+        const unsigned start = qn_lowest(zeros), width = qn_lowest(~(zeros >> start));
+        pass->gap[pass->gaps] = ~qn_low_bits(start);
+        pass->gap_width[pass->gaps] = width;
+        zeros &= ~qn_low_bits(start + width);
+    }
 }
 
 void qn_program_place(struct qn_program *program, const struct qn_pass_shape *shape, uint64_t tile,
@@ -165,7 +166,7 @@ void qn_program_place(struct qn_program *program, const struct qn_pass_shape *sh
                         .tile = tile,
                         .item_bits = shape->tile_bits - SIM_SLOT_BITS,
                         .bank_bits = shape->real_bytes == sizeof(double) ? 3 : 4};
-    struct sim_pass pass = {.ahead = shape->ahead};
+    struct sim_pass pass = {0};
     spread_over_banks(&p, before, after);
     place_outside(&p, before, qubits, &pass);
     for (unsigned number = 0; number < program->stage_count; number++)

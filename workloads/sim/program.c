@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+_Static_assert(sizeof(struct sim_pass) % 16 == 0 && sizeof(struct sim_stage) % 16 == 0,
+               "records are not padded");
+
 enum {
     LARGEST_GATE_BYTES = sizeof(struct sim_operation) + (size_t)16 * SIM_NUMBER_BYTES,
     /* the pass's scalar, and a stage that only stores */
@@ -63,8 +66,9 @@ static uint32_t append_terms(struct qn_program *program, const struct qn_term *t
     return conditional;
 }
 
-static void end_operation(struct qn_program *program, uint8_t *start, struct sim_operation operation) {
-    operation.code = 1U << operation.code;
+static void end_operation(struct qn_program *program, uint8_t *start, u32 code,
+                          struct sim_operation operation) {
+    operation.code = code;
     operation.bytes = (u32)(program->table + program->bytes - start);
     memcpy(start, &operation, sizeof operation);
 }
@@ -88,40 +92,59 @@ void qn_program_stage(struct qn_program *program, uint64_t slots) {
 }
 
 unsigned qn_program_slots_where(const struct qn_program *program, uint64_t mask, uint64_t want) {
-    static const unsigned with_bit[SIM_SLOT_BITS] = {0xAAAA, 0xCCCC, 0xF0F0, 0xFF00};
-    unsigned slots = 0xFFFF;
+    unsigned slots = SIM_ALL_SLOTS;
     uint64_t rest = stage_slots(program);
     for (int t = 0; t < SIM_SLOT_BITS; t++, rest &= rest - 1)
         if (mask & rest & -rest)
-            slots &= want & rest & -rest ? with_bit[t] : ~with_bit[t];
+            slots &= want & rest & -rest ? SIM_SLOTS_WITH(t) : ~SIM_SLOTS_WITH(t);
     return slots;
+}
+
+static u32 phase_code(unsigned slots) {
+    for (u32 u = 0; u < SIM_SLOT_BITS; u++) {
+        if (slots == SIM_SLOTS_WITH(u))
+            return SIM_PHASE_HALF + u;
+        for (u32 t = 0; t < u; t++)
+            if (slots == (SIM_SLOTS_WITH(t) & SIM_SLOTS_WITH(u)))
+                return SIM_PHASE_QUARTER + SIM_PAIR(t, u);
+    }
+    return slots == SIM_ALL_SLOTS ? SIM_PHASE_ALL : SIM_PHASE;
 }
 
 void qn_program_phase(struct qn_program *program, unsigned slots, const struct qn_term *terms, size_t count) {
     uint8_t *start = append(program, sizeof(struct sim_operation));
     const u32 conditional = append_terms(program, terms, count);
-    end_operation(program, start,
-                  (struct sim_operation){.code = SIM_PHASE, .slots = slots, .terms = conditional});
+    end_operation(program, start, phase_code(slots),
+                  (struct sim_operation){.slots = slots, .terms = conditional});
+}
+
+static u32 flip_code(u32 t, unsigned slots) {
+    for (u32 c = 0; c < SIM_SLOT_BITS; c++)
+        if (slots == SIM_SLOTS_WITH(c))
+            return SIM_FLIP_HALF + 4 * t + c;
+    return (slots == SIM_ALL_SLOTS ? SIM_FLIP_ALL : SIM_FLIP) + t;
 }
 
 void qn_program_gate(struct qn_program *program, const struct qn_gate *gate, const qn_complex *numbers,
                      const struct qn_term *terms, size_t count) {
     uint8_t *start = append(program, sizeof(struct sim_operation));
-    const unsigned t = qn_popcount(stage_slots(program) & qn_low_bits(qn_lowest(gate->targets)));
-    const unsigned u = qn_popcount(stage_slots(program) & qn_low_bits(qn_log2(gate->targets)));
+    const u32 t = qn_popcount(stage_slots(program) & qn_low_bits(qn_lowest(gate->targets)));
+    const u32 u = qn_popcount(stage_slots(program) & qn_low_bits(qn_log2(gate->targets)));
     struct sim_operation operation = {.slots = qn_program_slots_where(program, gate->mask, gate->want)};
+    u32 code = SIM_MATRIX1 + t;
     if (gate->kind == QN_GATE_ROTATE) {
-        operation.code = SIM_ROTATE + t;
+        code = SIM_ROTATE + t;
         append_numbers(program, numbers + 1, 1);
         operation.terms = append_terms(program, terms, count);
     } else if (gate->kind == QN_GATE_MATRIX2) {
-        operation.code = SIM_MATRIX2 + u * (u - 1) / 2 + t;
+        code = SIM_MATRIX2 + SIM_PAIR(t, u);
         append_numbers(program, numbers + 1, 16);
     } else {
-        operation.code = (gate->kind == QN_GATE_FLIP ? SIM_FLIP : SIM_MATRIX1) + t;
         append_condition(program, gate->mask, gate->want);
         if (gate->kind == QN_GATE_MATRIX1)
             append_numbers(program, numbers, 4);
+        else
+            code = flip_code(t, operation.slots);
     }
-    end_operation(program, start, operation);
+    end_operation(program, start, code, operation);
 }

@@ -14,8 +14,7 @@ struct qn_pass_shape {
     /* Every tile has the index's lowest bits, so that it uses whole cache lines. Where a tile is loaded and
      * stored they are the item's lowest bits on a GPU, which coalesces accesses, and slot bits on a CPU. */
     unsigned low_bits;
-    unsigned ahead; /* as in sim_pass */
-    unsigned beam;  /* how hard to search for a tile */
+    unsigned beam; /* how hard to search for a tile */
 };
 
 /* Where each wire is in the index of a stored amplitude. */

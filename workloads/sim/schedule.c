@@ -35,11 +35,10 @@ struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned rea
         shape.tile_bits = (unsigned)qn_min(knob("QT", 99), shape.tile_bits);
         shape.low_bits = knob("QL", 2);
     } else {
-        /* Two groups of 256 items fill a multiprocessor's registers, and one computes while the other waits.
+        /* Four groups of 128 items fill a multiprocessor's registers, and some compute while others wait.
          */
-        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), knob("QT", 12));
+        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), knob("QT", 11));
         shape.low_bits = knob("QL", 7 - log_element_bytes);
-        shape.ahead = facts->info.is_gpu ? knob("QA", units) : 0;
     }
     shape.beam = knob("QB", shape.beam);
     return shape;

@@ -7,8 +7,6 @@
 /* Amplitudes stay within this factor of their true size, far from where a float's square would overflow. */
 #define SCALAR_RANGE 0x1p24
 
-enum { ALL_SLOTS = 0xFFFF };
-
 void qn_stager_start(struct qn_stager *stager, struct qn_program *program, unsigned real_bytes,
                      struct qn_gate *gates, size_t count, const qn_complex *numbers) {
     stager->program = program;
@@ -67,7 +65,7 @@ static bool apply_terms(struct qn_stager *stager, uint64_t wires, unsigned spare
         struct qn_term terms[QN_MOST_TERMS + 1];
         size_t count = 0;
         const bool all = take_terms(stager, wires, slots, terms, &count);
-        if (count && slots == ALL_SLOTS) {
+        if (count && slots == SIM_ALL_SLOTS) {
             terms[count++] = (struct qn_term){0, 0, stager->scalar};
             stager->scalar = 1;
         }
@@ -81,7 +79,7 @@ static bool apply_terms(struct qn_stager *stager, uint64_t wires, unsigned spare
 
 static void apply_scalar(struct qn_stager *stager) {
     if (stager->scalar != 1)
-        qn_program_phase(stager->program, ALL_SLOTS, &(struct qn_term){0, 0, stager->scalar}, 1);
+        qn_program_phase(stager->program, SIM_ALL_SLOTS, &(struct qn_term){0, 0, stager->scalar}, 1);
     stager->scalar = 1;
 }
 

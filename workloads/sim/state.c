@@ -54,9 +54,9 @@ static quern_status allocate(quern_sim *sim) {
     const uint64_t bytes = state_bytes(sim->qubits, sim->real_bytes);
     QN_TRY(find_home(sim));
     QN_TRY(qn_sim_trust(sim->home, sim->real_bytes));
-    quern_status status = quern_buffer_create(sim->home, scratch_bytes(bytes), &sim->scratch);
+    quern_status status = quern_buffer_create(sim->home, bytes, &sim->state);
     if (status == QUERN_OK)
-        status = quern_buffer_create(sim->home, bytes, &sim->state);
+        status = quern_buffer_create(sim->home, scratch_bytes(bytes), &sim->scratch);
     return status == QUERN_NO_MEMORY
                ? qn_fail(status, "no room for %u qubits: %s", sim->qubits, quern_error())
                : status;

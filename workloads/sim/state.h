@@ -42,14 +42,6 @@ static inline unsigned qn_sim_position(const quern_sim *sim, unsigned qubit) {
     return sim->layout.position[sim->wire[qubit]];
 }
 
-/* Moves each bit b of a mask to map[b]. */
-static inline uint64_t qn_map_bits(uint64_t mask, const uint8_t *map) {
-    uint64_t mapped = 0;
-    for (; mask; mask &= mask - 1)
-        mapped |= qn_bit(map[qn_lowest(mask)]);
-    return mapped;
-}
-
 /* A mask of qubits, or an amplitude's index, in the stored state. */
 static inline uint64_t qn_sim_stored_bits(const quern_sim *sim, uint64_t qubits) {
     return qn_map_bits(qn_map_bits(qubits, sim->wire), sim->layout.position);
