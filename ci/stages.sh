@@ -59,6 +59,8 @@ stage_sanitize() {
         -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g1"
     build build-sanitize
     export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1
+    # Otherwise the leak check sometimes crashes at exit, after PoCL has loaded its compiler.
+    export ASAN_OPTIONS=intercept_tls_get_addr=0
     QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^oclgrind_'
     build-sanitize/quern check --small --device opencl
 }
