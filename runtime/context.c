@@ -2,7 +2,7 @@
 #include "runtime/context.h"
 
 #include "runtime/devices.h"
-#include "runtime/pool.h"
+#include "runtime/memory.h"
 #include "support/bits.h"
 
 #include <math.h>
@@ -181,13 +181,24 @@ quern_status qn_launch(quern_context *context, const struct qn_launch *launch) {
     return context->backend->launch(context->device, context->stream->handle, launch);
 }
 
-quern_status qn_trust(quern_context *context, enum qn_workload workload,
-                      quern_status (*test)(quern_context *context)) {
-    if (context->trusted[workload] && !context->too_full)
+static qn_test **find_test(quern_context *context, qn_test *test) {
+    for (int k = 0; k < QN_MOST_TESTS; k++)
+        if (context->passed[k] == test)
+            return &context->passed[k];
+    return NULL;
+}
+
+quern_status qn_trust(quern_context *context, qn_test *test) {
+    qn_test **passed = find_test(context, test);
+    if (!passed)
+        passed = find_test(context, NULL);
+    if (*passed && !context->too_full)
         return QUERN_OK;
     const quern_options options = context->options;
     const uint64_t limit = context->memory.limit, peak = context->memory.peak;
+    const struct qn_caches caches = context->caches;
     quern_context *twin = context->twin;
+    context->caches = (struct qn_caches){0};
     context->options =
         (quern_options){.on_pressure = options.on_pressure == QUERN_WAIT ? QUERN_WAIT : QUERN_FAIL,
                         .wait_seconds = options.wait_seconds,
@@ -195,7 +206,7 @@ quern_status qn_trust(quern_context *context, enum qn_workload workload,
                         .guard_buffers = options.guard_buffers};
     context->twin = NULL;
     context->memory.limit = context->facts.info.memory;
-    context->trusted[workload] = true;
+    *passed = test;
     context->too_full = false;
 
     const quern_status status = test(context);
@@ -205,7 +216,9 @@ quern_status qn_trust(quern_context *context, enum qn_workload workload,
     context->twin = twin;
     context->memory.limit = limit;
     context->memory.peak = peak;
-    context->trusted[workload] = status == QUERN_OK;
+    context->caches = caches;
+    if (status != QUERN_OK)
+        *passed = NULL;
     context->too_full =
         status == QUERN_NO_MEMORY && options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
     if (status == QUERN_MISMATCH)

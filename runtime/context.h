@@ -5,7 +5,17 @@
 #include "backends/backend.h"
 #include "support/error.h"
 
-enum qn_workload { QN_WORKLOAD_PROBE, QN_WORKLOAD_SIM, QN_WORKLOAD_SIM_SINGLE, QN_WORKLOAD_COUNT };
+/* A workload's known-answer test: QUERN_MISMATCH if the device is wrong. */
+typedef quern_status qn_test(quern_context *context);
+
+enum { QN_MOST_TESTS = 32 };
+
+/* Tables that a workload can make again, and so are the first to go when memory is short. */
+enum qn_cache { QN_CACHE_CIRCLE_TWIDDLES, QN_CACHE_COUNT };
+
+struct qn_caches {
+    quern_buffer *of[QN_CACHE_COUNT];
+};
 
 struct quern_stream {
     quern_context *context;
@@ -40,7 +50,8 @@ struct quern_context {
     struct qn_memory memory;
     quern_context *host; /* the CPU, for work that leaves the device; made on first use */
     quern_context *twin; /* the device of options.cross_check */
-    bool trusted[QN_WORKLOAD_COUNT];
+    struct qn_caches caches;
+    qn_test *passed[QN_MOST_TESTS];
     bool too_full; /* even for a known-answer test, so jobs stay off the device */
     char fallback[QN_MESSAGE_BYTES];
 };
@@ -65,8 +76,7 @@ quern_status qn_wait_all(quern_context *context);
  * API: it runs without the caller's callbacks, budget and cross-check, and leaves no mark on the statistics.
  * Call this before each job: where others have left the device too full even for the test, QUERN_FALLBACK
  * keeps jobs off the device until a later call passes. */
-quern_status qn_trust(quern_context *context, enum qn_workload workload,
-                      quern_status (*test)(quern_context *context));
+quern_status qn_trust(quern_context *context, qn_test *test);
 
 /* Under QUERN_WAIT, sleeps before the next try at something that the device had no memory for, longer each
  * time. Otherwise, or when the time is up, gives QUERN_NO_MEMORY. Start `waited` at 0. */

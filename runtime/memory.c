@@ -60,7 +60,7 @@ static quern_buffer *choose_victim(quern_context *context, uint64_t need) {
     quern_buffer *idlest = NULL;
     uint64_t idle = 0;
     for (quern_buffer *buffer = context->memory.buffers; buffer; buffer = buffer->next) {
-        if (!buffer->block || buffer->holds)
+        if (!buffer->block || buffer->holds || buffer->fixed)
             continue;
         idle += qn_buffer_need(buffer->bytes);
         if (!idlest || buffer->last_use < idlest->last_use)
@@ -70,6 +70,24 @@ static quern_buffer *choose_victim(quern_context *context, uint64_t need) {
     if (!idlest || context->too_full || quern_context_memory(context, &stats) != QUERN_OK)
         return NULL;
     return stats.available + idle >= need ? idlest : NULL;
+}
+
+static bool drop_idle_caches(quern_context *context) {
+    bool dropped = false;
+    for (quern_buffer **cache = context->caches.of; cache < context->caches.of + QN_CACHE_COUNT; cache++) {
+        if (*cache && !(*cache)->holds) {
+            quern_buffer_destroy(*cache);
+            *cache = NULL;
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+void quern_context_trim(quern_context *context) {
+    drop_idle_caches(context);
+    qn_pool_empty(context);
+    context->memory.peak = context->memory.in_use;
 }
 
 /* Finds the buffer a block, by the context's policy. `need` is what the whole job still lacks. */
@@ -82,6 +100,8 @@ static quern_status find_room(quern_buffer *buffer, uint64_t need) {
             buffer->span = buffer->block->span;
         if (status != QUERN_NO_MEMORY)
             return status;
+        if (drop_idle_caches(context))
+            continue;
         if (!may_leave_device(context)) {
             /* No wait frees our own budget. */
             QN_TRY(qn_block_allowed(context, buffer->bytes) ? qn_back_off(context, &waited) : status);
@@ -146,7 +166,7 @@ quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, q
     QN_TRY(enrol(context, bytes, buffer));
     QN_TRY(destroy_unless(qn_block_take(context, bytes, &(*buffer)->block), buffer));
     (*buffer)->span = (*buffer)->block->span;
-    (*buffer)->holds = 1;
+    (*buffer)->fixed = true;
     return QUERN_OK;
 }
 
@@ -156,7 +176,7 @@ quern_status quern_buffer_wrap(quern_context *context, void *pointer, uint64_t b
     QN_REQUIRE(pointer && (uintptr_t)pointer % 16 == 0, "memory to wrap must be aligned to 16 bytes");
     QN_TRY(enrol(context, bytes, buffer));
     (*buffer)->span.memory = pointer;
-    (*buffer)->holds = 1;
+    (*buffer)->fixed = true;
     return QUERN_OK;
 }
 
@@ -180,7 +200,7 @@ quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
     if (buffer->parked)
         QN_TRY(unpark(buffer, qn_buffer_need(buffer->bytes)));
     QN_TRY(quern_context_wait(buffer->context));
-    buffer->holds++;
+    buffer->fixed = true;
     *pointer = (char *)buffer->span.memory + buffer->span.offset;
     return QUERN_OK;
 }
@@ -195,25 +215,17 @@ quern_status quern_context_check_guards(quern_context *context) {
     return QUERN_OK;
 }
 
-/* Whether no earlier buffer of the job is this one. */
-static bool first_mention(const struct qn_job *job, unsigned index) {
-    for (unsigned i = 0; i < index; i++)
-        if (job->buffers[i] == job->buffers[index])
-            return false;
-    return true;
-}
-
 static uint64_t job_need(const struct qn_job *job, bool parked_only) {
     uint64_t need = 0;
-    for (unsigned i = 0; i < job->count; i++)
-        if (first_mention(job, i) && (job->buffers[i]->parked || !parked_only))
+    for (size_t i = 0; i < job->count; i++)
+        if (job->buffers[i]->parked || !parked_only)
             need += qn_buffer_need(job->buffers[i]->bytes);
     return need;
 }
 
 static quern_status gather_on_device(struct qn_job *job) {
     quern_context *context = job->context;
-    const uint64_t lacking = job_need(job, true);
+    uint64_t lacking = job_need(job, true);
     if (context->too_full)
         return qn_fail(QUERN_NO_MEMORY, "%s is full", context->facts.info.id);
     if (lacking == 0)
@@ -223,45 +235,45 @@ static quern_status gather_on_device(struct qn_job *job) {
     QN_TRY(quern_context_memory(context, &stats));
     if (stats.available < lacking && !choose_victim(context, lacking))
         return qn_fail(QUERN_NO_MEMORY, "%s", qn_job_shortfall(job).text);
-    for (unsigned i = 0; i < job->count; i++)
-        if (job->buffers[i]->parked)
-            QN_TRY(unpark(job->buffers[i], job_need(job, true)));
+    for (size_t i = 0; i < job->count; i++) {
+        if (!job->buffers[i]->parked)
+            continue;
+        QN_TRY(unpark(job->buffers[i], lacking));
+        lacking -= qn_buffer_need(job->buffers[i]->bytes);
+    }
     return QUERN_OK;
 }
 
-/* `fixed` says that something outside the job holds one of its buffers on the device. */
-static quern_status gather_on_host(struct qn_job *job, bool fixed) {
-    if (fixed)
-        return qn_fail(QUERN_NO_MEMORY, "%s, and a buffer whose pointer is in use cannot move to the host",
-                       qn_job_shortfall(job).text);
+static quern_status gather_on_host(struct qn_job *job) {
+    for (size_t i = 0; i < job->count; i++)
+        if (job->buffers[i]->fixed)
+            return qn_fail(QUERN_NO_MEMORY,
+                           "%s, and a buffer whose pointer is in use cannot move to the host",
+                           qn_job_shortfall(job).text);
     QN_TRY(qn_host_context(job->context, &job->runner));
-    for (unsigned i = 0; i < job->count; i++)
+    for (size_t i = 0; i < job->count; i++)
         if (!job->buffers[i]->parked)
             QN_TRY(park(job->buffers[i]));
     return QUERN_OK;
 }
 
-quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, unsigned count,
+quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, size_t count,
                           struct qn_job *job) {
-    *job = (struct qn_job){.context = context, .runner = context, .count = count};
-    bool fixed = false;
-    for (unsigned i = 0; i < count; i++)
-        fixed |= buffers[i]->holds > 0;
-    for (unsigned i = 0; i < count; i++) {
-        job->buffers[i] = buffers[i];
+    *job = (struct qn_job){.context = context, .runner = context, .buffers = buffers, .count = count};
+    for (size_t i = 0; i < count; i++) {
         buffers[i]->holds++;
         buffers[i]->last_use = ++context->memory.clock;
     }
     quern_status status = gather_on_device(job);
     if (status == QUERN_NO_MEMORY && may_leave_device(context))
-        status = gather_on_host(job, fixed);
+        status = gather_on_host(job);
     if (status != QUERN_OK)
         qn_job_end(job);
     return status;
 }
 
 void qn_job_end(struct qn_job *job) {
-    for (unsigned i = 0; i < job->count; i++)
+    for (size_t i = 0; i < job->count; i++)
         job->buffers[i]->holds--;
     job->count = 0;
 }
@@ -271,7 +283,7 @@ struct qn_shortfall qn_job_shortfall(const struct qn_job *job) {
     const quern_device_info *info = &context->facts.info;
     const uint64_t need = job_need(job, false);
     uint64_t largest = 0;
-    for (unsigned i = 0; i < job->count; i++)
+    for (size_t i = 0; i < job->count; i++)
         largest = qn_max(largest, job->buffers[i]->bytes);
     struct qn_shortfall shortfall;
     if (need > context->memory.limit)

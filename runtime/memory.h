@@ -13,7 +13,8 @@ struct quern_buffer {
     struct qn_span span;    /* on the device; no memory while parked */
     struct qn_block *block; /* NULL if parked or borrowed */
     void *parked;           /* the bytes, in host memory */
-    unsigned holds;         /* by running jobs and by pointers handed out: a held buffer is not parked */
+    unsigned holds;         /* by running jobs: a held buffer makes way for no other */
+    bool fixed;             /* something has its address, so it stays on the device */
     uint64_t last_use;
     quern_buffer *next, *previous;
 };
@@ -22,19 +23,17 @@ struct quern_buffer {
  * For memory that a job can do without. */
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 
-enum { QN_JOB_BUFFERS = 4 };
-
 struct qn_job {
     quern_context *context;
     quern_context *runner; /* the context, or its host context if the buffers did not fit */
-    quern_buffer *buffers[QN_JOB_BUFFERS];
-    unsigned count;
+    quern_buffer *const *buffers;
+    size_t count;
 };
 
-/* Brings the buffers, which belong to the context, together in one place and holds them there: on the device
- * if they fit, else in host memory. In that case the caller reports what it does with qn_report_fallback, for
- * which qn_job_shortfall gives the cause. */
-quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, unsigned count,
+/* Brings the buffers, which belong to the context, differ, and are listed until the job ends, together in one
+ * place and holds them there: on the device if they fit, else in host memory. In that case the caller reports
+ * what it does with qn_report_fallback, for which qn_job_shortfall gives the cause. */
+quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, size_t count,
                           struct qn_job *job);
 void qn_job_end(struct qn_job *job);
 

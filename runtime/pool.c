@@ -155,9 +155,8 @@ void qn_block_give_back(quern_context *context, struct qn_block *block) {
     pool(context, block);
 }
 
-void quern_context_trim(quern_context *context) {
+void qn_pool_empty(quern_context *context) {
     shrink_pool(context, 0);
-    context->memory.peak = context->memory.in_use;
 }
 
 quern_status quern_context_memory(quern_context *context, quern_memory_stats *stats) {

@@ -23,6 +23,8 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
 /* The working stream may still be using it. */
 void qn_block_give_back(quern_context *context, struct qn_block *block);
 
+void qn_pool_empty(quern_context *context);
+
 /* With guard_buffers, notes in the context if the block's guard words have changed. */
 quern_status qn_block_check_guards(quern_context *context, const struct qn_block *block);
 

@@ -114,7 +114,7 @@ typedef struct {
 
 QUERN_API quern_status quern_context_memory(quern_context *context, quern_memory_stats *stats);
 
-/* Gives pooled memory back to the device, and starts the peak again from in_use. */
+/* Gives pooled memory and cached tables back to the device, and starts the peak again from in_use. */
 QUERN_API void quern_context_trim(quern_context *context);
 
 /* Streams and events. Work on one stream runs in order; events order work between streams.
@@ -171,6 +171,15 @@ QUERN_API quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, q
                                          uint64_t from_offset, uint64_t bytes, quern_stream *stream);
 QUERN_API quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t value, uint64_t bytes,
                                          quern_stream *stream);
+
+/* Part of a buffer: how workloads take their data. `offset` is a multiple of 16, or for a shorter slice of
+ * its size. A call's slices belong to one context, and what it writes overlaps nothing else unless it says
+ * so. It checks this before it changes anything, and may return before its work is done, on the working
+ * stream. */
+typedef struct {
+    quern_buffer *buffer;
+    uint64_t offset, bytes;
+} quern_slice;
 
 /* Host memory that the context's device reads and writes at full speed. */
 QUERN_API quern_status quern_pinned_create(quern_context *context, uint64_t bytes, void **data);

@@ -162,12 +162,12 @@ static void a_full_card_is_used_again_when_it_empties(void **state) {
     struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 6);
     exercise(&pair);
     assert_fallback(context, "is in use, so the simulator runs on the CPU");
-    assert_false(context->trusted[QN_WORKLOAD_SIM]);
+    assert_false(context->passed[0]);
     card.free_bytes = MIB;
     pair_random_gates(&pair, 30, 2);
     pair_assert_equal(&pair);
     assert_int_equal(memory_of(context).parked, 0);
-    assert_true(context->trusted[QN_WORKLOAD_SIM]);
+    assert_true(context->passed[0]);
     pair_destroy(&pair);
     quern_context_destroy(context);
 }

@@ -38,12 +38,12 @@ static quern_status launch_on(quern_context *runner, const struct qn_probe_job *
 
 quern_status qn_probe_run(const struct qn_probe_job *job) {
     quern_context *context = job->buffers[0]->context;
-    QN_TRY(qn_trust(context, QN_WORKLOAD_PROBE, qn_probe_known_answers));
+    QN_TRY(qn_trust(context, qn_probe_known_answers));
     struct qn_job held;
     QN_TRY(qn_job_begin(context, job->buffers, job->buffer_count, &held));
     if (held.runner != context)
         qn_report_fallback(context, "%s, so the %s ran on the CPU", qn_job_shortfall(&held).text, job->name);
-    quern_status status = qn_trust(held.runner, QN_WORKLOAD_PROBE, qn_probe_known_answers);
+    quern_status status = qn_trust(held.runner, qn_probe_known_answers);
     if (status == QUERN_OK)
         status = launch_on(held.runner, job);
     qn_job_end(&held);

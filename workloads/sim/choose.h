@@ -5,7 +5,7 @@
 
 #include "workloads/sim/queue.h"
 
-enum { QN_MAX_BEAM = 32 };
+enum { QN_MAX_BEAM = 4 }; /* wider found no fewer passes */
 
 /* `size` wires out of `from`, at least `least` of them among `favoured`, which is part of `from`. */
 struct qn_choice_rule {

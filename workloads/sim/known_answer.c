@@ -91,6 +91,5 @@ static quern_status test_single(quern_context *context) {
 }
 
 quern_status qn_sim_trust(quern_context *context, unsigned real_bytes) {
-    return real_bytes == sizeof(double) ? qn_trust(context, QN_WORKLOAD_SIM, test_double)
-                                        : qn_trust(context, QN_WORKLOAD_SIM_SINGLE, test_single);
+    return real_bytes == sizeof(double) ? qn_trust(context, test_double) : qn_trust(context, test_single);
 }

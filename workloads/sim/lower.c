@@ -133,8 +133,9 @@ static void factor_lu(qn_complex m[16], unsigned pivots[3]) {
 static void balance_first_column(struct qn_queue *queue, uint64_t wires, qn_complex m[16]) {
     double first = 0, largest = 0;
     for (int i = 0; i < 16; i++) {
-        largest = fmax(largest, qn_magnitude(m[i]));
-        first = fmax(first, i % 4 ? 0 : qn_magnitude(m[i]));
+        const double magnitude = qn_magnitude(m[i]);
+        largest = magnitude > largest ? magnitude : largest; /* fmax here crashes gcc 12 for aarch64 */
+        first = i % 4 == 0 && magnitude > first ? magnitude : first;
     }
     if (first >= PIVOT_SHARE * largest)
         return;

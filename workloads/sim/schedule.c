@@ -6,21 +6,11 @@
 #include "workloads/sim/choose.h"
 #include "workloads/sim/stage.h"
 
-#include <stdlib.h>
-
-static unsigned knob(const char *name, unsigned value) {
-    const char *text = getenv(name);
-    return text ? (unsigned)atoi(text) : value;
-}
-
 struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned real_bytes,
                                        unsigned local_bits) {
     const struct qn_device_facts *facts = &runner->facts;
     const unsigned units = facts->info.compute_units;
-    struct qn_pass_shape shape = {.real_bytes = real_bytes,
-                                  .beam = local_bits < 20   ? 1
-                                          : local_bits < 26 ? 4
-                                                            : 16};
+    struct qn_pass_shape shape = {.real_bytes = real_bytes, .beam = local_bits < 20 ? 1 : QN_MAX_BEAM};
     shape.lane_bits = facts->vector_bytes ? qn_log2(facts->vector_bytes / real_bytes) : 0;
     const unsigned log_element_bytes = qn_log2(2 * (uint64_t)real_bytes) + shape.lane_bits;
     const unsigned most_bits =
@@ -32,15 +22,13 @@ struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned rea
         const unsigned shared_out = qn_log2(2 * (uint64_t)units - 1) + (units > 1);
         shape.tile_bits =
             (unsigned)qn_min(qn_min(most_bits, free_bits), qn_max(free_bits, shared_out + 9) - shared_out);
-        shape.tile_bits = (unsigned)qn_min(knob("QT", 99), shape.tile_bits);
-        shape.low_bits = knob("QL", 2);
+        shape.low_bits = 3;
     } else {
         /* Four groups of 128 items fill a multiprocessor's registers, and some compute while others wait.
          */
-        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), knob("QT", 11));
-        shape.low_bits = knob("QL", 7 - log_element_bytes);
+        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), 11);
+        shape.low_bits = 7 - log_element_bytes;
     }
-    shape.beam = knob("QB", shape.beam);
     return shape;
 }
 

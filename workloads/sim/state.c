@@ -191,7 +191,9 @@ static quern_status prepare(quern_sim *sim, const struct qn_job *job) {
 
 quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_job *job) {
     QN_TRY(qn_sim_trust(sim->home, sim->real_bytes));
-    QN_TRY(qn_job_begin(sim->home, (quern_buffer *[]){sim->state, sim->scratch, extra}, extra ? 3 : 2, job));
+    memcpy((void *)sim->job_buffers, (quern_buffer *[]){sim->state, sim->scratch, extra},
+           sizeof sim->job_buffers);
+    QN_TRY(qn_job_begin(sim->home, sim->job_buffers, extra && extra != sim->scratch ? 3 : 2, job));
     const quern_status status = prepare(sim, job);
     if (status != QUERN_OK)
         qn_job_end(job);

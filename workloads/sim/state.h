@@ -20,6 +20,7 @@ struct quern_sim {
     unsigned real_bytes;
     quern_buffer *state;
     quern_buffer *scratch; /* carries sums, amplitudes and matrices to and from kernels */
+    quern_buffer *job_buffers[3];
     uint8_t wire[QUERN_SIM_MAX_QUBITS];
     struct qn_layout layout;
     bool blank;           /* the buffer has yet to be set to |0...0> */
