@@ -11,17 +11,6 @@ static quern_controls on(unsigned qubit) {
     return (quern_controls){.ones = (uint64_t)1 << qubit};
 }
 
-static int open_context(void **state) {
-    *state = context_with((quern_options){.guard_buffers = true});
-    return 0;
-}
-
-static int close_context(void **state) {
-    const quern_status status = quern_context_check_guards(*state);
-    quern_context_destroy(*state);
-    return status != QUERN_OK;
-}
-
 static void run_random_circuits(quern_context *context, unsigned step) {
     for (unsigned qubits = 1; qubits <= 16; qubits += step) {
         for (quern_precision precision = QUERN_COMPLEX128; precision <= QUERN_COMPLEX64; precision++) {
@@ -226,5 +215,5 @@ int main(void) {
         cmocka_unit_test(a_fourier_transform_takes_a_few_passes),
         cmocka_unit_test(bad_gates_are_refused_and_change_nothing),
     };
-    return cmocka_run_group_tests(tests, open_context, close_context);
+    return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);
 }

@@ -6,17 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int open_context(void **state) {
-    *state = context_with((quern_options){.guard_buffers = true});
-    return 0;
-}
-
-static int close_context(void **state) {
-    const quern_status status = quern_context_check_guards(*state);
-    quern_context_destroy(*state);
-    return status != QUERN_OK;
-}
-
 static struct pair scrambled(quern_context *context, unsigned qubits, quern_precision precision) {
     static const double complex swap[16] = {[0] = 1, [6] = 1, [9] = 1, [15] = 1};
     struct pair pair = pair_create(context, qubits, precision, qubits);
@@ -295,5 +284,5 @@ int main(void) {
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(a_cancelled_run_can_go_on),
     };
-    return cmocka_run_group_tests(tests, open_context, close_context);
+    return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);
 }

@@ -6,6 +6,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -28,6 +29,23 @@ static inline quern_context *context_with(quern_options options) {
     quern_context *context = NULL;
     assert_ok(quern_context_create(&options, &context));
     return context;
+}
+
+/* cmocka's set-up and tear-down for a context with guard words, which the second checks. */
+static inline int open_guarded_context(void **state) {
+    *state = context_with((quern_options){.guard_buffers = true});
+    return 0;
+}
+
+static inline int close_guarded_context(void **state) {
+    const quern_status status = quern_context_check_guards(*state);
+    quern_context_destroy(*state);
+    /* cmocka reports a failed tear-down, but still exits with 0. */
+    if (status != QUERN_OK) {
+        print_error("%s\n", quern_error());
+        exit(EXIT_FAILURE); // NOLINT(concurrency-mt-unsafe): the tests are over
+    }
+    return 0;
 }
 
 #endif
