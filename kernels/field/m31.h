@@ -35,6 +35,30 @@ QK_FUNCTION u32x m31_mul_doubled(u32x a, u32x twice_b) {
     return m31_reduce_once(high + (low >> 1));
 }
 
+QK_FUNCTION u32x m31_neg(u32x a) {
+    return m31_sub(u32x_splat(0), a);
+}
+
+QK_FUNCTION u32x m31_mul(u32x a, u32x b) {
+    return m31_mul_doubled(a, b + b);
+}
+
+/* a^(2^times) * b. */
+QK_FUNCTION u32x m31_square_and_mul(u32x a, u32 times, u32x b) {
+    QK_NO_UNROLL
+    for (; times > 0; times--)
+        a = m31_mul(a, a);
+    return m31_mul(a, b);
+}
+
+/* 1 / a, or 0 for 0: a^(p - 2) in 37 products. Each name has its exponent. */
+QK_FUNCTION u32x m31_inverse(u32x a) {
+    const u32x a_5 = m31_square_and_mul(a, 2, a), a_f = m31_square_and_mul(a_5, 1, a_5);
+    const u32x a_7d = m31_square_and_mul(a_f, 3, a_5), a_ff = m31_square_and_mul(a_7d, 1, a_5);
+    const u32x a_ffffff = m31_square_and_mul(m31_square_and_mul(a_ff, 8, a_ff), 8, a_ff);
+    return m31_square_and_mul(a_ffffff, 7, a_7d);
+}
+
 /* (a, b) becomes (a + tb, a - tb), for elements, given the integer 2t. a and b do not alias. */
 QK_FUNCTION void m31_butterfly(u32x *a, u32x *b, u32x twice_t) {
     const u32x product = m31_mul_doubled(*b, twice_t);
