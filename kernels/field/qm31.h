@@ -1,0 +1,176 @@
+/* QM31, the numbers (c[0] + c[1] i) + (c[2] + c[3] i) u with u^2 = 2 + i, on each lane. Arguments and results
+ * are reduced. */
+#ifndef QK_FIELD_QM31_H
+#define QK_FIELD_QM31_H
+
+#include "kernels/field/cm31.h"
+#include "kernels/field/qm31_words.h"
+#include "kernels/lanes/quad.h"
+
+#if QK_VECTOR_BYTES
+typedef struct {
+    u32x c[4];
+} qm31;
+#else
+typedef qm31_words qm31;
+#endif
+
+QK_FUNCTION qm31 qm31_of(u32x c0, u32x c1, u32x c2, u32x c3) {
+    const qm31 q = {{c0, c1, c2, c3}};
+    return q;
+}
+
+QK_FUNCTION qm31 qm31_splat(qm31_words a) {
+    return qm31_of(u32x_splat(a.c[0]), u32x_splat(a.c[1]), u32x_splat(a.c[2]), u32x_splat(a.c[3]));
+}
+
+QK_FUNCTION qm31 qm31_of_m31(u32x a) {
+    return qm31_of(a, u32x_splat(0), u32x_splat(0), u32x_splat(0));
+}
+
+QK_FUNCTION qm31 qm31_zero(void) {
+    return qm31_of_m31(u32x_splat(0));
+}
+
+QK_FUNCTION qm31 qm31_one(void) {
+    return qm31_of_m31(u32x_splat(1));
+}
+
+/* low + high u, and its two parts. */
+QK_FUNCTION qm31 qm31_of_cm31(cm31 low, cm31 high) {
+    return qm31_of(low.re, low.im, high.re, high.im);
+}
+
+QK_FUNCTION cm31 qm31_low(qm31 a) {
+    return cm31_of(a.c[0], a.c[1]);
+}
+
+QK_FUNCTION cm31 qm31_high(qm31 a) {
+    return cm31_of(a.c[2], a.c[3]);
+}
+
+QK_FUNCTION qm31 qm31_add(qm31 a, qm31 b) {
+    return qm31_of_cm31(cm31_add(qm31_low(a), qm31_low(b)), cm31_add(qm31_high(a), qm31_high(b)));
+}
+
+QK_FUNCTION qm31 qm31_sub(qm31 a, qm31 b) {
+    return qm31_of_cm31(cm31_sub(qm31_low(a), qm31_low(b)), cm31_sub(qm31_high(a), qm31_high(b)));
+}
+
+QK_FUNCTION qm31 qm31_neg(qm31 a) {
+    return qm31_sub(qm31_zero(), a);
+}
+
+/* u becomes -u. */
+QK_FUNCTION qm31 qm31_conjugate(qm31 a) {
+    return qm31_of(a.c[0], a.c[1], m31_neg(a.c[2]), m31_neg(a.c[3]));
+}
+
+/* a * b, given the integer 2b, as the table of twiddles has it. */
+QK_FUNCTION qm31 qm31_mul_doubled(qm31 a, u32x twice_b) {
+    return qm31_of(m31_mul_doubled(a.c[0], twice_b), m31_mul_doubled(a.c[1], twice_b),
+                   m31_mul_doubled(a.c[2], twice_b), m31_mul_doubled(a.c[3], twice_b));
+}
+
+QK_FUNCTION qm31 qm31_mul_m31(qm31 a, u32x b) {
+    return qm31_mul_doubled(a, b + b);
+}
+
+QK_FUNCTION qm31 qm31_mul_cm31(qm31 a, cm31 b) {
+    return qm31_of_cm31(cm31_mul(qm31_low(a), b), cm31_mul(qm31_high(a), b));
+}
+
+/* a u^2. */
+QK_FUNCTION cm31 cm31_mul_u_squared(cm31 a) {
+    return cm31_add(a, cm31_of(m31_sub(a.re, a.im), m31_add(a.re, a.im)));
+}
+
+/* A sum of products, with the room that m31_sum.h gives each coordinate. qm31_mad_m31 takes one of its four
+ * places, qm31_mad_cm31 two and qm31_mad all; qm31_make_room frees them. */
+typedef struct {
+    u64x c[4];
+} qm31_sum;
+
+QK_FUNCTION qm31_sum qm31_sum_zero(void) {
+    const qm31_sum sum = {{u64x_zero(), u64x_zero(), u64x_zero(), u64x_zero()}};
+    return sum;
+}
+
+QK_FUNCTION qm31_sum qm31_make_room(qm31_sum s) {
+    const qm31_sum sum = {{u64x_carry_round(s.c[0]), u64x_carry_round(s.c[1]), u64x_carry_round(s.c[2]),
+                           u64x_carry_round(s.c[3])}};
+    return sum;
+}
+
+/* s + ab. Here the words of a and b may be p too. */
+QK_FUNCTION qm31_sum qm31_mad_m31(qm31_sum s, qm31 a, u32x b) {
+    const qm31_sum sum = {{u64x_mad(s.c[0], a.c[0], b), u64x_mad(s.c[1], a.c[1], b),
+                           u64x_mad(s.c[2], a.c[2], b), u64x_mad(s.c[3], a.c[3], b)}};
+    return sum;
+}
+
+QK_FUNCTION qm31_sum qm31_mad_cm31(qm31_sum s, qm31 a, cm31 b) {
+    const qm31 a_i = qm31_of(M31_P - a.c[1], a.c[0], M31_P - a.c[3], a.c[2]);
+    return qm31_mad_m31(qm31_mad_m31(s, a, b.re), a_i, b.im);
+}
+
+/* Sixteen wide multiply-adds, and some work on `a` alone: let that be the factor that a loop keeps. */
+QK_FUNCTION qm31_sum qm31_mad(qm31_sum s, qm31 a, qm31 b) {
+    const qm31 a_u = qm31_of_cm31(cm31_mul_u_squared(qm31_high(a)), qm31_low(a));
+    return qm31_mad_cm31(qm31_mad_cm31(s, a, qm31_low(b)), a_u, qm31_high(b));
+}
+
+QK_FUNCTION qm31 qm31_reduce(qm31_sum s) {
+    return qm31_of(m31_reduce_sum(s.c[0]), m31_reduce_sum(s.c[1]), m31_reduce_sum(s.c[2]),
+                   m31_reduce_sum(s.c[3]));
+}
+
+/* As with qm31_mad, a constant goes first. */
+QK_FUNCTION qm31 qm31_mul(qm31 a, qm31 b) {
+    return qm31_reduce(qm31_mad(qm31_sum_zero(), a, b));
+}
+
+/* a times its conjugate, which is 0 only for 0. */
+QK_FUNCTION cm31 qm31_norm(qm31 a) {
+    const cm31 low = qm31_low(a), high = qm31_high(a);
+    return cm31_sub(cm31_mul(low, low), cm31_mul_u_squared(cm31_mul(high, high)));
+}
+
+/* 1 / a, or 0 for 0. */
+QK_FUNCTION qm31 qm31_inverse(qm31 a) {
+    return qm31_mul_cm31(qm31_conjugate(a), cm31_inverse(qm31_norm(a)));
+}
+
+/* The interleaved elements from number `at` on, one for each lane, of an array that has `count` > at. Lanes
+ * past its end read as 0 and are not written. */
+QK_FUNCTION qm31 qm31_load(const QK_GLOBAL u32 *array, u64 at, u64 count) {
+    qm31 a;
+    u32x_load_quads(a.c, array + 4 * at, QK_U32_LANES == 1 ? 4 : 4 * (count - at));
+    return a;
+}
+
+QK_FUNCTION void qm31_store(QK_GLOBAL u32 *array, u64 at, u64 count, qm31 a) {
+    u32x_store_quads(array + 4 * at, QK_U32_LANES == 1 ? 4 : 4 * (count - at), a.c);
+}
+
+/* The words of a slice, from its slab and its offset. */
+QK_FUNCTION QK_GLOBAL u32 *words_at(QK_GLOBAL u8 *slab, i64 offset) {
+    return (QK_GLOBAL u32 *)(slab + offset);
+}
+
+/* The same for four coordinate columns. */
+QK_FUNCTION qm31 qm31_load_columns(QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 count) {
+    return qm31_of(u32x_load(words_at(slab, columns.of[0]) + at, count - at),
+                   u32x_load(words_at(slab, columns.of[1]) + at, count - at),
+                   u32x_load(words_at(slab, columns.of[2]) + at, count - at),
+                   u32x_load(words_at(slab, columns.of[3]) + at, count - at));
+}
+
+QK_FUNCTION void qm31_store_columns(QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 count, qm31 a) {
+    u32x_store(words_at(slab, columns.of[0]) + at, count - at, a.c[0]);
+    u32x_store(words_at(slab, columns.of[1]) + at, count - at, a.c[1]);
+    u32x_store(words_at(slab, columns.of[2]) + at, count - at, a.c[2]);
+    u32x_store(words_at(slab, columns.of[3]) + at, count - at, a.c[3]);
+}
+
+#endif

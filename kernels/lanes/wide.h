@@ -1,0 +1,83 @@
+/* u64x: a number of 64 bits for each lane of a u32x, in which products are summed.
+ *
+ *   u64x_zero()
+ *   u64x_mad(sum, a, b)       sum + a * b, modulo 2^64
+ *   u64x_carry_round(x)       the low word plus twice the high word
+ *   u64x_words(x, &high)      the low word, and the high word */
+#ifndef QK_LANES_WIDE_H
+#define QK_LANES_WIDE_H
+
+#include "kernels/lanes/integer.h"
+
+#if !QK_VECTOR_BYTES
+
+typedef u64 u64x;
+
+QK_FUNCTION u64x u64x_zero(void) {
+    return 0;
+}
+
+/* NVIDIA's compiler otherwise widens some operands first, and then multiplies 64 bits by 64. */
+QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
+#if defined(QK_CUDA) || defined(QK_PTX)
+    __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+    return sum;
+#else
+    return sum + (u64)a * b;
+#endif
+}
+
+QK_FUNCTION u64x u64x_carry_round(u64x x) {
+    return u64x_mad((u32)x, (u32)(x >> 32), 2);
+}
+
+QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
+    *high = (u32)(x >> 32);
+    return (u32)x;
+}
+
+#else
+
+/* The even and the odd lanes; on Arm, the first and the second half of them. */
+typedef u64 u64x_half __attribute__((vector_size(QK_VECTOR_BYTES)));
+typedef struct {
+    u64x_half first, second;
+} u64x;
+
+QK_FUNCTION u64x u64x_zero(void) {
+    return (u64x){{0}, {0}};
+}
+
+QK_FUNCTION u64x u64x_carry_round(u64x x) {
+    return (u64x){(x.first & 0xFFFFFFFF) + (x.first >> 32 << 1),
+                  (x.second & 0xFFFFFFFF) + (x.second >> 32 << 1)};
+}
+
+#if defined(__aarch64__)
+
+QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
+    const uint32x4_t x = (uint32x4_t)a, y = (uint32x4_t)b;
+    return (u64x){(u64x_half)vmlal_u32((uint64x2_t)sum.first, vget_low_u32(x), vget_low_u32(y)),
+                  (u64x_half)vmlal_high_u32((uint64x2_t)sum.second, x, y)};
+}
+
+QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
+    *high = (u32x)vuzp2q_u32((uint32x4_t)x.first, (uint32x4_t)x.second);
+    return (u32x)vuzp1q_u32((uint32x4_t)x.first, (uint32x4_t)x.second);
+}
+
+#else
+
+QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
+    const u64x_half x = (u64x_half)a, y = (u64x_half)b;
+    return (u64x){sum.first + u32x_mul_even(x, y), sum.second + u32x_mul_even(x >> 32, y >> 32)};
+}
+
+QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
+    *high = u32x_blend(x.first >> 32, x.second);
+    return u32x_blend(x.first, x.second << 32);
+}
+
+#endif
+#endif
+#endif
