@@ -5,7 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct operation *const workloads[] = {buffer_operations, probe_operations, sim_operations};
+static const struct operation *const workloads[] = {
+    buffer_operations, //
+    probe_operations,  //
+    sim_operations,    //
+    fft_operations,    //
+};
 
 static void select_all(enum operation_use use, struct selection *all) {
     all->count = 0;

@@ -122,7 +122,7 @@ static void pool(quern_context *context, struct qn_block *block) {
     shrink_pool(context, memory->limit / POOL_SHARE);
 }
 
-quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **taken) {
+quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **made) {
     const char *id = context->facts.info.id;
     const uint64_t need = qn_buffer_need(bytes);
     if (context->too_full)
@@ -144,7 +144,7 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
     context->memory.peak = qn_max(context->memory.peak, context->memory.in_use);
     const quern_status guarded = context->options.guard_buffers ? set_guards(context, block) : QUERN_OK;
     if (guarded == QUERN_OK)
-        *taken = block;
+        *made = block;
     else
         pool(context, block);
     return guarded;

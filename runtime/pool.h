@@ -18,7 +18,7 @@ bool qn_block_allowed(const quern_context *context, uint64_t bytes);
 
 /* A block from the pool or else the device. When it does not fit, the pool is dropped and it is tried again.
  */
-quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **block);
+quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **made);
 
 /* The working stream may still be using it. */
 void qn_block_give_back(quern_context *context, struct qn_block *block);

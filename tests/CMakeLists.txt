@@ -43,7 +43,7 @@ endforeach()
 
 if(TARGET test_runtime_faults)
   target_link_options(test_runtime_faults PRIVATE
-    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc,--wrap=mmap)
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc)
 endif()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

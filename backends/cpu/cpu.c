@@ -185,8 +185,8 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     }
     /* Runs of neighbouring groups keep a thread's accesses together; taking them as they come evens out cores
      * that are slower or busy with something else. */
-    const uint32_t run = (uint32_t)qn_divide_up(work->groups, 16 * (uint64_t)cpu->threads);
-#pragma omp parallel for num_threads(cpu->threads) schedule(dynamic, run) firstprivate(group)
+#pragma omp parallel for num_threads(cpu->threads) firstprivate(group)                                       \
+    schedule(dynamic, qn_divide_up(work->groups, 16 * (uint64_t)cpu->threads))
     for (uint32_t number = 0; number < work->groups; number++) {
         group.number = number;
         group.shared = cpu->shared + (size_t)omp_get_thread_num() * cpu->shared_bytes;

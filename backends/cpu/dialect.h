@@ -52,7 +52,7 @@ QK_FUNCTION bool qk_any(bool x) {
     return x;
 }
 
-QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) {
+QK_FUNCTION u32 qk_atomic_add(u32 *address, u32 x) { // NOLINT(readability-non-const-parameter)
     return __atomic_fetch_add(address, x, __ATOMIC_RELAXED);
 }
 

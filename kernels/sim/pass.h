@@ -156,7 +156,7 @@ QK_FUNCTION void apply_to_fours(complexes *a, int t, int u, QK_CONSTANT u8 *data
     case SIM_FLIP_HALF + 4 * (t) + (u): flip_pairs(a, t, SIM_SLOTS_WITH(u), data, place); break; \
     case SIM_FLIP_HALF + 4 * (u) + (t): flip_pairs(a, u, SIM_SLOTS_WITH(t), data, place); break; \
     case SIM_PHASE_QUARTER + SIM_PAIR(t, u): \
-        multiply_slots(a, SIM_SLOTS_WITH(t) & SIM_SLOTS_WITH(u), operation, place); break;
+        multiply_slots(a, SIM_SLOTS_WITH_BOTH(t, u), operation, place); break;
 
 QK_FUNCTION void run_operation(complexes *a, QK_CONSTANT struct sim_operation *operation, u64 place) {
     QK_CONSTANT u8 *data = (QK_CONSTANT u8 *)(operation + 1);
@@ -207,10 +207,11 @@ QK_FUNCTION void move_with_shared(complexes *a, bool store, QK_LOCAL u8 *shared,
     for (int s = 0; s < SIM_SLOTS; s++) {
         if (s > 0)
             offset[s] = offset[SLOT_BEFORE(s)] ^ stage->slot[HIGHEST_BIT(s)];
+        QK_LOCAL complexes *place = (QK_LOCAL complexes *)(shared + offset[s]);
         if (store)
-            COMPLEXES_COPY(*(QK_LOCAL complexes *)(shared + offset[s]), a[s]);
+            COMPLEXES_COPY(*place, a[s]);
         else
-            COMPLEXES_COPY(a[s], *(QK_LOCAL complexes *)(shared + offset[s]));
+            COMPLEXES_COPY(a[s], *place);
     }
 }
 

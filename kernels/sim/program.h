@@ -93,6 +93,7 @@ enum sim_code {
 
 /* The slots in which bit t is 1. */
 #define SIM_SLOTS_WITH(t) ((u32)(0xFF00F0F0CCCCAAAAUL >> 16 * (t)) & 0xFFFF)
+#define SIM_SLOTS_WITH_BOTH(t, u) (SIM_SLOTS_WITH(t) & ~(SIM_ALL_SLOTS ^ SIM_SLOTS_WITH(u)))
 #define SIM_ALL_SLOTS 0xFFFF
 
 /* A term is a sim_condition and then a complex factor, which counts where the condition holds. */

@@ -133,7 +133,7 @@ static void matrices_take_up_to_ten_targets(void **state) {
         pair_random_gates(&pair, 20, 2);
         pair_choose(&pair, count + 1, qubits);
         for (size_t i = 0; i >> 2 * count == 0; i++)
-            matrix[i] = CMPLX(qn_random_unit(&pair.random) - 0.5, qn_random_unit(&pair.random) - 0.5);
+            matrix[i] = qn_random_unit(&pair.random) * cexp(I * (double)pair_below(&pair, 1000));
         pair_apply(&pair, qubits, count, matrix, on(qubits[count]));
         pair_assert_equal(&pair);
         pair_destroy(&pair);

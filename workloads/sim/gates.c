@@ -138,7 +138,7 @@ quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angl
     QN_REQUIRE(isfinite(angle), "the angle is not finite");
     QN_TRY(admit(sim, qubits, controls));
     sim->stats.gates++;
-    const qn_complex even = CMPLX(cos(angle / 2), -sin(angle / 2)), odd = conj(even);
+    const qn_complex even = cexp(-I * angle / 2), odd = conj(even);
     const qn_complex entries[8] = {even, odd, odd, even, odd, even, even, odd};
     for (; sim; sim = sim->twin) {
         const uint64_t wires = qn_map_bits(qubits, sim->wire), kept = qn_lowest_of(wires, 3);

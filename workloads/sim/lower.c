@@ -72,7 +72,7 @@ static bool lower_rotation(struct qn_queue *queue, uint64_t wire, const qn_compl
         return false;
     const struct qn_condition one = {wire, wire};
     qn_lower_term(queue, one, before);
-    push(queue, QN_GATE_ROTATE, wire, always, (qn_complex[]){m[0], CMPLX(p, creal(q))}, 2);
+    push(queue, QN_GATE_ROTATE, wire, always, (qn_complex[]){m[0], p + I * creal(q)}, 2);
     qn_lower_term(queue, one, after);
     return true;
 }

@@ -15,7 +15,7 @@ static inline double qn_magnitude(qn_complex z) {
 }
 
 static inline qn_complex qn_complex_of(quern_complex z) {
-    return CMPLX(z.re, z.im);
+    return __builtin_complex(z.re, z.im);
 }
 
 /* Whether all that is off the diagonal is rounding error, beside the least of what is on it. */

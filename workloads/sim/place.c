@@ -112,7 +112,7 @@ static void place_stage(struct placing *p, unsigned number, const struct qn_layo
     struct qn_program *program = p->program;
     const bool first = number == 0, last = number + 1 == program->stage_count;
     const uint64_t slots = program->stages[number].slots;
-    uint8_t items[QUERN_SIM_MAX_QUBITS];
+    uint8_t items[QUERN_SIM_MAX_QUBITS] = {0};
     by_position(p->tile & ~slots, last ? after : before, items);
     if (!first && !last)
         order_for_banks(p, items);

@@ -95,8 +95,8 @@ unsigned qn_program_slots_where(const struct qn_program *program, uint64_t mask,
     unsigned slots = SIM_ALL_SLOTS;
     uint64_t rest = stage_slots(program);
     for (int t = 0; t < SIM_SLOT_BITS; t++, rest &= rest - 1)
-        if (mask & rest & -rest)
-            slots &= want & rest & -rest ? SIM_SLOTS_WITH(t) : ~SIM_SLOTS_WITH(t);
+        if (mask >> qn_lowest(rest) & 1)
+            slots &= want >> qn_lowest(rest) & 1 ? SIM_SLOTS_WITH(t) : ~SIM_SLOTS_WITH(t);
     return slots;
 }
 
@@ -105,7 +105,7 @@ static u32 phase_code(unsigned slots) {
         if (slots == SIM_SLOTS_WITH(u))
             return SIM_PHASE_HALF + u;
         for (u32 t = 0; t < u; t++)
-            if (slots == (SIM_SLOTS_WITH(t) & SIM_SLOTS_WITH(u)))
+            if (slots == SIM_SLOTS_WITH_BOTH(t, u))
                 return SIM_PHASE_QUARTER + SIM_PAIR(t, u);
     }
     return slots == SIM_ALL_SLOTS ? SIM_PHASE_ALL : SIM_PHASE;

@@ -1,0 +1,85 @@
+/* What the FFT needs around it: its tables of twiddles, and bit reversal. */
+#include "kernels/circle/fft_args.h"
+#include "kernels/field/m31.h"
+#include "kernels/lanes/quad.h"
+
+typedef struct {
+    u32x x, y;
+} points;
+
+QK_FUNCTION points point_sum(points a, points b) {
+    points sum;
+    sum.x = m31_sub(m31_mul(a.x, b.x), m31_mul(a.y, b.y));
+    sum.y = m31_add(m31_mul(a.x, b.y), m31_mul(a.y, b.x));
+    return sum;
+}
+
+/* With G(k) the generator of order 2^k, the point of word w is G(j + 3) for its highest bit j, plus G(b + 2)
+ * for each other bit b. This adds bit b's share to *point, given G(b + 3), which it turns into G(b + 2). */
+QK_FUNCTION void add_share(points *point, points *generator, u32x word, u32 b) {
+    const points doubled = point_sum(*generator, *generator);
+    const u32x set = 0 - (word >> b & 1), highest = u32x_min(word >> b ^ 1, u32x_splat(1)) - 1;
+    points share;
+    share.x = (generator->x & highest) | (doubled.x & set & ~highest) | (1 & ~set);
+    share.y = (generator->y & highest) | (doubled.y & set & ~highest);
+    *point = point_sum(*point, share);
+    *generator = doubled;
+}
+
+/* Fills buffer 0 with both tables of twiddles.h. Word 0 comes out as word 1, which is what layer 0 needs. */
+QK_KERNEL(twiddles, struct twiddle_args, 256) {
+    const u32 first = QK_GROUP << TWIDDLE_GROUP_BITS;
+    points high = {u32x_splat(1), u32x_splat(0)}, generator = {u32x_splat(2), u32x_splat(1268011823)};
+    for (u32 b = 28; b >= TWIDDLE_GROUP_BITS; b--)
+        add_share(&high, &generator, u32x_splat(first), b);
+    QK_FOR_ITEMS (item) {
+        for (u32 at = first + item * QK_U32_LANES; at < first + (1U << TWIDDLE_GROUP_BITS) && at < args.words;
+             at += QK_ITEMS * QK_U32_LANES) {
+            const u32x word = at + u32x_lane_numbers(),
+                       at_least_one = word + 1 - u32x_min(word, u32x_splat(1));
+            points point = high, low_generator = generator;
+            for (u32 b = TWIDDLE_GROUP_BITS; b-- > 0;)
+                add_share(&point, &low_generator, at_least_one, b);
+            u32x_store(QK_BUFFER(0, u32) + at, args.words - at, 2 * point.x);
+            u32x_store(QK_BUFFER(0, u32) + args.inverse_at + at, args.words - at, 2 * m31_inverse(point.x));
+        }
+    }
+}
+
+/* The lowest `bits` of x, backwards. */
+QK_FUNCTION u32 reversed(u32 x, u32 bits) {
+    x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+    x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+    x = (x & 0x0F0F0F0F) << 4 | (x >> 4 & 0x0F0F0F0F);
+    x = x << 24 | (x & 0xFF00) << 8 | (x >> 8 & 0xFF00) | x >> 24;
+    return bits ? x >> (32 - bits) : 0;
+}
+
+/* Reversal takes a tile, transposed, to the tile whose middle bits are the reverse of its own. A group
+ * exchanges such a pair through shared memory, so that it reads and writes whole runs. An item has one place
+ * in the runs, and the table has each column's offset. */
+QK_KERNEL(reverse, struct reverse_args, 256) {
+    const u32 middle_bits = args.size_bits - 2 * args.side_bits, side = 1U << args.side_bits;
+    const u32 middle = QK_GROUP & ((1U << middle_bits) - 1), partner = reversed(middle, middle_bits);
+    const u32 run_bits = args.side_bits + args.word_bits, pitch = (side + 1) << args.word_bits;
+    const u32 tiles = middle < partner ? 2 : middle == partner;
+    QK_GLOBAL u32 *column = (QK_GLOBAL u32 *)(QK_BUFFER(0, u8) + QK_TABLE(i64)[QK_GROUP >> middle_bits]);
+    QK_LOCAL u32 *shared = QK_SHARED(u32);
+    for (u32 back = 0; back < 2; back++) {
+        QK_FOR_ITEMS (item) {
+            const u32 within = item & ((1U << run_bits) - 1), word = within & ((1U << args.word_bits) - 1);
+            const u32 source_run = reversed(within >> args.word_bits, args.side_bits);
+            for (u32 run = item >> run_bits; run < tiles * side; run += QK_ITEMS >> run_bits) {
+                const u32 second = run >> args.side_bits, high = run & (side - 1);
+                QK_GLOBAL u32 *cell =
+                    column + (((u64)high << middle_bits | (second ? partner : middle)) << run_bits | within);
+                if (back)
+                    *cell = shared[((tiles - 1 - second) * side + source_run) * pitch +
+                                   (reversed(high, args.side_bits) << args.word_bits) + word];
+                else
+                    shared[run * pitch + within] = *cell;
+            }
+        }
+        QK_BARRIER();
+    }
+}

@@ -1,0 +1,219 @@
+/* Fails the Nth host allocation, device allocation and launch of a small job of each workload, for every N.
+ * The job must give the right result or a clean error, hold nothing afterwards, and then run right on the
+ * same context. The linker routes the library's allocations through here; leaks on the host are for
+ * LeakSanitizer to find. */
+#include "quern/circle.h"
+#include "quern/qasm.h"
+#include "tests/support/meddler.h"
+#include "tests/support/testing.h"
+#include "workloads/sim/state.h"
+
+#include <math.h>
+
+static long host_fuse; /* counts down, and the allocation that reaches 0 fails */
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+#define WRAP(type, name, parameters, arguments)                                                              \
+    type __real_##name parameters;                                                                           \
+    type __wrap_##name parameters;                                                                           \
+    type __wrap_##name parameters {                                                                          \
+        return --host_fuse == 0 ? NULL : __real_##name arguments;                                            \
+    }
+WRAP(void *, malloc, (size_t bytes), (bytes))
+WRAP(void *, calloc, (size_t count, size_t bytes), (count, bytes))
+WRAP(void *, realloc, (void *memory, size_t bytes), (memory, bytes))
+WRAP(void *, aligned_alloc, (size_t alignment, size_t bytes), (alignment, bytes))
+WRAP(char *, strdup, (const char *text), (text))
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+enum { RESULTS = 32 };
+
+/* Releases all that it makes, whatever happens. */
+typedef quern_status job_function(quern_context *context, double results[RESULTS]);
+
+static quern_status use_simulator(quern_sim *sim, double *results) {
+    static const quern_complex rotation[] = {{0.6, 0}, {-0.8, 0}, {0.8, 0}, {0.6, 0}};
+    static quern_complex shift[1 << 12];
+    for (int i = 0; i < 64; i++)
+        shift[64 * i + (i + 1) % 64].im = 1;
+    sim->eager_to_stream = true;
+    quern_sim_seed(sim, 1);
+    for (unsigned q = 0; q < quern_sim_qubits(sim); q++)
+        QN_TRY(quern_sim_matrix(sim, &q, 1, rotation, (quern_controls){.zeros = q % 2 ? qn_bit(q - 1) : 0}));
+    QN_TRY(quern_sim_matrix(sim, (unsigned[]){0, 2, 4, 6, 8, 13}, 6, shift, QUERN_NO_CONTROLS));
+    QN_TRY(quern_sim_swap(sim, 0, 9, QUERN_NO_CONTROLS));
+    QN_TRY(quern_sim_reset(sim, 1));
+    QN_TRY(quern_sim_write(sim, 2, 1, rotation));
+    QN_TRY(quern_sim_read(sim, 0, 4, (quern_complex *)results));
+    QN_TRY(quern_sim_probabilities(sim, 4, 4, results + 8));
+    QN_TRY(quern_sim_expectation(sim, &(quern_pauli){4, 8}, 1, results + 12));
+    uint64_t shots[4];
+    QN_TRY(quern_sim_sample(sim, 4, shots));
+    for (int k = 0; k < 4; k++)
+        results[13 + k] = (double)shots[k];
+    return QUERN_OK;
+}
+
+static quern_status simulate(quern_context *context, double results[RESULTS]) {
+    quern_sim *sim = NULL;
+    QN_TRY(quern_sim_create(context, 14, QUERN_COMPLEX128, &sim));
+    const quern_status status = use_simulator(sim, results);
+    quern_sim_destroy(sim);
+    return status;
+}
+
+static quern_status run_openqasm(quern_context *context, double results[RESULTS]) {
+    static const char text[] =
+        "OPENQASM 3; include \"stdgates.inc\"; gate g(x) a, b { ry(x) a; cx a, b; }"
+        "qubit[3] q; bit[3] c; for int i in [0:1] g(1 + i) q[i], q[i + 1];"
+        "c[0] = measure q[0]; if (c[0]) pow(0.5) @ g(2) q[2], q[1]; c[1:2] = measure q[1:2];";
+    quern_circuit *circuit = NULL;
+    quern_sim *sim = NULL;
+    quern_counts *counts = NULL;
+    quern_status status = quern_qasm_parse(text, strlen(text), "text", NULL, &circuit);
+    if (status == QUERN_OK)
+        status = quern_sim_create(context, 3, QUERN_COMPLEX128, &sim);
+    if (status == QUERN_OK)
+        status = quern_circuit_run(circuit, sim, 100, &(uint64_t){1}, &counts);
+    for (size_t k = 0; status == QUERN_OK && k < counts->outcome_count; k++)
+        results[k] = (double)counts->outcomes[k].count;
+    quern_counts_destroy(counts);
+    quern_sim_destroy(sim);
+    quern_circuit_destroy(circuit);
+    return status;
+}
+
+static quern_status extend_column(quern_buffer *const *buffers, double *results) {
+    const quern_slice coefficients[2] = {{buffers[0], 0, 1024}, {buffers[1], 0, 16}};
+    const quern_slice evaluations[2] = {{buffers[1], 2048, 2048}, {buffers[0], 1024, 64}};
+    uint32_t words[RESULTS];
+    QN_TRY(quern_buffer_fill(buffers[0], 0, 0x12, 1024, NULL));
+    QN_TRY(quern_buffer_fill(buffers[1], 0, 0x34, 16, NULL));
+    QN_TRY(quern_circle_evaluate(evaluations, coefficients, 2, 1));
+    QN_TRY(quern_buffer_read(buffers[1], 2048, words, sizeof words, NULL));
+    for (int k = 0; k < RESULTS; k++)
+        results[k] = words[k];
+    return QUERN_OK;
+}
+
+/* Runs a job on two buffers of 4 KiB. */
+static quern_status with_buffers(quern_context *context, quern_status (*job)(quern_buffer *const *, double *),
+                                 double *results) {
+    quern_buffer *buffers[2] = {NULL};
+    quern_status status = quern_buffer_create(context, 4096, &buffers[0]);
+    if (status == QUERN_OK)
+        status = quern_buffer_create(context, 4096, &buffers[1]);
+    if (status == QUERN_OK)
+        status = job(buffers, results);
+    quern_buffer_destroy(buffers[0]);
+    quern_buffer_destroy(buffers[1]);
+    return status;
+}
+
+static quern_status transform(quern_context *context, double results[RESULTS]) {
+    return with_buffers(context, extend_column, results);
+}
+
+static void assert_right(const double *results, const double *wanted) {
+    for (int k = 0; k < RESULTS; k++)
+        assert_true(fabs(results[k] - wanted[k]) < 1e-12);
+}
+
+/* Each try starts with a context that has passed no test and holds nothing. */
+static void fail_each(job_function *job, quern_options options) {
+    struct meddler meddler = {0};
+    quern_context *context = meddled_context(&meddler, options);
+    long *const fuses[] = {&host_fuse, &meddler.allocation_fuse, &meddler.launch_fuse};
+    double wanted[RESULTS] = {0};
+    assert_ok(job(context, wanted));
+    for (int kind = 0; kind < 3; kind++) {
+        long blown = 0;
+        for (bool reached = true; reached; blown += reached) {
+            double results[RESULTS] = {0}, again[RESULTS] = {0};
+            quern_context_trim(context);
+            memset((void *)context->passed, 0, sizeof context->passed);
+            *fuses[kind] = blown + 1;
+            const quern_status status = job(context, results);
+            reached = *fuses[kind] <= 0;
+            *fuses[kind] = 0;
+            if (status == QUERN_OK)
+                assert_right(results, wanted);
+            else
+                assert_refused(status, kind == 2 ? QUERN_DEVICE : QUERN_NO_MEMORY, "");
+            assert_true(reached || status == QUERN_OK);
+            quern_context_trim(context);
+            assert_int_equal(meddler.live_allocations, 0);
+            assert_true(context->memory.parked == 0 && !context->memory.buffers && !context->streams->next);
+            assert_ok(job(context, again));
+            assert_right(again, wanted);
+        }
+        assert_true(blown > 0);
+    }
+    quern_context_destroy(context);
+}
+
+static void the_simulator_survives_each_fault(void **state) {
+    (void)state;
+    fail_each(simulate, (quern_options){0});
+    fail_each(simulate, (quern_options){.on_pressure = QUERN_FAIL, .cross_check = "cpu"});
+}
+
+static void so_does_a_state_that_streams(void **state) {
+    (void)state;
+    fail_each(simulate, (quern_options){.memory_limit = 64 << 10});
+}
+
+static void so_does_openqasm(void **state) {
+    (void)state;
+    fail_each(run_openqasm, (quern_options){0});
+}
+
+static void so_does_the_fft(void **state) {
+    (void)state;
+    fail_each(transform, (quern_options){0});
+    fail_each(transform, (quern_options){.memory_limit = 6000, .cross_check = "cpu"});
+}
+
+static void so_does_making_a_context(void **state) {
+    (void)state;
+    quern_context *context = NULL;
+    long blown = 0;
+    for (; !context; blown++) {
+        host_fuse = blown + 1;
+        const quern_status status = quern_context_create(&(quern_options){.cross_check = "cpu"}, &context);
+        assert_refused(status, context ? QUERN_OK : QUERN_NO_MEMORY, "");
+    }
+    host_fuse = 0;
+    assert_true(blown > 1);
+    quern_context_destroy(context);
+}
+
+static void a_state_is_lost_with_its_pass_and_never_run_again(void **state) {
+    (void)state;
+    struct meddler meddler = {0};
+    quern_context *context = meddled_context(&meddler, (quern_options){0});
+    quern_sim *sim = NULL;
+    double weights[2];
+    assert_ok(quern_sim_create(context, 1, QUERN_COMPLEX128, &sim));
+    assert_ok(quern_sim_x(sim, 0, QUERN_NO_CONTROLS));
+    meddler.launch_fuse = 1;
+    assert_refused(quern_sim_flush(sim), QUERN_DEVICE, "the meddler says no");
+    assert_refused(quern_sim_probabilities(sim, 0, 2, weights), QUERN_DEVICE, "quern_sim_restart");
+    assert_ok(quern_sim_restart(sim));
+    assert_ok(quern_sim_probabilities(sim, 0, 2, weights));
+    assert_true(weights[0] == 1 && weights[1] == 0);
+    quern_sim_destroy(sim);
+    quern_context_destroy(context);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_simulator_survives_each_fault),
+        cmocka_unit_test(so_does_a_state_that_streams),
+        cmocka_unit_test(so_does_openqasm),
+        cmocka_unit_test(so_does_the_fft),
+        cmocka_unit_test(so_does_making_a_context),
+        cmocka_unit_test(a_state_is_lost_with_its_pass_and_never_run_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,24 @@
+/* What the files of the FFT share. */
+#ifndef QN_CIRCLE_FFT_H
+#define QN_CIRCLE_FFT_H
+
+#include "runtime/operation.h"
+
+/* For the FFT, its twiddles and bit reversal. */
+qn_test qn_circle_fft_test;
+
+/* Columns of one shape, as many as a launch's table holds. */
+struct qn_fft_batch {
+    size_t first, count; /* in operands 0, the output, and 1, the input; operand 2 is the twiddles */
+    unsigned log_size;   /* of the input */
+    unsigned log_parts;  /* the output is this much longer */
+    unsigned log_domain;
+    uint32_t scale;
+    bool inverse;
+};
+
+enum { QN_FFT_BATCH_COLUMNS = 2048 };
+
+quern_status qn_fft_launch(const struct qn_run *run, const struct qn_fft_batch *batch);
+
+#endif

@@ -1,0 +1,66 @@
+/* Makes and keeps the twiddles. One buffer has the table and then that of the inverses. */
+#include "workloads/circle/twiddles.h"
+
+#include "kernels/circle/fft_args.h"
+#include "quern/circle/fft.h"
+#include "runtime/memory.h"
+#include "runtime/operation.h"
+#include "support/bits.h"
+#include "workloads/circle/fft.h"
+
+/* A vector may be loaded from any word that is used. */
+enum { SPARE_WORDS = 16 };
+
+static uint64_t table_bytes(unsigned log_size) {
+    return sizeof(uint32_t) * (qn_bit((unsigned)qn_max(log_size, 5) - 1) + SPARE_WORDS);
+}
+
+uint64_t quern_circle_twiddles_need(unsigned log_size) {
+    return log_size > QUERN_CIRCLE_MAX_LOG_SIZE ? UINT64_MAX : qn_buffer_need(2 * table_bytes(log_size));
+}
+
+static quern_status fill(const struct qn_run *run) {
+    const uint64_t words = *(const uint64_t *)run->request / sizeof(uint32_t);
+    const struct twiddle_args args = {words, words};
+    return qn_launch(run->runner,
+                     &(struct qn_launch){.kernel = QN_KERNEL_circle_tables_twiddles,
+                                         .groups = (uint32_t)qn_divide_up(words, qn_bit(TWIDDLE_GROUP_BITS)),
+                                         .items = run->runner->facts.vector_bytes ? 1 : 256,
+                                         .buffers = {run->operands[0].slab},
+                                         .args = &args,
+                                         .args_bytes = sizeof args});
+}
+
+static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
+    QN_TRY(quern_buffer_create(context, 2 * bytes, buffer));
+    return qn_operate(
+        context, &(struct qn_operation){.name = "table of twiddles",
+                                        .test = qn_circle_fft_test,
+                                        .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
+                                        .run = fill,
+                                        .request = &bytes});
+}
+
+quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
+    QN_REQUIRE(context, "the context is NULL");
+    QN_REQUIRE(log_size <= QUERN_CIRCLE_MAX_LOG_SIZE, "no domain has 2^%u points; the largest has 2^%d",
+               log_size, QUERN_CIRCLE_MAX_LOG_SIZE);
+    quern_buffer **cache = &context->caches.of[QN_CACHE_CIRCLE_TWIDDLES], *buffer = NULL;
+    if (*cache && (*cache)->bytes >= 2 * table_bytes(log_size))
+        return QUERN_OK;
+    quern_buffer_destroy(*cache);
+    *cache = NULL;
+    const quern_status status = make(context, table_bytes(log_size), &buffer);
+    if (status == QUERN_OK)
+        *cache = buffer;
+    else
+        quern_buffer_destroy(buffer);
+    return status;
+}
+
+quern_status qn_circle_twiddles(quern_context *context, unsigned log_size, bool inverse, quern_slice *table) {
+    QN_TRY(quern_circle_prepare(context, log_size));
+    quern_buffer *cache = context->caches.of[QN_CACHE_CIRCLE_TWIDDLES];
+    *table = (quern_slice){cache, inverse ? cache->bytes / 2 : 0, table_bytes(log_size)};
+    return QUERN_OK;
+}
