@@ -181,14 +181,14 @@ static void bad_arguments_are_refused_and_change_nothing(void **state) {
     uint32_t *words = words_from(1, 16), *same = words_from(1, 16);
     quern_buffer *a = buffer_of(*state, words, 16), *b = buffer_of(*state, words, 16);
     quern_buffer *foreign = buffer_of(other, words, 16);
-    assert_refused(quern_probe_product(NULL, b, 1, 1), QUERN_INVALID, "NULL");
-    assert_refused(quern_probe_butterfly(a, b, NULL, 1, 1), QUERN_INVALID, "NULL");
-    assert_refused(quern_probe_butterfly(a, b, a, 1, 1), QUERN_INVALID, "twice");
+    assert_refused(quern_probe_product(NULL, b, 1, 1), QUERN_INVALID, "no buffer");
+    assert_refused(quern_probe_butterfly(a, b, NULL, 1, 1), QUERN_INVALID, "no buffer");
+    assert_refused(quern_probe_butterfly(a, b, a, 1, 1), QUERN_INVALID, "overlaps");
     assert_refused(quern_probe_product(a, foreign, 1, 1), QUERN_INVALID, "different contexts");
-    assert_refused(quern_probe_product(a, b, 3, 1), QUERN_INVALID, "needs 96 bytes");
+    assert_refused(quern_probe_product(a, b, 3, 1), QUERN_INVALID, "96 bytes at offset 0 do not lie");
     assert_refused(quern_probe_product(a, b, qn_bit(59), 1), QUERN_INVALID, "2^32");
     assert_refused(quern_probe_product(a, b, 1, QUERN_PROBE_MAX_ROUNDS + 1), QUERN_INVALID, "rounds");
-    assert_refused(quern_probe_histogram(a, b, 1, 5), QUERN_INVALID, "needs 128 bytes");
+    assert_refused(quern_probe_histogram(a, b, 1, 5), QUERN_INVALID, "128 bytes at offset 0 do not lie");
     assert_refused(quern_probe_histogram(a, b, 1, 64), QUERN_INVALID, "bins");
     settle(a, words);
     settle(b, same);
@@ -243,7 +243,7 @@ static void a_wrong_device_fails_the_known_answers_and_the_cross_check(void **st
     assert_ok(quern_probe_product(a, b, 10000, 1));
     context->backend = &wrong;
     spoiled_byte = 32 * 9001 + 5;
-    assert_refused(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "element 9001 of argument 1");
+    assert_refused(quern_probe_product(a, b, 10000, 1), QUERN_MISMATCH, "word 72009 of output slice 0");
     context->backend = &qn_backend_cpu;
 
     quern_buffer_destroy(a);

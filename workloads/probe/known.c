@@ -1,10 +1,11 @@
 /* The probe's known-answer test: each kernel, on a few elements whose results come from the definitions. */
+#include "workloads/probe/known.h"
+
 #include "quern/probe.h"
-#include "runtime/context.h"
-#include "workloads/probe/job.h"
 
 #include <string.h>
 
+enum { BUFFERS = 3 };
 enum { WORDS = 1 << 13, P = 0x7FFFFFFF }; /* as many words as the smallest histogram in global memory has */
 
 static quern_status expect(quern_buffer *buffer, const void *answer, size_t bytes, const char *name) {
@@ -50,7 +51,7 @@ static quern_status try_product(quern_buffer *const *buffers) {
 }
 
 static quern_status try_all(quern_context *context, quern_buffer **buffers) {
-    for (int i = 0; i < QN_PROBE_BUFFERS; i++)
+    for (int i = 0; i < BUFFERS; i++)
         QN_TRY(quern_buffer_create(context, WORDS * sizeof(uint32_t), &buffers[i]));
     QN_TRY(try_butterfly(buffers));
     QN_TRY(try_histogram(buffers));
@@ -58,9 +59,9 @@ static quern_status try_all(quern_context *context, quern_buffer **buffers) {
 }
 
 quern_status qn_probe_known_answers(quern_context *context) {
-    quern_buffer *buffers[QN_PROBE_BUFFERS] = {NULL};
+    quern_buffer *buffers[BUFFERS] = {NULL};
     const quern_status status = try_all(context, buffers);
-    for (int i = 0; i < QN_PROBE_BUFFERS; i++)
+    for (int i = 0; i < BUFFERS; i++)
         quern_buffer_destroy(buffers[i]);
     return status;
 }

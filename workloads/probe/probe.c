@@ -1,70 +1,100 @@
-/* The probe's public functions: each describes a job, which is checked, launched and, if asked, repeated. */
+/* The probe's public functions, and their launches. */
 #include "quern/probe.h"
 
 #include "kernels/probe/args.h"
-#include "runtime/memory.h"
+#include "runtime/operation.h"
 #include "support/bits.h"
-#include "workloads/probe/job.h"
+#include "workloads/probe/known.h"
 
 #include <inttypes.h>
 
-static quern_status check_buffers(const struct qn_probe_job *job) {
-    for (unsigned i = 0; i < job->buffer_count; i++) {
-        const quern_buffer *buffer = job->buffers[i];
-        QN_REQUIRE(buffer, "a buffer of the %s is NULL", job->name);
-        QN_REQUIRE(buffer->context == job->buffers[0]->context,
-                   "the buffers of the %s belong to different contexts", job->name);
-        QN_REQUIRE(buffer->bytes >= job->bytes[i],
-                   "argument %u of the %s needs %" PRIu64 " bytes, and that buffer has %" PRIu64, i + 1,
-                   job->name, job->bytes[i], buffer->bytes);
-        for (unsigned j = 0; j < i; j++)
-            QN_REQUIRE(buffer != job->buffers[j], "the %s was given one buffer twice", job->name);
-    }
-    return QUERN_OK;
+enum { MOST_BUFFERS = 3 };
+
+struct job {
+    const char *name;
+    quern_status (*run)(const struct qn_run *run);
+    probe_args args;
+    enum qn_access access[MOST_BUFFERS];
+    quern_slice slices[MOST_BUFFERS]; /* in the order of the arguments, which is the kernel's */
+};
+
+static uint32_t items_of(const struct qn_run *run) {
+    return (uint32_t)qn_min(PROBE_ITEMS, run->runner->facts.max_items);
 }
 
-static quern_status run(const struct qn_probe_job *job) {
+static quern_status start(const struct qn_run *run, struct qn_launch launch, uint64_t per_group) {
+    const probe_args *args = run->request;
+    launch.groups = (uint32_t)qn_divide_up(args->count, per_group);
+    launch.args = args;
+    launch.args_bytes = sizeof *args;
+    for (int k = 0; k < MOST_BUFFERS; k++)
+        launch.buffers[k] = run->operands[k].slab;
+    return qn_launch(run->runner, &launch);
+}
+
+static quern_status run_butterfly(const struct qn_run *run) {
+    const struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_butterfly, .items = items_of(run)};
+    const uint64_t lanes = qn_max(run->runner->facts.vector_bytes / 4, 1);
+    return start(run, launch, lanes * PROBE_VECTORS_PER_ITEM * launch.items);
+}
+
+static quern_status run_histogram(const struct qn_run *run) {
+    const struct qn_device_facts *facts = &run->runner->facts;
+    const uint32_t bins = ((const probe_args *)run->request)->bins, bytes = 4 * bins;
+    /* The items of a CPU's group take turns, and many would read the keys with a wide stride. */
+    struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_histogram_global,
+                               .items = facts->vector_bytes ? 1 : items_of(run)};
+    if (bins <= PROBE_MAX_SHARED_BINS && bytes <= facts->shared_bytes) {
+        launch.kernel = QN_KERNEL_probe_integer_histogram_shared;
+        launch.shared_bytes = bytes;
+    }
+    QN_TRY(qn_run_fill(run, run->operands[0].slab, 0, bytes));
+    return start(run, launch, PROBE_KEYS_PER_GROUP);
+}
+
+static quern_status run_product(const struct qn_run *run) {
+    const struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_product, .items = items_of(run)};
+    return start(run, launch, launch.items);
+}
+
+static quern_status operate(const struct job *job) {
     QN_REQUIRE(job->args.count <= QUERN_PROBE_MAX_COUNT,
                "the %s takes fewer than 2^32 elements, not %" PRIu64, job->name, (uint64_t)job->args.count);
     QN_REQUIRE(job->args.rounds <= QUERN_PROBE_MAX_ROUNDS, "the %s takes at most %d rounds, not %u",
                job->name, QUERN_PROBE_MAX_ROUNDS, job->args.rounds);
-    QN_TRY(check_buffers(job));
-    return job->buffers[0]->context->twin ? qn_probe_run_twice(job) : qn_probe_run(job);
+    struct qn_operation operation = {
+        .name = job->name, .test = qn_probe_known_answers, .run = job->run, .request = &job->args};
+    for (int k = 0; k < MOST_BUFFERS && job->access[k] != QN_UNUSED; k++)
+        operation.operands[k] = (struct qn_operand){job->access[k], &job->slices[k], 1, 0};
+    quern_context *context;
+    QN_TRY(qn_context_of(job->slices, &context));
+    return qn_operate(context, &operation);
 }
 
 quern_status quern_probe_butterfly(quern_buffer *a, quern_buffer *b, quern_buffer *twiddles, uint64_t count,
                                    uint32_t rounds) {
-    return run(&(struct qn_probe_job){.kind = QN_PROBE_BUTTERFLY,
-                                      .name = "butterfly",
-                                      .args = {.count = count, .rounds = rounds},
-                                      .buffers = {a, b, twiddles},
-                                      .bytes = {4 * count, 4 * count, 4 * count},
-                                      .buffer_count = 3,
-                                      .result_count = 2,
-                                      .element_bytes = 4});
+    return operate(&(struct job){.name = "butterfly",
+                                 .run = run_butterfly,
+                                 .args = {.count = count, .rounds = rounds},
+                                 .access = {QN_UPDATE, QN_UPDATE, QN_READ},
+                                 .slices = {{a, 0, 4 * count}, {b, 0, 4 * count}, {twiddles, 0, 4 * count}}});
 }
 
 quern_status quern_probe_histogram(quern_buffer *bins, quern_buffer *keys, uint64_t count,
                                    unsigned log_bins) {
     QN_REQUIRE(log_bins <= QUERN_PROBE_MAX_LOG_BINS, "the histogram takes at most 2^%d bins, not 2^%u",
                QUERN_PROBE_MAX_LOG_BINS, log_bins);
-    return run(&(struct qn_probe_job){.kind = QN_PROBE_HISTOGRAM,
-                                      .name = "histogram",
-                                      .args = {.count = count, .bins = (uint32_t)qn_bit(log_bins)},
-                                      .buffers = {bins, keys},
-                                      .bytes = {4 * qn_bit(log_bins), 4 * count},
-                                      .buffer_count = 2,
-                                      .result_count = 1,
-                                      .element_bytes = 4});
+    return operate(&(struct job){.name = "histogram",
+                                 .run = run_histogram,
+                                 .args = {.count = count, .bins = (uint32_t)qn_bit(log_bins)},
+                                 .access = {QN_WRITE, QN_READ},
+                                 .slices = {{bins, 0, 4 * qn_bit(log_bins)}, {keys, 0, 4 * count}}});
 }
 
 quern_status quern_probe_product(quern_buffer *a, quern_buffer *b, uint64_t count, uint32_t rounds) {
-    return run(&(struct qn_probe_job){.kind = QN_PROBE_PRODUCT,
-                                      .name = "product",
-                                      .args = {.count = count, .rounds = rounds},
-                                      .buffers = {a, b},
-                                      .bytes = {32 * count, 32 * count},
-                                      .buffer_count = 2,
-                                      .result_count = 1,
-                                      .element_bytes = 32});
+    return operate(&(struct job){.name = "product",
+                                 .run = run_product,
+                                 .args = {.count = count, .rounds = rounds},
+                                 .access = {QN_UPDATE, QN_READ},
+                                 .slices = {{a, 0, 32 * count}, {b, 0, 32 * count}}});
 }
