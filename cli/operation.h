@@ -42,7 +42,7 @@ struct operation {
 /* Each ends with a row that has no name. */
 extern const struct operation buffer_operations[];
 extern const struct operation probe_operations[];
-extern const struct operation sim_operations[];
+extern const struct operation mle_operations[], sim_operations[];
 extern const struct operation fft_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };

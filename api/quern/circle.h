@@ -6,6 +6,7 @@
 #define QUERN_CIRCLE_H
 
 #include "quern/circle/fft.h"
+#include "quern/circle/mle.h"
 #include "quern/circle/types.h"
 
 #endif

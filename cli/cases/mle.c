@@ -10,7 +10,8 @@
 enum { WORD_BYTES = 4, QM31_BYTES = 16, SLICES = 4 };
 
 /* Each side of a vector, of a group, of a group's steps and of the most groups that a round has. */
-static const struct sizes mle_sizes = {"variables", SIZES(1, 2, 3, 4, 5, 6, 7, 10), SIZES(8, 9, 11, 13, 14, 15, 16)};
+static const struct sizes mle_sizes = {"variables", SIZES(1, 2, 3, 4, 5, 6, 7, 10),
+                                       SIZES(8, 9, 11, 13, 14, 15, 16)};
 static const struct sizes eq_sizes = {"variables", SIZES(0, 1, 2, 3, 4, 5, 9), SIZES(8, 10, 11, 14, 15, 17)};
 static const struct sizes round_sizes = {"variables", SIZES(2, 3, 4, 5, 6, 7, 10), SIZES(11, 12, 14, 15, 18)};
 
@@ -90,7 +91,8 @@ static quern_status try_next_layer(struct trial *trial, struct job *job) {
     QN_TRY(make_layer(job, trial->size, &layer));
     QN_TRY(make_output(job, 2, layer.values.bytes / 2));
     QN_TRY(make_output(job, 3, layer.values.bytes / 2));
-    const quern_gkr_layer next = {product ? job->kind : QUERN_GKR_LOGUP_GENERIC, job->slices[2], job->slices[3]};
+    const quern_gkr_layer next = {product ? job->kind : QUERN_GKR_LOGUP_GENERIC, job->slices[2],
+                                  job->slices[3]};
     QN_TRY(quern_gkr_next_layer(&next, &layer));
     QN_TRY(keep(trial, "word of the values", next.values));
     return product ? QUERN_OK : keep(trial, "word of the numerators", next.numerators);
@@ -177,8 +179,8 @@ static quern_status compare_results(const struct job *ours, const struct job *th
     return QUERN_OK;
 }
 
-static quern_status time_and_check(struct bench *bench, struct timed *ours, struct timed *theirs, uint64_t count,
-                                   unsigned element_bytes) {
+static quern_status time_and_check(struct bench *bench, struct timed *ours, struct timed *theirs,
+                                   uint64_t count, unsigned element_bytes) {
     bool same = false;
     QN_TRY(set_up(ours, count, element_bytes));
     QN_TRY(bench_measure(bench, NULL, run, ours));
@@ -201,7 +203,8 @@ static quern_status bench_with(struct bench *bench, call *start, unsigned elemen
     QN_TRY(status);
     const double bytes = (double)qn_bit(log_size) * (element_bytes + QM31_BYTES / 2.0);
     bench_add(bench, "{si}", "log_size", (int)log_size);
-    snprintf(bench->note, sizeof bench->note, "2^%u values, %.0f GB/s", log_size, 1e-9 * bytes / bench->seconds);
+    snprintf(bench->note, sizeof bench->note, "2^%u values, %.0f GB/s", log_size,
+             1e-9 * bytes / bench->seconds);
     return QUERN_OK;
 }
 

@@ -65,7 +65,8 @@ static quern_gkr_layer layer_of(const struct inputs *in, unsigned kind) {
 }
 
 static quern_gkr_layer next_of(const struct inputs *in, unsigned kind) {
-    return (quern_gkr_layer){kind ? QUERN_GKR_LOGUP_GENERIC : QUERN_GKR_GRAND_PRODUCT, in->out[0], in->out[1]};
+    return (quern_gkr_layer){kind ? QUERN_GKR_LOGUP_GENERIC : QUERN_GKR_GRAND_PRODUCT, in->out[0],
+                             in->out[1]};
 }
 
 /* Stwo's table for a round has 1 - y[0] as its scale. */
@@ -119,7 +120,8 @@ static void every_size_matches_stwo(void **state) {
 static void folds_evaluate_an_eq_table(void **state) {
     enum { N = 19 };
     const quern_qm31 one = {{1}};
-    quern_qm31 *x = (quern_qm31 *)random_m31s(1, 8 * (size_t)N), *y = x + N, expected = {{P - 1, P - 1, P - 1, P - 1}};
+    quern_qm31 *x = (quern_qm31 *)random_m31s(1, 8 * (size_t)N), *y = x + N,
+               expected = {{P - 1, P - 1, P - 1, P - 1}};
     y[3] = x[7] = expected, y[4] = one, y[N - 1] = x[0] = (quern_qm31){{0}};
     quern_slice table = slice_of_words(*state, NULL, 4 * qn_bit(N));
     assert_ok(quern_mle_eq_table(table, y, N, expected));
@@ -144,7 +146,8 @@ static void a_long_round_of_the_largest_words_is_exact(void **state) {
     const quern_qm31 term = mul(a, add(mul(a, square), 2, square));
     const quern_qm31 expected = add((quern_qm31){{0}}, (int64_t)gates, term);
     quern_qm31 sums[2];
-    assert_ok(quern_gkr_round_sums(sums, &(quern_gkr_layer){QUERN_GKR_LOGUP_GENERIC, slice, slice}, slice, a));
+    assert_ok(
+        quern_gkr_round_sums(sums, &(quern_gkr_layer){QUERN_GKR_LOGUP_GENERIC, slice, slice}, slice, a));
     assert_memory_equal(&sums[0], &expected, sizeof expected);
     assert_memory_equal(&sums[1], &expected, sizeof expected);
     quern_buffer_destroy(slice.buffer);
@@ -160,7 +163,8 @@ static void refuse_folds_and_tables(const struct inputs *in, quern_slice foreign
     assert_refused(quern_mle_fold(out, in->base, x), QUERN_INVALID, "must have 32 bytes");
     assert_refused(quern_mle_fold(out, part(values, 16, 256), x), QUERN_INVALID, "within a buffer");
     assert_refused(quern_mle_fold(part(values, 16, 128), values, x), QUERN_INVALID, "overlaps");
-    assert_refused(quern_mle_fold_base(part(values, 0, 128), part(values, 0, 64), x), QUERN_INVALID, "overlaps");
+    assert_refused(quern_mle_fold_base(part(values, 0, 128), part(values, 0, 64), x), QUERN_INVALID,
+                   "overlaps");
     assert_refused(quern_mle_fold(foreign, values, x), QUERN_INVALID, "different contexts");
     assert_refused(quern_mle_fold(out, values, bad[2]), QUERN_INVALID, "not below");
     assert_refused(quern_mle_eq_table(values, in->numbers, 3, x), QUERN_INVALID, "must have 128 bytes");
@@ -174,7 +178,8 @@ static void refuse_layers(const struct inputs *in) {
     const quern_qm31 x = in->numbers[0];
     const quern_gkr_layer layer = layer_of(in, 1), next = next_of(in, 1), product = next_of(in, 0);
     const quern_gkr_layer factors = layer_of(in, 0), uneven = {layer.kind, in->values, in->base};
-    const quern_gkr_layer pair = {product.kind, part(in->values, 0, 32), {0}}, twice = {next.kind, in->out[0], in->out[0]};
+    const quern_gkr_layer pair = {product.kind, part(in->values, 0, 32), {0}},
+                          twice = {next.kind, in->out[0], in->out[0]};
     quern_qm31 sums[2];
     assert_refused(quern_gkr_next_layer(&next, NULL), QUERN_INVALID, "NULL");
     assert_refused(quern_gkr_next_layer(&product, &layer), QUERN_INVALID, "LOGUP_GENERIC");
@@ -184,7 +189,8 @@ static void refuse_layers(const struct inputs *in) {
     assert_refused(quern_gkr_next_layer(&twice, &layer), QUERN_INVALID, "overlaps");
     assert_refused(quern_gkr_round_sums(NULL, &layer, in->table, x), QUERN_INVALID, "NULL");
     assert_refused(quern_gkr_round_sums(sums, &pair, in->table, x), QUERN_INVALID, "from 4 to");
-    assert_refused(quern_gkr_round_sums(sums, &layer, part(in->table, 0, 48), x), QUERN_INVALID, "at least 64");
+    assert_refused(quern_gkr_round_sums(sums, &layer, part(in->table, 0, 48), x), QUERN_INVALID,
+                   "at least 64");
     assert_refused(quern_gkr_round_sums(sums, &layer, in->table, (quern_qm31){{P}}), QUERN_INVALID, "lambda");
 }
 

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 _Static_assert((int)QUERN_GKR_GRAND_PRODUCT == GKR_PRODUCT && (int)QUERN_GKR_LOGUP_GENERIC == GKR_SECURE &&
-                   (int)QUERN_GKR_LOGUP_MULTIPLICITIES == GKR_BASE && (int)QUERN_GKR_LOGUP_SINGLES == GKR_ONES,
+                   (int)QUERN_GKR_LOGUP_MULTIPLICITIES == GKR_BASE &&
+                   (int)QUERN_GKR_LOGUP_SINGLES == GKR_ONES,
                "the kernels take a quern_gkr_kind");
 
 /* Few enough that the groups' additions to the totals cost nothing. */
@@ -17,12 +18,15 @@ static bool has_numerators(const quern_gkr_layer *layer) {
 }
 
 static struct qn_operand numerators_of(const quern_gkr_layer *layer, enum qn_access access) {
-    return has_numerators(layer) ? (struct qn_operand){access, &layer->numerators, 1, 0} : (struct qn_operand){0};
+    return has_numerators(layer) ? (struct qn_operand){access, &layer->numerators, 1, 0}
+                                 : (struct qn_operand){0};
 }
 
-static quern_status check_layer(const char *name, const quern_gkr_layer *layer, unsigned least, uint64_t *count) {
+static quern_status check_layer(const char *name, const quern_gkr_layer *layer, unsigned least,
+                                uint64_t *count) {
     QN_REQUIRE(layer, "the layer of the %s is NULL", name);
-    QN_REQUIRE((unsigned)layer->kind <= QUERN_GKR_LOGUP_SINGLES, "%d is no kind of GKR layer", (int)layer->kind);
+    QN_REQUIRE((unsigned)layer->kind <= QUERN_GKR_LOGUP_SINGLES, "%d is no kind of GKR layer",
+               (int)layer->kind);
     QN_TRY(qn_mle_count(name, layer->values, sizeof(quern_qm31), least, count));
     if (!has_numerators(layer))
         return QUERN_OK;
@@ -40,7 +44,8 @@ quern_status quern_gkr_next_layer(const quern_gkr_layer *next, const quern_gkr_l
     QN_REQUIRE(next->kind == (product ? QUERN_GKR_GRAND_PRODUCT : QUERN_GKR_LOGUP_GENERIC),
                "the next layer's kind must be QUERN_GKR_%s", product ? "GRAND_PRODUCT" : "LOGUP_GENERIC");
     QN_TRY(qn_context_of(&layer->values, &context));
-    const struct qn_mle_request request = {QN_KERNEL_circle_mle_next_layer, {.count = next_count, .kind = layer->kind}};
+    const struct qn_mle_request request = {QN_KERNEL_circle_mle_next_layer,
+                                           {.count = next_count, .kind = layer->kind}};
     return qn_operate(context, &(struct qn_operation){.name = "GKR step",
                                                       .test = qn_mle_known_answers,
                                                       .operands = {{QN_WRITE, &next->values, 1, 0},

@@ -33,7 +33,8 @@ struct qn_launch qn_mle_launch(const struct qn_run *run, enum qn_kernel kernel, 
     const struct qn_device_facts *facts = &run->runner->facts;
     const unsigned lanes = facts->vector_bytes / 4;
     args->log_width = qn_log2(lanes ? lanes : qn_min(MLE_ITEMS, facts->max_items));
-    args->per_group = qn_min(args->count, qn_max(args->per_group, steps_of(kernel, lanes) << args->log_width));
+    args->per_group =
+        qn_min(args->count, qn_max(args->per_group, steps_of(kernel, lanes) << args->log_width));
     struct qn_launch launch = {.kernel = kernel,
                                .groups = (uint32_t)(args->count / args->per_group),
                                .items = lanes ? 1 : 1U << args->log_width,
@@ -46,8 +47,7 @@ struct qn_launch qn_mle_launch(const struct qn_run *run, enum qn_kernel kernel, 
 
 quern_status qn_mle_run(const struct qn_run *run) {
     struct qn_mle_request request = *(const struct qn_mle_request *)run->request;
-    const struct qn_launch launch =
-        qn_mle_launch(run, request.kernel, &request.args);
+    const struct qn_launch launch = qn_mle_launch(run, request.kernel, &request.args);
     return qn_launch(run->runner, &launch);
 }
 
@@ -62,13 +62,14 @@ static quern_status fold(quern_slice folded, quern_slice values, quern_qm31 x, e
     const quern_slice low = {values.buffer, values.offset, values.bytes / 2},
                       high = {values.buffer, values.offset + low.bytes, low.bytes};
     const struct qn_mle_request request = {kernel, {.count = count / 2, .factor = qm31_from_api(x)}};
-    return qn_operate(context, &(struct qn_operation){
-                                   .name = "multilinear fold",
-                                   .test = qn_mle_known_answers,
-                                   .operands = {{QN_WRITE, &folded, 1, 0}, {QN_READ, &low, 1, 0}, {QN_READ, &high, 1, 0}},
-                                   .in_place = true,
-                                   .run = qn_mle_run,
-                                   .request = &request});
+    return qn_operate(
+        context, &(struct qn_operation){
+                     .name = "multilinear fold",
+                     .test = qn_mle_known_answers,
+                     .operands = {{QN_WRITE, &folded, 1, 0}, {QN_READ, &low, 1, 0}, {QN_READ, &high, 1, 0}},
+                     .in_place = true,
+                     .run = qn_mle_run,
+                     .request = &request});
 }
 
 quern_status quern_mle_fold(quern_slice folded, quern_slice values, quern_qm31 x) {
@@ -104,7 +105,8 @@ static quern_status run_eq(const struct qn_run *run) {
     return qn_launch(run->runner, &launch);
 }
 
-quern_status quern_mle_eq_table(quern_slice table, const quern_qm31 *y, unsigned variables, quern_qm31 scale) {
+quern_status quern_mle_eq_table(quern_slice table, const quern_qm31 *y, unsigned variables,
+                                quern_qm31 scale) {
     quern_context *context;
     QN_TRY(qn_context_of(&table, &context));
     QN_REQUIRE(variables <= QUERN_MLE_MAX_VARIABLES, "an eq table has at most %d variables, not %u",
