@@ -6,7 +6,6 @@
 #include "workloads/circle/twiddles.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct request {
     const quern_slice *to, *from;
@@ -20,20 +19,15 @@ static unsigned log_words(const quern_slice *slice) {
     return qn_log2(slice->bytes / sizeof(uint32_t));
 }
 
-/* On a CPU, few enough that the next pass finds them in the cache. */
-static size_t most_columns(const quern_context *runner, uint64_t column_bytes) {
-    const struct qn_device_facts *facts = &runner->facts;
-    uint64_t bytes =
-        facts->vector_bytes ? 4 * (uint64_t)facts->shared_bytes * facts->info.compute_units : qn_bit(32);
-    if (getenv("FB"))
-        bytes = (uint64_t)atoi(getenv("FB")) << 20;
-    return qn_min(qn_max(bytes / column_bytes, 1), QN_FFT_BATCH_COLUMNS);
+/* Few enough for a launch's table, and for its count of groups. */
+static size_t most_columns(uint64_t column_bytes) {
+    return qn_min(qn_bit(34) / column_bytes, QN_FFT_BATCH_COLUMNS);
 }
 
 static quern_status run_batches(const struct qn_run *run) {
     const struct request *r = run->request;
     for (size_t first = 0, end = 0; first < r->count; first = end) {
-        const size_t limit = qn_min(r->count, first + most_columns(run->runner, r->to[first].bytes));
+        const size_t limit = qn_min(r->count, first + most_columns(r->to[first].bytes));
         while (end < limit && r->to[end].bytes == r->to[first].bytes &&
                r->from[end].bytes == r->from[first].bytes)
             end++;

@@ -3,12 +3,6 @@
 #include "support/bits.h"
 #include "workloads/circle/fft.h"
 
-#include <stdlib.h>
-static unsigned knob(const char *name, unsigned value) {
-    const char *text = getenv(name);
-    return text ? (unsigned)atoi(text) : value;
-}
-
 enum {
     RUN_BITS = 4, /* a pass over high layers reads runs of at least this many elements */
     MOST_PASSES = 32,
@@ -27,12 +21,10 @@ static unsigned choose_tile_bits(const struct qn_device_facts *facts, const stru
                                      FFT_SLOT_BITS + qn_log2(qn_min(facts->max_items, FFT_MAX_ITEMS)));
     /* Three full stages on a GPU. On a CPU as much as the cache holds, but a tile for each thread. */
     if (!lane_bits)
-        bits = (unsigned)qn_min(bits, knob("FT", 3 * FFT_SLOT_BITS));
+        bits = (unsigned)qn_min(bits, 3 * (uint64_t)FFT_SLOT_BITS);
     const uint64_t elements = (uint64_t)batch->count << (size_bits + batch->log_parts);
     while (lane_bits && bits > 10 && elements >> bits < facts->info.compute_units)
         bits--;
-    if (lane_bits)
-        bits = (unsigned)qn_min(bits, knob("FT", 99));
     return (unsigned)qn_min(bits, size_bits);
 }
 
@@ -42,32 +34,24 @@ static void add_stage(struct fft_pass_args *pass, unsigned place, unsigned layer
     pass->stage_count++;
 }
 
-/* Lists the stages from the highest layers down; the inverse runs them the other way. A stage without layers
- * only copies, where one with layers would reach global memory badly: a GPU wants neighbouring items to touch
- * neighbouring words, and a CPU wants that of an item's slots, whose lines would otherwise share one cache
- * set. */
+/* Lists the stages from the highest layers down; the inverse runs them the other way. In the lowest stage an
+ * item's slots are neighbours, which a GPU would store badly, so there a stage without layers follows. */
 static void plan_stages(struct fft_pass_args *pass, unsigned lane_bits, bool inverse) {
     const unsigned tile_bits = pass->run_bits + pass->layer_bits;
-    const bool copy_both_ends = lane_bits && pass->run_bits && pass->layer_bits > knob("FE", 3);
-    unsigned place = 0;
-    if (copy_both_ends)
-        add_stage(pass, 0, 0, inverse);
     for (unsigned top = tile_bits; top > pass->run_bits;) {
         const unsigned bottom = (unsigned)qn_max(top, pass->run_bits + FFT_SLOT_BITS) - FFT_SLOT_BITS;
-        place = (unsigned)qn_min(bottom, tile_bits - FFT_SLOT_BITS);
+        const unsigned place = (unsigned)qn_min(bottom, tile_bits - FFT_SLOT_BITS);
         add_stage(pass, place, (unsigned)(qn_low_bits(top - bottom) << (bottom - place)), inverse);
         top = bottom;
     }
-    if (copy_both_ends)
-        add_stage(pass, 0, 0, inverse);
-    else if (!lane_bits && place == 0 && tile_bits >= 2 * FFT_SLOT_BITS && knob("FC", 1))
+    if (!lane_bits && pass->run_bits == 0 && tile_bits >= 2 * FFT_SLOT_BITS)
         add_stage(pass, tile_bits - FFT_SLOT_BITS, 0, inverse);
 }
 
 static void plan_passes(struct plan *plan, const struct qn_fft_batch *batch) {
     const unsigned size_bits = batch->log_size - plan->lane_bits;
     for (unsigned done = 0; done < size_bits;) {
-        const unsigned most = done ? plan->tile_bits - knob("FR", RUN_BITS) : plan->tile_bits;
+        const unsigned most = done ? plan->tile_bits - RUN_BITS : plan->tile_bits;
         const unsigned layers = (unsigned)qn_min(most, size_bits - done);
         struct fft_pass_args *pass = &plan->passes[plan->pass_count++];
         *pass = (struct fft_pass_args){.domain = 1U << (batch->log_domain - plan->lane_bits),
