@@ -79,17 +79,20 @@ run_tests() {
     OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel "$jobs" --test-dir "$@"
 }
 
-# need_nvcc VERSION installs nvcc and CUDA's headers from conda-forge in $tools/cuda-VERSION, unless they are there.
+# need_conda_packages PREFIX PACKAGE... installs them there from conda-forge, unless that has been done.
+need_conda_packages() {
+    [[ ! -e $1/.complete ]] || return 0
+    command -v micromamba >/dev/null || die "please install micromamba, which fetches $2 from conda-forge"
+    step "Installing $2"
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+    touch "$1/.complete"
+}
+
+# need_nvcc VERSION keeps nvcc and CUDA's headers in $tools/cuda-VERSION.
 need_nvcc() {
-    local prefix=$tools/cuda-$1
     need g++=g++
-    [[ ! -e $prefix/.complete ]] || return 0
-    command -v micromamba >/dev/null || die "please install micromamba, which fetches nvcc $1 from conda-forge"
-    step "Installing nvcc $1"
-    rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        cuda-{nvcc-impl,driver-dev,profiler-api}"=$1" >&2
-    touch "$prefix/.complete"
+    need_conda_packages "$tools/cuda-$1" cuda-{nvcc-impl,driver-dev,profiler-api}"=$1"
 }
 
 # need_python_packages NAME REQUIREMENTS keeps the virtual environment $tools/NAME in step with a file.
@@ -102,4 +105,19 @@ need_python_packages() {
     python3 -m venv --clear "$prefix"
     "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
     cp "$2" "$prefix/requirements.txt"
+}
+
+# Puts on the PATH the one release of Rust that is known to build Stwo, with rustfmt and clippy: the host's, if it is
+# that, or else conda-forge's. Stwo uses unstable features, which RUSTC_BOOTSTRAP allows.
+need_rust() {
+    local version=1.95
+    local prefix=$tools/rust-$version
+    need "${CC:-cc}=gcc" stdio.h=libc6-dev
+    export RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/build-rust} CARGO_BUILD_JOBS=$jobs
+    if [[ $(rustc --version 2>/dev/null) == "rustc $version."* ]] &&
+        { cargo clippy --version && cargo fmt --version; } &>/dev/null; then
+        return 0
+    fi
+    need_conda_packages "$prefix" "rust=$version"
+    export PATH=$prefix/bin:$PATH
 }

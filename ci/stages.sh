@@ -94,5 +94,5 @@ build_aarch64() {
 
 stage_aarch64() {
     build_aarch64
-    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|check_small)'
+    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|circle|example_circle|check_small)'
 }
