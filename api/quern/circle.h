@@ -5,6 +5,7 @@
 #ifndef QUERN_CIRCLE_H
 #define QUERN_CIRCLE_H
 
+#include "quern/circle/air.h"
 #include "quern/circle/fft.h"
 #include "quern/circle/mle.h"
 #include "quern/circle/types.h"
