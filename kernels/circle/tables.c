@@ -1,5 +1,6 @@
 /* What the FFT needs around it: its tables of twiddles, and bit reversal. */
 #include "kernels/circle/fft_args.h"
+#include "kernels/circle/reversed.h"
 #include "kernels/field/m31.h"
 #include "kernels/lanes/quad.h"
 
@@ -44,15 +45,6 @@ QK_KERNEL(twiddles, struct twiddle_args, 256) {
             u32x_store(QK_BUFFER(0, u32) + args.inverse_at + at, args.words - at, 2 * m31_inverse(point.x));
         }
     }
-}
-
-/* The lowest `bits` of x, backwards. */
-QK_FUNCTION u32 reversed(u32 x, u32 bits) {
-    x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
-    x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
-    x = (x & 0x0F0F0F0F) << 4 | (x >> 4 & 0x0F0F0F0F);
-    x = x << 24 | (x & 0xFF00) << 8 | (x >> 8 & 0xFF00) | x >> 24;
-    return bits ? x >> (32 - bits) : 0;
 }
 
 /* Reversal takes a tile, transposed, to the tile whose middle bits are the reverse of its own. A group
