@@ -10,6 +10,11 @@ static const struct operation *const workloads[] = {
     probe_operations,                  //
     mle_operations,    sim_operations, //
     fft_operations,                    //
+    buffer_operations,                 //
+    probe_operations,                  //
+    sim_operations,                    //
+    fft_operations,                    //
+    merkle_operations,                 //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

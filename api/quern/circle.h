@@ -7,6 +7,8 @@
 
 #include "quern/circle/air.h"
 #include "quern/circle/fft.h"
+#include "quern/circle/hash.h"
+#include "quern/circle/merkle.h"
 #include "quern/circle/mle.h"
 #include "quern/circle/types.h"
 
