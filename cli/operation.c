@@ -6,15 +6,12 @@
 #include <string.h>
 
 static const struct operation *const workloads[] = {
-    buffer_operations,                 //
-    probe_operations,                  //
-    mle_operations,    sim_operations, //
-    fft_operations,                    //
-    buffer_operations,                 //
-    probe_operations,                  //
-    sim_operations,                    //
-    fft_operations,                    //
-    merkle_operations,                 //
+    buffer_operations, //
+    probe_operations,  //
+    sim_operations,    //
+    fft_operations,    //
+    merkle_operations, //
+    mle_operations,    //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

@@ -7,10 +7,10 @@
 /* The table has a constant for each cube (workloads/circle/poseidon252_constants.py): those that partial
  * rounds add to the other two words are carried forward to where a cube needs them. Each has had a multiple
  * of p added so that its limbs are from 2B to 3B, and a sum with it has no negative limb. */
-QK_FUNCTION felt poseidon252_cube(felt x, QK_CONSTANT u32 *constant) {
+QK_FUNCTION felt poseidon252_cube(felt x, QK_CONSTANT u32 *limbs) {
     QK_UNROLL
     for (u32 i = 0; i < FELT_LIMBS; i++)
-        x.at[i] += constant[i];
+        x.at[i] += limbs[i];
     return felt_cube(x);
 }
 
