@@ -10,6 +10,7 @@ static const struct operation *const workloads[] = {
     probe_operations,  //
     sim_operations,    //
     fft_operations,    //
+    secure_operations, //
     merkle_operations, //
     mle_operations,    //
 };

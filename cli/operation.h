@@ -44,6 +44,7 @@ extern const struct operation buffer_operations[];
 extern const struct operation probe_operations[];
 extern const struct operation mle_operations[], sim_operations[];
 extern const struct operation fft_operations[];
+extern const struct operation secure_operations[];
 extern const struct operation merkle_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };

@@ -7,9 +7,13 @@
 
 #include "quern/circle/air.h"
 #include "quern/circle/fft.h"
+#include "quern/circle/field.h"
+#include "quern/circle/fri.h"
 #include "quern/circle/hash.h"
 #include "quern/circle/merkle.h"
 #include "quern/circle/mle.h"
+#include "quern/circle/point.h"
+#include "quern/circle/quotient.h"
 #include "quern/circle/types.h"
 
 #endif

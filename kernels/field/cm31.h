@@ -43,4 +43,37 @@ QK_FUNCTION cm31 cm31_inverse(cm31 a) {
     return cm31_mul_m31(cm31_conjugate(a), m31_inverse(cm31_norm(a)));
 }
 
+/* Inverts `count` elements of M31, a constant of at most 16, for one inversion and three products each. A zero
+ * stays, and counts as 1 for the others. */
+QK_FUNCTION void m31_invert_each(u32x *x, u32 count) {
+    const u32x one = u32x_splat(1);
+    u32x before[16], product = one;
+    QK_UNROLL
+    for (u32 k = 0; k < count; k++) {
+        const u32x nonzero = u32x_min(x[k], one);
+        before[k] = product & (0 - nonzero);
+        x[k] |= nonzero ^ 1;
+        product = k ? m31_mul(product, x[k]) : x[k];
+    }
+    u32x inverse = m31_inverse(product);
+    QK_UNROLL
+    for (u32 k = count; k > 0; k--) {
+        const u32x factor = x[k - 1];
+        x[k - 1] = m31_mul(inverse, before[k - 1]);
+        inverse = m31_mul(inverse, factor);
+    }
+}
+
+/* The same for CM31. */
+QK_FUNCTION void cm31_invert_each(cm31 *z, u32 count) {
+    u32x norms[16];
+    QK_UNROLL
+    for (u32 k = 0; k < count; k++)
+        norms[k] = cm31_norm(z[k]);
+    m31_invert_each(norms, count);
+    QK_UNROLL
+    for (u32 k = 0; k < count; k++)
+        z[k] = cm31_mul_m31(cm31_conjugate(z[k]), norms[k]);
+}
+
 #endif

@@ -109,6 +109,13 @@ QK_FUNCTION qm31_sum qm31_mad_m31(qm31_sum s, qm31 a, u32x b) {
     return sum;
 }
 
+/* The same for an `a` that all lanes share. */
+QK_FUNCTION qm31_sum qm31_mad_words(qm31_sum s, qm31_words a, u32x b) {
+    const qm31_sum sum = {{u64x_mad_word(s.c[0], b, a.c[0]), u64x_mad_word(s.c[1], b, a.c[1]),
+                           u64x_mad_word(s.c[2], b, a.c[2]), u64x_mad_word(s.c[3], b, a.c[3])}};
+    return sum;
+}
+
 QK_FUNCTION qm31_sum qm31_mad_cm31(qm31_sum s, qm31 a, cm31 b) {
     const qm31 a_i = qm31_of(M31_P - a.c[1], a.c[0], M31_P - a.c[3], a.c[2]);
     return qm31_mad_m31(qm31_mad_m31(s, a, b.re), a_i, b.im);
@@ -128,6 +135,12 @@ QK_FUNCTION qm31 qm31_reduce(qm31_sum s) {
 /* As with qm31_mad, a constant goes first. */
 QK_FUNCTION qm31 qm31_mul(qm31 a, qm31 b) {
     return qm31_reduce(qm31_mad(qm31_sum_zero(), a, b));
+}
+
+/* a * b in the lanes where `bit` is 1, and a where it is 0. */
+QK_FUNCTION qm31 qm31_mul_if(qm31 a, qm31 b, u32x bit) {
+    const u32x mask = 0 - bit;
+    return qm31_mul(a, qm31_of((b.c[0] & mask) | (bit ^ 1), b.c[1] & mask, b.c[2] & mask, b.c[3] & mask));
 }
 
 /* a times its conjugate, which is 0 only for 0. */
@@ -151,6 +164,15 @@ QK_FUNCTION qm31 qm31_load(const QK_GLOBAL u32 *array, u64 at, u64 count) {
 
 QK_FUNCTION void qm31_store(QK_GLOBAL u32 *array, u64 at, u64 count, qm31 a) {
     u32x_store_quads(array + 4 * at, QK_U32_LANES == 1 ? 4 : 4 * (count - at), a.c);
+}
+
+/* Element `at` alone, for all lanes to share. */
+QK_FUNCTION qm31_words qm31_load_words(const QK_GLOBAL u32 *array, u64 at) {
+#if QK_VECTOR_BYTES
+    return ((const qm31_words *)array)[at];
+#else
+    return qm31_load(array, at, at + 1);
+#endif
 }
 
 /* The words of a slice, from its slab and its offset. */

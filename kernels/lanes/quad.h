@@ -6,6 +6,7 @@
  *   u32x_store_quads(to, left, x)
  *   u32x_load_run(x, from, left)       lane l of x[k] is word k * QK_U32_LANES + l: no shuffles on a CPU
  *   u32x_store_run(to, left, x)
+ *   u32x_quads_to_run(x)               from the first order to the second
  *   u32x_deal(&a, &b)                  the even lanes of a and then b, and their odd lanes
  *   u32x_riffle(&a, &b)                the inverse
  *   u32x_lane(x, l)                    one lane
@@ -16,7 +17,7 @@
 
 #include "kernels/lanes/integer.h"
 
-#define QK_QUAD_WORDS (4 * QK_U32_LANES)
+#define QK_QUAD_WORDS ((u64)4 * QK_U32_LANES)
 
 #if !QK_VECTOR_BYTES
 
@@ -158,10 +159,14 @@ QK_FUNCTION void u32x_load_quads(u32x *x, const QK_GLOBAL u32 *from, u64 left) {
     x[0] = run[0], x[1] = run[1], x[2] = run[2], x[3] = run[3];
 }
 
+QK_FUNCTION void u32x_quads_to_run(u32x *x) {
+    u32x_riffle(&x[0], &x[2]), u32x_riffle(&x[1], &x[3]);
+    u32x_riffle(&x[0], &x[1]), u32x_riffle(&x[2], &x[3]);
+}
+
 QK_FUNCTION void u32x_store_quads(QK_GLOBAL u32 *to, u64 left, const u32x *x) {
     u32x run[4] = {x[0], x[1], x[2], x[3]};
-    u32x_riffle(&run[0], &run[2]), u32x_riffle(&run[1], &run[3]);
-    u32x_riffle(&run[0], &run[1]), u32x_riffle(&run[2], &run[3]);
+    u32x_quads_to_run(run);
     u32x_store_run(to, left, run);
 }
 

@@ -2,6 +2,7 @@
  *
  *   u64x_zero()
  *   u64x_mad(sum, a, b)       sum + a * b, modulo 2^64
+ *   u64x_mad_word(sum, a, b)  the same for a u32 b
  *   u64x_carry_round(x)       the low word plus twice the high word
  *   u64x_words(x, &high)      the low word, and the high word */
 #ifndef QK_LANES_WIDE_H
@@ -27,6 +28,10 @@ QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
 #endif
 }
 
+QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
+    return u64x_mad(sum, a, b);
+}
+
 QK_FUNCTION u64x u64x_carry_round(u64x x) {
     return u64x_mad((u32)x, (u32)(x >> 32), 2);
 }
@@ -48,17 +53,20 @@ QK_FUNCTION u64x u64x_zero(void) {
     return (u64x){{0}, {0}};
 }
 
-QK_FUNCTION u64x u64x_carry_round(u64x x) {
-    return (u64x){(x.first & 0xFFFFFFFF) + (x.first >> 32 << 1),
-                  (x.second & 0xFFFFFFFF) + (x.second >> 32 << 1)};
-}
-
 #if defined(__aarch64__)
 
 QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
     const uint32x4_t x = (uint32x4_t)a, y = (uint32x4_t)b;
     return (u64x){(u64x_half)vmlal_u32((uint64x2_t)sum.first, vget_low_u32(x), vget_low_u32(y)),
                   (u64x_half)vmlal_high_u32((uint64x2_t)sum.second, x, y)};
+}
+
+QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
+    return u64x_mad(sum, a, u32x_splat(b));
+}
+
+QK_FUNCTION u64x u64x_carry_round(u64x x) {
+    return (u64x){(x.first & 0xFFFFFFFF) + (x.first >> 32 << 1), (x.second & 0xFFFFFFFF) + (x.second >> 32 << 1)};
 }
 
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
@@ -71,6 +79,16 @@ QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
 QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
     const u64x_half x = (u64x_half)a, y = (u64x_half)b;
     return (u64x){sum.first + u32x_mul_even(x, y), sum.second + u32x_mul_even(x >> 32, y >> 32)};
+}
+
+QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
+    const u64x_half x = (u64x_half)a, y = (u64x_half)u32x_splat(b);
+    return (u64x){sum.first + u32x_mul_even(x, y), sum.second + u32x_mul_even(x >> 32, y)};
+}
+
+QK_FUNCTION u64x u64x_carry_round(u64x x) {
+    const u64x_half excess = (u64x_half)u32x_splat(0xFFFFFFFE);
+    return (u64x){x.first - u32x_mul_even(x.first >> 32, excess), x.second - u32x_mul_even(x.second >> 32, excess)};
 }
 
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {

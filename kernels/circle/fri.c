@@ -1,0 +1,120 @@
+/* FRI's folds, and the decomposition: see quern/circle/fri.h. */
+#include "kernels/circle/fri_args.h"
+#include "kernels/circle/rows.h"
+#include "kernels/circle/totals.h"
+
+/* Folds the rows that two vectors hold in order, given twice the inverse of each pair's t. */
+QK_FUNCTION qm31 fold_pairs(qm31 a, qm31 b, u32x twice_inverse, qm31_words alpha) {
+    QK_UNROLL
+    for (u32 c = 0; c < 4; c++)
+        u32x_deal(&a.c[c], &b.c[c]);
+    return qm31_add(qm31_add(a, b),
+                    qm31_mul(qm31_splat(alpha), qm31_mul_doubled(qm31_sub(a, b), twice_inverse)));
+}
+
+/* The twiddles that give row `at` and those after it of a line of `rows`. Past its end they start again. */
+QK_FUNCTION u32x line_twiddles(const QK_GLOBAL u32 *table, u32 rows, u32 at) {
+    return u32x_load(table + rows + (at & (rows - 1)), rows);
+}
+
+/* Four vectors of them, from a circle. Its twiddles come in fours from pairs of the line's: see twiddles.h.
+ */
+QK_FUNCTION void circle_twiddles(u32x *t, const QK_GLOBAL u32 *table, u32 rows, u32 at) {
+    u32x a = u32x_splat(0), b = a;
+    if (rows < 4) {
+        b = u32x_splat(circle_twiddle(table, rows));
+    } else {
+        a = line_twiddles(table, rows / 2, at / 2), b = line_twiddles(table, rows / 2, at / 2 + QK_U32_LANES);
+        u32x_deal(&a, &b);
+    }
+    t[0] = b, t[1] = 2 * M31_P - b, t[2] = 2 * M31_P - a, t[3] = a;
+    u32x_quads_to_run(t);
+}
+
+/* Folds the eight vectors from row `at` on, by up to three steps, into the first of `v`. A column that is
+ * shorter repeats, and the results past its end are not stored. */
+QK_FUNCTION void fold_eight(qm31 *v, QK_GLOBAL u8 *in, const QK_GLOBAL u32 *table, const fri_fold_args args,
+                            u32 at) {
+    const u32 rows = args.rows;
+    u32x t[4];
+    if (rows >= 2 * QK_QUAD_WORDS) {
+        rows_load(v, in, args.in, at, QK_QUAD_WORDS, false);
+        rows_load(v + 4, in, args.in, at + QK_QUAD_WORDS, QK_QUAD_WORDS, false);
+    } else {
+        rows_load(v, in, args.in, 0, rows, false);
+        v[4] = v[0], v[5] = v[1], v[6] = v[2], v[7] = v[3];
+    }
+    if (args.from_circle)
+        circle_twiddles(t, table, rows / 2, at / 2);
+    else
+        u32x_load_run(t, table + rows / 2 + at / 2, rows / 2);
+    QK_UNROLL
+    for (u64 k = 0; k < 4; k++)
+        v[k] = fold_pairs(v[2 * k], v[2 * k + 1], t[k], args.alphas[0]);
+    if (args.steps > 1) {
+        v[0] = fold_pairs(v[0], v[1], line_twiddles(table, rows / 4, at / 4), args.alphas[1]);
+        v[1] = fold_pairs(v[2], v[3], line_twiddles(table, rows / 4, at / 4 + QK_U32_LANES), args.alphas[1]);
+    }
+    if (args.steps > 2)
+        v[0] = fold_pairs(v[0], v[1], line_twiddles(table, rows / 8, at / 8), args.alphas[2]);
+}
+
+/* Buffers: out, in, inverse twiddles. An item keeps all its rows in registers, so each is read once. With one
+ * step, every access of a GPU has 16 bytes. */
+QK_KERNEL(fold, fri_fold_args, 256) {
+    const u32 out_rows = args.rows >> args.steps, width = 8 * QK_U32_LANES;
+    QK_FOR_ITEMS (i) {
+        const u32 at = (u32)FIRST_OF_ITEM(i, FRI_LANE_ROWS(args.steps) * QK_U32_LANES), to = at >> args.steps;
+        if (at < args.rows) {
+            const u32 parts = FRI_LANE_ROWS(args.steps) / 8;
+            qm31 v[8], earlier;
+            u32 part = 0;
+            v[0] = qm31_zero();
+            QK_NO_UNROLL
+            do {
+                earlier = v[0];
+                fold_eight(v, QK_BUFFER(1, u8), QK_BUFFER(2, u32), args,
+                           (at + part * width) & (args.rows - 1));
+            } while (++part < parts);
+            if (args.steps == FRI_MAX_STEPS)
+                v[0] =
+                    fold_pairs(earlier, v[0], line_twiddles(QK_BUFFER(2, u32), out_rows, to), args.alphas[3]);
+            if (args.steps == 1)
+                rows_store(QK_BUFFER(0, u8), args.out, to, out_rows, false, v);
+            else
+                qm31_store_columns(QK_BUFFER(0, u8), args.out, to, out_rows, v[0]);
+            if (args.steps == 2 && out_rows > QK_U32_LANES)
+                qm31_store_columns(QK_BUFFER(0, u8), args.out, to + QK_U32_LANES, out_rows, v[1]);
+        }
+    }
+}
+
+/* Buffers: counters, in. The sum of the first half of the rows, less that of the second. */
+QK_KERNEL(imbalance, fri_decompose_args, 256) {
+    QK_FOR_ITEMS (i) {
+        qm31 sum = qm31_zero();
+        for (u64 at = FIRST_OF_ITEM(i, QK_U32_LANES); at < args.middle;
+             at += (u64)QK_GROUPS * QK_ITEMS * QK_U32_LANES) {
+            sum = qm31_add(sum, qm31_load_columns(QK_BUFFER(1, u8), args.in, at, args.middle));
+            sum = qm31_sub(
+                sum, qm31_load_columns(QK_BUFFER(1, u8), args.in, args.middle + at, (u64)2 * args.middle));
+        }
+        total_put(QK_SHARED(u32), QK_ITEMS, i, 0, sum);
+    }
+    TOTALS_ADD(QK_SHARED(u32), 1, QK_BUFFER(0, u32));
+}
+
+/* Buffers: counters, in, out. Takes the imbalance out of the rows. */
+QK_KERNEL(balance, fri_decompose_args, 256) {
+    const qm31 lambda = qm31_mul_m31(total_value(QK_BUFFER(0, u32)), u32x_splat(args.inverse_of_rows));
+    const u64 middle = args.middle;
+    QK_FOR_ITEMS (i) {
+        const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
+        if (at < middle) {
+            const qm31 early = qm31_load_columns(QK_BUFFER(1, u8), args.in, at, middle);
+            const qm31 late = qm31_load_columns(QK_BUFFER(1, u8), args.in, middle + at, 2 * middle);
+            qm31_store_columns(QK_BUFFER(2, u8), args.out, at, middle, qm31_sub(early, lambda));
+            qm31_store_columns(QK_BUFFER(2, u8), args.out, middle + at, 2 * middle, qm31_add(late, lambda));
+        }
+    }
+}

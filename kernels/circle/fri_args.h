@@ -1,0 +1,27 @@
+/* What the kernels of fri.c and their host code agree on. */
+#ifndef QK_CIRCLE_FRI_ARGS_H
+#define QK_CIRCLE_FRI_ARGS_H
+
+#include "kernels/field/qm31_words.h"
+
+#define FRI_MAX_STEPS 4        /* in one launch */
+#define FRI_IMBALANCE_STEPS 16 /* for each item, unless the groups would be too many */
+
+/* The rows that a lane folds. */
+#define FRI_LANE_ROWS(steps) ((steps) == FRI_MAX_STEPS ? 16 : 8)
+
+typedef struct {
+    qm31_offsets out, in;
+    qm31_words alphas[FRI_MAX_STEPS];
+    u32 rows; /* of the input */
+    u32 steps;
+    u64 from_circle;
+} fri_fold_args;
+
+typedef struct {
+    qm31_offsets out, in;
+    u32 middle; /* half of the rows */
+    u32 inverse_of_rows;
+} fri_decompose_args;
+
+#endif

@@ -1,0 +1,156 @@
+/* The values of polynomials at a point: see quern/circle/point.h, and point_args.h for the tiles. */
+#include "kernels/circle/point_args.h"
+#include "kernels/circle/rows.h"
+#include "kernels/circle/totals.h"
+
+/* Buffers: counters, tables. Clears the one and fills the other; the groups take the tables in turn. */
+QK_KERNEL(basis, point_basis_args, 256) {
+    const u32 table = QK_GROUP % POINT_TABLES, bits = args.bits[table], count = 1U << qk_popcount(bits);
+    QK_FOR_ITEMS (i) {
+        for (u64 k = FIRST_OF_ITEM(i, 1); k < args.counters; k += (u64)QK_GROUPS * QK_ITEMS)
+            QK_BUFFER(0, u32)[k] = 0;
+        const u32 at = (QK_GROUP / POINT_TABLES * QK_ITEMS + i) * QK_U32_LANES;
+        if (at < count) {
+            qm31 product = qm31_one();
+            u32x entry = at + u32x_lane_numbers();
+            for (u32 rest = bits; rest != 0; rest &= rest - 1, entry >>= 1)
+                product = qm31_mul_if(product, qm31_splat(args.factors[qk_popcount(~rest & (rest - 1))]),
+                                      entry & 1);
+            qm31_store(QK_BUFFER(1, u32) + (u64)4 * args.starts[table], at, count, product);
+        }
+    }
+}
+
+/* The sum over an item's runs, `at_once` of which, a constant of at most 4, are in flight together. */
+QK_FUNCTION qm31_sum sum_runs(const QK_GLOBAL u32 *words, u64 left, u64 stride, u32 steps, u32 at_once,
+                              const QK_GLOBAL u32 *basis) {
+    qm31_sum sum = qm31_sum_zero();
+    QK_NO_UNROLL
+    for (u64 step = 0; step < steps; step += at_once) {
+        u32x x[4][4];
+        QK_UNROLL
+        for (u32 j = 0; j < at_once; j++)
+            u32x_load_run(x[j], words + (step + j) * stride, left);
+        QK_UNROLL
+        for (u32 j = 0; j < at_once; j++) {
+            sum = qm31_make_room(sum);
+            QK_UNROLL
+            for (u32 k = 0; k < 4; k++)
+                sum = qm31_mad_words(sum, qm31_load_words(basis, 4 * (step + j) + k), x[j][k]);
+        }
+    }
+    return sum;
+}
+
+/* Buffers: counters, coefficients, tables. A coefficient costs four wide multiply-adds, by an entry that all
+ * items read alike. What depends on the lane and the tile is multiplied in once, at the end. */
+QK_KERNEL(evaluate, point_sum_args, 256) {
+    const u32 column = QK_GROUP / args.tiles, tile = QK_GROUP % args.tiles;
+    const u64 stride = QK_ITEMS * QK_QUAD_WORDS;
+    const QK_GLOBAL u32 *tables = QK_BUFFER(2, u32);
+    const QK_GLOBAL u32 *words =
+        words_at(QK_BUFFER(1, u8), args.columns == 1 ? args.only_offset : QK_TABLE(i64)[column]) +
+        tile * stride * args.steps;
+    QK_FOR_ITEMS (i) {
+        const QK_GLOBAL u32 *own = words + i * QK_QUAD_WORDS;
+        const qm31_sum sum = args.steps < 4 ? sum_runs(own, args.rows, stride, args.steps, 1, tables)
+                                            : sum_runs(own, QK_QUAD_WORDS, stride, args.steps, 4, tables);
+        const qm31 of_lane =
+            qm31_load(tables, args.starts[POINT_OF_LANE] + i * QK_U32_LANES, args.starts[POINT_OF_TILE]);
+        const qm31 of_tile = qm31_splat(qm31_load_words(tables, args.starts[POINT_OF_TILE] + tile));
+        total_put(QK_SHARED(u32), QK_ITEMS, i, 0, qm31_mul(qm31_mul(of_tile, of_lane), qm31_reduce(sum)));
+    }
+    TOTALS_ADD(QK_SHARED(u32), 1, QK_BUFFER(0, u32) + (u64)column * TOTAL_COUNTERS);
+}
+
+/* Buffers: weights, twiddles. With h the point less a row's, that row weighs scale (1 + h.x) / h.y, negated
+ * in odd rows. The row two further on has -h, so a quad needs two inverses. */
+QK_KERNEL(weights, point_weights_args, 256) {
+    QK_FOR_ITEMS (i) {
+        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
+        if (at < args.rows) {
+            const cm31 twice = quad_point(QK_BUFFER(1, u32), args.rows, (u32)at);
+            const qm31 x = qm31_splat(args.x), y = qm31_splat(args.y);
+            const qm31 xx = qm31_mul_doubled(x, twice.re), yy = qm31_mul_doubled(y, twice.im);
+            const qm31 yx = qm31_mul_doubled(y, twice.re), xy = qm31_mul_doubled(x, twice.im);
+            const qm31 hx[2] = {qm31_add(xx, yy), qm31_sub(xx, yy)};
+            const qm31 signed_hy[2] = {qm31_sub(yx, xy), qm31_neg(qm31_add(yx, xy))};
+            cm31 norms[2] = {qm31_norm(signed_hy[0]), qm31_norm(signed_hy[1])};
+            cm31_invert_each(norms, 2);
+            u32x words[4][4];
+            QK_UNROLL
+            for (u32 k = 0; k < 2; k++) {
+                const qm31 ratio =
+                    qm31_mul(qm31_splat(args.scale), qm31_mul_cm31(qm31_conjugate(signed_hy[k]), norms[k]));
+                const qm31 middle = qm31_mul(ratio, hx[k]);
+                QK_UNROLL
+                for (u32 c = 0; c < 4; c++)
+                    words[c][k] = m31_add(middle.c[c], ratio.c[c]),
+                    words[c][k + 2] = m31_sub(middle.c[c], ratio.c[c]);
+            }
+            QK_UNROLL
+            for (u32 c = 0; c < 4; c++)
+                u32x_quads_to_run(words[c]);
+            QK_UNROLL
+            for (u64 k = 0; k < 4; k++)
+                if (at + k * QK_U32_LANES < args.rows)
+                    qm31_store(QK_BUFFER(0, u32), at + k * QK_U32_LANES, args.rows,
+                               qm31_of(words[0][k], words[1][k], words[2][k], words[3][k]));
+        }
+    }
+}
+
+/* Adds a run of each of `count` columns, times the weights, to its sum. `left` is the same for all runs. */
+QK_FUNCTION void weigh_runs(qm31_sum *sums, QK_GLOBAL u8 *slab, const i64 *offsets, u32 count,
+                            const QK_GLOBAL u32 *weights, u64 at, u64 left) {
+    u32x x[POINT_WEIGHTED_COLUMNS][4];
+    qm31 w[4];
+    QK_UNROLL
+    for (u64 k = 0; k < 4; k++)
+        w[k] = k * QK_U32_LANES < left ? qm31_load(weights + 4 * at, k * QK_U32_LANES, left) : qm31_zero();
+    QK_UNROLL
+    for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
+        u32x_load_run(x[j], words_at(slab, offsets[j]) + at, left);
+    QK_UNROLL
+    for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++) {
+        if (j < count) {
+            sums[j] = qm31_make_room(sums[j]);
+            QK_UNROLL
+            for (u32 k = 0; k < 4; k++)
+                sums[j] = qm31_mad_m31(sums[j], w[k], x[j][k]);
+        }
+    }
+}
+
+/* Buffers: counters, evaluations, weights. A weight is four times the size of a value, so a group takes a
+ * tile of several columns, and neighbouring groups take the same tile, whose weights they find in the cache.
+ */
+QK_KERNEL(weigh, point_sum_args, 256) {
+    const u32 bundles = QK_GROUPS / args.tiles, tile = QK_GROUP / bundles;
+    const u32 first = QK_GROUP % bundles * POINT_WEIGHTED_COLUMNS;
+    const u32 count =
+        args.columns - first < POINT_WEIGHTED_COLUMNS ? args.columns - first : POINT_WEIGHTED_COLUMNS;
+    const u64 stride = QK_ITEMS * QK_QUAD_WORDS;
+    const u32 whole_steps = args.rows < QK_QUAD_WORDS ? 0 : args.steps;
+    i64 offsets[POINT_WEIGHTED_COLUMNS];
+    QK_UNROLL
+    for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
+        offsets[j] = args.columns == 1 ? args.only_offset : QK_TABLE(i64)[first + (j < count ? j : 0)];
+    QK_FOR_ITEMS (i) {
+        qm31_sum sums[POINT_WEIGHTED_COLUMNS];
+        QK_UNROLL
+        for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
+            sums[j] = qm31_sum_zero();
+        if (whole_steps == 0)
+            weigh_runs(sums, QK_BUFFER(1, u8), offsets, count, QK_BUFFER(2, u32), 0, args.rows);
+        QK_NO_UNROLL
+        for (u32 step = 0; step < whole_steps; step++)
+            weigh_runs(sums, QK_BUFFER(1, u8), offsets, count, QK_BUFFER(2, u32),
+                       (tile * args.steps + step) * stride + i * QK_QUAD_WORDS, QK_QUAD_WORDS);
+        QK_UNROLL
+        for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
+            if (j < count)
+                total_put(QK_SHARED(u32), QK_ITEMS, i, j, qm31_reduce(sums[j]));
+    }
+    TOTALS_ADD(QK_SHARED(u32), count, QK_BUFFER(0, u32) + (u64)first * TOTAL_COUNTERS);
+}

@@ -1,0 +1,162 @@
+/* FRI's folds, and the decomposition. */
+#include "quern/circle/fri.h"
+
+#include "kernels/circle/fri_args.h"
+#include "runtime/pool.h"
+#include "support/bits.h"
+#include "workloads/circle/secure.h"
+#include "workloads/circle/totals.h"
+#include "workloads/circle/twiddles.h"
+
+#include <inttypes.h>
+
+static quern_status known_calls(quern_buffer *words) {
+    const quern_secure_column large = qn_secure_words(words, 0, 512),
+                              middle = qn_secure_words(words, 2048, 256),
+                              small = qn_secure_words(words, 3072, 4);
+    quern_qm31 lambda;
+    QN_TRY(quern_fri_decompose(&large, &lambda, &large));
+    QN_TRY(quern_fri_fold_circle(&middle, &large, lambda));
+    return quern_fri_fold_line(&small, &middle, lambda);
+}
+
+static quern_status known_answers(quern_context *context) {
+    return qn_test_by_digest(context, "FRI", known_calls, 0x7D0FB740D09732F7);
+}
+
+/* The layers between a fold's launches lie end to end, each coordinate at a multiple of 16 bytes. */
+static uint64_t coordinate_bytes(uint64_t rows) {
+    return qn_max(rows, 4) * sizeof(uint32_t);
+}
+
+static uint64_t scratch_bytes(uint64_t rows, unsigned steps) {
+    uint64_t bytes = 0;
+    for (unsigned done = FRI_MAX_STEPS; done < steps; done += FRI_MAX_STEPS)
+        bytes += 4 * coordinate_bytes(rows >> done);
+    return bytes;
+}
+
+uint64_t quern_fri_fold_need(unsigned log_size, unsigned steps) {
+    if (log_size > QUERN_CIRCLE_MAX_LOG_SIZE || steps > log_size)
+        return UINT64_MAX;
+    return steps > FRI_MAX_STEPS ? qn_buffer_need(scratch_bytes(qn_bit(log_size), steps)) : 0;
+}
+
+struct fold_request {
+    qm31 alpha;
+    uint32_t rows;
+    unsigned steps;
+    bool from_circle;
+};
+
+/* Operands: out, in, twiddles, scratch. */
+static quern_status run_fold(const struct qn_run *run) {
+    const struct fold_request *request = run->request;
+    fri_fold_args args = {.in = qn_secure_offsets(&run->operands[1], 0),
+                          .rows = request->rows,
+                          .from_circle = request->from_circle};
+    struct qn_span in = run->operands[1].slab, scratch = run->operands[3].slab;
+    qm31 alpha = request->alpha;
+    for (unsigned left = request->steps; left > 0; left -= args.steps) {
+        args.steps = (uint32_t)qn_min(left, FRI_MAX_STEPS);
+        for (unsigned k = 0; k < args.steps; k++, alpha = qm31_mul(alpha, alpha))
+            args.alphas[k] = alpha;
+        const bool last = left == args.steps;
+        const i64 bytes = (i64)coordinate_bytes(args.rows >> args.steps);
+        const struct qn_span out = last ? run->operands[0].slab : scratch;
+        args.out =
+            last ? qn_secure_offsets(&run->operands[0], 0) : (qm31_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
+        QN_TRY(qn_launch_over(run, args.rows, FRI_LANE_ROWS(args.steps),
+                              (struct qn_launch){.kernel = QN_KERNEL_circle_fri_fold,
+                                                 .buffers = {out, in, run->operands[2].slab},
+                                                 .args = &args,
+                                                 .args_bytes = sizeof args}));
+        in = out, args.in = args.out, args.rows >>= args.steps, args.from_circle = false;
+        scratch.offset += 4 * (uint64_t)bytes;
+    }
+    return QUERN_OK;
+}
+
+static quern_status fold(const quern_secure_column *out, const quern_secure_column *in, quern_qm31 alpha,
+                         bool from_circle) {
+    uint64_t rows = 0, out_rows = 0;
+    QN_TRY(qn_check_qm31(alpha, "alpha"));
+    QN_TRY(qn_secure_rows(in, "a fold's input", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "a fold's input"));
+    QN_TRY(qn_secure_rows(out, "a fold's output", &out_rows));
+    QN_TRY(qn_check_domain(out_rows, 0, "a fold's output"));
+    QN_REQUIRE(out_rows < rows, "a fold of %" PRIu64 " rows gives fewer, not %" PRIu64, rows, out_rows);
+    const struct fold_request request = {qm31_from_api(alpha), (uint32_t)rows, qn_log2(rows / out_rows),
+                                         from_circle};
+    const uint64_t scratch = scratch_bytes(rows, request.steps);
+    quern_context *context = NULL;
+    quern_slice twiddles;
+    QN_TRY(qn_context_of(in->coordinates, &context));
+    QN_TRY(qn_circle_twiddles(context, qn_log2(rows) + !from_circle, true, &twiddles));
+    return qn_operate(
+        context, &(struct qn_operation){.name = "FRI fold",
+                                        .test = known_answers,
+                                        .operands = {{QN_WRITE, out->coordinates, 4, 0},
+                                                     {QN_READ, in->coordinates, 4, 0},
+                                                     {QN_READ, &twiddles, 1, 0},
+                                                     {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
+                                        .run = run_fold,
+                                        .request = &request});
+}
+
+quern_status quern_fri_fold_line(const quern_secure_column *out, const quern_secure_column *in,
+                                 quern_qm31 alpha) {
+    return fold(out, in, alpha, false);
+}
+
+quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_secure_column *in,
+                                   quern_qm31 alpha) {
+    return fold(out, in, alpha, true);
+}
+
+/* Operands: counters, in, out. */
+static quern_status run_decomposition(const struct qn_run *run) {
+    const uint32_t rows = (uint32_t)*(const uint64_t *)run->request, items = qn_group_items(run);
+    const fri_decompose_args args = {qn_secure_offsets(&run->operands[2], 0),
+                                     qn_secure_offsets(&run->operands[1], 0), rows / 2, m31_inverse(rows)};
+    const uint64_t groups = qn_divide_up(rows / 2, (uint64_t)FRI_IMBALANCE_STEPS * items * qn_lanes(run));
+    struct qn_launch launch = {
+        .kernel = QN_KERNEL_circle_fri_imbalance,
+        .groups = (uint32_t)qn_min(groups, TOTAL_MAX_GROUPS),
+        .items = items,
+        .shared_bytes = items * TOTAL_SHARED_BYTES,
+        .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
+        .args = &args,
+        .args_bytes = sizeof args};
+    QN_TRY(qn_totals_clear(run, run->operands[0].slab, 1));
+    QN_TRY(qn_launch(run->runner, &launch));
+    launch.kernel = QN_KERNEL_circle_fri_balance;
+    QN_TRY(qn_launch_over(run, rows / 2, 1, launch));
+    quern_qm31 *lambda = run->result;
+    QN_TRY(qn_totals_read(run, run->operands[0].slab, 1, lambda));
+    *lambda = qm31_to_api(qm31_mul_m31(qm31_from_api(*lambda), args.inverse_of_rows));
+    return QUERN_OK;
+}
+
+quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lambda,
+                                 const quern_secure_column *in) {
+    quern_context *context = NULL;
+    uint64_t rows = 0, out_rows = 0;
+    QN_REQUIRE(lambda, "the place for lambda is NULL");
+    QN_TRY(qn_secure_rows(in, "a decomposition's input", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "a decomposition's input"));
+    QN_TRY(qn_secure_rows(out, "a decomposition's output", &out_rows));
+    QN_REQUIRE(out_rows == rows, "a decomposition of %" PRIu64 " rows gives as many, not %" PRIu64, rows,
+               out_rows);
+    QN_TRY(qn_context_of(in->coordinates, &context));
+    return qn_operate(context, &(struct qn_operation){.name = "decomposition",
+                                                      .test = known_answers,
+                                                      .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
+                                                                   {QN_READ, in->coordinates, 4, 0},
+                                                                   {QN_WRITE, out->coordinates, 4, 0}},
+                                                      .in_place = true,
+                                                      .run = run_decomposition,
+                                                      .request = &rows,
+                                                      .result = lambda,
+                                                      .result_bytes = sizeof *lambda});
+}

@@ -1,0 +1,281 @@
+/* Numerators, quotients and lifted sums. Each is a list of terms, of which a launch takes as many as its
+ * table holds, going on from what the one before left. */
+#include "quern/circle/quotient.h"
+
+#include "kernels/circle/quotient_args.h"
+#include "support/bits.h"
+#include "workloads/circle/secure.h"
+#include "workloads/circle/twiddles.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    NUMERATOR_TERMS = QK_MAX_TABLE_BYTES / sizeof(numerator_term) / 4 * 4,
+    LIFTED_TERMS = QK_MAX_TABLE_BYTES / sizeof(lifted_term),
+    CPU_TERMS_AT_ONCE = 16,
+};
+
+static quern_status known_calls(quern_buffer *words) {
+    const quern_qm31 a = {{M31_P - 1, 2, 3, 1 << 30}}, b = {{5, 1 << 29, 7, M31_P - 2}};
+    const quern_slice columns[] = {qn_words(words, 0, 256), qn_words(words, 256, 256)};
+    const quern_sample samples[] = {{0, a, b}, {1, b, a}, {0, b, b}, {1, a, a}, {1, a, b}};
+    const quern_sample_batch batches[] = {{{a, b}, samples, 5}, {{b, a}, samples, 1}};
+    quern_numerator numerators[] = {{.column = qn_secure_words(words, 512, 128)},
+                                    {.column = qn_secure_words(words, 1024, 8)}};
+    const quern_secure_column out = qn_secure_words(words, 2048, 128);
+    for (size_t k = 0; k < 2; k++)
+        QN_TRY(quern_quotient_numerators(numerators + k, batches + k, 1, columns, 2));
+    QN_TRY(quern_quotient_combine(&out, numerators, 2, 1));
+    return quern_secure_accumulate(&out, &numerators[1].column, 1);
+}
+
+static quern_status known_answers(quern_context *context) {
+    return qn_test_by_digest(context, "quotients", known_calls, 0xFCD4A8A05B06698A);
+}
+
+/* The coordinates of the numerators' columns, in one list, to be freed; or NULL. */
+static quern_slice *list_slices(const quern_numerator *numerators, size_t count) {
+    quern_slice *slices = calloc(count + 1, sizeof(quern_secure_column));
+    for (size_t i = 0; slices && i < 4 * count; i++)
+        slices[i] = numerators[i / 4].column.coordinates[i % 4];
+    return slices;
+}
+
+/* The conjugate of a, less a. */
+static qm31 conjugate_gap(quern_qm31 a) {
+    return qm31_sub(qm31_conjugate(qm31_from_api(a)), qm31_from_api(a));
+}
+
+/* A column f has a sample's value v at the point z if it meets the line through (z.y, v) and its conjugate
+ * there: if gap(z.y) (f - v) - gap(v) (y - z.y) vanishes. This gives the weighted sums of v and of gap(v). */
+static void sum_samples(const quern_sample_batch *batch, qm31 *values, qm31 *gaps) {
+    *values = *gaps = qm31_zero();
+    for (size_t i = 0; i < batch->count; i++) {
+        const quern_sample *sample = &batch->samples[i];
+        const qm31 weight = qm31_from_api(sample->weight);
+        *values = qm31_add(*values, qm31_mul(weight, qm31_from_api(sample->value)));
+        *gaps = qm31_add(*gaps, qm31_mul(weight, conjugate_gap(sample->value)));
+    }
+}
+
+struct numerator_request {
+    const quern_sample_batch *batches;
+    size_t count;
+    uint32_t rows;
+    quern_qm31 *linear_terms;
+    numerator_term *table;
+};
+
+static quern_status launch_batch(const struct qn_run *run, size_t index) {
+    const struct numerator_request *request = run->request;
+    const quern_sample_batch *batch = &request->batches[index];
+    const qm31 gap = conjugate_gap(batch->point.y);
+    qm31 values, gaps;
+    sum_samples(batch, &values, &gaps);
+    request->linear_terms[index] = qm31_to_api(gaps);
+    numerator_args args = {
+        .out = qn_secure_offsets(&run->operands[0], index),
+        .start = qm31_sub(qm31_mul(gaps, qm31_from_api(batch->point.y)), qm31_mul(gap, values)),
+        .rows = request->rows,
+        .terms_at_once = run->runner->facts.vector_bytes ? CPU_TERMS_AT_ONCE : NUMERATOR_TERMS};
+    numerator_term *table = request->table;
+    size_t done = 0;
+    do {
+        for (args.terms = 0; args.terms < NUMERATOR_TERMS && done < batch->count; args.terms++, done++)
+            table[args.terms] = (numerator_term){run->operands[1].offsets[batch->samples[done].column],
+                                                 qm31_mul(gap, qm31_from_api(batch->samples[done].weight))};
+        for (; args.terms % 4; args.terms++)
+            table[args.terms] = (numerator_term){table[args.terms - 1].column, qm31_zero()};
+        QN_TRY(qn_launch_over(run, args.rows, 4,
+                              (struct qn_launch){.kernel = QN_KERNEL_circle_quotient_numerator,
+                                                 .buffers = {run->operands[0].slab, run->operands[1].slab},
+                                                 .args = &args,
+                                                 .args_bytes = sizeof args,
+                                                 .table = table,
+                                                 .table_bytes = args.terms * sizeof *table}));
+        args.resume = true;
+    } while (done < batch->count);
+    return QUERN_OK;
+}
+
+static quern_status run_numerators(const struct qn_run *run) {
+    for (size_t k = 0; k < ((const struct numerator_request *)run->request)->count; k++)
+        QN_TRY(launch_batch(run, k));
+    return QUERN_OK;
+}
+
+static quern_status check_sample_point(const quern_circle_point *point) {
+    QN_TRY(qn_check_point(point));
+    QN_REQUIRE(point->y.c[2] || point->y.c[3],
+               "the y of a sample point lies in CM31, so no quotient belongs to it");
+    return QUERN_OK;
+}
+
+static quern_status check_batch(const quern_sample_batch *batch, size_t column_count) {
+    QN_TRY(check_sample_point(&batch->point));
+    QN_REQUIRE(batch->samples || batch->count == 0, "the samples of a batch are NULL");
+    for (size_t i = 0; i < batch->count; i++) {
+        const quern_sample *sample = &batch->samples[i];
+        QN_REQUIRE(sample->column < column_count, "a sample names column %zu, and there are only %zu",
+                   sample->column, column_count);
+        QN_TRY(qn_check_qm31(sample->value, "a sample's value"));
+        QN_TRY(qn_check_qm31(sample->weight, "a sample's weight"));
+    }
+    return QUERN_OK;
+}
+
+static quern_status fill_numerators(const quern_slice *out, const quern_slice *columns, size_t column_count,
+                                    struct numerator_request *request) {
+    quern_context *context = NULL;
+    uint64_t rows = 0, column_rows = 0;
+    QN_TRY(qn_rows_of(out, 4 * request->count, sizeof(uint32_t), "the numerators", &rows));
+    QN_TRY(qn_check_domain(rows, 0, "the numerators"));
+    if (column_count) {
+        QN_TRY(qn_rows_of(columns, column_count, sizeof(uint32_t), "the columns", &column_rows));
+        QN_TRY(qn_check_domain(column_rows, qn_log2(rows), "the columns"));
+    }
+    QN_TRY(qn_context_of(out, &context));
+    request->rows = (uint32_t)rows;
+    return qn_operate(context, &(struct qn_operation){.name = "sum of numerators",
+                                                      .test = known_answers,
+                                                      .operands = {{QN_WRITE, out, 4 * request->count, 0},
+                                                                   {QN_READ, columns, column_count, 0}},
+                                                      .run = run_numerators,
+                                                      .request = request});
+}
+
+quern_status quern_quotient_numerators(quern_numerator *numerators, const quern_sample_batch *batches,
+                                       size_t batch_count, const quern_slice *columns, size_t column_count) {
+    if (batch_count == 0)
+        return QUERN_OK;
+    QN_REQUIRE(numerators && batches, "the numerators or their batches are NULL");
+    for (size_t k = 0; k < batch_count; k++)
+        QN_TRY(check_batch(&batches[k], column_count));
+    quern_slice *out = list_slices(numerators, batch_count);
+    struct numerator_request request = {batches, batch_count, 0, calloc(batch_count, sizeof(quern_qm31)),
+                                        malloc(NUMERATOR_TERMS * sizeof(numerator_term))};
+    const quern_status status = out && request.linear_terms && request.table
+                                    ? fill_numerators(out, columns, column_count, &request)
+                                    : qn_fail_host_memory();
+    for (size_t k = 0; k < batch_count && status == QUERN_OK; k++)
+        numerators[k].point = batches[k].point, numerators[k].linear_term = request.linear_terms[k];
+    free(out);
+    free(request.linear_terms);
+    free(request.table);
+    return status;
+}
+
+struct lifted_request {
+    const quern_slice *terms;          /* four for each */
+    const quern_numerator *numerators; /* the same terms, if they are to be divided */
+    size_t count;
+    uint64_t rows, domain;
+    lifted_term *table;
+};
+
+/* With z = r + su, the line through z and its conjugate is (r.x - x) s.y - (r.y - y) s.x. */
+static void set_fraction(lifted_term *term, const quern_numerator *numerator) {
+    const qm31 x = qm31_from_api(numerator->point.x), y = qm31_from_api(numerator->point.y);
+    const cm31 of_one = cm31_sub(cm31_mul(qm31_low(x), qm31_high(y)), cm31_mul(qm31_low(y), qm31_high(x)));
+    term->linear = qm31_from_api(numerator->linear_term);
+    term->slopes = qm31_of_cm31(qm31_high(y), qm31_high(x));
+    term->of_one[0] = of_one.re, term->of_one[1] = of_one.im;
+}
+
+/* Operands: out, the terms, and for quotients the twiddles. */
+static quern_status run_lifted(const struct qn_run *run) {
+    const struct lifted_request *request = run->request;
+    lifted_args args = {
+        .out = qn_secure_offsets(&run->operands[0], 0), .rows = request->rows, .domain = request->domain};
+    for (size_t c = 0; c < 4 && request->domain && request->count == 0; c++)
+        QN_TRY(qn_run_fill(run, qn_span_of(&run->operands[0], c, 0), 0, args.rows * sizeof(uint32_t)));
+    for (size_t done = 0; done < request->count && args.rows > 0; args.resume = true) {
+        for (args.terms = 0; args.terms < LIFTED_TERMS && done < request->count; args.terms++, done++) {
+            request->table[args.terms] = (lifted_term){
+                .column = qn_secure_offsets(&run->operands[1], done),
+                .shift = qn_log2(args.rows * sizeof(uint32_t) / request->terms[4 * done].bytes)};
+            if (request->numerators)
+                set_fraction(&request->table[args.terms], &request->numerators[done]);
+        }
+        QN_TRY(qn_launch_over(run, args.rows, 4,
+                              (struct qn_launch){.kernel = request->numerators
+                                                               ? QN_KERNEL_circle_quotient_combine
+                                                               : QN_KERNEL_circle_quotient_accumulate,
+                                                 .buffers = {run->operands[0].slab, run->operands[1].slab,
+                                                             run->operands[2].slab},
+                                                 .args = &args,
+                                                 .args_bytes = sizeof args,
+                                                 .table = request->table,
+                                                 .table_bytes = args.terms * sizeof(lifted_term)}));
+    }
+    return QUERN_OK;
+}
+
+static quern_status check_lifted_terms(const struct lifted_request *request) {
+    for (size_t k = 0; k < request->count; k++) {
+        uint64_t rows = 0;
+        QN_TRY(qn_rows_of(request->terms + 4 * k, 4, sizeof(uint32_t), "a term", &rows));
+        if (rows == request->rows)
+            continue;
+        QN_REQUIRE(rows < request->rows, "a term has %" PRIu64 " rows, and the sum only %" PRIu64, rows,
+                   request->rows);
+        QN_TRY(qn_check_domain(rows, 1, "a lifted term"));
+        QN_TRY(qn_check_domain(request->rows, 1, "a sum of lifted terms"));
+    }
+    return QUERN_OK;
+}
+
+/* Quotients, for a request with a domain, or else a plain sum. */
+static quern_status sum_lifted(const quern_secure_column *out, struct lifted_request request) {
+    quern_context *context = NULL;
+    quern_slice twiddles = {0};
+    QN_TRY(check_lifted_terms(&request));
+    QN_TRY(qn_context_of(out->coordinates, &context));
+    if (request.domain)
+        QN_TRY(qn_circle_twiddles(context, qn_log2(request.domain), false, &twiddles));
+    request.table = malloc(LIFTED_TERMS * sizeof *request.table);
+    if (!request.table)
+        return qn_fail_host_memory();
+    const quern_status status = qn_operate(
+        context,
+        &(struct qn_operation){.name = request.domain ? "sum of quotients" : "accumulation",
+                               .test = known_answers,
+                               .operands = {{request.domain ? QN_WRITE : QN_UPDATE, out->coordinates, 4, 0},
+                                            {QN_READ, request.terms, 4 * request.count, 0},
+                                            {QN_READ, &twiddles, request.domain ? 1 : 0, 0}},
+                               .run = run_lifted,
+                               .request = &request});
+    free(request.table);
+    return status;
+}
+
+quern_status quern_quotient_combine(const quern_secure_column *out, const quern_numerator *numerators,
+                                    size_t count, unsigned log_blowup) {
+    uint64_t rows = 0;
+    QN_TRY(qn_secure_rows(out, "the quotient", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "the quotient"));
+    QN_REQUIRE(log_blowup <= QUERN_CIRCLE_MAX_LOG_SIZE - qn_log2(rows),
+               "%" PRIu64 " rows times 2^%u are more than any domain has", rows, log_blowup);
+    QN_REQUIRE(numerators || count == 0, "the numerators are NULL");
+    for (size_t k = 0; k < count; k++) {
+        QN_TRY(check_sample_point(&numerators[k].point));
+        QN_TRY(qn_check_qm31(numerators[k].linear_term, "a linear term"));
+    }
+    quern_slice *terms = list_slices(numerators, count);
+    if (!terms)
+        return qn_fail_host_memory();
+    const quern_status status =
+        sum_lifted(out, (struct lifted_request){terms, numerators, count, rows, rows << log_blowup, NULL});
+    free(terms);
+    return status;
+}
+
+quern_status quern_secure_accumulate(const quern_secure_column *sum, const quern_secure_column *terms,
+                                     size_t count) {
+    uint64_t rows = 0;
+    QN_TRY(qn_secure_rows(sum, "the sum", &rows));
+    QN_REQUIRE(terms || count == 0, "the terms are NULL");
+    return sum_lifted(
+        sum, (struct lifted_request){.terms = (const quern_slice *)terms, .count = count, .rows = rows});
+}
