@@ -1,5 +1,6 @@
 /* `quern demo`: each workload on an embedded example whose answer is known. */
 #include "cli/cli.h"
+#include "cli/demo_circle.h"
 #include "quern/qasm.h"
 #include "support/bits.h"
 #include "support/clock.h"
@@ -162,6 +163,8 @@ static enum cli_exit run_demo(struct cli *cli) {
                cli_size(device->memory).text, device->detail);
     for (size_t i = 0; i < QN_COUNT(examples) && code == CLI_DONE; i++)
         code = show(&examples[i], context, cli->json ? results : NULL);
+    if (code == CLI_DONE)
+        code = demo_circle(context, cli->json ? results : NULL);
     if (code == CLI_DONE && cli->json)
         code = cli_print_json(json_pack("{ss sO}", "device", device->id, "results", results), context);
     else if (code == CLI_DONE)

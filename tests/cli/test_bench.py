@@ -1,10 +1,11 @@
 """`quern bench` and `quern demo` give right results, and notice wrong ones. No test depends on a speed."""
 
 import cmath
+import json
 import math
 import unittest
 
-from command import FAULTY, CommandTest
+from command import FAULTY, ROOT, CommandTest
 
 CIRCUITS = ["sim-qft", "sim-qv", "sim-layers"]
 
@@ -71,9 +72,13 @@ class Bench(CommandTest):
 
 class Demo(CommandTest):
     def test_each_example_finds_its_answer(self):
-        shares = {result["name"]: result["share"] for result in self.answer("demo")["results"]}
+        shares = {result["name"]: result.get("share") for result in self.answer("demo")["results"]}
         self.assertEqual((shares["teleport"], shares["fourier"]), (1, 1))
         self.assertAlmostEqual(shares["grover"], math.sin(7 * math.asin(1 / 4)) ** 2, delta=0.03)
+
+    def test_the_trace_has_the_root_that_stwo_gives(self):
+        (circle,) = (result for result in self.answer("demo")["results"] if result["name"] == "circle")
+        self.assertEqual(circle["root"], json.loads((ROOT / "tests/fixtures/circle/demo.json").read_text())["root"])
 
     def test_it_draws_the_answers(self):
         self.assertRegex(self.quern("demo").stdout, r"\n +1011 +9\d\d +#{37,}\n")

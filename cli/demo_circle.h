@@ -1,0 +1,10 @@
+/* The circle workload's part of `quern demo`. */
+#ifndef CLI_DEMO_CIRCLE_H
+#define CLI_DEMO_CIRCLE_H
+
+#include "cli/cli.h"
+
+/* Prints the example, or if there are `results` adds it to them. */
+enum cli_exit demo_circle(quern_context *context, json_t *results);
+
+#endif
