@@ -2,8 +2,9 @@
  * The job must give the right result or a clean error, hold nothing afterwards, and then run right on the
  * same context. The linker routes the library's allocations through here; leaks on the host are for
  * LeakSanitizer to find. */
-#include "quern/circle.h"
+#include "quern/probe.h"
 #include "quern/qasm.h"
+#include "tests/support/circle_jobs.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
 #include "workloads/sim/state.h"
@@ -83,35 +84,19 @@ static quern_status run_openqasm(quern_context *context, double results[RESULTS]
     return status;
 }
 
-static quern_status extend_column(quern_buffer *const *buffers, double *results) {
-    const quern_slice coefficients[2] = {{buffers[0], 0, 1024}, {buffers[1], 0, 16}};
-    const quern_slice evaluations[2] = {{buffers[1], 2048, 2048}, {buffers[0], 1024, 64}};
-    uint32_t words[RESULTS];
-    QN_TRY(quern_buffer_fill(buffers[0], 0, 0x12, 1024, NULL));
-    QN_TRY(quern_buffer_fill(buffers[1], 0, 0x34, 16, NULL));
-    QN_TRY(quern_circle_evaluate(evaluations, coefficients, 2, 1));
-    QN_TRY(quern_buffer_read(buffers[1], 2048, words, sizeof words, NULL));
-    for (int k = 0; k < RESULTS; k++)
-        results[k] = words[k];
-    return QUERN_OK;
-}
+static const struct circle_job *current_job;
 
-/* Runs a job on two buffers of 4 KiB. */
-static quern_status with_buffers(quern_context *context, quern_status (*job)(quern_buffer *const *, double *),
-                                 double *results) {
-    quern_buffer *buffers[2] = {NULL};
-    quern_status status = quern_buffer_create(context, 4096, &buffers[0]);
-    if (status == QUERN_OK)
-        status = quern_buffer_create(context, 4096, &buffers[1]);
-    if (status == QUERN_OK)
-        status = job(buffers, results);
-    quern_buffer_destroy(buffers[0]);
-    quern_buffer_destroy(buffers[1]);
+static quern_status run_current_job(quern_context *context, double results[RESULTS]) {
+    uint64_t digest = 0;
+    const quern_status status = run_circle_job(current_job, context, &digest);
+    results[0] = (double)(digest >> 32);
+    results[1] = (double)(uint32_t)digest;
     return status;
 }
 
-static quern_status transform(quern_context *context, double results[RESULTS]) {
-    return with_buffers(context, extend_column, results);
+static quern_status probe(struct workspace *space) {
+    QN_TRY(quern_probe_product(space->buffers[0], space->buffers[1], 9, 2));
+    return quern_probe_histogram(space->buffers[1], space->buffers[0], 100, 3);
 }
 
 static void assert_right(const double *results, const double *wanted) {
@@ -168,10 +153,21 @@ static void so_does_openqasm(void **state) {
     fail_each(run_openqasm, (quern_options){0});
 }
 
-static void so_does_the_fft(void **state) {
+static void fail_each_in(const struct circle_job *job) {
+    current_job = job;
+    fail_each(run_current_job, (quern_options){0});
+    fail_each(run_current_job, (quern_options){.memory_limit = 100 << 10, .cross_check = "cpu"});
+}
+
+static void so_does_the_probe(void **state) {
     (void)state;
-    fail_each(transform, (quern_options){0});
-    fail_each(transform, (quern_options){.memory_limit = 6000, .cross_check = "cpu"});
+    fail_each_in(&(struct circle_job){"probe", probe});
+}
+
+static void so_does_each_circle_job(void **state) {
+    (void)state;
+    for (const struct circle_job *job = circle_jobs; job->name; job++)
+        fail_each_in(job);
 }
 
 static void so_does_making_a_context(void **state) {
@@ -211,7 +207,8 @@ int main(void) {
         cmocka_unit_test(the_simulator_survives_each_fault),
         cmocka_unit_test(so_does_a_state_that_streams),
         cmocka_unit_test(so_does_openqasm),
-        cmocka_unit_test(so_does_the_fft),
+        cmocka_unit_test(so_does_the_probe),
+        cmocka_unit_test(so_does_each_circle_job),
         cmocka_unit_test(so_does_making_a_context),
         cmocka_unit_test(a_state_is_lost_with_its_pass_and_never_run_again),
     };
