@@ -22,10 +22,12 @@ QK_FUNCTION void hash_finish(u32x *digest, const u32x *state, u32 reduce) {
     QK_UNROLL
     for (u32 k = 0; k < 8; k++)
         digest[k] = state[k];
-    if (reduce) {
+    /* As a loop this is jumped over. As a condition its instructions are issued, and then ignored. */
+    QK_NO_UNROLL
+    for (; reduce > 0; reduce--) {
         QK_UNROLL
         for (u32 k = 0; k < 8; k++)
-            digest[k] = m31_reduce(state[k]);
+            digest[k] = m31_reduce(digest[k]);
     }
 }
 

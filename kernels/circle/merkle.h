@@ -76,21 +76,24 @@ QK_LARGE_FUNCTION u32x load_lifted(QK_GLOBAL const u32 *column, u32 shift, u32 r
 }
 
 /* `columns` are those of block `number`. */
-QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u8 *slab, QK_CONSTANT merkle_column *columns,
+QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u32 *slab, QK_CONSTANT merkle_column *columns,
                             u32 number, u32 row, const merkle_args args) {
     const u32 first = number * MERKLE_BLOCK;
     if (first >= args.first_tall && first + MERKLE_BLOCK <= args.columns && args.rows >= QK_U32_LANES) {
         QK_UNROLL
         for (u32 k = 0; k < MERKLE_BLOCK; k++)
-            block[k] = u32x_load((QK_GLOBAL const u32 *)(slab + columns[k].offset) + row, QK_U32_LANES);
+            block[k] = u32x_load_aside(slab + row, columns[k].offset);
         return;
     }
     QK_UNROLL
-    for (u32 k = 0; k < MERKLE_BLOCK; k++) {
+    for (u32 k = 0; k < MERKLE_BLOCK; k++)
         block[k] = u32x_splat(0);
-        if (first + k < args.columns)
-            block[k] = load_lifted((QK_GLOBAL const u32 *)(slab + columns[k].offset), columns[k].shift, row,
-                                   args.rows);
+    QK_UNROLL
+    for (u32 k = 0; k < MERKLE_BLOCK; k++) {
+        if (first + k >= args.columns)
+            return;
+        QK_GLOBAL const u8 *column = (QK_GLOBAL const u8 *)slab + columns[k].offset;
+        block[k] = load_lifted((QK_GLOBAL const u32 *)column, columns[k].shift, row, args.rows);
     }
 }
 
@@ -118,7 +121,7 @@ QK_FUNCTION void end_rows(QK_GLOBAL u32 *to, const u32x *state, u32 row, const m
 }
 
 /* Takes up to MERKLE_BATCH vectors of rows, from `row` to `end`, through the stage. */
-QK_FUNCTION void hash_rows(QK_GLOBAL u32 *to, QK_GLOBAL const u8 *slab, QK_GLOBAL const u32 *from, u32 row,
+QK_FUNCTION void hash_rows(QK_GLOBAL u32 *to, QK_GLOBAL const u32 *slab, QK_GLOBAL const u32 *from, u32 row,
                            u32 end, const merkle_args args, QK_CONSTANT u32 *table) {
     u32x states[MERKLE_BATCH][HASH_STATE_WORDS];
     u32 vectors = 0;
@@ -147,7 +150,7 @@ QK_KERNEL(leaves, merkle_args, MERKLE_ITEMS) {
     QK_FOR_ITEMS (i) {
         QK_NO_UNROLL
         for (u32 row = first + i * span; row < end; row += QK_ITEMS * span)
-            hash_rows(layer, QK_BUFFER(1, const u8), QK_BUFFER(2, const u32), row, end, args, QK_TABLE(u32));
+            hash_rows(layer, QK_BUFFER(1, const u32), QK_BUFFER(2, const u32), row, end, args, QK_TABLE(u32));
     }
     QK_NO_UNROLL
     for (u32 level = 1; level <= args.levels; level++) {

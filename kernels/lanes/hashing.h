@@ -1,13 +1,13 @@
 /* What hashes need of u32x (integer.h) beyond arithmetic.
  *
- *   QK_LARGE_FUNCTION                        starts a helper that a CPU calls, and a GPU inlines
  *   u32x_of_lanes(words)                     from an array of the item's own
  *   u32x_rotate(x, bits)                     to the right, by a constant from 1 to 31
  *   u32x_shift_signed(x, bits)               to the right, copying the sign
  *   u32x_add_aside(a, b)                     a + b, on another pipe than xor and rotation where there is one
- *   u32x_load_strided(x, from, stride, left) lane l of x[0..3] is the four words at from + l * stride, which
- * are aligned to 16 bytes; lanes from `left` on repeat the last u32x_store_strided(to, stride, left, x)  the
- * same words, for the lanes below `left` u32x_prefetch(from)                      a hint, which may point
+ *   u32x_load_aside(from, bytes)             a whole vector `bytes` further on, its address found on that
+ * pipe u32x_load_strided(x, from, stride, left) lane l of x[0..3] is the four words at from + l * stride,
+ * which are aligned to 16 bytes; lanes from `left` on repeat the last u32x_store_strided(to, stride, left, x)
+ * the same words, for the lanes below `left` u32x_prefetch(from)                      a hint, which may point
  * anywhere u64x_shift(x, bits)                      to the right, on the u64x of wide.h u64x_mad_long(sum, a,
  * b)                 u64x_mad for long sums; not within a carry chain of limb.h */
 #ifndef QK_LANES_HASHING_H
@@ -16,11 +16,16 @@
 #include "kernels/lanes/quad.h"
 #include "kernels/lanes/wide.h"
 
+/* Starts a helper that a GPU inlines and a CPU calls: copies of it would only cost minutes of compilation. */
+#if QK_VECTOR_BYTES || defined(QK_ROLLED)
+#define QK_LARGE_FUNCTION static __attribute__((noinline, unused))
+#else
+#define QK_LARGE_FUNCTION QK_FUNCTION
+#endif
+
 #if QK_VECTOR_BYTES
 #include "kernels/lanes/hashing_vector.h"
 #else
-
-#define QK_LARGE_FUNCTION QK_FUNCTION
 
 QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
     return *words;
@@ -34,18 +39,28 @@ QK_FUNCTION u32x u32x_shift_signed(u32x x, u32 bits) {
     return (u32)((i32)x >> bits);
 }
 
-/* NVIDIA's multiplier is otherwise idle in a hash. The assembler turns a product with 1 back into an
- * addition, so the 1 is the height of the grid. */
-QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
 #if defined(QK_CUDA) || defined(QK_PTX)
-    u32 one, sum;
+
+/* A 1 that the assembler cannot see through: the height of the grid. */
+QK_FUNCTION u32 qk_hidden_one(void) {
+    u32 one;
     __asm__("mov.u32 %0, %%nctaid.y;" : "=r"(one));
-    __asm__("mad.lo.u32 %0, %1, %2, %3;" : "=r"(sum) : "r"(b), "r"(one), "r"(a));
-    return sum;
-#else
-    return a + b;
-#endif
+    return one;
 }
+
+/* NVIDIA's multiplier is otherwise idle in a hash. */
+QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
+    __asm__("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(b), "r"(qk_hidden_one()));
+    return a;
+}
+
+#else
+
+QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
+    return a + b;
+}
+
+#endif
 
 QK_FUNCTION void u32x_load_strided(u32x *x, QK_GLOBAL const u32 *from, u32 stride, u32 left) {
     (void)stride, (void)left;
@@ -80,4 +95,18 @@ QK_FUNCTION u64x u64x_shift(u64x x, u32 bits) {
 }
 
 #endif
+
+QK_FUNCTION u32x u32x_load_aside(QK_GLOBAL const u32 *from, i64 bytes) {
+#if defined(QK_CUDA) || defined(QK_PTX)
+    const u64 sum = u64x_mad_long((u64)from, (u32)bytes, qk_hidden_one());
+    u32 word;
+    __asm__ volatile("{ .reg .u64 a; mov.b64 a, {%1, %2}; ld.global.u32 %0, [a]; }"
+                     : "=r"(word)
+                     : "r"((u32)sum), "r"(u32x_add_aside((u32)(sum >> 32), (u32)(bytes >> 32))));
+    return word;
+#else
+    return u32x_load((QK_GLOBAL const u32 *)((QK_GLOBAL const u8 *)from + bytes), QK_U32_LANES);
+#endif
+}
+
 #endif

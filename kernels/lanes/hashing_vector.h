@@ -2,8 +2,6 @@
 #ifndef QK_LANES_HASHING_VECTOR_H
 #define QK_LANES_HASHING_VECTOR_H
 
-#define QK_LARGE_FUNCTION static __attribute__((noinline, unused))
-
 QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
     return u32x_load(words, QK_U32_LANES);
 }
