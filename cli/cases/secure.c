@@ -6,7 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WORD_BYTES = 4, MOST_COLUMNS = 100, BATCHES = 2, MOST_BUFFERS = 32, PIECE_WORDS = 1 << 16 };
+enum {
+    WORD_BYTES = 4,
+    MOST_COLUMNS = 100,
+    BATCHES = 2,
+    LOG_BLOWUP = 1,
+    MOST_BUFFERS = 32,
+    PIECE_WORDS = 1 << 16
+};
 
 /* Each side of a vector, of a run of four or eight vectors, and of a group's share. */
 static const struct sizes field_sizes = {
@@ -24,7 +31,7 @@ struct job {
 
     size_t count; /* of columns */
     quern_slice columns[MOST_COLUMNS], weights;
-    quern_secure_column in, out;
+    quern_secure_column in, out; /* for quotients, before and after their extension */
     quern_circle_point point;
     quern_qm31 values[MOST_COLUMNS];
     quern_sample samples[MOST_COLUMNS];
@@ -127,8 +134,7 @@ static quern_status run_fold(void *argument) {
     return quern_context_wait(job->context);
 }
 
-/* Every column is sampled at one point, and a tenth of them at a second. The blow-up is 2, and the columns
- * are just the half that is read. */
+/* Every column is sampled at each point. */
 static quern_status make_samples(struct job *job, unsigned log_size) {
     QN_TRY(make_polynomials(job, log_size));
     for (size_t k = 0; k < job->count; k++) {
@@ -136,17 +142,19 @@ static quern_status make_samples(struct job *job, unsigned log_size) {
         job->samples[k] = (quern_sample){k, pair.x, pair.y};
     }
     for (size_t b = 0; b < BATCHES; b++) {
-        job->batches[b] =
-            (quern_sample_batch){draw_point(job), job->samples, b ? job->count / 10 : job->count};
-        QN_TRY(make_secure(job, &job->numerators[b].column, qn_bit(log_size), false));
+        job->batches[b] = (quern_sample_batch){draw_point(job), job->samples, job->count};
+        QN_TRY(make_secure(job, &job->numerators[b].column, qn_bit(log_size - LOG_BLOWUP), false));
     }
+    QN_TRY(make_secure(job, &job->in, qn_bit(log_size - LOG_BLOWUP), false));
     return make_secure(job, &job->out, qn_bit(log_size), false);
 }
 
 static quern_status run_quotients(void *argument) {
     struct job *job = argument;
     QN_TRY(quern_quotient_numerators(job->numerators, job->batches, BATCHES, job->columns, job->count));
-    QN_TRY(quern_quotient_combine(&job->out, job->numerators, BATCHES, 1));
+    QN_TRY(quern_quotient_combine(&job->in, job->numerators, BATCHES, LOG_BLOWUP));
+    QN_TRY(quern_circle_interpolate(job->in.coordinates, job->in.coordinates, 4, LOG_BLOWUP, 1));
+    QN_TRY(quern_circle_evaluate(job->out.coordinates, job->in.coordinates, 4, 1));
     return quern_context_wait(job->context);
 }
 
@@ -218,15 +226,17 @@ static quern_status try_folds(struct trial *trial, struct job *job) {
 
 static quern_status try_quotients(struct trial *trial, struct job *job) {
     job->count = 14 + trial->size % 8;
-    QN_TRY(make_samples(job, trial->size));
-    QN_TRY(run_quotients(job));
+    QN_TRY(make_samples(job, trial->size + LOG_BLOWUP));
+    job->batches[1].count = 3;
+    QN_TRY(quern_quotient_numerators(job->numerators, job->batches, BATCHES, job->columns, job->count));
+    QN_TRY(quern_quotient_combine(&job->in, job->numerators, BATCHES, LOG_BLOWUP));
     QN_TRY(keep(trial, "coordinate of a numerator", job->numerators[0].column.coordinates, 4));
-    QN_TRY(keep(trial, "coordinate of the quotient", job->out.coordinates, 4));
+    QN_TRY(keep(trial, "coordinate of the quotient", job->in.coordinates, 4));
     QN_TRY(make_secure(job, &job->numerators[1].column, qn_bit(1 + (unsigned)trial_below(trial, trial->size)),
                        true));
-    QN_TRY(quern_quotient_combine(&job->out, job->numerators, BATCHES, (unsigned)trial_below(trial, 3)));
-    QN_TRY(quern_secure_accumulate(&job->out, &job->numerators[1].column, 1));
-    return keep(trial, "coordinate of the lifted sum", job->out.coordinates, 4);
+    QN_TRY(quern_quotient_combine(&job->in, job->numerators, BATCHES, (unsigned)trial_below(trial, 3)));
+    QN_TRY(quern_secure_accumulate(&job->in, &job->numerators[1].column, 1));
+    return keep(trial, "coordinate of the lifted sum", job->in.coordinates, 4);
 }
 
 static quern_status check_with(struct trial *trial,
@@ -321,7 +331,8 @@ static quern_status bench_fold(struct bench *bench) {
 }
 
 static quern_status bench_quotients(struct bench *bench) {
-    return bench_with(bench, (struct benchmark){make_samples, run_quotients, 21, 18, MOST_COLUMNS});
+    bench_add(bench, "{si si}", "log_blowup", LOG_BLOWUP, "points", BATCHES);
+    return bench_with(bench, (struct benchmark){make_samples, run_quotients, 21, 19, MOST_COLUMNS});
 }
 
 const struct operation secure_operations[] = {
@@ -330,7 +341,7 @@ const struct operation secure_operations[] = {
     {"circle-weights", "the same for many, by barycentric weights", check_barycentric, &domain_sizes, false,
      bench_barycentric},
     {"fri-fold", "FRI's folds", check_folds, &domain_sizes, false, bench_fold},
-    {"quotients", "numerators at two points, and the sum of their quotients", check_quotients, &domain_sizes,
-     false, bench_quotients},
+    {"quotients", "quotients at two points, summed and extended", check_quotients, &domain_sizes, false,
+     bench_quotients},
     {0},
 };

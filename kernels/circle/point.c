@@ -52,9 +52,11 @@ QK_KERNEL(evaluate, point_sum_args, 256) {
         words_at(QK_BUFFER(1, u8), args.columns == 1 ? args.only_offset : QK_TABLE(i64)[column]) +
         tile * stride * args.steps;
     QK_FOR_ITEMS (i) {
-        const QK_GLOBAL u32 *own = words + i * QK_QUAD_WORDS;
-        const qm31_sum sum = args.steps < 4 ? sum_runs(own, args.rows, stride, args.steps, 1, tables)
-                                            : sum_runs(own, QK_QUAD_WORDS, stride, args.steps, 4, tables);
+        const u64 at = i * QK_QUAD_WORDS;
+        const qm31_sum sum =
+            args.steps < 4
+                ? sum_runs(words + at, args.rows, stride, at < args.rows ? args.steps : 0, 1, tables)
+                : sum_runs(words + at, QK_QUAD_WORDS, stride, args.steps, 4, tables);
         const qm31 of_lane =
             qm31_load(tables, args.starts[POINT_OF_LANE] + i * QK_U32_LANES, args.starts[POINT_OF_TILE]);
         const qm31 of_tile = qm31_splat(qm31_load_words(tables, args.starts[POINT_OF_TILE] + tile));
@@ -100,24 +102,28 @@ QK_KERNEL(weights, point_weights_args, 256) {
     }
 }
 
-/* Adds a run of each of `count` columns, times the weights, to its sum. `left` is the same for all runs. */
+/* Adds a run of each of `count` columns, times the weights, to its sum, four columns at a time. `left` is the
+ * same for all runs. */
 QK_FUNCTION void weigh_runs(qm31_sum *sums, QK_GLOBAL u8 *slab, const i64 *offsets, u32 count,
                             const QK_GLOBAL u32 *weights, u64 at, u64 left) {
-    u32x x[POINT_WEIGHTED_COLUMNS][4];
+    u32x x[4][4];
     qm31 w[4];
     QK_UNROLL
     for (u64 k = 0; k < 4; k++)
         w[k] = k * QK_U32_LANES < left ? qm31_load(weights + 4 * at, k * QK_U32_LANES, left) : qm31_zero();
     QK_UNROLL
-    for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
-        u32x_load_run(x[j], words_at(slab, offsets[j]) + at, left);
-    QK_UNROLL
-    for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++) {
-        if (j < count) {
-            sums[j] = qm31_make_room(sums[j]);
+    for (u32 first = 0; first < POINT_WEIGHTED_COLUMNS; first += 4) {
+        if (first > 0 && first >= count)
+            break;
+        QK_UNROLL
+        for (u32 j = 0; j < 4; j++)
+            u32x_load_run(x[j], words_at(slab, offsets[first + j]) + at, left);
+        QK_UNROLL
+        for (u32 j = 0; j < 4; j++) {
+            sums[first + j] = qm31_make_room(sums[first + j]);
             QK_UNROLL
             for (u32 k = 0; k < 4; k++)
-                sums[j] = qm31_mad_m31(sums[j], w[k], x[j][k]);
+                sums[first + j] = qm31_mad_m31(sums[first + j], w[k], x[j][k]);
         }
     }
 }
@@ -131,7 +137,6 @@ QK_KERNEL(weigh, point_sum_args, 256) {
     const u32 count =
         args.columns - first < POINT_WEIGHTED_COLUMNS ? args.columns - first : POINT_WEIGHTED_COLUMNS;
     const u64 stride = QK_ITEMS * QK_QUAD_WORDS;
-    const u32 whole_steps = args.rows < QK_QUAD_WORDS ? 0 : args.steps;
     i64 offsets[POINT_WEIGHTED_COLUMNS];
     QK_UNROLL
     for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
@@ -141,7 +146,8 @@ QK_KERNEL(weigh, point_sum_args, 256) {
         QK_UNROLL
         for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
             sums[j] = qm31_sum_zero();
-        if (whole_steps == 0)
+        const u32 whole_steps = (i + 1) * QK_QUAD_WORDS <= args.rows ? args.steps : 0;
+        if (args.rows < QK_QUAD_WORDS && i == 0)
             weigh_runs(sums, QK_BUFFER(1, u8), offsets, count, QK_BUFFER(2, u32), 0, args.rows);
         QK_NO_UNROLL
         for (u32 step = 0; step < whole_steps; step++)

@@ -18,10 +18,14 @@ QK_FUNCTION u64x u64x_zero(void) {
     return 0;
 }
 
-/* NVIDIA's compiler otherwise widens some operands first, and then multiplies 64 bits by 64. */
+/* NVIDIA's assembler turns a run of mad.wide into products and a tree of additions, but leaves this form as
+ * one instruction each. It sets the carry flag, so it may not stand within a chain of limb.h. */
 QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
 #if defined(QK_CUDA) || defined(QK_PTX)
-    __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+    __asm__("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; "
+            "mov.b64 %0, {l, h}; }"
+            : "+l"(sum)
+            : "r"(a), "r"(b));
     return sum;
 #else
     return sum + (u64)a * b;
@@ -66,7 +70,8 @@ QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
 }
 
 QK_FUNCTION u64x u64x_carry_round(u64x x) {
-    return (u64x){(x.first & 0xFFFFFFFF) + (x.first >> 32 << 1), (x.second & 0xFFFFFFFF) + (x.second >> 32 << 1)};
+    return (u64x){(x.first & 0xFFFFFFFF) + (x.first >> 32 << 1),
+                  (x.second & 0xFFFFFFFF) + (x.second >> 32 << 1)};
 }
 
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
@@ -88,7 +93,8 @@ QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
 
 QK_FUNCTION u64x u64x_carry_round(u64x x) {
     const u64x_half excess = (u64x_half)u32x_splat(0xFFFFFFFE);
-    return (u64x){x.first - u32x_mul_even(x.first >> 32, excess), x.second - u32x_mul_even(x.second >> 32, excess)};
+    return (u64x){x.first - u32x_mul_even(x.first >> 32, excess),
+                  x.second - u32x_mul_even(x.second >> 32, excess)};
 }
 
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {

@@ -60,9 +60,8 @@ struct tiling {
 static struct tiling choose_tiling(const struct qn_run *run, uint32_t rows, uint64_t bundles) {
     const struct qn_device_facts *facts = &run->runner->facts;
     const uint32_t runs = (uint32_t)qn_divide_up(rows, 4 * (uint64_t)qn_lanes(run));
-    struct tiling t = {.items = facts->vector_bytes ? 1 : (uint32_t)qn_min(runs, qn_group_items(run)),
-                       .steps = 1};
-    for (t.tiles = runs / t.items; t.tiles > 1; t.tiles /= 2, t.steps *= 2) {
+    struct tiling t = {.items = facts->vector_bytes ? 1 : qn_group_items(run), .steps = 1};
+    for (t.tiles = (uint32_t)qn_divide_up(runs, t.items); t.tiles > 1; t.tiles /= 2, t.steps *= 2) {
         const bool spare = t.steps < (facts->vector_bytes ? CPU_STEPS : GPU_STEPS) &&
                            t.tiles * bundles > (uint64_t)GROUPS_PER_UNIT * facts->info.compute_units;
         if (!spare && t.steps >= 4 && t.tiles <= TOTAL_MAX_GROUPS)
