@@ -68,7 +68,7 @@ QK_FUNCTION felt felt_subtract_primes(felt x, u32x q) {
 }
 
 /* The same element, tight and between about p and 2p. Limbs are from -4B to 7B; or, if the top limb is from B
- * to 7B + 2^20, the others may reach 8B - 6. */
+ * to 7B + 2^20, the lowest may reach 8B - 1 and the others 8B - 8. */
 QK_FUNCTION felt felt_tighten(felt x) {
     return felt_subtract_primes(x, u32x_shift_signed(x.at[8], 27) - 1);
 }

@@ -72,10 +72,6 @@ QK_FUNCTION void u32x_store_strided(QK_GLOBAL u32 *to, u32 stride, u32 left, con
     u32x_store_run(to, 4, x);
 }
 
-QK_FUNCTION void u32x_prefetch(QK_GLOBAL const u32 *from) {
-    (void)from;
-}
-
 /* NVIDIA's assembler turns a run of wide multiply-adds into products and a tree of additions, but it leaves
  * this form as one instruction each. */
 QK_FUNCTION u64x u64x_mad_long(u64x sum, u32x a, u32x b) {

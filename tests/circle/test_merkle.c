@@ -179,6 +179,59 @@ static void empty_requests_work(void **state) {
     quern_buffer_destroy(tree.buffer);
 }
 
+/* A leaf's row, as columns of two equal words, hashes to that leaf on the CPU. */
+static void assert_leaf(const struct trace *trace, quern_slice tree, uint64_t leaf, const uint32_t *row) {
+    quern_context *cpu = context_with((quern_options){.device = "cpu"});
+    struct trace pairs = {1, trace->count, calloc(trace->count, sizeof(quern_slice)), NULL};
+    assert_non_null(pairs.columns);
+    for (size_t c = 0; c < trace->count; c++)
+        pairs.columns[c] = slice_of_words(cpu, (const uint32_t[]){row[c], row[c]}, 2);
+    quern_hash wanted, got;
+    assert_ok(quern_merkle_stream(cpu, QUERN_BLAKE2S, &got, &wanted, pairs.columns, pairs.count, 1,
+                                  &(uint64_t){0}, 1));
+    assert_ok(quern_merkle_read_nodes(&got, layer_of(tree, trace->log_size), &leaf, 1));
+    assert_memory_equal(&got, &wanted, HASH);
+    release(pairs);
+    quern_context_destroy(cpu);
+}
+
+/* 33 columns of 2^27 rows, so that both the columns and the tree pass 2^32. Each is constant but for one
+ * word. */
+static void more_than_2_to_the_32_cells_work(void **state) {
+    enum { LOG_SIZE = 27, COLUMNS = 33 };
+    const uint64_t bytes = sizeof(uint32_t) << LOG_SIZE, leaf = qn_bit(LOG_SIZE) - 3;
+    const quern_device_info *device = quern_context_device(*state);
+    if (!device->is_gpu || device->memory < (uint64_t)32 << 30 ||
+        device->largest_buffer < (COLUMNS + 1) * bytes) {
+        print_message("this needs a GPU with 32 GiB, and a buffer of 17 GiB\n");
+        skip();
+    }
+    struct trace trace = {LOG_SIZE, COLUMNS, calloc(COLUMNS, sizeof(quern_slice)), NULL};
+    uint32_t *row = random_m31s(1, COLUMNS), got[COLUMNS];
+    assert_non_null(trace.columns);
+    assert_ok(quern_buffer_create(*state, COLUMNS * bytes, &trace.shared));
+    for (size_t c = 0; c < COLUMNS; c++) {
+        trace.columns[c] = (quern_slice){trace.shared, c * bytes, bytes};
+        assert_ok(quern_buffer_fill(trace.shared, c * bytes, (uint8_t)c, bytes, NULL));
+        assert_ok(
+            quern_buffer_write(trace.shared, c * bytes + leaf * sizeof *row, &row[c], sizeof *row, NULL));
+    }
+    const quern_slice tree = new_tree(*state, LOG_SIZE);
+    quern_hash kept[1 + LOG_SIZE], streamed[1 + LOG_SIZE];
+    assert_ok(quern_merkle_tree(QUERN_BLAKE2S, tree, trace.columns, COLUMNS));
+    assert_leaf(&trace, tree, leaf, row);
+    assert_ok(quern_merkle_read_rows(got, trace.columns, COLUMNS, LOG_SIZE, &leaf, 1));
+    assert_memory_equal(got, row, sizeof got);
+    assert_ok(quern_merkle_read_nodes(kept, tree, &(uint64_t){1}, 1));
+    assert_ok(quern_merkle_read_paths(kept + 1, tree, &leaf, 1));
+    assert_ok(quern_merkle_stream(*state, QUERN_BLAKE2S, streamed, streamed + 1, trace.columns, COLUMNS,
+                                  LOG_SIZE, &leaf, 1));
+    assert_memory_equal(kept, streamed, sizeof kept);
+    free(row);
+    quern_buffer_destroy(tree.buffer);
+    release(trace);
+}
+
 static uint64_t peak_beyond_use(quern_context *context) {
     quern_memory_stats stats;
     assert_ok(quern_context_memory(context, &stats));
@@ -288,6 +341,7 @@ int main(void) {
         cmocka_unit_test(packed_leaves_are_stwos),
         cmocka_unit_test(reads_and_the_streaming_form_give_the_trees_nodes),
         cmocka_unit_test(empty_requests_work),
+        cmocka_unit_test(more_than_2_to_the_32_cells_work),
         cmocka_unit_test(needs_are_the_peaks_and_streaming_holds_less_than_a_level),
         cmocka_unit_test(a_tree_that_does_not_fit_is_made_on_the_cpu_and_cross_checked),
         cmocka_unit_test(streaming_can_be_cancelled),
