@@ -81,14 +81,26 @@ QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
 
 #else
 
+/* Keeps a sum in the order in which it is written. gcc otherwise forms all the products first, and spills
+ * them. */
+QK_FUNCTION u64x_half u64x_add_in_order(u64x_half sum, u64x_half product) {
+    sum += product;
+#if defined(__SSE2__)
+    __asm__("" : "+v"(sum));
+#endif
+    return sum;
+}
+
 QK_FUNCTION u64x u64x_mad(u64x sum, u32x a, u32x b) {
     const u64x_half x = (u64x_half)a, y = (u64x_half)b;
-    return (u64x){sum.first + u32x_mul_even(x, y), sum.second + u32x_mul_even(x >> 32, y >> 32)};
+    return (u64x){u64x_add_in_order(sum.first, u32x_mul_even(x, y)),
+                  u64x_add_in_order(sum.second, u32x_mul_even(x >> 32, y >> 32))};
 }
 
 QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
     const u64x_half x = (u64x_half)a, y = (u64x_half)u32x_splat(b);
-    return (u64x){sum.first + u32x_mul_even(x, y), sum.second + u32x_mul_even(x >> 32, y)};
+    return (u64x){u64x_add_in_order(sum.first, u32x_mul_even(x, y)),
+                  u64x_add_in_order(sum.second, u32x_mul_even(x >> 32, y))};
 }
 
 QK_FUNCTION u64x u64x_carry_round(u64x x) {

@@ -97,7 +97,11 @@ fn quotients(log_rows: u32) -> Value {
     let batch = |number, first| ColumnSampleBatch {
         point: point(number),
         cols_vals_randpows: (first..19)
-            .map(|k| NumeratorData { column_index: k, sample_value: numbers[2 * k], random_coeff: numbers[2 * k + 1] })
+            .map(|k| NumeratorData {
+                column_index: k,
+                sample_value: numbers[2 * k],
+                random_coeff: numbers[2 * k + 1],
+            })
             .collect(),
     };
     let mut numerators = vec![];
@@ -107,7 +111,8 @@ fn quotients(log_rows: u32) -> Value {
         B::accumulate_numerators(&columns, &[batch(0, 0), batch(1, 16)], &mut numerators, log_blowup);
     }
     let last = &numerators[5];
-    let (numerator, linear_term) = (digest_columns(&last.partial_numerators_acc), words(last.first_linear_term_acc));
+    let (numerator, linear_term) =
+        (digest_columns(&last.partial_numerators_acc), words(last.first_linear_term_acc));
     let twiddles = B::precompute_twiddles(CanonicCoset::new(log_rows + log_blowup).half_coset());
     let quotient = B::compute_quotients_and_combine(numerators, log_rows + log_blowup, log_blowup, &twiddles);
     let sum = B::lift_and_accumulate(log_sizes.map(|log_size| secure(1, 1 << log_size)).to_vec());
