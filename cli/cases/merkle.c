@@ -14,7 +14,7 @@ static const struct sizes blake2s_sizes = {"log size", SIZES(0, 1, 2, 3, 5, 8),
                                            SIZES(4, 6, 7, 9, 10, 11, 12, 14, 15, 16, 18)};
 static const struct sizes poseidon252_sizes = {"log size", SIZES(0, 1, 3), SIZES(2, 4, 5, 6, 7, 8, 10, 15)};
 static const struct sizes pack_sizes = {"rows", SIZES(0, 1, 3, 17, 129), SIZES(4095, 4096, 4097, 100003)};
-static const struct sizes grind_sizes = {"bits", SIZES(0, 1, 5), SIZES(9, 13, 21)};
+static const struct sizes grind_sizes = {"bits", SIZES(0, 5), SIZES(1, 9, 13, 21)};
 static const struct sizes chain_sizes = {"segments", SIZES(0, 1, 3), SIZES(15, 16, 17, 63, 65, 300)};
 
 struct job {

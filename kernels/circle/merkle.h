@@ -88,12 +88,17 @@ QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u32 *slab, QK_CONSTANT 
     QK_UNROLL
     for (u32 k = 0; k < MERKLE_BLOCK; k++)
         block[k] = u32x_splat(0);
+    /* A GPU jumps over four absent columns, where it would step through the instructions of one. */
     QK_UNROLL
-    for (u32 k = 0; k < MERKLE_BLOCK; k++) {
-        if (first + k >= args.columns)
-            return;
-        QK_GLOBAL const u8 *column = (QK_GLOBAL const u8 *)slab + columns[k].offset;
-        block[k] = load_lifted((QK_GLOBAL const u32 *)column, columns[k].shift, row, args.rows);
+    for (u32 four = 0; four < MERKLE_BLOCK; four += 4) {
+        if (first + four >= args.columns)
+            continue;
+        QK_UNROLL
+        for (u32 k = four; k < four + 4; k++)
+            if (first + k < args.columns)
+                block[k] =
+                    load_lifted((QK_GLOBAL const u32 *)((QK_GLOBAL const u8 *)slab + columns[k].offset),
+                                columns[k].shift, row, args.rows);
     }
 }
 

@@ -129,7 +129,7 @@ QK_FUNCTION felt felt_of_words(const u32x *words) {
     x.at[0] = words[0] & FELT_MASK;
     QK_UNROLL
     for (u32 i = 1; i < 8; i++)
-        x.at[i] = (words[i - 1] >> (32 - 4 * i) | words[i] << 4 * i) & FELT_MASK;
+        x.at[i] = u32x_funnel(words[i - 1], words[i], 32 - 4 * i) & FELT_MASK;
     x.at[8] = words[7];
     return felt_mul(x, felt_of_limbs(r_squared));
 }

@@ -2,6 +2,7 @@
  *
  *   u32x_of_lanes(words)                     from an array of the item's own
  *   u32x_rotate(x, bits)                     to the right, by a constant from 1 to 31
+ *   u32x_funnel(low, high, bits)             the same on the number with these two words: its low word
  *   u32x_shift_signed(x, bits)               to the right, copying the sign
  *   u32x_add_aside(a, b)                     a + b, on another pipe than xor and rotation where there is one
  *   u32x_load_aside(from, bytes)             a whole vector `bytes` further on, its address found on that
@@ -31,9 +32,28 @@ QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
     return *words;
 }
 
-QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
-    return x >> bits | x << (32 - bits);
+/* Oclgrind lacks the funnel shift that its compiler makes of the plain forms. */
+#ifdef QK_OPENCL
+
+QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
+    return (u32)(upsample(high, low) >> bits);
 }
+
+QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
+    return rotate(x, 32 - bits);
+}
+
+#else
+
+QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
+    return low >> bits | high << (32 - bits);
+}
+
+QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
+    return u32x_funnel(x, x, bits);
+}
+
+#endif
 
 QK_FUNCTION u32x u32x_shift_signed(u32x x, u32 bits) {
     return (u32)((i32)x >> bits);

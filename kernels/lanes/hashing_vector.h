@@ -6,6 +6,10 @@ QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
     return u32x_load(words, QK_U32_LANES);
 }
 
+QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
+    return low >> bits | high << (32 - bits);
+}
+
 /* AVX-512 rotates. Elsewhere whole bytes move in one shuffle, where shifts take three instructions. */
 QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
 #if QK_VECTOR_BYTES == 32 || defined(__aarch64__)
@@ -19,7 +23,7 @@ QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
 #endif
     }
 #endif
-    return x >> bits | x << (32 - bits);
+    return u32x_funnel(x, x, bits);
 }
 
 QK_FUNCTION u32x u32x_shift_signed(u32x x, u32 bits) {
