@@ -37,6 +37,7 @@ struct qn_memory {
     quern_buffer *buffers; /* all that live */
     uint64_t clock;        /* counts uses of buffers, to find the idlest */
     struct qn_pinned *pinned;
+    struct qn_staging *staging; /* made by the first large upload */
     bool guard_broken;
 };
 

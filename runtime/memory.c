@@ -2,6 +2,7 @@
  * policy when the device has no room. */
 #include "runtime/memory.h"
 
+#include "runtime/staging.h"
 #include "support/bits.h"
 
 #include <stdio.h>
@@ -87,6 +88,7 @@ static bool drop_idle_caches(quern_context *context) {
 void quern_context_trim(quern_context *context) {
     drop_idle_caches(context);
     qn_pool_empty(context);
+    qn_staging_release(context);
     context->memory.peak = context->memory.in_use;
 }
 

@@ -7,6 +7,7 @@
 
 struct qn_pinned {
     void *data, *handle;
+    uint64_t bytes;
     bool ordinary; /* the driver would not pin it */
     struct qn_pinned *next;
 };
@@ -17,7 +18,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool or_ordin
     struct qn_pinned *pinned = malloc(sizeof *pinned);
     if (!pinned)
         return qn_fail_host_memory();
-    *pinned = (struct qn_pinned){.next = context->memory.pinned};
+    *pinned = (struct qn_pinned){.bytes = bytes, .next = context->memory.pinned};
     quern_status status = context->backend->pin(context->device, bytes, &pinned->data, &pinned->handle);
     pinned->ordinary = status != QUERN_OK && or_ordinary;
     if (pinned->ordinary)
@@ -39,6 +40,13 @@ quern_status quern_pinned_create(quern_context *context, uint64_t bytes, void **
 
 quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **data) {
     return create(context, bytes, true, data);
+}
+
+bool qn_is_pinned(const quern_context *context, const void *data) {
+    for (const struct qn_pinned *pinned = context->memory.pinned; pinned; pinned = pinned->next)
+        if ((uintptr_t)data - (uintptr_t)pinned->data < pinned->bytes)
+            return true;
+    return false;
 }
 
 void quern_pinned_destroy(quern_context *context, void *data) {

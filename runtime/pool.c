@@ -7,8 +7,8 @@
 
 enum {
     GRANULE_BYTES = 256,
-    POOL_SHARE = 8,   /* the pool keeps at most this fraction of the budget from others */
-    POOL_BLOCKS = 64, /* and this many blocks, so that searching it is quick */
+    POOL_SHARE = 4,    /* the pool keeps at most this fraction of the budget from others */
+    POOL_BLOCKS = 256, /* and this many blocks, so that searching it is quick */
     GUARD_BYTES = 256,
     GUARD_VALUE = 0xA5,
     JUNK_VALUE = 0xFF, /* a NaN, and no canonical field element */

@@ -1,6 +1,7 @@
 /* Reads, writes, copies and fills buffers, wherever they are. Work on a parked buffer is done at once, after
  * what is already on the stream. */
 #include "runtime/memory.h"
+#include "runtime/staging.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,6 +34,8 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
     quern_context *context = buffer->context;
     if (buffer->parked)
         memcpy((char *)buffer->parked + offset, data, bytes);
+    else if (blocking && qn_staging_ready(context, data, bytes))
+        QN_TRY(qn_upload_staged(context, on_device(buffer, offset), data, bytes));
     else
         QN_TRY(context->backend->upload(context->device, stream->handle, on_device(buffer, offset), data,
                                         bytes));

@@ -121,6 +121,21 @@ static void events_order_pinned_transfers_between_streams(void **state) {
     quern_stream_destroy(down);
 }
 
+/* Longer than the ring of pinned pieces, which only a GPU gets. */
+static void a_large_upload_from_ordinary_memory_arrives_whole(void **state) {
+    (void)state;
+    enum { LARGE_WORDS = 5000001 };
+    quern_context *context = context_with((quern_options){0});
+    context->facts.info.is_gpu = true;
+    uint32_t *words = random_m31s(3, LARGE_WORDS);
+    const quern_slice slice = slice_of_words(context, words, LARGE_WORDS);
+    assert_non_null(context->memory.staging);
+    assert_slice_holds(slice, words);
+    quern_buffer_destroy(slice.buffer);
+    quern_context_destroy(context);
+    free(words);
+}
+
 static void contexts_do_not_mix(void **state) {
     quern_context *other = context_with((quern_options){.device = "cpu"});
     const quern_slice ours = random_slice(*state, 1, 4), theirs = random_slice(other, 1, 4);
@@ -209,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_named_device_is_never_replaced),
         cmocka_unit_test(transfers_move_the_same_bytes_wherever_buffers_are),
         cmocka_unit_test(events_order_pinned_transfers_between_streams),
+        cmocka_unit_test(a_large_upload_from_ordinary_memory_arrives_whole),
         cmocka_unit_test(contexts_do_not_mix),
         cmocka_unit_test(a_callers_memory_and_stream_can_be_borrowed),
         cmocka_unit_test(released_memory_is_reused_within_the_budget),
