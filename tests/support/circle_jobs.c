@@ -158,6 +158,17 @@ static quern_status accumulate(struct workspace *space) {
     return quern_secure_accumulate(&sum, terms, 2);
 }
 
+static quern_status constraints(struct workspace *space) {
+    static const quern_air_step steps[] = {{QUERN_AIR_COLUMN, 0, 0},
+                                           {QUERN_AIR_COLUMN, 3, 1},
+                                           {QUERN_AIR_MULTIPLY, 0, 1},
+                                           {QUERN_AIR_CONSTRAINT, 2, 0}};
+    const quern_air air = {steps, 4, &number, 1, LOG_ROWS - 1};
+    const quern_secure_column sum = four(space, 0, COLUMN_BYTES);
+    space->need += quern_circle_twiddles_need(LOG_ROWS) + quern_air_need(&air);
+    return quern_air_accumulate(&sum, &air, four(space, 4, COLUMN_BYTES).coordinates, 4, 0);
+}
+
 static quern_status tree_with(struct workspace *space, quern_hasher hasher) {
     const quern_slice columns[] = {slot(space, 1, 128), slot(space, 2, 16), slot(space, 3, 128)};
     uint64_t need;
@@ -244,6 +255,7 @@ const struct circle_job circle_jobs[] = {
     {"numerators", numerators},
     {"combine", combine},
     {"accumulate", accumulate},
+    {"constraints", constraints},
     {"blake2s_tree", blake2s_tree},
     {"poseidon252_tree", poseidon252_tree},
     {"stream", stream},
