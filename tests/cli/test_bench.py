@@ -78,7 +78,9 @@ class Demo(CommandTest):
 
     def test_the_trace_has_the_root_that_stwo_gives(self):
         (circle,) = (result for result in self.answer("demo")["results"] if result["name"] == "circle")
-        self.assertEqual(circle["root"], json.loads((ROOT / "tests/fixtures/circle/demo.json").read_text())["root"])
+        self.assertEqual(
+            circle["root"], json.loads((ROOT / "tests/fixtures/circle/demo.json").read_text())["root"]
+        )
 
     def test_it_draws_the_answers(self):
         self.assertRegex(self.quern("demo").stdout, r"\n +1011 +9\d\d +#{37,}\n")

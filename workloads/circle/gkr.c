@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
-_Static_assert((int)QUERN_GKR_GRAND_PRODUCT == GKR_PRODUCT && (int)QUERN_GKR_LOGUP_GENERIC == GKR_SECURE &&
-                   (int)QUERN_GKR_LOGUP_MULTIPLICITIES == GKR_BASE &&
-                   (int)QUERN_GKR_LOGUP_SINGLES == GKR_ONES,
+_Static_assert((u32)QUERN_GKR_GRAND_PRODUCT == GKR_PRODUCT && (u32)QUERN_GKR_LOGUP_GENERIC == GKR_SECURE &&
+                   (u32)QUERN_GKR_LOGUP_MULTIPLICITIES == GKR_BASE &&
+                   (u32)QUERN_GKR_LOGUP_SINGLES == GKR_ONES,
                "the kernels take a quern_gkr_kind");
 
 /* Few enough that the groups' additions to the totals cost nothing. */
