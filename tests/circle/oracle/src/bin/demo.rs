@@ -23,6 +23,10 @@ fn main() {
         evaluation.interpolate().evaluate(domain(LOG_ROWS + 1)).values
     };
     let extended: Vec<_> = trace.into_iter().map(extend).collect();
-    let tree = MerkleProverLifted::<CpuBackend, Blake2sMerkleHasher>::commit(extended.iter().collect(), LOG_ROWS + 1, 0);
+    let tree = MerkleProverLifted::<CpuBackend, Blake2sMerkleHasher>::commit(
+        extended.iter().collect(),
+        LOG_ROWS + 1,
+        0,
+    );
     println!("{}", json!({ "root": tree.root().to_string() }));
 }

@@ -6,11 +6,11 @@ use starknet_crypto::poseidon_hash_many;
 use starknet_ff::FieldElement;
 use stwo::core::channel::{Blake2sChannelGeneric, Channel, Poseidon252Channel};
 use stwo::core::fields::m31::M31;
+use stwo::core::proof_of_work::GrindOps;
 use stwo::core::vcs::blake2_hash::Blake2sHash;
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleHasher, Blake2sMerkleHasher};
 use stwo::core::vcs_lifted::merkle_hasher::MerkleHasherLifted;
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleHasher;
-use stwo::core::proof_of_work::GrindOps;
 use stwo::prover::backend::simd::SimdBackend;
 use stwo::prover::backend::CpuBackend;
 use stwo::prover::vcs_lifted::prover::MerkleProverLifted;
@@ -34,8 +34,13 @@ impl Words for FieldElement {
 }
 
 /// The digest of the whole tree, from its node 0.
-fn tree<H: MerkleHasherLifted<Hash: Words>>(columns: &[Vec<M31>], log_size: u32, log_rows_per_leaf: u32) -> String {
-    let tree = MerkleProverLifted::<CpuBackend, H>::commit(columns.iter().collect(), log_size, log_rows_per_leaf);
+fn tree<H: MerkleHasherLifted<Hash: Words>>(
+    columns: &[Vec<M31>],
+    log_size: u32,
+    log_rows_per_leaf: u32,
+) -> String {
+    let tree =
+        MerkleProverLifted::<CpuBackend, H>::commit(columns.iter().collect(), log_size, log_rows_per_leaf);
     digest([0; 8].into_iter().chain(tree.layers.iter().flatten().flat_map(Words::words)))
 }
 
@@ -129,7 +134,8 @@ fn main() {
     cases.push(work::<Blake2sChannelGeneric<false>>(0, 26, |c| c.digest().words()));
     print("work", &cases, false);
 
-    let cases: Vec<_> = [1, 2, 3, 100].iter().flat_map(|&chunk| [chains(false, chunk), chains(true, chunk)]).collect();
+    let cases: Vec<_> =
+        [1, 2, 3, 100].iter().flat_map(|&chunk| [chains(false, chunk), chains(true, chunk)]).collect();
     print("chains", &cases, true);
     println!("}}");
 }

@@ -19,7 +19,9 @@ fn words(values: &[QM31]) -> Vec<u32> {
 fn next_layer(layer: &Layer<CpuBackend>) -> Option<String> {
     layer.next_layer().map(|next| match next {
         Layer::GrandProduct(values) => digest(words(&values)),
-        Layer::LogUpGeneric { numerators, denominators } => digest([words(&denominators), words(&numerators)].concat()),
+        Layer::LogUpGeneric { numerators, denominators } => {
+            digest([words(&denominators), words(&numerators)].concat())
+        }
         _ => unreachable!("no other kind follows a layer"),
     })
 }
