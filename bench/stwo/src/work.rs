@@ -1,7 +1,6 @@
 //! The work of each benchmark, as `SimdBackend` does it fastest. Twiddles and inputs are made beforehand.
 
 use std::hint::black_box;
-use std::mem;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -14,7 +13,8 @@ use stwo::core::poly::circle::{CanonicCoset, CircleDomain};
 use stwo::core::poly::utils::domain_line_twiddles_from_tree;
 use stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleHasher;
 use stwo::prover::backend::simd::column::BaseColumn;
-use stwo::prover::backend::simd::fft::rfft;
+use stwo::prover::backend::simd::fft::{ifft, rfft};
+use stwo::prover::backend::simd::m31::PackedM31;
 use stwo::prover::backend::simd::SimdBackend;
 use stwo::prover::poly::circle::{CircleEvaluation, PolyOps};
 use stwo::prover::poly::twiddles::TwiddleTree;
@@ -91,14 +91,18 @@ pub fn fft(job: &Job) -> f64 {
     })
 }
 
+/// The steps of `interpolate`, but scaling on all threads, where it would use one for each column.
 pub fn ifft(job: &Job) -> f64 {
-    let twiddles = job.twiddles();
+    let tree = job.twiddles();
+    let twiddles = domain_line_twiddles_from_tree(job.domain(), &tree.itwiddles);
+    let scale = PackedM31::broadcast(M31::from(job.domain().size()).inverse());
     let mut columns = job.inputs();
     job.measure(|| {
-        let evaluations =
-            mem::take(&mut columns).into_iter().map(|column| Evaluation::new(job.domain(), column));
-        let polynomials = SimdBackend::interpolate_columns(evaluations.collect(), &twiddles);
-        columns = polynomials.into_iter().map(|polynomial| polynomial.coeffs).collect();
+        columns.par_iter_mut().for_each(|column| {
+            // SAFETY: as in `fft`.
+            unsafe { ifft::ifft(column.data.as_mut_ptr().cast(), &twiddles, job.log_size as usize) };
+            column.data.par_chunks_mut(1 << 12).for_each(|chunk| chunk.iter_mut().for_each(|x| *x *= scale));
+        })
     })
 }
 
