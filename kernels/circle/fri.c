@@ -62,23 +62,12 @@ QK_FUNCTION void fold_eight(qm31 *v, QK_GLOBAL u8 *in, const QK_GLOBAL u32 *tabl
 /* Buffers: out, in, inverse twiddles. An item keeps all its rows in registers, so each is read once. With one
  * step, every access of a GPU has 16 bytes. */
 QK_KERNEL(fold, fri_fold_args, 256) {
-    const u32 out_rows = args.rows >> args.steps, width = 8 * QK_U32_LANES;
+    const u32 out_rows = args.rows >> args.steps;
     QK_FOR_ITEMS (i) {
-        const u32 at = (u32)FIRST_OF_ITEM(i, FRI_LANE_ROWS(args.steps) * QK_U32_LANES), to = at >> args.steps;
+        const u32 at = (u32)FIRST_OF_ITEM(i, FRI_LANE_ROWS) * QK_U32_LANES, to = at >> args.steps;
         if (at < args.rows) {
-            const u32 parts = FRI_LANE_ROWS(args.steps) / 8;
-            qm31 v[8], earlier;
-            u32 part = 0;
-            v[0] = qm31_zero();
-            QK_NO_UNROLL
-            do {
-                earlier = v[0];
-                fold_eight(v, QK_BUFFER(1, u8), QK_BUFFER(2, u32), args,
-                           (at + part * width) & (args.rows - 1));
-            } while (++part < parts);
-            if (args.steps == FRI_MAX_STEPS)
-                v[0] =
-                    fold_pairs(earlier, v[0], line_twiddles(QK_BUFFER(2, u32), out_rows, to), args.alphas[3]);
+            qm31 v[FRI_LANE_ROWS];
+            fold_eight(v, QK_BUFFER(1, u8), QK_BUFFER(2, u32), args, at);
             if (args.steps == 1)
                 rows_store(QK_BUFFER(0, u8), args.out, to, out_rows, false, v);
             else

@@ -4,11 +4,10 @@
 
 #include "kernels/field/qm31_words.h"
 
-#define FRI_MAX_STEPS 4        /* in one launch */
+/* In one launch. With four, neighbouring items' loads lie so far apart that a second launch is faster. */
+#define FRI_MAX_STEPS 3
+#define FRI_LANE_ROWS (1 << FRI_MAX_STEPS)
 #define FRI_IMBALANCE_STEPS 16 /* for each item, unless the groups would be too many */
-
-/* The rows that a lane folds. */
-#define FRI_LANE_ROWS(steps) ((steps) == FRI_MAX_STEPS ? 16 : 8)
 
 typedef struct {
     qm31_offsets out, in;

@@ -8,19 +8,18 @@
 #include "kernels/field/m31.h"
 #include "kernels/lanes/wide.h"
 
-/* x mod p, for any x: the sum of its pieces of 31, 31 and 2 bits. */
+/* x mod p, for any x. As 2^31 = 1, it is the sum of its low 31 bits and the rest. */
 QK_FUNCTION u32x m31_reduce_sum(u64x x) {
-    u32x high;
-    const u32x low = u64x_words(x, &high);
-    const u32x middle = (high << 1 | low >> 31) & M31_P;
-    return m31_reduce_once(m31_reduce_once((low & M31_P) + middle) + (high >> 30));
+    u32x above;
+    const u32x low = u64x_cut(u64x_carry_round(x), &above);
+    return m31_reduce_once(low + above);
 }
 
-/* ab + cd, for factors of at most p. The sum is below 2^63, so it has two pieces. */
+/* ab + cd, for factors of at most p. What lies above its low 31 bits is below 2p. */
 QK_FUNCTION u32x m31_dot2(u32x a, u32x b, u32x c, u32x d) {
-    u32x high;
-    const u32x low = u64x_words(u64x_mad(u64x_mad(u64x_zero(), a, b), c, d), &high);
-    return m31_reduce_once(m31_reduce_once(high << 1 | low >> 31) + (low & M31_P));
+    u32x above;
+    const u32x low = u64x_cut(u64x_mad(u64x_mad(u64x_zero(), a, b), c, d), &above);
+    return m31_reduce_once(low + m31_reduce_once(above));
 }
 
 #endif

@@ -4,7 +4,8 @@
  *   u64x_mad(sum, a, b)       sum + a * b, modulo 2^64
  *   u64x_mad_word(sum, a, b)  the same for a u32 b
  *   u64x_carry_round(x)       the low word plus twice the high word
- *   u64x_words(x, &high)      the low word, and the high word */
+ *   u64x_words(x, &high)      the low word, and the high word
+ *   u64x_cut(x, &above)       the low 31 bits, and the 32 above them */
 #ifndef QK_LANES_WIDE_H
 #define QK_LANES_WIDE_H
 
@@ -43,6 +44,11 @@ QK_FUNCTION u64x u64x_carry_round(u64x x) {
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
     *high = (u32)(x >> 32);
     return (u32)x;
+}
+
+QK_FUNCTION u32x u64x_cut(u64x x, u32x *above) {
+    *above = (u32)(x >> 31);
+    return (u32)x & 0x7FFFFFFF;
 }
 
 #else
@@ -115,5 +121,12 @@ QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
 }
 
 #endif
+
+QK_FUNCTION u32x u64x_cut(u64x x, u32x *above) {
+    u32x high;
+    u64x_words((u64x){x.first << 1, x.second << 1}, above);
+    return u64x_words(x, &high) & 0x7FFFFFFF;
+}
+
 #endif
 #endif

@@ -106,6 +106,7 @@ static void wrong_arguments_leave_the_data_alone(void **state) {
     quern_secure_column columns = secure_in(f, 3, 4);
     assert_refused(quern_field_add(QUERN_M31, a, a, b), QUERN_INVALID, "differ in length");
     assert_refused(quern_field_invert(QUERN_QM31, odd, odd), QUERN_INVALID, "no whole number");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a caller's mistake
     assert_refused(quern_field_invert((quern_field)3, b, b), QUERN_INVALID, "not a quern_field");
     assert_refused(quern_field_invert(QUERN_M31, early, late), QUERN_INVALID, "overlaps");
     assert_refused(quern_field_scale(QUERN_CM31, a, a, random_qm31(1)), QUERN_INVALID,

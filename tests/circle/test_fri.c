@@ -60,7 +60,7 @@ static void a_fold_takes_no_more_memory_than_its_need(void **state) {
     struct fixture *f = *state;
     const quern_secure_column in = in_one_buffer(f, 1 << 14);
     assert_ok(quern_circle_prepare(f->context, 15));
-    assert_int_equal(quern_fri_fold_need(14, 4), 0);
+    assert_int_equal(quern_fri_fold_need(14, 3), 0);
     for (unsigned steps = 1; steps <= 14; steps++) {
         const quern_secure_column out = in_one_buffer(f, qn_bit(14 - steps));
         const uint64_t before = restart_peak(f->context);

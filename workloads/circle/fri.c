@@ -66,7 +66,7 @@ static quern_status run_fold(const struct qn_run *run) {
         const struct qn_span out = last ? run->operands[0].slab : scratch;
         args.out =
             last ? qn_secure_offsets(&run->operands[0], 0) : (qm31_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
-        QN_TRY(qn_launch_over(run, args.rows, FRI_LANE_ROWS(args.steps),
+        QN_TRY(qn_launch_over(run, args.rows, FRI_LANE_ROWS,
                               (struct qn_launch){.kernel = QN_KERNEL_circle_fri_fold,
                                                  .buffers = {out, in, run->operands[2].slab},
                                                  .args = &args,

@@ -36,7 +36,7 @@ static quern_status known_answers(quern_context *context) {
 
 /* The coordinates of the numerators' columns, in one list, to be freed; or NULL. */
 static quern_slice *list_slices(const quern_numerator *numerators, size_t count) {
-    quern_slice *slices = calloc(count + 1, sizeof(quern_secure_column));
+    quern_slice *slices = calloc(4 * count + 1, sizeof *slices);
     for (size_t i = 0; slices && i < 4 * count; i++)
         slices[i] = numerators[i / 4].column.coordinates[i % 4];
     return slices;

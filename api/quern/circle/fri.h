@@ -21,7 +21,7 @@ QUERN_API quern_status quern_fri_fold_line(const quern_secure_column *out, const
 QUERN_API quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_secure_column *in,
                                              quern_qm31 alpha);
 
-/* The bytes that a fold of 2^log_size rows takes beyond its slices and the twiddles: none for up to four
+/* The bytes that a fold of 2^log_size rows takes beyond its slices and the twiddles: none for up to three
  * steps, which are one launch. */
 QUERN_API uint64_t quern_fri_fold_need(unsigned log_size, unsigned steps);
 
