@@ -130,9 +130,8 @@ QK_FUNCTION void hash_rows(QK_GLOBAL u32 *to, QK_GLOBAL const u32 *slab, QK_GLOB
                            u32 end, const merkle_args args, QK_CONSTANT u32 *table) {
     u32x states[MERKLE_BATCH][HASH_STATE_WORDS];
     u32 vectors = 0;
-    do
+    for (; vectors < MERKLE_BATCH && (vectors == 0 || row + vectors * QK_U32_LANES < end); vectors++)
         begin_rows(states[vectors], from, row + vectors * QK_U32_LANES, args);
-    while (++vectors < MERKLE_BATCH && row + vectors * QK_U32_LANES < end);
     QK_CONSTANT merkle_column *columns = (QK_CONSTANT merkle_column *)(table + HASH_TABLE_WORDS);
     QK_NO_UNROLL
     for (u32 number = args.first_block; number < args.end_block; number++, columns += MERKLE_BLOCK) {
@@ -153,9 +152,15 @@ QK_KERNEL(leaves, merkle_args, MERKLE_ITEMS) {
     QK_GLOBAL u32 *layer = QK_BUFFER(0, u32);
     const u32 first = QK_GROUP * args.tile, end = first + args.tile, span = MERKLE_BATCH * QK_U32_LANES;
     QK_FOR_ITEMS (i) {
+        /* With a counter that all items share, NVIDIA's compiler keeps what they share out of their
+         * registers. */
         QK_NO_UNROLL
-        for (u32 row = first + i * span; row < end; row += QK_ITEMS * span)
-            hash_rows(layer, QK_BUFFER(1, const u32), QK_BUFFER(2, const u32), row, end, args, QK_TABLE(u32));
+        for (u32 at = 0; at < args.tile; at += QK_ITEMS * span) {
+            const u32 row = first + at + i * span;
+            if (row < end)
+                hash_rows(layer, QK_BUFFER(1, const u32), QK_BUFFER(2, const u32), row, end, args,
+                          QK_TABLE(u32));
+        }
     }
     QK_NO_UNROLL
     for (u32 level = 1; level <= args.levels; level++) {

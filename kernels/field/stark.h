@@ -79,7 +79,7 @@ QK_FUNCTION u64x felt_column(u64x sum, const felt *a, const felt *b, u32 column,
     for (u32 i = 0; i < FELT_LIMBS; i++) {
         const u32 j = column - i;
         if (j < FELT_LIMBS && (!square || i <= j))
-            sum = u64x_mad_long(sum, a->at[i], square && i == j ? a->at[j] : b->at[j]);
+            sum = u64x_mad(sum, a->at[i], square && i == j ? a->at[j] : b->at[j]);
     }
     return sum;
 }
@@ -95,9 +95,9 @@ QK_FUNCTION felt felt_montgomery(felt a, felt b, bool square) {
     for (u32 column = 0; column < 2 * FELT_LIMBS; column++) {
         sum = felt_column(sum, &a, &b, column, square);
         if (column >= 6 && column - 6 <= FELT_LIMBS)
-            sum = u64x_mad_long(sum, m[column - 6], u32x_splat(17U << 24));
+            sum = u64x_mad(sum, m[column - 6], u32x_splat(17U << 24));
         if (column >= 8)
-            sum = u64x_mad_long(sum, m[column - 8], u32x_splat(1U << 27));
+            sum = u64x_mad(sum, m[column - 8], u32x_splat(1U << 27));
         const u32x low = u64x_words(sum, &high);
         if (column <= FELT_LIMBS)
             m[column] = (~low & FELT_MASK) + (column == 0 ? 1U : 0U);

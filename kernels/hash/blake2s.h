@@ -26,16 +26,15 @@ QK_FUNCTION void blake2s_start(u32x *state) {
         state[i] = u32x_splat(blake2s_iv(i) ^ (i == 0 ? parameters : 0));
 }
 
-/* Half of G on the four columns of v, or on its diagonals. The word of the block is added first, as it does
- * not wait for the step before. */
+/* Half of G on the four columns of v, or on its diagonals. NVIDIA's assembler moves sums of two terms off the
+ * busy pipe by itself, but cannot move a sum of three. */
 QK_FUNCTION void blake2s_mix(u32x *v, const u32x *block, u32 round, u32 diagonal, u32 second) {
     QK_UNROLL
     for (u32 a = 0; a < 4; a++) {
         const u32 b = 4 + (a + diagonal) % 4, c = 8 + (a + 2 * diagonal) % 4, d = 12 + (a + 3 * diagonal) % 4;
-        v[a] = u32x_add_aside(
-            u32x_add_aside(v[a], block[blake2s_sigma(round, 8 * diagonal + 2 * a + second)]), v[b]);
+        v[a] = u32x_add_aside(v[a], block[blake2s_sigma(round, 8 * diagonal + 2 * a + second)]) + v[b];
         v[d] = u32x_rotate(v[d] ^ v[a], second ? 8 : 16);
-        v[c] = u32x_add_aside(v[c], v[d]);
+        v[c] += v[d];
         v[b] = u32x_rotate(v[b] ^ v[c], second ? 7 : 12);
     }
 }

@@ -1,16 +1,17 @@
-/* What hashes need of u32x (integer.h) beyond arithmetic.
+/* What hashes need of u32x (integer.h) and u64x (wide.h) beyond arithmetic.
  *
- *   u32x_of_lanes(words)                     from an array of the item's own
- *   u32x_rotate(x, bits)                     to the right, by a constant from 1 to 31
- *   u32x_funnel(low, high, bits)             the same on the number with these two words: its low word
- *   u32x_shift_signed(x, bits)               to the right, copying the sign
- *   u32x_add_aside(a, b)                     a + b, on another pipe than xor and rotation where there is one
- *   u32x_load_aside(from, bytes)             a whole vector `bytes` further on, its address found on that
- * pipe u32x_load_strided(x, from, stride, left) lane l of x[0..3] is the four words at from + l * stride,
- * which are aligned to 16 bytes; lanes from `left` on repeat the last u32x_store_strided(to, stride, left, x)
- * the same words, for the lanes below `left` u32x_prefetch(from)                      a hint, which may point
- * anywhere u64x_shift(x, bits)                      to the right, on the u64x of wide.h u64x_mad_long(sum, a,
- * b)                 u64x_mad for long sums; not within a carry chain of limb.h */
+ *   u32x_of_lanes(words)            from an array of the item's own
+ *   u32x_rotate(x, bits)            to the right, by a constant from 1 to 31
+ *   u32x_funnel(low, high, bits)    the low word of a number of two words, shifted likewise
+ *   u32x_shift_signed(x, bits)      to the right, copying the sign
+ *   u64x_shift(x, bits)             to the right
+ *   u32x_add_aside(a, b)            a + b, on another pipe than xor and rotation where there is one
+ *   u32x_load_aside(from, bytes)    a whole vector `bytes` further on, its address found on that pipe
+ *
+ * Lane l of x[0..3] is the four words at from + l * stride, which are aligned to 16 bytes:
+ *
+ *   u32x_load_strided(x, from, stride, left)    lanes from `left` on repeat the last
+ *   u32x_store_strided(to, stride, left, x)     only the lanes below `left` */
 #ifndef QK_LANES_HASHING_H
 #define QK_LANES_HASHING_H
 
@@ -32,28 +33,29 @@ QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
     return *words;
 }
 
-/* Oclgrind lacks the funnel shift that its compiler makes of the plain forms. */
+/* Oclgrind lacks the funnel shift that its compiler makes of the plain form. */
+QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
 #ifdef QK_OPENCL
-
-QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
     return (u32)(upsample(high, low) >> bits);
-}
-
-QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
-    return rotate(x, 32 - bits);
-}
-
 #else
-
-QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
     return low >> bits | high << (32 - bits);
-}
-
-QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
-    return u32x_funnel(x, x, bits);
-}
-
 #endif
+}
+
+/* A permutation of bytes reads one register, where a funnel shift reads two. */
+QK_FUNCTION u32x u32x_rotate(u32x x, u32 bits) {
+#if defined(QK_CUDA) || defined(QK_PTX)
+    if (bits % 8 == 0) {
+        __asm__("prmt.b32 %0, %0, 0, %1;" : "+r"(x) : "r"(0x32103210U >> bits / 2 & 0xFFFF));
+        return x;
+    }
+#endif
+#ifdef QK_OPENCL
+    return rotate(x, 32 - bits);
+#else
+    return u32x_funnel(x, x, bits);
+#endif
+}
 
 QK_FUNCTION u32x u32x_shift_signed(u32x x, u32 bits) {
     return (u32)((i32)x >> bits);
@@ -92,20 +94,6 @@ QK_FUNCTION void u32x_store_strided(QK_GLOBAL u32 *to, u32 stride, u32 left, con
     u32x_store_run(to, 4, x);
 }
 
-/* NVIDIA's assembler turns a run of wide multiply-adds into products and a tree of additions, but it leaves
- * this form as one instruction each. */
-QK_FUNCTION u64x u64x_mad_long(u64x sum, u32x a, u32x b) {
-#if defined(QK_CUDA) || defined(QK_PTX)
-    __asm__("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; "
-            "mov.b64 %0, {l, h}; }"
-            : "+l"(sum)
-            : "r"(a), "r"(b));
-    return sum;
-#else
-    return u64x_mad(sum, a, b);
-#endif
-}
-
 QK_FUNCTION u64x u64x_shift(u64x x, u32 bits) {
     return x >> bits;
 }
@@ -114,7 +102,7 @@ QK_FUNCTION u64x u64x_shift(u64x x, u32 bits) {
 
 QK_FUNCTION u32x u32x_load_aside(QK_GLOBAL const u32 *from, i64 bytes) {
 #if defined(QK_CUDA) || defined(QK_PTX)
-    const u64 sum = u64x_mad_long((u64)from, (u32)bytes, qk_hidden_one());
+    const u64 sum = u64x_mad((u64)from, (u32)bytes, qk_hidden_one());
     u32 word;
     __asm__ volatile("{ .reg .u64 a; mov.b64 a, {%1, %2}; ld.global.u32 %0, [a]; }"
                      : "=r"(word)

@@ -97,10 +97,6 @@ QK_FUNCTION void u32x_store_strided(u32 *to, u32 stride, u32 left, const u32x *x
                              4 * sizeof(u32));
 }
 
-QK_FUNCTION u64x u64x_mad_long(u64x sum, u32x a, u32x b) {
-    return u64x_mad(sum, a, b);
-}
-
 QK_FUNCTION u64x u64x_shift(u64x x, u32 bits) {
     return (u64x){x.first >> bits, x.second >> bits};
 }

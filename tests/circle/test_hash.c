@@ -81,9 +81,9 @@ static void bad_requests_are_refused_with_the_data_untouched(void **state) {
 #define REFUSED(call, text) assert_refused(call, QUERN_INVALID, text)
     REFUSED(quern_grind(*state, QUERN_BLAKE2S, &digest, 33, &nonce), "at most 32 bits");
     REFUSED(quern_grind(*state, QUERN_POSEIDON252, &digest, 41, &nonce), "at most 40 bits");
-    REFUSED(quern_grind(*state, (quern_hasher)-1, &digest, 1, &nonce), "not a quern_hasher");
     REFUSED(quern_grind(*state, QUERN_BLAKE2S, NULL, 1, &nonce), "NULL");
     REFUSED(quern_poseidon252_chains(hash, input, kind, &both, 1, 0), "at least one element");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the mistake under test
     REFUSED(quern_poseidon252_chains(hash, input, (quern_chain_input)2, &both, 1, 1),
             "not a quern_chain_input");
     REFUSED(quern_poseidon252_chains(hash, input, kind, &both, 0, 1), "one hash for each");

@@ -73,17 +73,20 @@ static void build_by_layers(quern_hasher hasher, quern_slice tree, const struct 
 }
 
 static void trees_and_layers_are_stwos(void **state) {
-    json_t *answers = load_answers("merkle"), *answer = NULL, *digest = NULL;
-    size_t k = 0, hasher = 0;
+    json_t *answers = load_answers("merkle"), *answer = NULL;
+    size_t k = 0;
     const json_t *trees = json_object_get(answers, "trees");
     json_array_foreach(trees, k, answer) {
         const struct trace trace = trace_of(*state, answer, k % 2 || k + 3 >= json_array_size(trees));
-        json_array_foreach(json_object_get(answer, "digests"), hasher, digest) {
+        for (quern_hasher hasher = QUERN_BLAKE2S; hasher <= QUERN_POSEIDON252; hasher++) {
+            const json_t *digest = json_array_get(json_object_get(answer, "digests"), hasher);
+            if (hasher == QUERN_POSEIDON252 && !digest)
+                continue;
             const quern_slice tree = new_tree(*state, trace.log_size);
-            assert_ok(quern_merkle_tree((quern_hasher)hasher, tree, trace.columns, trace.count));
+            assert_ok(quern_merkle_tree(hasher, tree, trace.columns, trace.count));
             assert_digest(&tree, 1, digest);
             if (trace.count < 1000) {
-                build_by_layers((quern_hasher)hasher, tree, &trace);
+                build_by_layers(hasher, tree, &trace);
                 assert_digest(&tree, 1, digest);
             }
             quern_buffer_destroy(tree.buffer);
@@ -297,6 +300,7 @@ static void bad_requests_are_refused_with_the_data_untouched(void **state) {
     const quern_hasher h = QUERN_BLAKE2S;
     quern_hash out[4];
 #define REFUSED(call, text) assert_refused(call, QUERN_INVALID, text)
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the mistake under test
     REFUSED(quern_merkle_tree((quern_hasher)3, tree, &column, 1), "not a quern_hasher");
     REFUSED(quern_merkle_tree(h, (quern_slice){b, 0, 480}, &column, 1), "not a power of two of 32-byte");
     REFUSED(quern_merkle_tree(h, (quern_slice){b, 0, 32}, NULL, 0), "at least 2 hashes");

@@ -58,8 +58,8 @@ quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, que
     const struct qn_operation operation = {
         .name = "hash chain",
         .test = chains.hasher->test,
-        .operands = {[HASHES] = {QN_WRITE, &hashes, 1},
-                     [INPUT] = {QN_READ, &input, 1},
+        .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
+                     [INPUT] = {QN_READ, &input, 1, 0},
                      [SEGMENTS] = {QN_SCRATCH, .scratch_bytes = count * sizeof *segments}},
         .run = run_chains,
         .request = &chains};

@@ -83,8 +83,8 @@ static quern_status commit_to(quern_hasher hasher, quern_slice hashes, const que
     const struct qn_operation operation = {
         .name = "Merkle commitment",
         .test = commit.commitment.hasher->test,
-        .operands = {[HASHES] = {QN_WRITE, &hashes, 1},
-                     [INPUT] = {QN_READ, columns, count},
+        .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
+                     [INPUT] = {QN_READ, columns, count, 0},
                      [STATES] = {states ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = states}},
         .run = run_commit,
         .request = &commit};
@@ -139,7 +139,7 @@ quern_status quern_merkle_next_layer(quern_hasher hasher, quern_slice next, quer
     const struct qn_operation operation = {
         .name = "Merkle layer",
         .test = request.hasher->test,
-        .operands = {[HASHES] = {QN_WRITE, &next, 1}, [INPUT] = {QN_READ, &layer, 1}},
+        .operands = {[HASHES] = {QN_WRITE, &next, 1, 0}, [INPUT] = {QN_READ, &layer, 1, 0}},
         .run = run_layer,
         .request = &request};
     return qn_operate(context, &operation);
@@ -176,7 +176,7 @@ quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_
     const struct qn_operation operation = {
         .name = "packing of leaves",
         .test = qn_merkle_move_known_answers,
-        .operands = {{QN_WRITE, packed, 16}, {QN_READ, layer->coordinates, 4}},
+        .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
         .run = run_pack,
         .request = &rows};
     return qn_operate(context, &operation);

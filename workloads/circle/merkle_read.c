@@ -95,7 +95,7 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
     const struct qn_operation operation = {
         .name = "batched read",
         .test = qn_merkle_move_known_answers,
-        .operands = {[SOURCE] = {QN_READ, read->slices, read->count},
+        .operands = {[SOURCE] = {QN_READ, read->slices, read->count, 0},
                      [SCRATCH] = {QN_SCRATCH, .scratch_bytes = list_bytes(args) + result_bytes(args)}},
         .run = run_read,
         .request = read,
