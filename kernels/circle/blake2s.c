@@ -6,6 +6,7 @@
 
 #define HASH_STATE_WORDS BLAKE2S_STATE_WORDS
 #define HASH_TABLE_WORDS 0
+#define HASH_LEAVES_CLIMB 1
 
 QK_FUNCTION void hash_start(u32x *state) {
     blake2s_start(state);

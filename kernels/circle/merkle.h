@@ -1,6 +1,7 @@
 /* The kernels of Merkle trees and of grinding, for any hash. A lane is a row or a nonce. The module defines:
  *
  *   HASH_STATE_WORDS, HASH_TABLE_WORDS
+ *   HASH_LEAVES_CLIMB                                      the kernel of leaves makes nodes too
  *   hash_start(state)
  *   hash_block(state, block, number, columns, constants)   takes block `number` of a leaf, padded with zeros
  *   hash_finish(digest, state, reduce)                     after the last block
@@ -163,7 +164,7 @@ QK_KERNEL(leaves, merkle_args, MERKLE_ITEMS) {
         }
     }
     QK_NO_UNROLL
-    for (u32 level = 1; level <= args.levels; level++) {
+    for (u32 level = 1; HASH_LEAVES_CLIMB && level <= args.levels; level++) {
         QK_GLOBAL const u32 *children = layer;
         layer -= 8 * (u64)(args.rows >> level);
         QK_BARRIER();

@@ -85,8 +85,8 @@ QK_FUNCTION u64x felt_column(u64x sum, const felt *a, const felt *b, u32 column,
 }
 
 /* (ab + mp) / R for the m from 1 to R that makes it whole. As p = 1 mod B^6, a limb of m costs no product to
- * find and two to use. The columns are those of ab + mp - 1, whose low limbs must all be B - 1: a limb of m -
- * 1 is then the complement of its column, and adding it carries nothing. */
+ * find and two to use. The columns are those of ab + mp - 1, whose low limbs must all be B - 1.
+ * So a limb of m - 1 is the complement of its column, and adding it carries nothing. */
 QK_FUNCTION felt felt_montgomery(felt a, felt b, bool square) {
     felt result;
     u32x m[FELT_LIMBS + 1], high;

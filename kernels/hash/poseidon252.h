@@ -14,49 +14,56 @@ QK_FUNCTION felt poseidon252_cube(felt x, QK_CONSTANT u32 *limbs) {
     return felt_cube(x);
 }
 
-/* The matrix has the rows (3, 1, 1), (1, -1, 1) and (1, 1, -2). */
-QK_FUNCTION void poseidon252_full_round(felt *state, QK_CONSTANT u32 *constants) {
-    /* The words take turns, so that the code has one cube and stays in the instruction cache. */
-    QK_NO_UNROLL
-    for (u32 k = 0; k < 3; k++) {
-        const felt cube = poseidon252_cube(state[0], constants + k * FELT_LIMBS);
-        state[0] = state[1];
-        state[1] = state[2];
-        state[2] = cube;
-    }
+/* The first word has been cubed. The words take turns, and after the third comes the matrix, with the rows
+ * (3, 1, 1), (1, -1, 1) and (1, 1, -2). */
+QK_FUNCTION void poseidon252_full_step(felt *state, felt cube, bool third) {
+    state[0] = state[1];
+    state[1] = state[2];
+    state[2] = cube;
+    if (!third)
+        return;
     const felt sum = felt_add(felt_add(state[0], state[1]), state[2]);
     state[0] = felt_tighten(felt_add_times(sum, 2, state[0]));
     state[1] = felt_tighten(felt_add_times(sum, -2, state[1]));
     state[2] = felt_tighten(felt_add_times(sum, -3, state[2]));
 }
 
-/* On the sum s and the difference d of the first two words, a round with the cube y gives 2 (s + d + y) and
- * 2s, so only one felt grows and needs tightening. */
-QK_FUNCTION void poseidon252_partial_rounds(felt *state, QK_CONSTANT u32 *constants) {
-    felt sum = felt_tighten(felt_add(state[0], state[1])),
-         difference = felt_add_times(state[0], -1, state[1]);
-    QK_NO_UNROLL
-    for (u32 round = 0; round < 83; round++) {
-        const felt cube = poseidon252_cube(state[2], constants + round * FELT_LIMBS);
-        state[1] = felt_add(difference, cube);
-        state[2] = felt_add_times(sum, -2, cube);
-        difference = felt_add(sum, sum);
-        sum = felt_tighten(felt_add_times(difference, 2, state[1]));
-    }
-    state[0] = felt_tighten(felt_add_times(sum, -1, state[1]));
-    state[1] = felt_tighten(state[1]);
+/* Partial rounds hold the words (a, b, c) as (c, a + b, a - b). */
+QK_FUNCTION void poseidon252_begin_partial(felt *state) {
+    const felt a = state[0], b = state[1];
+    state[0] = state[2];
+    state[1] = felt_tighten(felt_add(a, b));
+    state[2] = felt_add_times(a, -1, b);
 }
 
-/* The state is tight before and after. */
+/* With the cube y, the sum s and the difference d become 2 (s + d + y) and 2s, so only one felt grows and
+ * needs tightening. */
+QK_FUNCTION void poseidon252_partial_round(felt *state, felt cube, bool last) {
+    const felt b = felt_add(state[2], cube);
+    state[0] = felt_add_times(state[1], -2, cube);
+    state[2] = felt_add(state[1], state[1]);
+    state[1] = felt_tighten(felt_add_times(state[2], 2, b));
+    if (!last)
+        return;
+    state[2] = state[0];
+    state[0] = felt_tighten(felt_add_times(state[1], -1, b));
+    state[1] = felt_tighten(b);
+}
+
+/* The state is tight before and after. It is one loop over the cubes, as each copy of one is slow to compile.
+ */
 QK_FUNCTION void poseidon252_permute(felt *state, QK_CONSTANT u32 *constants) {
+    const u32 first_partial = 4 * 3, end_partial = first_partial + 83;
     QK_NO_UNROLL
-    for (u32 round = 0; round < 8; round++) {
-        if (round == 4) {
-            poseidon252_partial_rounds(state, constants);
-            constants += 83 * FELT_LIMBS;
+    for (u32 n = 0; n < end_partial + 4 * 3; n++) {
+        const felt cube = poseidon252_cube(state[0], constants + n * FELT_LIMBS);
+        if (n >= first_partial && n < end_partial) {
+            poseidon252_partial_round(state, cube, n + 1 == end_partial);
+        } else {
+            poseidon252_full_step(state, cube, (n < first_partial ? n : n - end_partial) % 3 == 2);
+            if (n + 1 == first_partial)
+                poseidon252_begin_partial(state);
         }
-        poseidon252_full_round(state, constants);
-        constants += 3 * FELT_LIMBS;
     }
 }
 

@@ -1,5 +1,4 @@
-/* What the files of Merkle trees share: the order of a commitment's columns, and the launches that hash them.
- */
+/* What the files of Merkle trees share: the order of a leaf's columns, and the launches that hash them. */
 #ifndef QN_CIRCLE_MERKLE_H
 #define QN_CIRCLE_MERKLE_H
 

@@ -65,8 +65,7 @@ static quern_status try_poseidon252(quern_context *context, quern_buffer *buffer
     return expect_digest(hashes, 0x5ADFA52935C07B51, "hash chain");
 }
 
-/* Word i of the layer is i, and the rows of the packed columns are read as leaves 1 and 6 of a taller tree.
- */
+/* Word i of the layer is i. The packed columns are read at leaves 1 and 6 of a taller tree. */
 static quern_status try_moves(quern_context *context, quern_buffer *buffer) {
     (void)context;
     uint32_t words[64], values[16][2];

@@ -8,10 +8,10 @@
 extern "C" {
 #endif
 
-/* The nonce that Stwo's SimdBackend finds for a channel with this digest: the smallest valid (high << 32) +
- * low with low below 2^20, or for Poseidon252 2^14. `bits` is at most 32, or for Poseidon252 40. It takes 17
- * KiB of device memory and can be cancelled; its progress is the chance that it would have finished by now.
- */
+/* The nonce that Stwo's SimdBackend finds for a channel with this digest. It is the smallest valid
+ * (high << 32) + low with low below 2^20, or for Poseidon252 2^14. `bits` is at most 32, or for Poseidon252
+ * 40. It takes 17 KiB of device memory and can be cancelled; its progress is the chance that it would have
+ * finished by now. */
 QUERN_API quern_status quern_grind(quern_context *context, quern_hasher hasher, const quern_hash *digest,
                                    unsigned bits, uint64_t *nonce);
 

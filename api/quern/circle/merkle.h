@@ -2,8 +2,8 @@
  *
  * A tree has 2^n leaves, n <= 30, over columns of M31 in any order. Each column has a power of two of words,
  * from 2 to 2^n. A leaf hashes one word of each, taken from the shortest column to the tallest and otherwise
- * in the order given: from a column 2^s times shorter than the tree, leaf j takes row 2 (j >> (s + 1)) + (j &
- * 1). A tree over no columns has one leaf.
+ * in the order given. A tree over no columns has one leaf. From a column 2^s times shorter than the tree,
+ * leaf j takes row 2 (j >> (s + 1)) + (j & 1).
  *
  * A whole tree is a slice of 2^(n + 1) hashes. Node 0 is zero, node 1 is the root, and the children of node i
  * are 2i and 2i + 1. So the layer of 2^k nodes is a slice too, which starts at node 2^k. */
