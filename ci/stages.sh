@@ -49,8 +49,16 @@ stage_oclgrind() {
     tests/backends/oclgrind.sh build-ci/quern check --small
 }
 
+# The cap on memory is tested on OpenCL, as the CPU has nowhere to fall back to.
+stage_rust() {
+    need_rust
+    local cargo_test=(cargo test --manifest-path bindings/rust/Cargo.toml --locked --quiet)
+    QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=cpu "${cargo_test[@]}" -- --nocapture
+    QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test proofs a_memory_cap
+}
+
 stage_lint() {
-    QUERN_BUILD=build-ci QUERN_LINT_ALL=1 ci/lint
+    QUERN_BUILD_DIR=$PWD/build-ci QUERN_BUILD=build-ci QUERN_LINT_ALL=1 ci/lint
 }
 
 stage_sanitize() {

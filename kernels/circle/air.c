@@ -4,9 +4,9 @@
  * An item takes 4 rows on a GPU, so that it moves 16 bytes at a time, and 8 vectors of them on a CPU; that
  * spreads the cost of decoding. No item reads another's cells, so there are no barriers. */
 #include "kernels/circle/air_code.h"
-#include "kernels/circle/reversed.h"
 #include "kernels/field/m31.h"
 #include "kernels/lanes/quad.h"
+#include "kernels/lanes/reversed.h"
 
 #define RUNS (QK_U32_LANES == 1 ? 1 : 2)
 #define VECTORS (4 * RUNS)

@@ -1,8 +1,8 @@
 /* What the FFT needs around it: its tables of twiddles, and bit reversal. */
 #include "kernels/circle/fft_args.h"
-#include "kernels/circle/reversed.h"
 #include "kernels/field/m31.h"
 #include "kernels/lanes/quad.h"
+#include "kernels/lanes/reversed.h"
 
 typedef struct {
     u32x x, y;

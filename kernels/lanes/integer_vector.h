@@ -86,11 +86,25 @@ QK_FUNCTION u32x u32x_blend(u32x_pairs even, u32x_pairs odd) {
 #endif
 }
 
+/* Shifts would do for the moves between lanes, but they compete with the products for a port, and shuffles do
+ * not. */
 QK_FUNCTION u32x u32x_mul_wide(u32x a, u32x b, u32x *high) {
+#if defined(__AVX512F__)
+    const __m512 even = (__m512)u32x_mul_even((u32x_pairs)a, (u32x_pairs)b);
+    const __m512 odd = (__m512)u32x_mul_even((u32x_pairs)_mm512_movehdup_ps((__m512)a), (u32x_pairs)b >> 32);
+    *high = (u32x)_mm512_mask_movehdup_ps(odd, 0x5555, even);
+    return (u32x)_mm512_mask_moveldup_ps(even, 0xAAAA, odd);
+#elif defined(__AVX2__)
+    const u32x_pairs even = u32x_mul_even((u32x_pairs)a, (u32x_pairs)b);
+    const u32x_pairs odd = u32x_mul_even((u32x_pairs)_mm256_movehdup_ps((__m256)a), (u32x_pairs)b >> 32);
+    *high = u32x_blend((u32x_pairs)_mm256_movehdup_ps((__m256)even), odd);
+    return u32x_blend(even, (u32x_pairs)_mm256_moveldup_ps((__m256)odd));
+#else
     const u32x_pairs x = (u32x_pairs)a, y = (u32x_pairs)b;
     const u32x_pairs even = u32x_mul_even(x, y), odd = u32x_mul_even(x >> 32, y >> 32);
     *high = u32x_blend(even >> 32, odd);
     return u32x_blend(even, odd << 32);
+#endif
 }
 
 #endif

@@ -1,0 +1,121 @@
+//! AIRs for the tests and the benchmark, and one prover for them on any back end.
+
+pub mod fibonacci;
+pub mod mixed;
+pub mod poseidon2;
+
+use quern_stwo::QuernBackend;
+use stwo::core::air::Component;
+use stwo::core::channel::{Channel, MerkleChannel};
+use stwo::core::fields::m31::M31;
+use stwo::core::fri::FriConfig;
+use stwo::core::pcs::{CommitmentSchemeVerifier, PcsConfig, TreeVec};
+use stwo::core::poly::circle::CanonicCoset;
+use stwo::core::proof::StarkProof;
+use stwo::prover::backend::simd::SimdBackend;
+use stwo::prover::backend::BackendForChannel;
+use stwo::prover::poly::circle::CircleEvaluation;
+use stwo::prover::poly::BitReversedOrder;
+use stwo::prover::{CommitmentSchemeProver, ComponentProver, ProvingError};
+use stwo_constraint_framework::{FrameworkComponent, FrameworkEval};
+
+pub type Columns<B = SimdBackend> = Vec<CircleEvaluation<B, M31, BitReversedOrder>>;
+
+/// A component for both back ends.
+pub trait AnyComponent: ComponentProver<SimdBackend> + ComponentProver<QuernBackend> {}
+impl<E: FrameworkEval + Sync> AnyComponent for FrameworkComponent<E> {}
+
+/// The lookup challenges of these AIRs are fixed, so that every tree is known beforehand.
+pub struct Statement {
+    pub components: Vec<Box<dyn AnyComponent>>,
+    /// The preprocessed, the main and any interaction columns.
+    pub trees: Vec<Columns>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub config: PcsConfig,
+    pub keep_coefficients: bool,
+}
+
+pub fn settings(log_blowup: u32, queries: usize, fold_step: u32, pow_bits: u32) -> Settings {
+    let fri_config = FriConfig::new(0, log_blowup, queries, fold_step);
+    Settings { config: PcsConfig { pow_bits, fri_config, lifting_log_size: None }, keep_coefficients: false }
+}
+
+pub fn column(
+    log_size: u32,
+    value: impl FnMut(usize) -> M31,
+) -> CircleEvaluation<SimdBackend, M31, BitReversedOrder> {
+    CircleEvaluation::new(
+        CanonicCoset::new(log_size).circle_domain(),
+        (0..1 << log_size).map(value).collect(),
+    )
+}
+
+pub fn prove<B: BackendForChannel<MC>, MC: MerkleChannel>(
+    components: &[&dyn ComponentProver<B>],
+    trees: Vec<Columns<B>>,
+    settings: Settings,
+) -> Result<StarkProof<MC::H>, ProvingError> {
+    let largest = components.iter().map(|c| c.max_constraint_log_degree_bound()).max().unwrap();
+    let domain = CanonicCoset::new(largest + settings.config.fri_config.log_blowup_factor).circle_domain();
+    let twiddles = B::precompute_twiddles(domain.half_coset);
+    let mut channel = MC::C::default();
+    channel.mix_u64(largest.into());
+    let mut scheme = CommitmentSchemeProver::<B, MC>::new(settings.config, &twiddles);
+    if settings.keep_coefficients {
+        scheme.set_store_polynomials_coefficients();
+    }
+    for tree in trees {
+        let mut builder = scheme.tree_builder();
+        builder.extend_evals(tree);
+        builder.commit(&mut channel);
+    }
+    stwo::prover::prove(components, &mut channel, scheme)
+}
+
+impl Statement {
+    pub fn upload(&self) -> Vec<Columns<QuernBackend>> {
+        self.trees.iter().map(|tree| quern_stwo::upload(tree)).collect()
+    }
+
+    pub fn prove_simd<MC: MerkleChannel>(
+        &self,
+        trees: Vec<Columns>,
+        settings: Settings,
+    ) -> Result<StarkProof<MC::H>, ProvingError>
+    where
+        SimdBackend: BackendForChannel<MC>,
+    {
+        prove::<_, MC>(&self.components.iter().map(|c| c.as_ref() as _).collect::<Vec<_>>(), trees, settings)
+    }
+
+    pub fn prove_quern<MC: MerkleChannel>(
+        &self,
+        trees: Vec<Columns<QuernBackend>>,
+        settings: Settings,
+    ) -> Result<StarkProof<MC::H>, ProvingError>
+    where
+        QuernBackend: BackendForChannel<MC>,
+    {
+        prove::<_, MC>(&self.components.iter().map(|c| c.as_ref() as _).collect::<Vec<_>>(), trees, settings)
+    }
+
+    pub fn verify<MC: MerkleChannel>(&self, proof: StarkProof<MC::H>, settings: Settings) {
+        let components: Vec<&dyn Component> = self.components.iter().map(|c| c.as_ref() as _).collect();
+        let mut channel = MC::C::default();
+        channel.mix_u64(components.iter().map(|c| c.max_constraint_log_degree_bound()).max().unwrap().into());
+        let mut scheme = CommitmentSchemeVerifier::<MC>::new(settings.config);
+        let sizes = TreeVec::new(
+            self.trees
+                .iter()
+                .map(|tree| tree.iter().map(|c| c.domain.log_size()).collect::<Vec<_>>())
+                .collect(),
+        );
+        for (&root, sizes) in proof.commitments.iter().zip(sizes.iter()) {
+            scheme.commit(root, sizes, &mut channel);
+        }
+        stwo::core::verifier::verify(&components, &mut channel, &mut scheme, proof).unwrap();
+    }
+}

@@ -1,0 +1,143 @@
+//! What Stwo's traits offer and a proof does not use, against CpuBackend.
+
+use quern_stwo::{DeviceColumn, QuernBackend};
+use stwo::core::channel::{Blake2sChannel, Channel};
+use stwo::core::circle::CirclePoint;
+use stwo::core::fields::m31::{M31, P};
+use stwo::core::fields::qm31::QM31;
+use stwo::core::poly::circle::CanonicCoset;
+use stwo::core::vcs::blake2_hash::Blake2sHash;
+use stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleHasher;
+use stwo::prover::backend::simd::column::BaseColumn;
+use stwo::prover::backend::{Backend, Col, Column, ColumnOps, CpuBackend};
+use stwo::prover::lookups::gkr_prover::{prove_batch, Layer};
+use stwo::prover::lookups::mle::Mle;
+use stwo::prover::mempool::BaseColumnPool;
+use stwo::prover::poly::circle::{CircleCoefficients, CircleEvaluation, PolyOps, SecureEvaluation};
+use stwo::prover::poly::BitReversedOrder;
+use stwo::prover::secure_column::SecureColumnByCoords;
+use stwo::prover::vcs_lifted::ops::MerkleOpsLifted;
+
+fn secure_values(seed: u64, count: usize) -> Vec<QM31> {
+    let mut channel = Blake2sChannel::default();
+    channel.mix_u64(seed);
+    channel.draw_secure_felts(count)
+}
+
+fn base_column<B: Backend>(seed: u64, count: usize) -> Col<B, M31> {
+    secure_values(seed, count).iter().map(|value| value.0 .0).collect()
+}
+
+fn polynomial_results<B: Backend>(log_size: u32) -> String {
+    let (coset, large) = (CanonicCoset::new(log_size), CanonicCoset::new(log_size + 2).circle_domain());
+    let twiddles = B::precompute_twiddles(large.half_coset);
+    let point = CirclePoint::get_random_point(&mut Blake2sChannel::default());
+    let polynomial = CircleCoefficients::<B>::new(base_column::<B>(1, coset.size()));
+    let values = polynomial.evaluate_with_twiddles(coset.circle_domain(), &twiddles);
+    let weights = B::barycentric_weights(coset, point);
+    let copied_weights = weights.to_cpu().into_iter().collect();
+    let at_point = [
+        polynomial.eval_at_point(point),
+        values.eval_at_point_by_folding(point, &twiddles),
+        values.barycentric_eval_at_point(&weights),
+        values.barycentric_eval_at_point(&copied_weights),
+    ];
+    let part = polynomial.evaluate(large.split(1).0).values.to_cpu();
+    let extended = polynomial.extend(log_size + 1).coeffs.to_cpu();
+    let mut secure =
+        SecureColumnByCoords::<B> { columns: [2, 3, 4, 5].map(|seed| base_column::<B>(seed, coset.size())) };
+    B::accumulate(&mut secure, &SecureColumnByCoords::from_base_field_col(&values.values));
+    let (rest, lambda) = B::decompose(&SecureEvaluation::new(coset.circle_domain(), secure));
+    let mut reversed = weights.clone();
+    <B as ColumnOps<QM31>>::bit_reverse_column(&mut reversed);
+    format!(
+        "{:?}",
+        (at_point, part, extended, rest.values.to_cpu(), lambda, reversed.to_cpu(), weights.to_cpu())
+    )
+}
+
+#[test]
+fn polynomials_match_the_cpu_back_end() {
+    for log_size in [2, 3, 9] {
+        assert!(polynomial_results::<QuernBackend>(log_size) == polynomial_results::<CpuBackend>(log_size));
+    }
+}
+
+fn gkr_proof<B: Backend>() -> String {
+    let secure = |seed, count| Mle::<B, QM31>::new(secure_values(seed, count).into_iter().collect());
+    let layers = vec![
+        Layer::GrandProduct(secure(1, 512)),
+        Layer::LogUpGeneric { numerators: secure(2, 64), denominators: secure(3, 64) },
+        Layer::LogUpMultiplicities {
+            numerators: Mle::new(base_column::<B>(4, 512)),
+            denominators: secure(5, 512),
+        },
+        Layer::LogUpSingles { denominators: secure(6, 2) },
+    ];
+    let (proof, artifact) = prove_batch(&mut Blake2sChannel::default(), layers);
+    let rounds: Vec<_> = proof.sumcheck_proofs.iter().map(|sumcheck| &sumcheck.round_polys).collect();
+    format!(
+        "{:?}",
+        (rounds, proof.output_claims_by_instance, artifact.ood_point, artifact.claims_to_verify_by_instance)
+    )
+}
+
+#[test]
+fn gkr_proofs_match_the_cpu_back_end() {
+    assert!(gkr_proof::<QuernBackend>() == gkr_proof::<CpuBackend>());
+}
+
+#[test]
+fn columns_behave_as_vectors() {
+    let mut values = secure_values(1, 7);
+    let mut column: DeviceColumn<QM31> = values.iter().copied().collect();
+    let copy = column.clone();
+    column.set(6, values[0]);
+    assert_eq!((copy.to_cpu(), column.at(6)), (values.clone(), values[0]));
+    values[6] = values[0];
+    let (low, high) = column.split_at_mid();
+    assert_eq!((low.to_cpu(), high.to_cpu()), (values[..3].to_vec(), values[3..].to_vec()));
+    assert_eq!(DeviceColumn::<M31>::zeros(5).to_cpu(), [M31(0); 5]);
+    assert!(DeviceColumn::<M31>::zeros(0).to_cpu().is_empty());
+}
+
+#[test]
+fn an_upload_turns_p_into_zero() {
+    let values = BaseColumn::from_cpu(&[M31(P), M31(3)].repeat(16));
+    let simd =
+        CircleEvaluation::<_, M31, BitReversedOrder>::new(CanonicCoset::new(5).circle_domain(), values);
+    assert_eq!(quern_stwo::upload(&[simd])[0].values.to_cpu(), [M31(0), M31(3)].repeat(16));
+}
+
+fn changed_tree<B: Backend + MerkleOpsLifted<Blake2sMerkleHasher>>() -> Vec<String> {
+    let (mut column, other) = (base_column::<B>(1, 64), base_column::<B>(2, 64));
+    let mut leaves = B::build_leaves(&[&column, &other], 6);
+    let (mut first, second) = (B::build_next_layer(&leaves), B::build_next_layer(&leaves));
+    let before = (column.at(9), first.at(4), leaves.at(9));
+    column.set(9, M31(5));
+    first.set(4, Blake2sHash([1; 32]));
+    leaves.set(9, Blake2sHash([2; 32]));
+    let after =
+        (column.at(9), other.at(9), first.at(4), second.to_cpu(), B::build_next_layer(&leaves).to_cpu());
+    vec![format!("{before:?}"), format!("{after:?}")]
+}
+
+#[test]
+fn changing_a_committed_column_or_a_layer_leaves_nothing_stale() {
+    assert!(changed_tree::<QuernBackend>() == changed_tree::<CpuBackend>());
+}
+
+#[test]
+fn a_callers_pool_of_columns_does_not_grow() {
+    let device = quern_stwo::Context::new(&Default::default()).unwrap();
+    let (pool, twiddles) =
+        (BaseColumnPool::new(), QuernBackend::precompute_twiddles(CanonicCoset::new(9).half_coset()));
+    let round = || {
+        let polynomial = CircleCoefficients::new(base_column::<QuernBackend>(1, 256));
+        let evaluated =
+            QuernBackend::evaluate_polynomials(vec![polynomial], 1, &twiddles, false, &pool).remove(0);
+        pool.give_back(9, evaluated.evals.values);
+        device.memory().unwrap().in_use
+    };
+    quern_stwo::on_device(&device, || assert_eq!(round(), round()));
+}

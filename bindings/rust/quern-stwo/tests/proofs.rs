@@ -1,0 +1,128 @@
+//! Whole proofs against SimdBackend's, on the device that QUERN_DEVICE names.
+
+mod airs;
+
+use airs::{fibonacci, mixed, poseidon2, settings, Settings, Statement};
+use quern_stwo::{on_device, Context, Options, QuernBackend};
+use serde::Serialize;
+use stwo::core::channel::MerkleChannel;
+use stwo::core::fields::m31::M31;
+use stwo::core::proof::StarkProof;
+use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel as Blake2s};
+use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleChannel;
+use stwo::prover::backend::simd::SimdBackend;
+use stwo::prover::backend::{BackendForChannel, Column};
+use stwo::prover::ProvingError;
+
+fn bytes(proof: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(proof).unwrap()
+}
+
+fn assert_same_proof<MC: MerkleChannel>(statement: &Statement, settings: Settings)
+where
+    SimdBackend: BackendForChannel<MC>,
+    QuernBackend: BackendForChannel<MC>,
+    StarkProof<MC::H>: Serialize,
+{
+    let ours = statement.prove_quern::<MC>(statement.upload(), settings).unwrap();
+    let theirs = statement.prove_simd::<MC>(statement.trees.clone(), settings).unwrap();
+    assert!(bytes(&ours) == bytes(&theirs), "the proofs differ with {:?}", settings.config);
+    statement.verify::<MC>(ours, settings);
+}
+
+/// Each blow-up, with and without stored coefficients, and FRI steps that pack leaves.
+fn assert_same_proofs(statement: &Statement, fold_steps: u32) {
+    for k in 0..6 {
+        let plain = settings(1 + k % 3, 5 + 9 * k as usize, 1 + k % fold_steps, 2 * k);
+        assert_same_proof::<Blake2s>(statement, Settings { keep_coefficients: k % 2 == 1, ..plain });
+    }
+    assert_same_proof::<Blake2sM31MerkleChannel>(statement, settings(1, 10, fold_steps, 9));
+    assert_same_proof::<Poseidon252MerkleChannel>(statement, settings(1, 3, 1, 5));
+}
+
+fn context(options: Options) -> Context {
+    Context::new(&options).unwrap()
+}
+
+#[test]
+fn wide_fibonacci() {
+    for log_size in [1, 2, 3, 4, 5, 8] {
+        assert_same_proofs(&fibonacci::statement(log_size, 20), log_size.min(4));
+    }
+    assert_same_proof::<Blake2s>(&fibonacci::statement(17, 10), settings(1, 70, 1, 18));
+}
+
+#[test]
+fn poseidon2_with_logup() {
+    assert_same_proofs(&poseidon2::statement(4), 2);
+    assert_same_proof::<Blake2s>(&poseidon2::statement(9), settings(1, 70, 1, 10));
+}
+
+#[test]
+fn components_of_mixed_heights() {
+    for log_size in [4, 5, 7, 10] {
+        assert_same_proofs(&mixed::statement(log_size), 3);
+    }
+}
+
+#[test]
+fn an_unsatisfied_trace_gives_stwos_error() {
+    for mut statement in [fibonacci::statement(6, 8), mixed::statement(6)] {
+        statement.trees[1][2].values.set(5, M31(77));
+        let outcome = statement.prove_quern::<Blake2s>(statement.upload(), settings(1, 5, 1, 0));
+        assert!(matches!(outcome, Err(ProvingError::ConstraintsNotSatisfied)));
+    }
+}
+
+#[test]
+fn two_provers_run_at_once_each_on_its_own_device() {
+    let devices = [
+        context(Options::default()),
+        context(Options { device: Some("cpu:baseline".into()), ..Options::default() }),
+    ];
+    std::thread::scope(|scope| {
+        for (device, log_size) in devices.iter().zip([8, 9]) {
+            scope.spawn(move || {
+                let statement = mixed::statement(log_size);
+                on_device(device, || {
+                    (0..5).for_each(|_| assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4)))
+                });
+            });
+        }
+    });
+    for memory in devices.map(|device| device.memory().unwrap()) {
+        assert!(memory.peak > 0 && memory.in_use < memory.peak / 4, "{memory:?}");
+    }
+}
+
+#[test]
+fn a_memory_cap_changes_nothing() {
+    let (statement, roomy) = (mixed::statement(12), context(Options::default()));
+    if roomy.device().id.starts_with("cpu") {
+        return eprintln!("skipped: the CPU has nowhere to fall back to; set QUERN_DEVICE");
+    }
+    on_device(&roomy, || assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4)));
+    assert_eq!(roomy.fallback(), None);
+    for share in [2, 8, 1000] {
+        let limit = roomy.memory().unwrap().peak / share;
+        let capped = context(Options { memory_limit: Some(limit), ..Options::default() });
+        on_device(&capped, || assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4)));
+        assert!(capped.fallback().is_some() && capped.memory().unwrap().peak <= limit);
+    }
+}
+
+#[test]
+fn two_hundred_proofs_are_the_same_in_flat_memory() {
+    let (statement, device, settings) =
+        (mixed::statement(6), context(Options::default()), settings(1, 10, 1, 2));
+    let wanted = bytes(&statement.prove_simd::<Blake2s>(statement.trees.clone(), settings).unwrap());
+    let prove = || {
+        let proof =
+            on_device(&device, || statement.prove_quern::<Blake2s>(statement.upload(), settings)).unwrap();
+        assert!(bytes(&proof) == wanted);
+        let memory = device.memory().unwrap();
+        (memory.in_use, memory.pooled, memory.peak)
+    };
+    let settled = (0..3).map(|_| prove()).last().unwrap();
+    (3..200).for_each(|_| assert_eq!(prove(), settled));
+}

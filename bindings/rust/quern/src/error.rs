@@ -1,0 +1,55 @@
+//! The C library's status and message.
+
+use std::ffi::CStr;
+use std::fmt;
+
+use quern_sys as sys;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A bad argument; nothing was changed.
+    Invalid,
+    /// The device is missing, lacks a feature or failed.
+    Device,
+    NoMemory,
+    Cancelled,
+    /// A known-answer test or a cross-check found a wrong result.
+    Mismatch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub kind: ErrorKind,
+    /// The cause, and often the remedy.
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) fn require(condition: bool, message: &str) -> Result<()> {
+    condition.then_some(()).ok_or_else(|| Error { kind: ErrorKind::Invalid, message: message.into() })
+}
+
+/// Takes the message of this thread's latest call, which gave `status`.
+pub(crate) fn check(status: sys::quern_status) -> Result<()> {
+    let kind = match status {
+        sys::QUERN_OK => return Ok(()),
+        sys::QUERN_INVALID => ErrorKind::Invalid,
+        sys::QUERN_NO_MEMORY => ErrorKind::NoMemory,
+        sys::QUERN_CANCELLED => ErrorKind::Cancelled,
+        sys::QUERN_MISMATCH => ErrorKind::Mismatch,
+        _ => ErrorKind::Device,
+    };
+    // SAFETY: the message is a C string that belongs to this thread.
+    let message = unsafe { CStr::from_ptr(sys::quern_error()) }.to_string_lossy().into_owned();
+    Err(Error { kind, message })
+}

@@ -1,0 +1,29 @@
+//! Safe contexts, buffers and Circle STARK operations, on CUDA, HIP, OpenCL or the CPU.
+//!
+//! Everything here can be shared between threads: a context takes one call at a time.
+//!
+//! ```
+//! let context = quern::Context::new(&quern::Options::default())?;
+//! let column = context.upload(&[7, 0, 0, 0])?;
+//! context.evaluate(&[&column], &[&column])?;
+//! assert_eq!(column.to_vec()?, [7, 7, 7, 7]);
+//! # Ok::<(), quern::Error>(())
+//! ```
+
+mod buffer;
+mod circle;
+mod context;
+mod error;
+mod merkle;
+mod mle;
+
+pub use buffer::{Buffer, WeakBuffer};
+pub use circle::{Air, Numerator, SecureColumn};
+pub use context::{Context, Device, Options, Pressure};
+pub use error::{Error, ErrorKind, Result};
+pub use mle::GkrLayer;
+pub use quern_sys::{
+    quern_air_kind as StepKind, quern_air_step as Step, quern_circle_point as Point,
+    quern_gkr_kind as GkrKind, quern_hash as Hash, quern_hasher as Hasher, quern_memory_stats as MemoryStats,
+    quern_qm31 as Qm31, quern_sample as Sample,
+};
