@@ -1,12 +1,11 @@
-/* Trees and grinding with Blake2s. On NVIDIA's cards the xors and rotations fill the integer pipe, so all
- * else, additions and addresses too, is left to the multiplier. */
+/* Trees and grinding with Blake2s. On NVIDIA's cards the xors and rotations fill the integer pipe, so the
+ * additions are left to the multiplier. */
 #include "kernels/hash/blake2s.h"
 #include "kernels/circle/merkle_args.h"
 #include "kernels/field/m31.h"
 
 #define HASH_STATE_WORDS BLAKE2S_STATE_WORDS
 #define HASH_TABLE_WORDS 0
-#define HASH_LEAVES_CLIMB 1
 
 QK_FUNCTION void hash_start(u32x *state) {
     blake2s_start(state);

@@ -1,7 +1,6 @@
 /* The kernels of Merkle trees and of grinding, for any hash. A lane is a row or a nonce. The module defines:
  *
  *   HASH_STATE_WORDS, HASH_TABLE_WORDS
- *   HASH_LEAVES_CLIMB                                      the kernel of leaves makes nodes too
  *   hash_start(state)
  *   hash_block(state, block, number, columns, constants)   takes block `number` of a leaf, padded with zeros
  *   hash_finish(digest, state, reduce)                     after the last block
@@ -76,6 +75,10 @@ QK_LARGE_FUNCTION u32x load_lifted(QK_GLOBAL const u32 *column, u32 shift, u32 r
     return u32x_gather(column, merkle_lift((u32x_lane_numbers() & (rows - 1)) + row, shift));
 }
 
+QK_FUNCTION QK_GLOBAL const u32 *bytes_on(QK_GLOBAL const u32 *from, i64 bytes) {
+    return (QK_GLOBAL const u32 *)((QK_GLOBAL const u8 *)from + bytes);
+}
+
 /* `columns` are those of block `number`. */
 QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u32 *slab, QK_CONSTANT merkle_column *columns,
                             u32 number, u32 row, const merkle_args args) {
@@ -83,7 +86,7 @@ QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u32 *slab, QK_CONSTANT 
     if (first >= args.first_tall && first + MERKLE_BLOCK <= args.columns && args.rows >= QK_U32_LANES) {
         QK_UNROLL
         for (u32 k = 0; k < MERKLE_BLOCK; k++)
-            block[k] = u32x_load_aside(slab + row, columns[k].offset);
+            block[k] = u32x_load(bytes_on(slab + row, columns[k].offset), QK_U32_LANES);
         return;
     }
     QK_UNROLL
@@ -97,9 +100,7 @@ QK_FUNCTION void load_block(u32x *block, QK_GLOBAL const u32 *slab, QK_CONSTANT 
         QK_UNROLL
         for (u32 k = four; k < four + 4; k++)
             if (first + k < args.columns)
-                block[k] =
-                    load_lifted((QK_GLOBAL const u32 *)((QK_GLOBAL const u8 *)slab + columns[k].offset),
-                                columns[k].shift, row, args.rows);
+                block[k] = load_lifted(bytes_on(slab, columns[k].offset), columns[k].shift, row, args.rows);
     }
 }
 
@@ -148,7 +149,8 @@ QK_FUNCTION void hash_rows(QK_GLOBAL u32 *to, QK_GLOBAL const u32 *slab, QK_GLOB
 }
 
 /* One stage. Buffer 0 is the leaves or the states that it writes, 1 the columns, and 2 the states that it
- * reads, which may be those that it writes. */
+ * reads, which may be those that it writes. Only a CPU goes on to the nodes: a GPU has the bandwidth to read
+ * the leaves again, and is faster with the shorter code. */
 QK_KERNEL(leaves, merkle_args, MERKLE_ITEMS) {
     QK_GLOBAL u32 *layer = QK_BUFFER(0, u32);
     const u32 first = QK_GROUP * args.tile, end = first + args.tile, span = MERKLE_BATCH * QK_U32_LANES;
@@ -164,7 +166,7 @@ QK_KERNEL(leaves, merkle_args, MERKLE_ITEMS) {
         }
     }
     QK_NO_UNROLL
-    for (u32 level = 1; HASH_LEAVES_CLIMB && level <= args.levels; level++) {
+    for (u32 level = 1; QK_VECTOR_BYTES && level <= args.levels; level++) {
         QK_GLOBAL const u32 *children = layer;
         layer -= 8 * (u64)(args.rows >> level);
         QK_BARRIER();

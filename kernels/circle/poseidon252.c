@@ -4,7 +4,6 @@
 
 #define HASH_STATE_WORDS POSEIDON252_STATE_WORDS
 #define HASH_TABLE_WORDS POSEIDON252_TABLE_WORDS
-#define HASH_LEAVES_CLIMB 0 /* a launch is cheap beside a permutation */
 
 QK_FUNCTION felt felt_at(const u32x *limbs) {
     felt x;

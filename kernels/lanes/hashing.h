@@ -6,7 +6,6 @@
  *   u32x_shift_signed(x, bits)      to the right, copying the sign
  *   u64x_shift(x, bits)             to the right
  *   u32x_add_aside(a, b)            a + b, on another pipe than xor and rotation where there is one
- *   u32x_load_aside(from, bytes)    a whole vector `bytes` further on, its address found on that pipe
  *
  * Lane l of x[0..3] is the four words at from + l * stride, which are aligned to 16 bytes:
  *
@@ -61,28 +60,18 @@ QK_FUNCTION u32x u32x_shift_signed(u32x x, u32 bits) {
     return (u32)((i32)x >> bits);
 }
 
+/* NVIDIA's multiplier is otherwise idle in a hash. The assembler sees through a product with 1, so the 1 is
+ * the height of the grid. */
+QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
 #if defined(QK_CUDA) || defined(QK_PTX)
-
-/* A 1 that the assembler cannot see through: the height of the grid. */
-QK_FUNCTION u32 qk_hidden_one(void) {
     u32 one;
     __asm__("mov.u32 %0, %%nctaid.y;" : "=r"(one));
-    return one;
-}
-
-/* NVIDIA's multiplier is otherwise idle in a hash. */
-QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
-    __asm__("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(b), "r"(qk_hidden_one()));
+    __asm__("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(b), "r"(one));
     return a;
-}
-
 #else
-
-QK_FUNCTION u32x u32x_add_aside(u32x a, u32x b) {
     return a + b;
-}
-
 #endif
+}
 
 QK_FUNCTION void u32x_load_strided(u32x *x, QK_GLOBAL const u32 *from, u32 stride, u32 left) {
     (void)stride, (void)left;
@@ -99,18 +88,5 @@ QK_FUNCTION u64x u64x_shift(u64x x, u32 bits) {
 }
 
 #endif
-
-QK_FUNCTION u32x u32x_load_aside(QK_GLOBAL const u32 *from, i64 bytes) {
-#if defined(QK_CUDA) || defined(QK_PTX)
-    const u64 sum = u64x_mad((u64)from, (u32)bytes, qk_hidden_one());
-    u32 word;
-    __asm__ volatile("{ .reg .u64 a; mov.b64 a, {%1, %2}; ld.global.u32 %0, [a]; }"
-                     : "=r"(word)
-                     : "r"((u32)sum), "r"(u32x_add_aside((u32)(sum >> 32), (u32)(bytes >> 32))));
-    return word;
-#else
-    return u32x_load((QK_GLOBAL const u32 *)((QK_GLOBAL const u8 *)from + bytes), QK_U32_LANES);
-#endif
-}
 
 #endif

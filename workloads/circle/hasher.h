@@ -15,7 +15,7 @@ struct qn_hasher {
     bool reduce;
     bool ends_with_one;    /* a leaf's message does, which may take a block of its own */
     unsigned log_cost;     /* of one block, in blocks of Blake2s */
-    unsigned fused_levels; /* that a launch on a full GPU adds; with 0, leaves never get any */
+    unsigned fused_levels; /* that a launch of nodes adds on a full GPU */
     unsigned nonce_low_bits, most_work_bits;
 };
 

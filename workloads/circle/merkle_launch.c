@@ -166,7 +166,7 @@ quern_status qn_hash_subtree(quern_context *runner, const struct qn_commitment *
                              .finishes = stage.finishes};
         struct qn_launch launch =
             shape(runner, hasher, stage.log_rows, qn_log2(qn_max(stage.end_block - stage.first_block, 1)),
-                  stage.finishes && hasher->fused_levels ? subtree->levels : 0, &args);
+                  stage.finishes && runner->facts.vector_bytes ? subtree->levels : 0, &args);
         args.clears = subtree->clears && stage.finishes && args.levels == subtree->levels;
         const uint32_t count = list_columns(table + hasher->constant_bytes / sizeof *table, commitment,
                                             columns, subtree, stage.log_rows, &args);
