@@ -75,6 +75,7 @@ typedef struct _cl_event *cl_event;
     X(int32_t, Flush, (cl_command_queue)) \
     X(int32_t, Finish, (cl_command_queue)) \
     X(cl_mem, CreateBuffer, (cl_context, uint64_t, size_t, void *, int32_t *)) \
+    X(void *, GetExtensionFunctionAddressForPlatform, (cl_platform_id, const char *)) \
     X(int32_t, ReleaseMemObject, (cl_mem)) \
     X(void *, EnqueueMapBuffer, (cl_command_queue, cl_mem, uint32_t, uint64_t, size_t, size_t, QN_CL_EVENTS, \
                                  int32_t *)) \

@@ -97,6 +97,8 @@ void qn_cl_identify(unsigned index, struct qn_cl_identity *identity) {
     device_text(device, QN_CL_DEVICE_VERSION, identity->version, sizeof identity->version);
     device_text(device, QN_CL_DRIVER_VERSION, identity->driver_version, sizeof identity->driver_version);
     identity->is_gpu = is_gpu(device);
+    /* Oclgrind is there to check kernels as a GPU runs them. */
+    identity->serial = !identity->is_gpu && strcmp(identity->platform_name, "Oclgrind") != 0;
     identity->takes_ptx = strcmp(identity->platform_name, "NVIDIA CUDA") == 0;
 }
 

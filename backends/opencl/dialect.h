@@ -35,12 +35,26 @@
 #define QK_SHARED(T) ((__local T *)qk_shared)
 #define QK_GROUP ((uint)get_group_id(0))
 #define QK_GROUPS ((uint)get_num_groups(0))
+
+/* On a CPU one work-item runs the whole group, as in our own back end, and the launch's global offset carries
+ * the number of items. PoCL would otherwise compile each kernel again for each group size, taking minutes for
+ * some. */
+#ifdef QK_ROLLED
+#define QK_ITEMS ((uint)get_global_offset(0))
+#define QK_FOR_ITEMS(i)                                                                                      \
+    QK_NO_UNROLL                                                                                             \
+    for (uint i = 0; i < QK_ITEMS; i++)
+#define QK_BARRIER() ((void)0)
+#define QK_PRIVATE(T, x) T x[256]
+#define QK_OWN(x, i) (x)[i]
+#else
 #define QK_ITEMS ((uint)get_local_size(0))
 #define QK_FOR_ITEMS(i) for (uint i = (uint)get_local_id(0), qk_once = 1; qk_once; qk_once = 0, (void)i)
 #define QK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define QK_PRIVATE(T, x) T x
 #define QK_OWN(x, i) (x)
 #define QK_IN_MEMORY(pointer) ((void)0)
+#endif
 
 QK_FUNCTION uint qk_popcount(ulong x) {
     return (uint)popcount(x);

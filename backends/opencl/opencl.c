@@ -95,12 +95,27 @@ static void release(void *device, void *memory) {
 
 /* OpenCL has no call that pins. Drivers pin the mapping of a buffer that they allocate on the host, and know
  * its addresses when they meet them in a transfer. No command uses the buffer itself. */
+/* With the standard flag, NVIDIA's driver takes as much again from the card. Its cl_nv_create_buffer does
+ * not. */
+static cl_mem create_on_host(const struct device *device, uint64_t bytes, int32_t *code) {
+    enum { LOCATION_HOST_NV = 1, PINNED_NV = 2 };
+    cl_mem (*create)(cl_context, uint64_t, uint64_t, size_t, void *, int32_t *) = NULL;
+    if (device->identity.takes_ptx) {
+        void *address =
+            qn_cl.GetExtensionFunctionAddressForPlatform(device->identity.platform, "clCreateBufferNV");
+        memcpy((void *)&create, (const void *)&address, sizeof address);
+    }
+    return create ? create(device->context, QN_CL_MEM_READ_WRITE, LOCATION_HOST_NV | PINNED_NV, bytes, NULL,
+                           code)
+                  : qn_cl.CreateBuffer(device->context, QN_CL_MEM_READ_WRITE | QN_CL_MEM_ALLOC_HOST_PTR,
+                                       bytes, NULL, code);
+}
+
 static quern_status pin(void *handle, uint64_t bytes, void **host, void **pinned) {
     struct device *device = handle;
     QN_TRY(qn_host_admit(bytes));
     int32_t code = 0;
-    cl_mem buffer = qn_cl.CreateBuffer(device->context, QN_CL_MEM_READ_WRITE | QN_CL_MEM_ALLOC_HOST_PTR,
-                                       bytes, NULL, &code);
+    cl_mem buffer = create_on_host(device, bytes, &code);
     QN_TRY(check_allocation(code, bytes, "pinned memory"));
     *host = qn_cl.EnqueueMapBuffer(device->chores, buffer, true, QN_CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
                                    0, NULL, NULL, &code);
@@ -278,9 +293,11 @@ static quern_status launch_kernel(void *handle, void *stream, const struct qn_la
         memcpy(slot->staged, launch->table, launch->table_bytes);
         QN_TRY(upload(device, stream, (struct qn_span){slot->memory, 0}, slot->staged, launch->table_bytes));
     }
-    const size_t items = launch->items, all_items = items * launch->groups;
-    const int32_t code = qn_cl.EnqueueNDRangeKernel(stream, kernel, 1, NULL, &all_items, &items, 0, NULL,
-                                                    launch->table_bytes ? &slot->done : NULL);
+    const bool serial = device->identity.serial;
+    const size_t items = launch->items, local = serial ? 1 : items, global = local * launch->groups;
+    const int32_t code =
+        qn_cl.EnqueueNDRangeKernel(stream, kernel, 1, serial ? &items : NULL, &global, &local, 0, NULL,
+                                   launch->table_bytes ? &slot->done : NULL);
     if (code != 0) {
         qn_cl.Finish(stream); /* the slot counts as free, so its upload must be over */
         return qn_fail(QUERN_DEVICE, "OpenCL could not launch %s in groups of %zu (error %d)",

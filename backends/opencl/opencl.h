@@ -17,6 +17,7 @@ struct qn_cl_identity {
     cl_device_id device;
     char platform_name[128], platform_version[256], name[128], version[256], driver_version[128];
     bool is_gpu;
+    bool serial;    /* one work-item runs a whole group: see QK_ROLLED in dialect.h */
     bool takes_ptx; /* NVIDIA's own driver */
 };
 

@@ -13,7 +13,7 @@ static const char *options_for(const struct qn_cl_identity *identity) {
     /* With 128 registers for each item, two of the largest groups fit on a multiprocessor. */
     if (identity->takes_ptx)
         return OPTIONS " -DQK_PTX -cl-nv-maxrregcount=128";
-    return identity->is_gpu ? OPTIONS : OPTIONS " -DQK_ROLLED";
+    return identity->serial ? OPTIONS " -DQK_ROLLED" : OPTIONS;
 }
 
 /* NULL if the cache has no such program, or the driver will not have it. */

@@ -18,8 +18,6 @@ echo "$driver" >"$work/oclgrind.icd"
 # Each OpenCL context opens the log afresh, which would empty a file, so the log is a pipe.
 export OCL_ICD_VENDORS="$work" XDG_CACHE_HOME="$work" QUERN_DEVICE=opencl
 export OCLGRIND_DATA_RACES=1 OCLGRIND_LOG=/dev/fd/3
-# Kernels are built as for a GPU. Oclgrind 21.10 cannot run what its compiler makes of them with loops rolled.
-export OCLGRIND_BUILD_OPTIONS=-UQK_ROLLED
 status=0
 { log=$("$@" 3>&1 >&4) || status=$?; } 4>&1
 if [ -n "$log" ]; then
