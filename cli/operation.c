@@ -13,6 +13,7 @@ static const struct operation *const workloads[] = {
     secure_operations, //
     merkle_operations, //
     mle_operations,    //
+    air_operations,    //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

@@ -42,8 +42,10 @@ struct operation {
 /* Each ends with a row that has no name. */
 extern const struct operation buffer_operations[];
 extern const struct operation probe_operations[];
-extern const struct operation mle_operations[], sim_operations[];
+extern const struct operation sim_operations[];
+extern const struct operation mle_operations[];
 extern const struct operation fft_operations[];
+extern const struct operation air_operations[];
 extern const struct operation secure_operations[];
 extern const struct operation merkle_operations[];
 

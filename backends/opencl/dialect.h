@@ -13,6 +13,7 @@
 #define QK_LOCAL __local
 #define QK_CONSTANT __constant
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#define QK_IN_MEMORY(pointer) ((void)0)
 #define QK_NO_UNROLL _Pragma("unroll 1")
 
 /* Unrolling keeps arrays in a GPU's registers. A CPU has too few for that, and PoCL needs minutes to compile
@@ -53,7 +54,6 @@
 #define QK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define QK_PRIVATE(T, x) T x
 #define QK_OWN(x, i) (x)
-#define QK_IN_MEMORY(pointer) ((void)0)
 #endif
 
 QK_FUNCTION uint qk_popcount(ulong x) {

@@ -1,5 +1,6 @@
 target_link_options(test_backends_hip PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym)
 target_compile_definitions(test_backends_hip PRIVATE $<TARGET_PROPERTY:quern_core,COMPILE_DEFINITIONS>)
+target_compile_definitions(test_backends_cuda PRIVATE $<TARGET_PROPERTY:quern_core,COMPILE_DEFINITIONS>)
 
 # A test that needs something which is not installed is listed as skipped.
 function(qn_test_if found what name)
