@@ -192,6 +192,8 @@ quern_status qn_trust(quern_context *context, qn_test *test) {
     qn_test **passed = find_test(context, test);
     if (!passed)
         passed = find_test(context, NULL);
+    if (!passed || !test)
+        return qn_fail(QUERN_DEVICE, "a known-answer test cannot be recorded, which is a fault in quern");
     if (*passed && !context->too_full)
         return QUERN_OK;
     const quern_options options = context->options;

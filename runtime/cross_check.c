@@ -68,7 +68,7 @@ static quern_status compare_slices(const quern_context *context, const struct re
 
 static quern_status operate_twice(quern_context *context, const struct qn_operation *operation,
                                   struct repeat *repeat) {
-    if (operation->result_bytes)
+    if (repeat->operation.result)
         memcpy(repeat->operation.result, operation->result, operation->result_bytes);
     for (int k = 0; k < QN_OPERANDS; k++)
         if (operation->operands[k].count)

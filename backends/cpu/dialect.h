@@ -21,9 +21,16 @@
 #define QK_LOCAL
 #define QK_CONSTANT const
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
-#define QK_UNROLL _Pragma("GCC unroll 32")
 #define QK_IN_MEMORY(pointer) __asm__("" : "+r"(pointer))
+
+/* GCC cannot annotate a loop whose condition a sanitizer has instrumented. */
+#ifdef __SANITIZE_ADDRESS__
+#define QK_UNROLL
+#define QK_NO_UNROLL
+#else
+#define QK_UNROLL _Pragma("GCC unroll 32")
 #define QK_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
 
 #define QK_KERNEL(name, Args, max_items)                                                                     \
     QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args);                   \

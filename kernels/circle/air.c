@@ -26,7 +26,8 @@ struct rows {
 };
 
 QK_FUNCTION QK_LOCAL u32x *cell_at(struct rows rows, u32 number) {
-    return rows.cells[(u32)(number * rows.stride)].of;
+    const u32 index = number * rows.stride;
+    return rows.cells[index].of;
 }
 
 QK_FUNCTION void load_rows(u32x *x, struct rows rows, const QK_GLOBAL u8 *column) {

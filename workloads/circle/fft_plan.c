@@ -5,6 +5,7 @@
 
 enum {
     RUN_BITS = 4, /* a pass over high layers reads runs of at least this many elements */
+    CPU_TILE_WORD_BITS = 15,
     MOST_PASSES = 32,
 };
 
@@ -19,9 +20,9 @@ static unsigned choose_tile_bits(const struct qn_device_facts *facts, const stru
     const unsigned size_bits = batch->log_size - lane_bits;
     unsigned bits = (unsigned)qn_min(qn_log2(facts->shared_bytes / sizeof(uint32_t)) - lane_bits,
                                      FFT_SLOT_BITS + qn_log2(qn_min(facts->max_items, FFT_MAX_ITEMS)));
-    /* Three full stages on a GPU. On a CPU as much as the cache holds, but a tile for each thread. */
-    if (!lane_bits)
-        bits = (unsigned)qn_min(bits, 3 * (uint64_t)FFT_SLOT_BITS);
+    /* Three full stages on a GPU. On a CPU a tile and its source stay in the second-level cache, even one
+     * that two threads share, and there is a tile for each thread. */
+    bits = (unsigned)qn_min(bits, lane_bits ? CPU_TILE_WORD_BITS - lane_bits : 3 * FFT_SLOT_BITS);
     const uint64_t elements = (uint64_t)batch->count << (size_bits + batch->log_parts);
     while (lane_bits && bits > 10 && elements >> bits < facts->info.compute_units)
         bits--;
@@ -114,7 +115,7 @@ quern_status qn_fft_launch(const struct qn_run *run, const struct qn_fft_batch *
                          (struct qn_launch){.kernel = batch->inverse ? QN_KERNEL_circle_fft_inverse
                                                                      : QN_KERNEL_circle_fft_forward,
                                             .groups = (uint32_t)(batch->count << group_bits),
-                                            .items = 1U << (plan.tile_bits - FFT_SLOT_BITS),
+                                            .items = (uint32_t)qn_bit(plan.tile_bits) >> FFT_SLOT_BITS,
                                             .shared_bytes = (uint32_t)sizeof(uint32_t)
                                                             << (plan.tile_bits + plan.lane_bits),
                                             .args = pass,

@@ -9,9 +9,9 @@ extern "C" {
 #endif
 
 typedef enum {
-    QUERN_AIR_COLUMN,     /* column a, (int32_t)b steps of the trace further on */
-    QUERN_AIR_CONSTANT,   /* a */
-    QUERN_AIR_ADD,        /* of the values of steps a and b, which come earlier */
+    QUERN_AIR_COLUMN,   /* column a, (int32_t)b steps of the trace further on */
+    QUERN_AIR_CONSTANT, /* a */
+    QUERN_AIR_ADD,      /* of the values of steps a and b, which come earlier */
     QUERN_AIR_SUBTRACT,
     QUERN_AIR_MULTIPLY,
     QUERN_AIR_CONSTRAINT, /* the value of step a is zero on the trace. This step has no value itself */
@@ -35,11 +35,12 @@ typedef struct {
     unsigned log_trace_size; /* at least 1 */
 } quern_air;
 
-/* Adds to each row of `sum` the weighted constraints there, over the vanishing polynomial of the trace's domain.
+/* Adds to each row of `sum` the weighted constraints there, over the vanishing polynomial of the trace's
+ * domain.
  *
- * The rows are the first of a canonic domain 2^log_blowup times their number, in bit-reversed order. That domain is
- * larger than the trace's, and if a step reads another row, so is `sum`. Each column is at least as long as `sum`.
- * It takes the domain's twiddles, and quern_air_need bytes. */
+ * The rows are the first of a canonic domain 2^log_blowup times their number, in bit-reversed order. That
+ * domain is larger than the trace's, and if a step reads another row, so is `sum`. Each column is at least as
+ * long as `sum`. It takes the domain's twiddles, and quern_air_need bytes. */
 QUERN_API quern_status quern_air_accumulate(const quern_secure_column *sum, const quern_air *air,
                                             const quern_slice *columns, size_t count, unsigned log_blowup);
 

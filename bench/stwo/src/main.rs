@@ -39,7 +39,7 @@ fn keep_freed_memory() {
 /// A name also stands for the longer ones that start with it, so the row is looked for among the results.
 fn run_quern(quern: &str, name: &str) -> Result<Value, Box<dyn Error>> {
     let output = Command::new(quern)
-        .args(["bench", "--device", "cpu", "--json", name])
+        .args(["bench", "--device", "cpu", "--json", "--repeat", "31", name])
         .stderr(Stdio::inherit())
         .output()
         .map_err(|error| format!("cannot run {quern}: {error}"))?;

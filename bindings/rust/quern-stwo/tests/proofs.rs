@@ -123,6 +123,6 @@ fn two_hundred_proofs_are_the_same_in_flat_memory() {
         let memory = device.memory().unwrap();
         (memory.in_use, memory.pooled, memory.peak)
     };
-    let settled = (0..3).map(|_| prove()).last().unwrap();
+    let [_, _, settled] = [prove(), prove(), prove()];
     (3..200).for_each(|_| assert_eq!(prove(), settled));
 }
