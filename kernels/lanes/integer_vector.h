@@ -86,6 +86,13 @@ QK_FUNCTION u32x u32x_blend(u32x_pairs even, u32x_pairs odd) {
 #endif
 }
 
+#if defined(__AVX2__) && !defined(__AVX512F__)
+/* Lanes i and i + 1 of each half, as its even lanes. The compiler drops this where all lanes are equal. */
+QK_FUNCTION u32x_pairs u32x_spread(u32x x, int i) {
+    return (u32x_pairs)(u32x){x[i], x[i], x[i + 1], x[i + 1], x[i + 4], x[i + 4], x[i + 5], x[i + 5]};
+}
+#endif
+
 /* Shifts would do for the moves between lanes, but they compete with the products for a port, and shuffles do
  * not. */
 QK_FUNCTION u32x u32x_mul_wide(u32x a, u32x b, u32x *high) {
@@ -95,10 +102,11 @@ QK_FUNCTION u32x u32x_mul_wide(u32x a, u32x b, u32x *high) {
     *high = (u32x)_mm512_mask_movehdup_ps(odd, 0x5555, even);
     return (u32x)_mm512_mask_moveldup_ps(even, 0xAAAA, odd);
 #elif defined(__AVX2__)
-    const u32x_pairs even = u32x_mul_even((u32x_pairs)a, (u32x_pairs)b);
-    const u32x_pairs odd = u32x_mul_even((u32x_pairs)_mm256_movehdup_ps((__m256)a), (u32x_pairs)b >> 32);
-    *high = u32x_blend((u32x_pairs)_mm256_movehdup_ps((__m256)even), odd);
-    return u32x_blend(even, (u32x_pairs)_mm256_moveldup_ps((__m256)odd));
+    /* With the lanes spread in this order, one shuffle gathers each half of the products. */
+    const __m256 first = (__m256)u32x_mul_even(u32x_spread(a, 0), u32x_spread(b, 0));
+    const __m256 second = (__m256)u32x_mul_even(u32x_spread(a, 2), u32x_spread(b, 2));
+    *high = (u32x)_mm256_shuffle_ps(first, second, 0xDD);
+    return (u32x)_mm256_shuffle_ps(first, second, 0x88);
 #else
     const u32x_pairs x = (u32x_pairs)a, y = (u32x_pairs)b;
     const u32x_pairs even = u32x_mul_even(x, y), odd = u32x_mul_even(x >> 32, y >> 32);
