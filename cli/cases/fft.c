@@ -9,7 +9,7 @@
 
 enum { WORD_BYTES = 4, CHECKED_COLUMNS = 3, MOST_COLUMNS = 256 };
 
-/* A stage takes 4 layers after those within a vector, and a pass 12 on a GPU and up to 15 on a CPU. */
+/* A stage takes 4 layers after those within a vector, and a pass 12 on a GPU and up to 16 on a CPU. */
 static const struct sizes fft_sizes = {"log size", SIZES(1, 2, 3, 4, 5, 6, 7, 8, 9, 13),
                                        SIZES(10, 11, 12, 14, 15, 16, 17, 18, 20, 21)};
 static const struct sizes reverse_sizes = {"log size", SIZES(0, 1, 2, 5, 6, 7), SIZES(9, 10, 11, 12, 17)};

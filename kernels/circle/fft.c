@@ -1,6 +1,6 @@
 /* The circle FFT and its inverse. Buffer 0 is the output, 1 the input and 2 the twiddles.
  *
- * A pass does up to 12 layers, or on a CPU 15, in one read and write of the data. A group owns a tile, and in
+ * A pass does up to 12 layers, or on a CPU 16, in one read and write of the data. A group owns a tile, and in
  * each stage an item does four layers on 16 elements in registers; between stages the tile is in shared
  * memory. The 15 twiddles of a stage are four aligned runs of the table. On a CPU the last layers lie within
  * vectors, and are brought between vectors by exchanging lanes. */

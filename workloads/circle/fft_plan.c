@@ -5,7 +5,6 @@
 
 enum {
     RUN_BITS = 4, /* a pass over high layers reads runs of at least this many elements */
-    CPU_TILE_WORD_BITS = 15,
     MOST_PASSES = 32,
 };
 
@@ -20,9 +19,10 @@ static unsigned choose_tile_bits(const struct qn_device_facts *facts, const stru
     const unsigned size_bits = batch->log_size - lane_bits;
     unsigned bits = (unsigned)qn_min(qn_log2(facts->shared_bytes / sizeof(uint32_t)) - lane_bits,
                                      FFT_SLOT_BITS + qn_log2(qn_min(facts->max_items, FFT_MAX_ITEMS)));
-    /* Three full stages on a GPU. On a CPU a tile and its source stay in the second-level cache, even one
-     * that two threads share, and there is a tile for each thread. */
-    bits = (unsigned)qn_min(bits, lane_bits ? CPU_TILE_WORD_BITS - lane_bits : 3 * FFT_SLOT_BITS);
+    /* Three full stages on a GPU. On a CPU a tile stays in the second-level cache, and there is one for each
+     * thread. AVX-512 is quickest with 128 KiB; AVX2, which waits on arithmetic, with 256 KiB. */
+    const unsigned cpu_word_bits = lane_bits >= 4 ? 15 : 16;
+    bits = (unsigned)qn_min(bits, lane_bits ? cpu_word_bits - lane_bits : 3 * FFT_SLOT_BITS);
     const uint64_t elements = (uint64_t)batch->count << (size_bits + batch->log_parts);
     while (lane_bits && bits > 10 && elements >> bits < facts->info.compute_units)
         bits--;
