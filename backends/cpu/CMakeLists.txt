@@ -17,5 +17,8 @@ foreach(build IN LISTS builds)
     target_sources(quern_core PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()
 endforeach()
+if(TARGET quern_cpu_avx2_circle_fft)
+  target_compile_definitions(quern_cpu_avx2_circle_fft PRIVATE QK_SCHEDULE_EARLY)
+endif()
 
 target_sources(quern_core PRIVATE cpu.c builds.c)

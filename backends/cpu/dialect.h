@@ -3,6 +3,11 @@
 #ifndef QK_CPU_DIALECT_H
 #define QK_CPU_DIALECT_H
 
+/* For a module with more live vectors than registers: GCC then orders the work before it allocates them. */
+#if defined(QK_SCHEDULE_EARLY) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "backends/cpu/group.h"
 
 #include <stdbool.h>
