@@ -172,13 +172,18 @@ quern_status qn_host_context(quern_context *context, quern_context **host) {
 }
 
 quern_status qn_launch(quern_context *context, const struct qn_launch *launch) {
+    return qn_launch_on(context->stream, launch);
+}
+
+quern_status qn_launch_on(const quern_stream *stream, const struct qn_launch *launch) {
+    const quern_context *context = stream->context;
     if (launch->groups == 0)
         return QUERN_OK;
     if (launch->items > context->facts.max_items || launch->shared_bytes > context->facts.shared_bytes)
         return qn_fail(QUERN_DEVICE, "%s cannot run kernel %s, which needs %u items and %s of shared memory",
                        context->facts.info.id, qn_kernel_names[launch->kernel].name, launch->items,
                        qn_size(launch->shared_bytes).text);
-    return context->backend->launch(context->device, context->stream->handle, launch);
+    return context->backend->launch(context->device, stream->handle, launch);
 }
 
 static qn_test **find_test(quern_context *context, qn_test *test) {

@@ -8,13 +8,19 @@
 /* A workload's known-answer test: QUERN_MISMATCH if the device is wrong. */
 typedef quern_status qn_test(quern_context *context);
 
-enum { QN_MOST_TESTS = 32 };
+enum { QN_MOST_TESTS = 32, QN_MOST_TUNINGS = 8 };
 
 /* Tables that a workload can make again, and so are the first to go when memory is short. */
 enum qn_cache { QN_CACHE_CIRCLE_TWIDDLES, QN_CACHE_COUNT };
 
 struct qn_caches {
     quern_buffer *of[QN_CACHE_COUNT];
+};
+
+/* See tune.h. */
+struct qn_tuning {
+    quern_tuning told;
+    uint64_t offer; /* a hash of the shapes that it was chosen among */
 };
 
 struct quern_stream {
@@ -53,6 +59,7 @@ struct quern_context {
     quern_context *twin; /* the device of options.cross_check */
     struct qn_caches caches;
     qn_test *passed[QN_MOST_TESTS];
+    struct qn_tuning tunings[QN_MOST_TUNINGS];
     bool too_full; /* even for a known-answer test, so jobs stay off the device */
     char fallback[QN_MESSAGE_BYTES];
 };
@@ -66,6 +73,9 @@ quern_status qn_host_context(quern_context *context, quern_context **host);
 
 /* The one way to run a kernel: on the working stream, without waiting. No groups is no work. */
 quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
+
+/* The same on another of the context's streams, for a kernel without a table. */
+quern_status qn_launch_on(const quern_stream *stream, const struct qn_launch *launch);
 
 /* The stream itself, or for NULL the working stream; refuses one of another context. */
 quern_status qn_resolve_stream(quern_context *context, quern_stream **stream);

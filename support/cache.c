@@ -1,7 +1,8 @@
-/* An entry is a file named by its key's hash. It holds the key's strings, so that keys with one hash are told
- * apart, then the data, then the data's hash. */
+/* An entry is a file named by its kind and its key's hash. It holds the key's strings, so that keys with one
+ * hash are told apart, then the data, then the data's hash. */
 #include "support/cache.h"
 
+#include "support/bits.h"
 #include "support/error.h"
 
 #include <dirent.h>
@@ -15,16 +16,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFIX "program-"
 #define HASH_START 0xCBF29CE484222325
 
 enum { MAX_ENTRY_BYTES = 256 << 20, MAX_NAME_BYTES = 64 };
+
+static const char *const prefixes[] = {[QN_CACHED_PROGRAM] = "program-", [QN_CACHED_TUNING] = "tuning-"};
 
 /* FNV-1a. It guards against accidents; only the user can write to the folder. */
 static uint64_t hash_more(uint64_t hash, const void *data, size_t bytes) {
     for (size_t i = 0; i < bytes; i++)
         hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001B3;
     return hash;
+}
+
+uint64_t qn_cache_hash(const void *data, size_t bytes) {
+    return hash_more(HASH_START, data, bytes);
 }
 
 /* Leaves room for a file's name. The XDG specification says to ignore a relative path. */
@@ -38,13 +44,13 @@ static bool find_folder(char path[PATH_MAX]) {
            snprintf(path, PATH_MAX, "%s%s/quern", base, below) < PATH_MAX - MAX_NAME_BYTES;
 }
 
-static bool find_entry(const char *const *key, char path[PATH_MAX]) {
+static bool find_entry(enum qn_cached kind, const char *const *key, char path[PATH_MAX]) {
     if (!find_folder(path))
         return false;
     uint64_t hash = HASH_START;
     for (; *key; key++)
         hash = hash_more(hash, *key, strlen(*key) + 1);
-    snprintf(path + strlen(path), MAX_NAME_BYTES, "/" PREFIX "%016" PRIx64, hash);
+    snprintf(path + strlen(path), MAX_NAME_BYTES, "/%s%016" PRIx64, prefixes[kind], hash);
     return true;
 }
 
@@ -82,12 +88,12 @@ static bool unwrap(const char *const *key, char *entry, size_t *bytes) {
     *bytes = (size_t)(end - at) - sizeof hash;
     memcpy(&hash, at + *bytes, sizeof hash);
     memmove(entry, at, *bytes);
-    return hash == hash_more(HASH_START, entry, *bytes);
+    return hash == qn_cache_hash(entry, *bytes);
 }
 
-void *qn_cache_read(const char *const *key, size_t *bytes) {
+void *qn_cache_read(enum qn_cached kind, const char *const *key, size_t *bytes) {
     char path[PATH_MAX];
-    char *entry = find_entry(key, path) ? read_file(path, bytes) : NULL;
+    char *entry = find_entry(kind, key, path) ? read_file(path, bytes) : NULL;
     if (entry && unwrap(key, entry, bytes))
         return entry;
     free(entry);
@@ -110,7 +116,7 @@ static bool write_entry(int descriptor, const char *const *key, const void *data
         close(descriptor);
         return false;
     }
-    const uint64_t hash = hash_more(HASH_START, data, bytes);
+    const uint64_t hash = qn_cache_hash(data, bytes);
     bool whole = true;
     for (; whole && *key; key++)
         whole = fwrite(*key, strlen(*key) + 1, 1, file) == 1;
@@ -118,15 +124,22 @@ static bool write_entry(int descriptor, const char *const *key, const void *data
     return fclose(file) == 0 && whole;
 }
 
-void qn_cache_write(const char *const *key, const void *data, size_t bytes) {
+void qn_cache_write(enum qn_cached kind, const char *const *key, const void *data, size_t bytes) {
     char path[PATH_MAX], draft[PATH_MAX];
-    if (!find_entry(key, path))
+    if (!find_entry(kind, key, path))
         return;
     make_folders(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     const int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor >= 0 && !(write_entry(descriptor, key, data, bytes) && rename(draft, path) == 0))
         unlink(draft);
+}
+
+static bool is_entry(const char *name) {
+    for (size_t kind = 0; kind < QN_COUNT(prefixes); kind++)
+        if (strncmp(name, prefixes[kind], strlen(prefixes[kind])) == 0)
+            return true;
+    return false;
 }
 
 static quern_status fail_to_clear(const char *path) {
@@ -146,7 +159,7 @@ quern_status quern_clear_cache(void) {
     for (const struct dirent *file = readdir(folder); file; file = readdir(folder)) {
         char entry[PATH_MAX + NAME_MAX + 1];
         snprintf(entry, sizeof entry, "%s/%s", path, file->d_name);
-        if (strncmp(file->d_name, PREFIX, strlen(PREFIX)) == 0 && unlink(entry) != 0 && errno != ENOENT)
+        if (is_entry(file->d_name) && unlink(entry) != 0 && errno != ENOENT)
             status = fail_to_clear(path);
     }
     closedir(folder);

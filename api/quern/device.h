@@ -52,7 +52,7 @@ QUERN_API const char *quern_backend_name(unsigned index);
 QUERN_API quern_status quern_devices(const char *backend, quern_device_info *devices, size_t capacity,
                                      size_t *count);
 
-/* Deletes the programs that back ends compiled and cached under the user's cache folder. */
+/* Deletes the compiled programs and tuned launch shapes that are cached under the user's cache folder. */
 QUERN_API quern_status quern_clear_cache(void);
 
 /* Contexts */
@@ -101,6 +101,20 @@ QUERN_API quern_status quern_context_wait(quern_context *context);
 
 /* With guard_buffers: QUERN_MISMATCH if anything wrote just outside a buffer, living or destroyed. */
 QUERN_API quern_status quern_context_check_guards(quern_context *context);
+
+#define QUERN_TUNED_VALUES 4
+
+/* A launch shape that was measured to be the best on a context's device. Its strings outlive the context. */
+typedef struct {
+    const char *name;                            /* of the work: "uhash" */
+    const char *value_names[QUERN_TUNED_VALUES]; /* NULL past the last */
+    uint32_t values[QUERN_TUNED_VALUES];
+    double per_second; /* as measured, in the work's own unit */
+    bool cached;       /* it was measured in an earlier run, and read from the user's cache folder */
+} quern_tuning;
+
+/* The tunings that the context's work has needed so far; NULL past the last. */
+QUERN_API const quern_tuning *quern_context_tuning(const quern_context *context, unsigned index);
 
 /* Bytes. */
 typedef struct {

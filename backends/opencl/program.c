@@ -19,7 +19,7 @@ static const char *options_for(const struct qn_cl_identity *identity) {
 /* NULL if the cache has no such program, or the driver will not have it. */
 static cl_program load(cl_context context, cl_device_id device, const char *options, const char *const *key) {
     size_t bytes = 0;
-    unsigned char *binary = qn_cache_read(key, &bytes);
+    unsigned char *binary = qn_cache_read(QN_CACHED_PROGRAM, key, &bytes);
     if (!binary)
         return NULL;
     const unsigned char *binaries[] = {binary};
@@ -40,7 +40,7 @@ static void store(cl_program program, const char *const *key) {
     void *binary = malloc(bytes);
     if (binary &&
         qn_cl.GetProgramInfo(program, QN_CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL) == 0)
-        qn_cache_write(key, binary, bytes);
+        qn_cache_write(QN_CACHED_PROGRAM, key, binary, bytes);
     free(binary);
 }
 
