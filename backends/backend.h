@@ -32,6 +32,7 @@ struct qn_device_facts {
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
+    bool has_aes, has_sha;          /* a CPU's instructions: see kernels/lanes/crypto.h */
 };
 
 /* A place in device memory. */

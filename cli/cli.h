@@ -48,6 +48,16 @@ struct cli_command {
 
 extern const struct cli_command cli_devices, cli_check, cli_bench, cli_demo, cli_sim, cli_clear_cache;
 
+extern const struct cli_command cli_uhash;
+
+/* devices.c */
+
+/* The keys "device_facts" and "tuning", for a result. */
+json_t *cli_json_device(const quern_context *context);
+
+/* Under "auto", has a job that is too small for a card's start-up run on the CPU. */
+void cli_prefer_cpu(struct cli *cli);
+
 /* options.c */
 
 /* A number that may have been left out. */

@@ -1,6 +1,7 @@
 /* `quern demo`: each workload on an embedded example whose answer is known. */
 #include "cli/cli.h"
 #include "cli/demo_circle.h"
+#include "cli/uhash.h"
 #include "quern/qasm.h"
 #include "support/bits.h"
 #include "support/clock.h"
@@ -165,6 +166,8 @@ static enum cli_exit run_demo(struct cli *cli) {
         code = show(&examples[i], context, cli->json ? results : NULL);
     if (code == CLI_DONE)
         code = demo_circle(context, cli->json ? results : NULL);
+    if (code == CLI_DONE)
+        code = demo_uhash(context, cli->json ? results : NULL);
     if (code == CLI_DONE && cli->json)
         code = cli_print_json(json_pack("{ss sO}", "device", device->id, "results", results), context);
     else if (code == CLI_DONE)

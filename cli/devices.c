@@ -1,8 +1,10 @@
 /* `quern devices` lists what each back end finds, or why it finds nothing. `quern clear-cache` forgets the
- * programs that were compiled for those devices. */
+ * programs and launch shapes that were made for those devices. */
 #include "cli/cli.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DEVICES = 64 }; /* of one back end */
 
@@ -11,6 +13,29 @@ static json_t *describe(const quern_device_info *device) {
                      "memory", (json_int_t)device->memory, "detail", cli_json_text(device->detail), "gpu",
                      device->is_gpu, "doubles", device->has_doubles, "compute_units",
                      (json_int_t)device->compute_units, "largest_buffer", (json_int_t)device->largest_buffer);
+}
+
+static json_t *describe_tuning(const quern_tuning *tuning) {
+    json_t *result = json_pack("{sf sb}", "per_second", tuning->per_second, "cached", tuning->cached);
+    for (size_t k = 0; k < QUERN_TUNED_VALUES && tuning->value_names[k]; k++)
+        if (json_object_set_new(result, tuning->value_names[k], json_integer(tuning->values[k])) != 0)
+            cli_out_of_memory();
+    return result;
+}
+
+json_t *cli_json_device(const quern_context *context) {
+    json_t *tunings = json_object();
+    const quern_tuning *tuning = NULL;
+    for (unsigned index = 0; (tuning = quern_context_tuning(context, index)); index++)
+        if (json_object_set_new(tunings, tuning->name, describe_tuning(tuning)) != 0)
+            cli_out_of_memory();
+    return json_pack("{so so}", "device_facts", describe(quern_context_device(context)), "tuning", tunings);
+}
+
+void cli_prefer_cpu(struct cli *cli) {
+    const char *device = cli->options.device ? cli->options.device : getenv("QUERN_DEVICE");
+    if (!device || !*device || strcmp(device, "auto") == 0)
+        cli->options.device = "cpu";
 }
 
 static void print_device(const quern_device_info *device) {
@@ -63,6 +88,6 @@ static enum cli_exit run_clear_cache(struct cli *cli) {
 
 const struct cli_command cli_clear_cache = {
     .name = "clear-cache",
-    .summary = "Delete the device programs that were compiled and cached on this host.",
+    .summary = "Delete the compiled programs and tuned launch shapes that are cached on this host.",
     .run = run_clear_cache,
 };

@@ -14,6 +14,7 @@ static const struct operation *const workloads[] = {
     merkle_operations, //
     mle_operations,    //
     air_operations,    //
+    uhash_operations,  //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

@@ -132,9 +132,8 @@ static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) 
             info->dynamic);
         return CLI_BAD_INPUT;
     }
-    const char *device = cli->options.device ? cli->options.device : getenv("QUERN_DEVICE");
-    if ((!device || !*device || !strcmp(device, "auto")) && is_small(info))
-        cli->options.device = "cpu";
+    if (is_small(info))
+        cli_prefer_cpu(cli);
     if (cli->options.progress)
         cli->options.progress = show_progress;
     quern_context *context = NULL;

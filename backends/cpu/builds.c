@@ -3,6 +3,15 @@
 
 #include "support/bits.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
+
 static bool always(void) {
     return true;
 }
@@ -42,3 +51,17 @@ const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "portable C", 16, alwa
 #endif
 
 const unsigned qn_cpu_build_count = QN_COUNT(qn_cpu_builds);
+
+void qn_cpu_find_crypto(struct qn_device_facts *facts) {
+#if defined(__x86_64__)
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    facts->has_aes = __builtin_cpu_supports("aes");
+    facts->has_sha = __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA);
+#elif defined(__aarch64__)
+    facts->has_aes = getauxval(AT_HWCAP) & HWCAP_AES;
+    facts->has_sha = getauxval(AT_HWCAP) & HWCAP_SHA2;
+#endif
+    const size_t length = strlen(facts->info.detail);
+    snprintf(facts->info.detail + length, sizeof facts->info.detail - length, "%s%s",
+             facts->has_aes ? ", AES" : "", facts->has_sha ? ", SHA" : "");
+}

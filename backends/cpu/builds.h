@@ -17,4 +17,8 @@ struct qn_cpu_build {
 extern const struct qn_cpu_build qn_cpu_builds[];
 extern const unsigned qn_cpu_build_count;
 
+/* Adds the processor's AES and SHA-256 instructions to the facts. They come and go apart from the vector
+ * width, so each build has code with and without them. */
+void qn_cpu_find_crypto(struct qn_device_facts *facts);
+
 #endif

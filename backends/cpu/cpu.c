@@ -84,6 +84,8 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     };
     read_model_name(facts->info.name, sizeof facts->info.name);
     snprintf(facts->info.detail, sizeof facts->info.detail, "%s", build_of(index)->instructions);
+    if (index != 1) /* "cpu:baseline" is what the others are checked against */
+        qn_cpu_find_crypto(facts);
     return QUERN_OK;
 }
 

@@ -4,6 +4,7 @@
  * LeakSanitizer to find. */
 #include "quern/probe.h"
 #include "quern/qasm.h"
+#include "quern/uhash.h"
 #include "tests/support/circle_jobs.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
@@ -170,6 +171,23 @@ static void so_does_each_circle_job(void **state) {
         fail_each_in(job);
 }
 
+static quern_status search_uhash(quern_context *context, double results[RESULTS]) {
+    quern_uhasher *hasher = NULL;
+    quern_uhash_result result;
+    QN_TRY(quern_uhasher_create(context, &hasher));
+    const quern_status status = quern_uhash_search(hasher, "header", 6, 7, 7, 0, &result);
+    quern_uhasher_destroy(hasher);
+    for (int k = 0; k < RESULTS; k++)
+        results[k] = result.hash.bytes[k];
+    return status;
+}
+
+static void so_does_universalhash(void **state) {
+    (void)state;
+    fail_each(search_uhash, (quern_options){0});
+    fail_each(search_uhash, (quern_options){.memory_limit = 1 << 20, .cross_check = "cpu"});
+}
+
 static void so_does_making_a_context(void **state) {
     (void)state;
     quern_context *context = NULL;
@@ -209,6 +227,7 @@ int main(void) {
         cmocka_unit_test(so_does_openqasm),
         cmocka_unit_test(so_does_the_probe),
         cmocka_unit_test(so_does_each_circle_job),
+        cmocka_unit_test(so_does_universalhash),
         cmocka_unit_test(so_does_making_a_context),
         cmocka_unit_test(a_state_is_lost_with_its_pass_and_never_run_again),
     };

@@ -1,0 +1,83 @@
+/* UniversalHash v4, a memory-hard proof of work: see docs/uhash.md.
+ *
+ * The input is a header of 0 to QUERN_UHASH_MAX_HEADER_BYTES bytes, and a nonce. Every call returns when its
+ * work is done. */
+#ifndef QUERN_UHASH_H
+#define QUERN_UHASH_H
+
+#include "quern/device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QUERN_UHASH_MAX_HEADER_BYTES (1 << 20)
+#define QUERN_UHASH_MAX_DIFFICULTY 256
+#define QUERN_UHASH_SEED_BYTES 32
+
+typedef struct {
+    uint8_t bytes[32];
+} quern_uhash_digest;
+
+/* A miner's header: the seed, the address without its zero byte, and the timestamp, little-endian. `*bytes`
+ * gets its length, which is 40 more than the address's, even if that exceeds the capacity and is refused. */
+QUERN_API quern_status quern_uhash_header(const uint8_t seed[QUERN_UHASH_SEED_BYTES], const char *address,
+                                          uint64_t timestamp, void *header, size_t capacity, size_t *bytes);
+
+/* Whether the hash starts with this many zero bits, counted from the top bit of byte 0. */
+QUERN_API bool quern_uhash_meets(const quern_uhash_digest *hash, unsigned difficulty);
+
+/* One hash. With a NULL context it runs on the CPU, which for one hash is quicker than any card. */
+QUERN_API quern_status quern_uhash(quern_context *context, const void *header, size_t header_bytes,
+                                   uint64_t nonce, quern_uhash_digest *hash);
+
+/* The device memory for so many hashes at once: 2 MiB each. A call on that many nonces never takes more. It
+ * takes less if less keeps the device busy, or if less is available, and needs room for only one. */
+QUERN_API uint64_t quern_uhash_need(uint64_t hashes);
+
+/* Keeps its device memory from one call to the next, whatever their headers, until it is destroyed. It takes
+ * none before its first call. */
+typedef struct quern_uhasher quern_uhasher;
+
+QUERN_API quern_status quern_uhasher_create(quern_context *context, quern_uhasher **hasher);
+QUERN_API void quern_uhasher_destroy(quern_uhasher *hasher);
+
+/* How a hasher uses the context's device. */
+typedef struct {
+    uint64_t in_flight; /* hashes at once: ranges of many times this run at full speed */
+    unsigned batches;   /* that they are divided among */
+    double
+        per_second; /* as the tuner measured it; 0 if it has not, or if memory is too short for that shape */
+} quern_uhasher_info;
+
+/* Does now what the first long call would: tunes, unless that is cached, and takes the memory. `info` may be
+ * NULL. If the device has no room and the work would go to the CPU, it describes that. */
+QUERN_API quern_status quern_uhasher_prepare(quern_uhasher *hasher, quern_uhasher_info *info);
+
+/* The hashes of any nonces. After a failure they are undefined. */
+QUERN_API quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                         const uint64_t *nonces, size_t count, quern_uhash_digest *hashes);
+
+typedef struct {
+    bool found;
+    /* If found, the winner. After a search that found none, the range's last. Otherwise where to resume: none
+     * before it wins. */
+    uint64_t nonce;
+    quern_uhash_digest hash; /* the winner's */
+    uint64_t hashes;         /* computed so far, which may include some after the winner */
+    double seconds;          /* that they took, without tuning and allocation */
+} quern_uhash_result;
+
+/* Finds the lowest nonce from `first` to `last`, both included, whose hash meets the difficulty, and computes
+ * that hash again on the CPU. A range without one gives QUERN_OK too.
+ *
+ * The progress callback is called after each batch, and may read `result`, for the rate. If it cancels, the
+ * batches in flight are finished, and unless they settle the search it gives QUERN_CANCELLED. */
+QUERN_API quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                          uint64_t first, uint64_t last, unsigned difficulty,
+                                          quern_uhash_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,126 @@
+/* UniversalHash's rows. An emulator needs minutes for a whole hash, so the small cases have none: they run
+ * the known-answer test, which takes the same kernels through small pads. */
+#include "cli/uhash.h"
+
+#include "cli/operation.h"
+#include "support/bits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPU_FILLS = 8, CPU_FILLS = 16, SAMPLES = 16 };
+
+static const struct sizes counts = {"nonces", SIZES(0), SIZES(1, 2, 3, 5, 9, 33)};
+static const struct sizes lengths = {"header bytes", SIZES(1),
+                                     SIZES(0, 55, 56, 57, 64, 1016, 1017, 1024, 3070, 70001)};
+static const struct sizes difficulties = {"bits", SIZES(0), SIZES(1, 4, 256)};
+
+static quern_status hash_some(struct trial *trial, size_t header_bytes, size_t count) {
+    const uint8_t *header = trial_bytes(trial, header_bytes);
+    uint64_t *nonces = trial_bytes(trial, count * sizeof *nonces);
+    for (size_t k = 0; k < count; k++)
+        if (trial_below(trial, 3) == 0) /* around the wrap */
+            nonces[k] = trial_below(trial, 8) - 4;
+    quern_uhash_digest *hashes = trial_integers(trial, "byte of the hashes", count * sizeof *hashes, 1, 0);
+    quern_uhasher *hasher = NULL;
+    QN_TRY(quern_uhasher_create(trial->context, &hasher));
+    const quern_status status = quern_uhash_batch(hasher, header, header_bytes, nonces, count, hashes);
+    quern_uhasher_destroy(hasher);
+    return status;
+}
+
+static quern_status check_batch(struct trial *trial) {
+    return hash_some(trial, UHASH_EXAMPLE_BYTES, trial->size);
+}
+
+static quern_status check_header(struct trial *trial) {
+    return hash_some(trial, trial->size, !trial->small);
+}
+
+static quern_status check_search(struct trial *trial) {
+    if (trial->small)
+        return hash_some(trial, UHASH_EXAMPLE_BYTES, 0);
+    const uint8_t *header = trial_bytes(trial, UHASH_EXAMPLE_BYTES);
+    const uint64_t last = trial_below(trial, 2) ? UINT64_MAX : qn_random_next(&trial->random) | 64;
+    uint64_t *outcome = trial_integers(trial, "found and nonce", 2, sizeof *outcome, 0);
+    quern_uhash_digest *hash = trial_integers(trial, "byte of the hash", sizeof *hash, 1, 0);
+    quern_uhasher *hasher = NULL;
+    quern_uhash_result result;
+    QN_TRY(quern_uhasher_create(trial->context, &hasher));
+    const quern_status status =
+        quern_uhash_search(hasher, header, UHASH_EXAMPLE_BYTES, last - 18, last, trial->size, &result);
+    quern_uhasher_destroy(hasher);
+    outcome[0] = result.found, outcome[1] = result.nonce;
+    *hash = result.hash;
+    return status;
+}
+
+struct job {
+    quern_uhasher *hasher;
+    uint64_t *nonces;
+    quern_uhash_digest *hashes;
+    size_t count;
+};
+
+static quern_status run_job(void *data) {
+    const struct job *job = data;
+    return quern_uhash_batch(job->hasher, uhash_example, sizeof uhash_example, job->nonces, job->count,
+                             job->hashes);
+}
+
+/* Hashes from all over the run, and the last, are computed again by the plainest build. */
+static quern_status judge(struct bench *bench, const struct job *job) {
+    quern_context *plain = NULL;
+    quern_status status = quern_context_create(&(quern_options){.device = "cpu:baseline"}, &plain);
+    for (size_t k = 0; k < SAMPLES && status == QUERN_OK; k++) {
+        const size_t at = k * (job->count - 1) / (SAMPLES - 1);
+        quern_uhash_digest hash;
+        status = quern_uhash(plain, uhash_example, sizeof uhash_example, job->nonces[at], &hash);
+        if (status == QUERN_OK && memcmp(&hash, &job->hashes[at], sizeof hash) != 0)
+            snprintf(bench->wrong, sizeof bench->wrong, "the hash of nonce %zu differs from cpu:baseline's",
+                     at);
+    }
+    quern_context_destroy(plain);
+    return status;
+}
+
+static quern_status measure(struct bench *bench, struct job *job) {
+    quern_uhasher_info info;
+    QN_TRY(quern_uhasher_create(bench->context, &job->hasher));
+    QN_TRY(quern_uhasher_prepare(job->hasher, &info));
+    quern_context_trim(bench->context); /* the peak is then the job's, not the tuner's */
+    job->count = info.in_flight * (quern_context_device(bench->context)->is_gpu ? GPU_FILLS : CPU_FILLS);
+    job->nonces = cli_allocate(job->count, sizeof *job->nonces);
+    job->hashes = cli_allocate(job->count, sizeof *job->hashes);
+    for (size_t k = 0; k < job->count; k++)
+        job->nonces[k] = k;
+    QN_TRY(bench_measure(bench, NULL, run_job, job));
+
+    const double per_second = (double)job->count / bench->seconds;
+    bench_add(bench, "{sI sf sI si ss ss}", "count", (json_int_t)job->count, "per_second", per_second,
+              "in_flight", (json_int_t)info.in_flight, "batches", (int)info.batches, "header",
+              cli_hex(uhash_example, sizeof uhash_example).text, "last_hash",
+              cli_hex(&job->hashes[job->count - 1], sizeof *job->hashes).text);
+    bench_add(bench, "o", cli_json_device(bench->context));
+    snprintf(bench->note, sizeof bench->note, "%.0f hashes/s, %" PRIu64 " in flight", per_second,
+             info.in_flight);
+    return judge(bench, job);
+}
+
+static quern_status bench_uhash(struct bench *bench) {
+    struct job job = {0};
+    const quern_status status = measure(bench, &job);
+    quern_uhasher_destroy(job.hasher);
+    free(job.nonces);
+    free(job.hashes);
+    return status;
+}
+
+const struct operation uhash_operations[] = {
+    {"uhash", "UniversalHash of a batch of nonces", check_batch, &counts, false, bench_uhash},
+    {"uhash-header", "the same, for headers of many lengths", check_header, &lengths, false, NULL},
+    {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, false, NULL},
+    {0},
+};

@@ -1,0 +1,111 @@
+/* Chooses a rig's launch shape: the tuner's, or for a short job on an untuned device a fair guess. */
+#include "support/bits.h"
+#include "workloads/uhash/uhash.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_SHAPES = 16,
+    WORTH_TUNING = 16, /* a job that fills the largest shape this often outlasts the tuning */
+    GPU_FILLS = 3,     /* of a shape, to measure it */
+    CPU_FILLS = 12,
+};
+
+/* Items, batches and SHA instructions, by rising memory. A batch has a group for each compute unit. */
+static const struct qn_shape gpu_shapes[] = {{{64, 2}}, {{128, 2}}, {{192, 2}}, {{256, 2}}, {{256, 3}}};
+static const struct qn_shape cpu_shapes[] = {{{1, 1, 1}}, {{1, 1, 0}}, {{2, 1, 1}},
+                                             {{2, 1, 0}}, {{3, 1, 1}}, {{3, 1, 0}}};
+
+struct choices {
+    struct qn_shape shapes[MOST_SHAPES];
+    struct qn_tuner tuner;
+};
+
+static uint64_t in_flight(const struct qn_device_facts *facts, struct qn_shape shape) {
+    const uint64_t packs = (uint64_t)facts->info.compute_units * shape.values[QN_UHASH_ITEMS];
+    return qn_divide_up(packs * qn_max(facts->vector_bytes / sizeof(u32), 1), UHASH_CHAINS) *
+           shape.values[QN_UHASH_BATCHES];
+}
+
+/* Sixteen lanes outrun the SHA instructions. */
+static struct qn_shape guess(const struct qn_device_facts *facts) {
+    if (facts->info.is_gpu)
+        return (struct qn_shape){{(uint32_t)qn_min(256, facts->max_items), 2}};
+    return (struct qn_shape){{1, 1, facts->has_sha && facts->vector_bytes < 64}};
+}
+
+static quern_status measure(void *context, struct qn_shape shape, double *per_second) {
+    struct qn_uhash_rig rig = qn_uhash_rig_on(context);
+    const struct qn_device_facts *facts = &rig.context->facts;
+    const uint64_t hashes = in_flight(facts, shape);
+    quern_uhash_result result = {0};
+    const struct qn_uhash_job job = {.last = hashes * (facts->info.is_gpu ? GPU_FILLS : CPU_FILLS) - 1,
+                                     .difficulty = QUERN_UHASH_MAX_DIFFICULTY,
+                                     .result = &result};
+    QN_TRY(qn_uhash_equip(&rig, shape, hashes));
+    const quern_status status = rig.capacity < hashes ? qn_fail(QUERN_NO_MEMORY, "the shape does not fit")
+                                                      : qn_uhash_sweep(&rig, &job);
+    *per_second = (double)result.hashes / result.seconds;
+    qn_uhash_release(&rig);
+    return status;
+}
+
+/* The shapes that the device can run and has room for. */
+static quern_status list_choices(const struct qn_uhash_rig *rig, struct choices *choices) {
+    const struct qn_device_facts *facts = &rig->context->facts;
+    const struct qn_shape *all = facts->info.is_gpu ? gpu_shapes : cpu_shapes;
+    uint64_t room = 0;
+    QN_TRY(qn_uhash_room(rig, &room));
+    choices->tuner = (struct qn_tuner){.name = "uhash",
+                                       .kernel = QN_KERNEL_uhash_chains_mix,
+                                       .value_names = {"items", "batches", "sha_instructions"},
+                                       .shapes = choices->shapes,
+                                       .measure = measure,
+                                       .user = rig->context};
+    for (size_t k = 0; k < (facts->info.is_gpu ? QN_COUNT(gpu_shapes) : QN_COUNT(cpu_shapes)); k++)
+        if (all[k].values[QN_UHASH_ITEMS] <= facts->max_items && in_flight(facts, all[k]) <= room &&
+            (facts->has_sha || !all[k].values[QN_UHASH_USE_SHA]))
+            choices->shapes[choices->tuner.count++] = all[k];
+    return QUERN_OK;
+}
+
+static quern_status choose(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice,
+                           struct qn_shape *shape) {
+    const struct qn_device_facts *facts = &rig->context->facts;
+    struct choices choices;
+    *shape = guess(facts);
+    QN_TRY(list_choices(rig, &choices));
+    const size_t count = choices.tuner.count;
+    if (count == 0 || qn_tuned(rig->context, &choices.tuner, shape) ||
+        hashes / WORTH_TUNING < in_flight(facts, choices.shapes[count - 1]))
+        return QUERN_OK;
+    qn_uhash_release(rig);
+    const quern_status status = qn_tune(rig->context, &choices.tuner, voice, shape);
+    return status == QUERN_NO_MEMORY ? QUERN_OK : status;
+}
+
+quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice) {
+    quern_context *context = rig->context;
+    QN_TRY(qn_trust(context, qn_uhash_known_answers));
+    if (hashes <= rig->capacity || qn_uhash_tuned_rate(rig) > 0)
+        return QUERN_OK;
+    struct qn_shape shape;
+    QN_TRY(choose(rig, hashes, voice, &shape));
+    hashes = qn_min(hashes, in_flight(&context->facts, shape));
+    if (hashes <= rig->asked && memcmp(&shape, &rig->shape, sizeof shape) == 0)
+        return QUERN_OK;
+    qn_uhash_release(rig);
+    QN_TRY(qn_uhash_equip(rig, shape, hashes));
+    qn_log(context, QUERN_LOG_INFO,
+           "UniversalHash has %" PRIu64 " hashes in flight, of the %" PRIu64 " it can use", rig->capacity,
+           hashes);
+    return QUERN_OK;
+}
+
+double qn_uhash_tuned_rate(const struct qn_uhash_rig *rig) {
+    const quern_tuning *tuning = qn_tuning_named(rig->context, "uhash");
+    const bool in_shape = tuning && memcmp(tuning->values, rig->shape.values, sizeof tuning->values) == 0 &&
+                          rig->capacity == in_flight(&rig->context->facts, rig->shape);
+    return in_shape ? tuning->per_second : 0;
+}

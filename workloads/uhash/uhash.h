@@ -1,0 +1,92 @@
+/* What the files of UniversalHash's host code share. */
+#ifndef QN_UHASH_UHASH_H
+#define QN_UHASH_UHASH_H
+
+#include "kernels/uhash/args.h"
+#include "quern/uhash.h"
+#include "runtime/tune.h"
+
+enum { QN_UHASH_MOST_BATCHES = 4 };
+
+/* The launch shape's values, as the tuner names them. */
+enum { QN_UHASH_ITEMS, QN_UHASH_BATCHES, QN_UHASH_USE_SHA };
+
+/* Hashes that are launched together, on a stream and in memory of their own. */
+struct qn_uhash_batch {
+    quern_stream *stream;
+    quern_buffer *pads;
+    uint32_t capacity, hashes; /* that it can have, and that it has in flight */
+};
+
+/* What a device holds for hashing. */
+struct qn_uhash_rig {
+    quern_context *context;
+    uint32_t blocks, rounds; /* of a chain */
+    struct qn_shape shape;
+    uint64_t asked, capacity; /* hashes at once */
+    unsigned batch_count;
+    struct qn_uhash_batch batches[QN_UHASH_MOST_BATCHES];
+    uhash_winner *winners; /* on the host: room for any batch's */
+};
+
+/* A list or a range of nonces, and what to do with their hashes. */
+struct qn_uhash_job {
+    uhash_prefix prefix;
+    const uint64_t *nonces; /* with these, first and last are indices */
+    uint64_t first, last;
+    quern_uhash_digest *hashes; /* gets them all; or NULL, to stop at the first that meets the difficulty */
+    unsigned difficulty;
+    const quern_context *voice; /* whose progress callback is called; or NULL */
+    struct qn_uhash_rig *twin;  /* repeats each batch; or NULL */
+    quern_uhash_result *result;
+};
+
+/* header.c */
+
+quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *prefix);
+
+/* rig.c */
+
+/* For the whole function, and holding nothing. */
+struct qn_uhash_rig qn_uhash_rig_on(quern_context *context);
+
+/* How many hashes at once the context has room for now. */
+quern_status qn_uhash_room(const struct qn_uhash_rig *rig, uint64_t *hashes);
+
+/* Gives an empty rig memory for as many of these hashes as fit. The memory policy applies only if none does;
+ * what it would leave to the CPU gives QUERN_NO_MEMORY too. */
+quern_status qn_uhash_equip(struct qn_uhash_rig *rig, struct qn_shape shape, uint64_t hashes);
+void qn_uhash_release(struct qn_uhash_rig *rig);
+
+/* shape.c */
+
+/* Makes a rig ready for a job of about so many hashes, keeping what it holds if that will do. */
+quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice);
+
+/* The rate at which the tuner saw the rig's shape run, or 0. */
+double qn_uhash_tuned_rate(const struct qn_uhash_rig *rig);
+
+/* sweep.c */
+
+/* The hashes that a job will probably take, at most; at least 1. */
+uint64_t qn_uhash_expected(const struct qn_uhash_job *job);
+
+/* Runs a job on a rig that has memory, and leaves nothing in flight. */
+quern_status qn_uhash_sweep(struct qn_uhash_rig *rig, const struct qn_uhash_job *job);
+
+/* known.c */
+
+enum {
+    QN_UHASH_KNOWN_HASHES = 9,          /* more chains than a bundle has */
+    QN_UHASH_KNOWN_HEADER_BYTES = 1020, /* the nonce lies in two chunks */
+};
+
+/* The header is the bytes 0, 1, 2 and so on, and the nonces are the last ones. */
+extern const struct qn_uhash_known {
+    uint32_t blocks, rounds;
+    uint64_t sum[4]; /* of each word of the hashes, as digits in base 3 */
+} qn_uhash_known;
+
+qn_test qn_uhash_known_answers;
+
+#endif
