@@ -4,6 +4,7 @@
  *   u64x_mad(sum, a, b)       sum + a * b, modulo 2^64
  *   u64x_mad_word(sum, a, b)  the same for a u32 b
  *   u64x_carry_round(x)       the low word plus twice the high word
+ *   u64x_trim(x, m)           x - 2^32 m if that is not negative, else x
  *   u64x_words(x, &high)      the low word, and the high word
  *   u64x_cut(x, &above)       the low 31 bits, and the 32 above them */
 #ifndef QK_LANES_WIDE_H
@@ -39,6 +40,11 @@ QK_FUNCTION u64x u64x_mad_word(u64x sum, u32x a, u32 b) {
 
 QK_FUNCTION u64x u64x_carry_round(u64x x) {
     return u64x_mad((u32)x, (u32)(x >> 32), 2);
+}
+
+QK_FUNCTION u64x u64x_trim(u64x x, u32 m) {
+    const u32 high = (u32)(x >> 32);
+    return (u64)u32x_min(high, high - m) << 32 | (u32)x;
 }
 
 QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
@@ -121,6 +127,11 @@ QK_FUNCTION u32x u64x_words(u64x x, u32x *high) {
 }
 
 #endif
+
+QK_FUNCTION u64x u64x_trim(u64x x, u32 m) {
+    const u32x first = (u32x)x.first, second = (u32x)x.second, cut = (u32x)((u64x_half){0} + ((u64)m << 32));
+    return (u64x){(u64x_half)u32x_min(first, first - cut), (u64x_half)u32x_min(second, second - cut)};
+}
 
 QK_FUNCTION u32x u64x_cut(u64x x, u32x *above) {
     u32x high;
