@@ -1,6 +1,7 @@
 /* `quern demo`: each workload on an embedded example whose answer is known. */
 #include "cli/cli.h"
 #include "cli/demo_circle.h"
+#include "cli/demo_stacked.h"
 #include "cli/uhash.h"
 #include "quern/qasm.h"
 #include "support/bits.h"
@@ -166,6 +167,8 @@ static enum cli_exit run_demo(struct cli *cli) {
         code = show(&examples[i], context, cli->json ? results : NULL);
     if (code == CLI_DONE)
         code = demo_circle(context, cli->json ? results : NULL);
+    if (code == CLI_DONE)
+        code = demo_stacked(context, cli->json ? results : NULL);
     if (code == CLI_DONE)
         code = demo_uhash(context, cli->json ? results : NULL);
     if (code == CLI_DONE && cli->json)

@@ -6,15 +6,16 @@
 #include <string.h>
 
 static const struct operation *const workloads[] = {
-    buffer_operations, //
-    probe_operations,  //
-    sim_operations,    //
-    fft_operations,    //
-    secure_operations, //
-    merkle_operations, //
-    mle_operations,    //
-    air_operations,    //
-    uhash_operations,  //
+    buffer_operations,  //
+    probe_operations,   //
+    sim_operations,     //
+    fft_operations,     //
+    secure_operations,  //
+    merkle_operations,  //
+    mle_operations,     //
+    air_operations,     //
+    stacked_operations, //
+    uhash_operations,   //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

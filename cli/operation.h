@@ -48,6 +48,7 @@ extern const struct operation fft_operations[];
 extern const struct operation air_operations[];
 extern const struct operation secure_operations[];
 extern const struct operation merkle_operations[];
+extern const struct operation stacked_operations[];
 extern const struct operation uhash_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };

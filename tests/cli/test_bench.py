@@ -82,6 +82,11 @@ class Demo(CommandTest):
             circle["root"], json.loads((ROOT / "tests/fixtures/circle/demo.json").read_text())["root"]
         )
 
+    def test_the_stacked_reduction_tells_true_claims_from_false(self):
+        (stacked,) = (result for result in self.answer("demo")["results"] if result["name"] == "stacked")
+        self.assertEqual((stacked["claims"], stacked["openings"]), (2 * 26 + 40, 3))
+        self.assertEqual((stacked["true_claims_pass"], stacked["false_claims_pass"]), (True, False))
+
     def test_it_draws_the_answers(self):
         self.assertRegex(self.quern("demo").stdout, r"\n +1011 +9\d\d +#{37,}\n")
 

@@ -7,6 +7,7 @@
 #include "quern/uhash.h"
 #include "tests/support/circle_jobs.h"
 #include "tests/support/meddler.h"
+#include "tests/support/stacked_jobs.h"
 #include "tests/support/testing.h"
 #include "workloads/sim/state.h"
 
@@ -171,6 +172,23 @@ static void so_does_each_circle_job(void **state) {
         fail_each_in(job);
 }
 
+static quern_status reduce_stacked(quern_context *context, double results[RESULTS]) {
+    struct stacked_case job = {.l_skip = 2, .n_stack = 7, .shapes = {{9, 40, true, 0}, {1, 3, false, 0}}};
+    quern_babybear4 digests[2] = {0};
+    const quern_status status = run_stacked_case(&job, context, digests);
+    for (int k = 0; k < 8; k++)
+        results[k] = digests[k / 4].c[k % 4];
+    return status;
+}
+
+/* Resident, streamed, and on the CPU. */
+static void so_does_the_stacked_reduction(void **state) {
+    (void)state;
+    fail_each(reduce_stacked, (quern_options){.on_pressure = QUERN_FAIL});
+    fail_each(reduce_stacked, (quern_options){.memory_limit = 80 << 10, .cross_check = "cpu"});
+    fail_each(reduce_stacked, (quern_options){.memory_limit = 256});
+}
+
 static quern_status search_uhash(quern_context *context, double results[RESULTS]) {
     quern_uhasher *hasher = NULL;
     quern_uhash_result result;
@@ -227,6 +245,7 @@ int main(void) {
         cmocka_unit_test(so_does_openqasm),
         cmocka_unit_test(so_does_the_probe),
         cmocka_unit_test(so_does_each_circle_job),
+        cmocka_unit_test(so_does_the_stacked_reduction),
         cmocka_unit_test(so_does_universalhash),
         cmocka_unit_test(so_does_making_a_context),
         cmocka_unit_test(a_state_is_lost_with_its_pass_and_never_run_again),

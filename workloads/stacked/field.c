@@ -1,0 +1,107 @@
+/* Conversions, transforms and tables of weights over BabyBear, all small enough for the host. */
+#include "workloads/stacked/field.h"
+
+#include "support/bits.h"
+
+enum { GENERATOR = 31 };
+
+uint32_t quern_babybear_from_integer(uint64_t x) {
+    return BB_OF(x % BB_P);
+}
+
+uint32_t quern_babybear_to_integer(uint32_t element) {
+    return bb_reduce(element, 0);
+}
+
+bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count) {
+    for (size_t i = 0; i < 4 * count; i++)
+        if (elements[i / 4].c[i % 4] >= BB_P)
+            return false;
+    return true;
+}
+
+u32 qn_bb_root(unsigned log_order) {
+    u32 root = BB_OF(1);
+    for (u32 power = BB_OF(GENERATOR), left = (BB_P - 1) >> log_order; left;
+         left >>= 1, power = bb_mul(power, power))
+        root = left & 1 ? bb_mul(root, power) : root;
+    return root;
+}
+
+u32 qn_bb_inverse_order(unsigned log_order) {
+    return BB_OF(BB_P - ((BB_P - 1) >> log_order));
+}
+
+bb4 qn_bb4_mul(bb4 a, bb4 b) {
+    return bb4_mul(a, b);
+}
+
+bb4 qn_bb4_square(bb4 a, unsigned times) {
+    for (; times > 0; times--)
+        a = qn_bb4_mul(a, a);
+    return a;
+}
+
+static void exchange(bb4 *values, size_t i, size_t j) {
+    const bb4 first = values[i];
+    values[i] = values[j];
+    values[j] = first;
+}
+
+void qn_bb4_evaluate(bb4 *values, unsigned log_size) {
+    const size_t size = qn_bit(log_size);
+    u32 root = qn_bb_root(log_size);
+    for (size_t half = size / 2; half > 0; half /= 2, root = bb_mul(root, root)) {
+        u32 twiddle = BB_OF(1);
+        for (size_t k = 0; k < half; k++, twiddle = bb_mul(twiddle, root)) {
+            for (size_t i = k; i < size; i += 2 * half) {
+                const bb4 a = values[i], b = values[i + half];
+                values[i] = bb4_add(a, b);
+                values[i + half] = bb4_scale(bb4_sub(a, b), twiddle);
+            }
+        }
+    }
+    for (size_t i = 0; i < size; i++) {
+        size_t reversed = 0;
+        for (unsigned bit = 0; bit < log_size; bit++)
+            reversed = 2 * reversed + (i >> bit & 1);
+        if (i < reversed)
+            exchange(values, i, reversed);
+    }
+}
+
+void qn_bb4_interpolate(bb4 *values, unsigned log_size) {
+    const size_t size = qn_bit(log_size);
+    const u32 scale = qn_bb_inverse_order(log_size);
+    qn_bb4_evaluate(values, log_size);
+    for (size_t i = 1; i < size / 2; i++)
+        exchange(values, i, size - i);
+    for (size_t i = 0; i < size; i++)
+        values[i] = bb4_scale(values[i], scale);
+}
+
+/* Interpolation is symmetric, so the weights are the interpolation of z's powers. That divides by nothing,
+ * and z may lie in the subgroup. */
+void qn_bb4_lagrange(bb4 *weights, unsigned log_size, bb4 z) {
+    weights[0] = BB4_ONE;
+    for (size_t k = 1; k < qn_bit(log_size); k++)
+        weights[k] = qn_bb4_mul(weights[k - 1], z);
+    qn_bb4_interpolate(weights, log_size);
+}
+
+void qn_pyramid_raise(bb4 *pyramid, unsigned from, unsigned to, const bb4 *point) {
+    for (size_t size = qn_bit(from); size < qn_bit(to); size *= 2) {
+        const bb4 variable = *point++;
+        for (size_t x = 0; x < size; x++) {
+            const bb4 set = bb4_mul(pyramid[size + x], variable);
+            pyramid[2 * size + x] = bb4_sub(pyramid[size + x], set);
+            pyramid[3 * size + x] = set;
+        }
+    }
+}
+
+const bb4 *qn_pyramid_of(bb4 *pyramid, unsigned variables, const bb4 *point) {
+    pyramid[1] = BB4_ONE;
+    qn_pyramid_raise(pyramid, 0, variables, point);
+    return pyramid + qn_bit(variables);
+}
