@@ -3,6 +3,9 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
+pub mod borrow;
+pub mod stacked;
+
 pub type quern_status = c_int;
 pub const QUERN_OK: quern_status = 0;
 pub const QUERN_INVALID: quern_status = 1;

@@ -53,7 +53,14 @@ impl Context {
         let (mut raw, bytes) = (ptr::null_mut(), (words as u64).saturating_mul(WORD_BYTES));
         // SAFETY: the context is live.
         self.call(|context| unsafe { sys::quern_buffer_create(context, bytes, &mut raw) })?;
-        Ok(Buffer { allocation: Arc::new(Allocation { context: self.clone(), raw }), words: 0..words })
+        // SAFETY: it has just been made.
+        Ok(unsafe { self.adopt(raw, words) })
+    }
+
+    /// # Safety
+    /// `raw` is a buffer of this context that nothing else owns.
+    pub(crate) unsafe fn adopt(&self, raw: *mut sys::quern_buffer, words: usize) -> Buffer {
+        Buffer { allocation: Arc::new(Allocation { context: self.clone(), raw }), words: 0..words }
     }
 
     pub fn upload(&self, words: &[u32]) -> Result<Buffer> {

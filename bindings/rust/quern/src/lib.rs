@@ -10,13 +10,16 @@
 //! # Ok::<(), quern::Error>(())
 //! ```
 
+mod borrow;
 mod buffer;
 mod circle;
 mod context;
 mod error;
 mod merkle;
 mod mle;
+pub mod stacked;
 
+pub use borrow::BorrowedStream;
 pub use buffer::{Buffer, WeakBuffer};
 pub use circle::{Air, Numerator, SecureColumn};
 pub use context::{Context, Device, Options, Pressure};
