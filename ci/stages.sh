@@ -102,5 +102,5 @@ build_aarch64() {
 
 stage_aarch64() {
     build_aarch64
-    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|circle|uhash_hash|example_circle|check_small)'
+    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|circle|stacked|uhash_hash|example_circle|check_small)'
 }
