@@ -28,6 +28,13 @@
 #endif
 #endif
 
+/* Compilers make poor code of carries in C, so x86 has whole chains in assembly. */
+#if defined(QK_CPU) && defined(__x86_64__) && QK_LIMB_BITS == 64
+#define QK_X86_CHAINS 1
+#else
+#define QK_X86_CHAINS 0
+#endif
+
 #if QK_LIMB_BITS == 64
 typedef u64 limb;
 __extension__ typedef unsigned __int128 limb_wide;

@@ -1,0 +1,239 @@
+/* Montgomery products of 256-bit numbers, as each kind of processor is fastest at them.
+ *
+ * Each of these is (t + mp) / 2^256, for the one m < 2^256 that makes it whole: so it is below t / 2^256 + p.
+ * They need p odd, and inverse = -1/p modulo the limb's base.
+ *
+ *   u256_montgomery(a, b, p, inverse)             t = ab, where a + p <= 2^256
+ *   u256_montgomery_square(a, p, inverse)         t = aa, likewise
+ *   u256_montgomery_sum(a, b, c, d, p, inverse)   t = ab + cd, where a + c + p <= 2^256
+ *
+ * For each limb of b they add a row of t, then the multiple of p that clears the lowest limb, and drop that
+ * limb. The sum stays below a + c + p between steps, and within one more limb during them. */
+#ifndef QK_FIELD_U256_PRODUCT_H
+#define QK_FIELD_U256_PRODUCT_H
+
+#include "kernels/field/u256.h"
+
+#if QK_CARRY_FLAG
+
+/* A wide multiply-add works on an aligned pair of registers, so a sum is kept as even + base * odd. Each
+ * product is then one instruction, with little else. */
+
+/* Adds x[0], x[2] and so on, times y. The products do not overlap, so it is one chain. */
+QK_FUNCTION void u256_mad_alternate(limb *sum, const limb *x, int products, limb y, limb_carry *carry) {
+    QK_UNROLL
+    for (int i = 0; i < 2 * products; i += 2)
+        limb_mad(sum + i, x[i], y, carry);
+}
+
+/* Adds xy. `carry` goes into odd, which cannot overflow. */
+QK_FUNCTION void u256_mad_row(u256 *even, u256 *odd, u256 x, limb y, limb_carry carry) {
+    u256_mad_alternate(odd->at, x.at + 1, U256_LIMBS / 2, y, &carry);
+    carry = 0;
+    u256_mad_alternate(even->at, x.at, U256_LIMBS / 2, y, &carry);
+    odd->at[U256_LIMBS - 1] = limb_add(odd->at[U256_LIMBS - 1], 0, &carry);
+}
+
+/* t is `start` plus the first `products` of ab and cd. Dropping a limb swaps even and odd, and moves no
+ * register. */
+QK_FUNCTION u256 u256_montgomery_rows(u256 start, int products, u256 a, u256 b, u256 c, u256 d, u256 p,
+                                      limb inverse) {
+    u256 even = start, odd = u256_zero();
+    QK_UNROLL
+    for (int i = 0; i < U256_LIMBS; i++) {
+        limb_carry carry = 0;
+        if (i > 0) {
+            const u256 dropped = even;
+            even = odd;
+            even.at[0] = limb_add(even.at[0], dropped.at[1], &carry);
+            QK_UNROLL
+            for (int j = 0; j < U256_LIMBS; j++)
+                odd.at[j] = j + 2 < U256_LIMBS ? dropped.at[j + 2] : 0;
+        }
+        if (products > 0)
+            u256_mad_row(&even, &odd, a, b.at[i], carry);
+        if (products > 1)
+            u256_mad_row(&even, &odd, c, d.at[i], 0);
+        u256_mad_row(&even, &odd, p, even.at[0] * inverse, products > 0 ? 0 : carry);
+    }
+    QK_UNROLL
+    for (int j = 0; j < U256_LIMBS; j++)
+        even.at[j] = j + 1 < U256_LIMBS ? even.at[j + 1] : 0;
+    return u256_add(even, odd);
+}
+
+/* t is twice as long as a u256. */
+QK_FUNCTION u256 u256_montgomery_wide(const limb *t, u256 p, limb inverse) {
+    u256 low, high;
+    QK_UNROLL
+    for (int i = 0; i < U256_LIMBS; i++) {
+        low.at[i] = t[i];
+        high.at[i] = t[U256_LIMBS + i];
+    }
+    return u256_add(u256_montgomery_rows(low, 0, low, low, low, low, p, inverse), high);
+}
+
+#ifdef KARATSUBA
+QK_FUNCTION void half_product(limb *t, const limb *a, const limb *b) {
+    limb even[10] = {0}, odd[10] = {0};
+    QK_UNROLL
+    for (int i = 0; i < 4; i++) {
+        limb *here = i % 2 ? odd + i - 1 : even + i, *next = i % 2 ? even + i + 1 : odd + i;
+        limb_carry carry = 0;
+        u256_mad_alternate(next, a + 1, 2, b[i], &carry);
+        carry = 0;
+        u256_mad_alternate(here, a, 2, b[i], &carry);
+        if (i > 0)
+            next[3] = limb_add(next[3], 0, &carry);
+    }
+    limb_carry carry = 0;
+    t[0] = even[0];
+    QK_UNROLL
+    for (int i = 1; i < 8; i++)
+        t[i] = limb_add(even[i], odd[i - 1], &carry);
+}
+QK_FUNCTION void wide_product(limb *t, u256 a, u256 b) {
+    limb sa[4], sb[4], mid[9];
+    limb_carry carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 4; i++)
+        sa[i] = limb_add(a.at[i], a.at[4 + i], &carry);
+    const limb ca = limb_add(0, 0, &carry);
+    carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 4; i++)
+        sb[i] = limb_add(b.at[i], b.at[4 + i], &carry);
+    const limb cb = limb_add(0, 0, &carry);
+    half_product(t, a.at, b.at);
+    half_product(t + 8, a.at + 4, b.at + 4);
+    half_product(mid, sa, sb);
+    mid[8] = ca & cb;
+    carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 5; i++)
+        mid[4 + i] = limb_add(mid[4 + i], i < 4 && ca ? sb[i & 3] : 0, &carry);
+    carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 5; i++)
+        mid[4 + i] = limb_add(mid[4 + i], i < 4 && cb ? sa[i & 3] : 0, &carry);
+    QK_UNROLL
+    for (int k = 0; k < 16; k += 8) {
+        carry = 0;
+        QK_UNROLL
+        for (int i = 0; i < 9; i++)
+            mid[i] = limb_sub(mid[i], i < 8 ? t[k + (i & 7)] : 0, &carry);
+    }
+    carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 12; i++)
+        t[4 + i] = limb_add(t[4 + i], i < 9 ? mid[i % 9] : 0, &carry);
+}
+QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
+    limb t[16];
+    wide_product(t, a, b);
+    return u256_montgomery_wide(t, p, inverse);
+}
+QK_FUNCTION u256 u256_montgomery_sum(u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
+    limb t[16], u[16];
+    wide_product(t, a, b);
+    wide_product(u, c, d);
+    limb_carry carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < 16; i++)
+        t[i] = limb_add(t[i], u[i], &carry);
+    return u256_montgomery_wide(t, p, inverse);
+}
+#else
+QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
+    return u256_montgomery_rows(u256_zero(), 1, a, b, a, b, p, inverse);
+}
+
+QK_FUNCTION u256 u256_montgomery_sum(u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
+    return u256_montgomery_rows(u256_zero(), 2, a, b, c, d, p, inverse);
+}
+#endif
+
+/* Each product of two different limbs is made once, and doubled. */
+QK_FUNCTION u256 u256_montgomery_square(u256 a, u256 p, limb inverse) {
+    limb even[2 * U256_LIMBS] = {0}, odd[2 * U256_LIMBS] = {0};
+    QK_UNROLL
+    for (int i = 0; i + 1 < U256_LIMBS; i++) {
+        QK_UNROLL
+        for (int gap = 1; gap <= 2; gap++) {
+            const int products = (U256_LIMBS + 1 - i - gap) / 2;
+            limb *sum = gap == 1 ? odd + 2 * i : even + 2 * i + 2;
+            limb_carry carry = 0;
+            u256_mad_alternate(sum, a.at + i + gap, products, a.at[i], &carry);
+            /* A chain that reaches the top limb of a ends in a pair that nothing has filled yet. */
+            if (i > 0 && products > 0 && i + gap + 2 * products == U256_LIMBS)
+                sum[2 * products] = limb_add(0, 0, &carry);
+        }
+    }
+    limb_carry carry = 0;
+    QK_UNROLL
+    for (int i = 1; i < 2 * U256_LIMBS; i++)
+        even[i] = limb_add(even[i], odd[i - 1], &carry);
+    QK_UNROLL
+    for (int i = 2 * U256_LIMBS - 1; i > 0; i--)
+        even[i] = even[i] << 1 | even[i - 1] >> (QK_LIMB_BITS - 1);
+    carry = 0;
+    QK_UNROLL
+    for (int i = 0; i < U256_LIMBS; i++)
+        limb_mad(even + 2 * i, a.at[i], a.at[i], &carry);
+    return u256_montgomery_wide(even, p, inverse);
+}
+
+#else
+
+/* Adds xy to the number sum + 2^256 * top. */
+#if QK_X86_CHAINS && defined(__BMI2__)
+QK_FUNCTION void u256_mad_row(u256 *sum, limb *top, u256 x, limb y) {
+    limb low, high;
+    __asm__("mulx %7, %5, %6; add %5, %0; adc %6, %1; mulx %9, %5, %6; adc %5, %2; adc %6, %3; adc $0, %4;"
+            "mulx %8, %5, %6; add %5, %1; adc %6, %2; mulx %10, %5, %6; adc %5, %3; adc %6, %4"
+            : "+&r"(sum->at[0]), "+&r"(sum->at[1]), "+&r"(sum->at[2]), "+&r"(sum->at[3]), "+&r"(*top),
+              "=&r"(low), "=&r"(high)
+            : "rm"(x.at[0]), "rm"(x.at[1]), "rm"(x.at[2]), "rm"(x.at[3]), "d"(y)
+            : "cc");
+}
+#else
+QK_FUNCTION void u256_mad_row(u256 *sum, limb *top, u256 x, limb y) {
+    limb high = 0;
+    QK_UNROLL
+    for (int j = 0; j < U256_LIMBS; j++)
+        sum->at[j] = limb_mul_add(x.at[j], y, sum->at[j], &high);
+    *top += high;
+}
+#endif
+
+/* t is the first `products` of ab and cd. */
+QK_FUNCTION u256 u256_montgomery_rows(int products, u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
+    u256 sum = u256_zero();
+    QK_UNROLL
+    for (int i = 0; i < U256_LIMBS; i++) {
+        limb top = 0;
+        u256_mad_row(&sum, &top, a, b.at[i]);
+        if (products > 1)
+            u256_mad_row(&sum, &top, c, d.at[i]);
+        u256_mad_row(&sum, &top, p, sum.at[0] * inverse);
+        QK_UNROLL
+        for (int j = 0; j < U256_LIMBS; j++)
+            sum.at[j] = j + 1 < U256_LIMBS ? sum.at[j + 1] : top;
+    }
+    return sum;
+}
+
+QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
+    return u256_montgomery_rows(1, a, b, a, b, p, inverse);
+}
+
+QK_FUNCTION u256 u256_montgomery_sum(u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
+    return u256_montgomery_rows(2, a, b, c, d, p, inverse);
+}
+
+QK_FUNCTION u256 u256_montgomery_square(u256 a, u256 p, limb inverse) {
+    return u256_montgomery(a, a, p, inverse);
+}
+
+#endif
+#endif

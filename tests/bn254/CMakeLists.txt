@@ -1,0 +1,10 @@
+# The field headers as each kind of device builds them: a CPU, a GPU, and a GPU with a carry flag.
+foreach(variant IN ITEMS 64_0 32_0 32_1)
+  string(REPLACE "_" ";" settings ${variant})
+  list(GET settings 0 bits)
+  list(GET settings 1 flag)
+  add_executable(test_bn254_field_${variant} field.c)
+  target_compile_definitions(test_bn254_field_${variant} PRIVATE QK_LIMB_BITS=${bits} QK_CARRY_FLAG=${flag})
+  target_link_libraries(test_bn254_field_${variant} PRIVATE quern_testing)
+  add_test(NAME bn254_field_${variant} COMMAND test_bn254_field_${variant})
+endforeach()

@@ -1,0 +1,32 @@
+/* What the fflonk prover and verifier both do on the host: the challenges, the hints and the final check. */
+#ifndef QN_FFLONK_PROTOCOL_H
+#define QN_FFLONK_PROTOCOL_H
+
+#include "workloads/fflonk/dialect.h"
+
+/* One run of the protocol. Each round takes what the proof has so far, and draws the next challenges. */
+struct qn_protocol {
+    const quern_fflonk_vkey *vkey;
+    const struct qn_dialect *dialect;
+    const quern_fr *publics;
+    const quern_fflonk_transcript *transcript; /* or NULL */
+    quern_fr omega;
+    quern_fr beta, gamma, seed, xi, alpha, y;
+};
+
+/* The arguments outlive the protocol. */
+quern_status qn_protocol_start(struct qn_protocol *protocol, const quern_fflonk_vkey *vkey,
+                               const quern_fr *publics, const quern_fflonk_transcript *transcript);
+
+void qn_protocol_after_c1(struct qn_protocol *protocol, const quern_fflonk_proof *proof); /* beta, gamma */
+void qn_protocol_after_c2(struct qn_protocol *protocol, const quern_fflonk_proof *proof); /* seed, xi */
+void qn_protocol_after_evaluations(struct qn_protocol *protocol, const quern_fflonk_proof *proof); /* alpha */
+void qn_protocol_after_w(struct qn_protocol *protocol, const quern_fflonk_proof *proof);           /* y */
+
+/* These two follow the last round. */
+void qn_protocol_hints(const struct qn_protocol *protocol, quern_fr hints[QUERN_FFLONK_MAX_HINTS]);
+
+/* The pairing equation. */
+bool qn_protocol_accepts(const struct qn_protocol *protocol, const quern_fflonk_proof *proof);
+
+#endif
