@@ -45,6 +45,7 @@ struct qn_memory {
     struct qn_pinned *pinned;
     struct qn_staging *staging; /* made by the first large upload */
     bool guard_broken;
+    bool secret; /* see qn_secrets_begin */
 };
 
 struct quern_context {

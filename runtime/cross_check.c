@@ -98,6 +98,8 @@ quern_status qn_operate(quern_context *context, const struct qn_operation *opera
         quern_buffer_destroy(repeat.buffers[k]);
         free(repeat.slices[k]);
     }
+    if (context->memory.secret)
+        explicit_bzero(memory, 2 * (size_t)PIECE_BYTES);
     free(memory);
     return status;
 }

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static quern_status start_parking(quern_buffer *buffer) {
     QN_TRY(qn_parking_create(buffer->context, buffer->bytes, &buffer->parked));
@@ -15,8 +16,13 @@ static quern_status start_parking(quern_buffer *buffer) {
 }
 
 static void end_parking(quern_buffer *buffer) {
-    if (buffer->parked)
-        buffer->context->memory.parked -= buffer->bytes;
+    if (!buffer->parked)
+        return;
+    buffer->context->memory.parked -= buffer->bytes;
+    if (buffer->context->memory.secret) {
+        qn_wait_all(buffer->context);
+        explicit_bzero(buffer->parked, buffer->bytes);
+    }
     quern_pinned_destroy(buffer->context, buffer->parked);
     buffer->parked = NULL;
 }
@@ -50,10 +56,6 @@ static quern_status park(quern_buffer *buffer) {
     else
         end_parking(buffer);
     return status;
-}
-
-static bool may_leave_device(const quern_context *context) {
-    return context->options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
 }
 
 /* The buffer that has been idle longest, if parking all idle buffers would make room for `need` bytes. */
@@ -104,7 +106,7 @@ static quern_status find_room(quern_buffer *buffer, uint64_t need) {
             return status;
         if (drop_idle_caches(context))
             continue;
-        if (!may_leave_device(context)) {
+        if (!qn_may_leave_device(context)) {
             /* No wait frees our own budget. */
             QN_TRY(qn_block_allowed(context, buffer->bytes) ? qn_back_off(context, &waited) : status);
             continue;
@@ -155,7 +157,7 @@ static quern_status destroy_unless(quern_status status, quern_buffer **buffer) {
 quern_status quern_buffer_create(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(enrol(context, bytes, buffer));
     quern_status status = find_room(*buffer, qn_buffer_need(bytes));
-    if (status == QUERN_NO_MEMORY && may_leave_device(context)) {
+    if (status == QUERN_NO_MEMORY && qn_may_leave_device(context)) {
         status = start_parking(*buffer);
         if (status != QUERN_OK)
             status = qn_fail(status, "%s has no room for %s, nor has the host: %s", context->facts.info.id,
@@ -170,6 +172,36 @@ quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, q
     (*buffer)->span = (*buffer)->block->span;
     (*buffer)->fixed = true;
     return QUERN_OK;
+}
+
+quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
+    QN_TRY(enrol(context, bytes, buffer));
+    (*buffer)->away = true;
+    return destroy_unless(start_parking(*buffer), buffer);
+}
+
+quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *room) {
+    *room = wanted = qn_min(wanted, context->facts.info.largest_buffer / 2);
+    if (wanted <= context->memory.pooled)
+        return QUERN_OK;
+    quern_memory_stats stats;
+    QN_TRY(quern_context_memory(context, &stats));
+    const uint64_t spare = stats.available - stats.available / 32; /* drivers round sizes up */
+    *room = qn_min(wanted, qn_max(spare, qn_may_leave_device(context) ? stats.limit / 8 : 0));
+    return QUERN_OK;
+}
+
+void qn_secrets_begin(quern_context *context) {
+    for (; context; context = context->twin)
+        context->memory.secret = true;
+}
+
+void qn_secrets_end(quern_context *context) {
+    for (; context; context = context->twin) {
+        qn_wait_all(context);
+        qn_staging_wipe(context);
+        context->memory.secret = false;
+    }
 }
 
 quern_status quern_buffer_wrap(quern_context *context, void *pointer, uint64_t bytes, quern_buffer **buffer) {
@@ -267,7 +299,7 @@ quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, 
         buffers[i]->last_use = ++context->memory.clock;
     }
     quern_status status = gather_on_device(job);
-    if (status == QUERN_NO_MEMORY && may_leave_device(context))
+    if (status == QUERN_NO_MEMORY && qn_may_leave_device(context))
         status = gather_on_host(job);
     if (status != QUERN_OK)
         qn_job_end(job);

@@ -15,6 +15,7 @@ struct quern_buffer {
     void *parked;           /* the bytes, in host memory */
     unsigned holds;         /* by running jobs: a held buffer makes way for no other */
     bool fixed;             /* something has its address, so it stays on the device */
+    bool away;              /* parked by plan: jobs read it through a feed, rather than bring it back */
     uint64_t last_use;
     quern_buffer *next, *previous;
 };
@@ -22,6 +23,26 @@ struct quern_buffer {
 /* A buffer on the device now, or QUERN_NO_MEMORY: it parks nothing, waits for nothing and is never parked.
  * For memory that a job can do without. */
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
+/* A buffer that starts parked, and is marked `away`. */
+quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
+/* Whether the policy lets buffers wait in host memory. */
+static inline bool qn_may_leave_device(const quern_context *context) {
+    return context->options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
+}
+
+/* The scratch memory, up to `wanted` bytes, for a job that can work with less: what is free, or where idle
+ * buffers can make way, at least an eighth of the budget. */
+quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *room);
+
+/* Between these two calls, memory is zeroed whenever a buffer leaves it. */
+void qn_secrets_begin(quern_context *context);
+void qn_secrets_end(quern_context *context);
+
+static inline quern_slice qn_whole(quern_buffer *buffer) {
+    return (quern_slice){buffer, 0, buffer->bytes};
+}
 
 struct qn_job {
     quern_context *context;

@@ -152,6 +152,8 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
 
 void qn_block_give_back(quern_context *context, struct qn_block *block) {
     qn_block_check_guards(context, block);
+    if (context->memory.secret && block->bytes)
+        context->backend->fill(context->device, context->stream->handle, block->span, 0, block->bytes);
     pool(context, block);
 }
 

@@ -11,6 +11,9 @@ bool qn_staging_ready(quern_context *context, const void *from, uint64_t bytes);
 /* On the working stream, which the caller waits for. */
 quern_status qn_upload_staged(quern_context *context, struct qn_span to, const void *from, uint64_t bytes);
 
+/* No upload is pending. */
+void qn_staging_wipe(const quern_context *context);
+
 void qn_staging_release(quern_context *context);
 
 #endif

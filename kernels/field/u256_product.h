@@ -22,8 +22,9 @@
 /* Adds x[0], x[2] and so on, times y. The products do not overlap, so it is one chain. */
 QK_FUNCTION void u256_mad_alternate(limb *sum, const limb *x, int products, limb y, limb_carry *carry) {
     QK_UNROLL
-    for (int i = 0; i < 2 * products; i += 2)
-        limb_mad(sum + i, x[i], y, carry);
+    for (int i = 0; i < U256_LIMBS; i += 2)
+        if (i < 2 * products)
+            limb_mad(sum + i, x[i], y, carry);
 }
 
 /* Adds xy. `carry` goes into odd, which cannot overflow. */

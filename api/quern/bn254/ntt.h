@@ -18,7 +18,7 @@ QUERN_API quern_status quern_ntt_domain_create(quern_context *context, unsigned 
                                                quern_ntt_domain **domain);
 QUERN_API void quern_ntt_domain_destroy(quern_ntt_domain *domain);
 
-/* The device memory that a domain holds: half of one transform's. The transforms need no more. */
+/* The device memory that a domain holds: half of one transform's. A shift takes up to 1 MiB more. */
 QUERN_API uint64_t quern_ntt_domain_need(unsigned log_size);
 
 typedef enum {

@@ -61,8 +61,8 @@ typedef struct {
 } quern_fflonk_witness;
 
 /* Proves, and verifies the proof before it returns it. A witness that does not satisfy the circuit gives
- * QUERN_INVALID, and the message names the first such row. Blinding comes from the operating system. All the
- * memory of quern's that held the witness, the blinding or their polynomials is wiped.
+ * QUERN_INVALID, and the message names the first such row. Blinding comes from the operating system. Each
+ * buffer of quern's that held the witness, the blinding or their polynomials is wiped.
  *
  * `transcript` may be NULL, and must be in snarkjs's dialect. */
 QUERN_API quern_status quern_fflonk_prove(quern_fflonk_key *key, const quern_fflonk_witness *witness,

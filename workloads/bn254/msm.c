@@ -1,0 +1,131 @@
+/* The MSM's call: in one operation where its slices are on the device, and otherwise stretch by stretch. */
+#include "workloads/bn254/msm.h"
+
+#include "runtime/feed.h"
+
+#include <inttypes.h>
+
+enum {
+    LEAST_STRETCH = 1024,
+    MOST_STRETCH = 1 << 24,
+    CPU_STRETCH = 1 << 22, /* seconds of work, after which the progress callback is asked */
+};
+
+struct job {
+    quern_context *context;
+    quern_slice bases, scalars;
+    uint64_t count;
+    unsigned copies;
+    bool integers;
+    uint64_t stretch; /* points in one operation */
+    uint64_t room;    /* for its scratch memory */
+    bool streaming;
+    struct qn_feed feeds[2]; /* of the bases, and of the scalars */
+};
+
+static uint64_t base_bytes(const struct job *job) {
+    return job->copies * sizeof(quern_g1);
+}
+
+static uint64_t parked_bytes(quern_slice slice) {
+    return slice.buffer->parked ? slice.buffer->bytes : 0;
+}
+
+static quern_status plan_stretches(struct job *job) {
+    quern_context *context = job->context;
+    job->stretch = context->facts.info.is_gpu ? job->count : qn_min(job->count, CPU_STRETCH);
+    const uint64_t wanted = quern_msm_need(context, job->stretch, job->copies),
+                   parked = parked_bytes(job->bases) + parked_bytes(job->scalars);
+    QN_TRY(qn_scratch_room(context, wanted + parked, &job->room));
+    const bool away = job->bases.buffer->away || job->scalars.buffer->away;
+    job->streaming = parked && !context->too_full && (away || job->room < wanted + parked);
+    if (!job->streaming) {
+        job->room -= qn_min(job->room, parked);
+        return QUERN_OK;
+    }
+    /* The windows get two fifths of the room. */
+    const uint64_t window_bytes = 2 * ((job->bases.buffer->parked ? base_bytes(job) : 0) +
+                                       (job->scalars.buffer->parked ? sizeof(quern_fr) : 0));
+    const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / window_bytes, LEAST_STRETCH), MOST_STRETCH);
+    job->stretch = qn_divide_up(job->count, qn_divide_up(job->count, most));
+    job->room -= qn_min(job->room, job->stretch * window_bytes);
+    job->feeds[0].window_bytes = job->stretch * base_bytes(job);
+    job->feeds[1].window_bytes = job->stretch * sizeof(quern_fr);
+    qn_report_fallback(context, "%s is short of memory, so an MSM's input waits in host memory",
+                       context->facts.info.id);
+    return QUERN_OK;
+}
+
+/* The bases and the scalars of the stretch that starts at `first`. */
+static void cut(const struct job *job, uint64_t first, quern_slice slices[2]) {
+    const uint64_t count = qn_min(job->stretch, job->count - first);
+    slices[0] =
+        (quern_slice){job->bases.buffer, job->bases.offset + first * base_bytes(job), count * base_bytes(job)};
+    slices[1] = qn_elements(job->scalars, first, count);
+}
+
+static quern_status request(struct job *job, uint64_t first) {
+    quern_slice slices[2];
+    cut(job, first, slices);
+    for (int k = 0; k < 2 && job->streaming; k++)
+        QN_TRY(qn_feed_request(&job->feeds[k], slices[k]));
+    return QUERN_OK;
+}
+
+static quern_status sum_stretch(const struct job *job, const quern_slice slices[2], quern_g1 *sum) {
+    struct qn_msm_plan plan =
+        qn_msm_plan(&job->context->facts, qn_min(job->stretch, job->count), job->copies, job->room);
+    plan.count = slices[1].bytes / sizeof(quern_fr);
+    plan.args.integers = job->integers;
+    return qn_operate(job->context, &(struct qn_operation){.name = "MSM",
+                                                           .test = qn_msm_test,
+                                                           .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
+                                                                        {QN_READ, &slices[0], 1, 0},
+                                                                        {QN_READ, &slices[1], 1, 0}},
+                                                           .run = qn_msm_run,
+                                                           .request = &plan,
+                                                           .result = sum,
+                                                           .result_bytes = sizeof *sum});
+}
+
+static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
+    QN_TRY(qn_trust(job->context, qn_msm_test));
+    QN_TRY(plan_stretches(job));
+    QN_TRY(request(job, 0));
+    for (uint64_t first = 0; first < job->count; first += job->stretch) {
+        quern_slice slices[2];
+        quern_g1 part = {0};
+        cut(job, first, slices);
+        for (int k = 0; k < 2 && job->streaming; k++)
+            QN_TRY(qn_feed_take(&job->feeds[k], &slices[k]));
+        if (first + job->stretch < job->count)
+            QN_TRY(request(job, first + job->stretch));
+        if (first > 0)
+            QN_TRY(qn_progress(job->context, "MSM", (double)first / (double)job->count));
+        QN_TRY(sum_stretch(job, slices, &part));
+        *sum = first ? quern_g1_add(*sum, part) : part;
+    }
+    return QUERN_OK;
+}
+
+quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
+                       quern_scalar_form form) {
+    struct job job = {
+        .bases = bases, .scalars = scalars, .copies = copies, .integers = form == QUERN_SCALARS_INTEGERS};
+    QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
+    QN_REQUIRE((unsigned)form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
+    QN_TRY(qn_msm_check_copies(copies));
+    QN_TRY(qn_vector_of("MSM", scalars, &job.context, &job.count));
+    QN_TRY(qn_check_slices(
+        job.context,
+        &(struct qn_operation){.name = "MSM", .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
+    QN_REQUIRE(job.count <= bases.bytes / base_bytes(&job), "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases",
+               job.count, bases.bytes / base_bytes(&job));
+    quern_g1 total = {0};
+    const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
+    qn_feed_close(&job.feeds[0]);
+    qn_feed_close(&job.feeds[1]);
+    if (status == QUERN_OK)
+        *sum = total;
+    return status;
+}

@@ -1,0 +1,170 @@
+/* Runs a planned MSM: sorts and accumulates each chunk, reduces the buckets, and ends on the host. */
+#include "workloads/bn254/msm.h"
+
+enum {
+    GPU_SORT_ITEMS = 512,
+    GPU_TILE = 8192,
+    GPU_SUM_ITEMS = 128,
+    CPU_SUM_ITEMS = 1024,
+    CPU_BYTES_PER_ITEM = 80, /* a g1_addition and a task */
+    EACH_ITEMS = 256,
+    MOST_SLOTS = MSM_SCALAR_BITS + QUERN_MSM_MAX_COPIES,
+};
+
+struct msm {
+    const struct qn_run *run;
+    const struct qn_device_facts *facts;
+    msm_args args;
+};
+
+static struct qn_span scratch_at(const struct msm *msm, uint64_t offset) {
+    return qn_span_after(msm->run->operands[0].slab, offset);
+}
+
+static struct qn_launch launch_of(const struct msm *msm, enum qn_kernel kernel, uint32_t items) {
+    return (struct qn_launch){.kernel = kernel,
+                              .items = items,
+                              .buffers = {scratch_at(msm, 0)},
+                              .args = &msm->args,
+                              .args_bytes = sizeof msm->args};
+}
+
+/* The shared memory of `sort_tile`, but for its stage. */
+static uint32_t key_bytes(const msm_args *args) {
+    const uint64_t keys = qn_bit((unsigned)qn_max(args->fine_bits, args->shape.bits - 1 - args->fine_bits));
+    return (uint32_t)((keys + 1) * sizeof(msm_pair));
+}
+
+static uint32_t tile_of(const struct msm *msm) {
+    const uint64_t fitting = (msm->facts->shared_bytes - key_bytes(&msm->args)) / sizeof(msm_pair);
+    return (uint32_t)qn_max(QN_MSM_LEAST_TILE, msm->facts->info.is_gpu ? qn_min(fitting, KNOB("TILE", GPU_TILE)) : fitting);
+}
+
+static quern_status sort_tiles(struct msm *msm, u32 step, u32 kind) {
+    msm_args *args = &msm->args;
+    args->step = step;
+    args->step_kind = kind;
+    const uint64_t entries = (uint64_t)args->count * args->shape.windows;
+    struct qn_launch launch =
+        launch_of(msm, QN_KERNEL_bn254_sort_sort_tile,
+                  msm->facts->info.is_gpu ? (uint32_t)qn_min(KNOB("SORT_ITEMS", GPU_SORT_ITEMS), msm->facts->max_items) : 1);
+    launch.groups = (uint32_t)(step == MSM_INTO_BINS
+                                   ? args->shape.windows * qn_divide_up(args->count, args->tile)
+                                   : qn_min(entries, entries / args->tile + (args->buckets >> args->fine_bits)));
+    launch.shared_bytes = key_bytes(args) + (kind == MSM_MOVE ? args->tile * (uint32_t)sizeof(msm_pair) : 0);
+    return qn_launch(msm->run->runner, &launch);
+}
+
+/* `table` may be NULL. */
+static quern_status for_buckets(const struct msm *msm, enum qn_kernel kernel, const u32 *table) {
+    struct qn_launch launch = launch_of(msm, kernel, MSM_SORT_ITEMS);
+    launch.shared_bytes = (MSM_LONGEST + 1) * sizeof(u32);
+    launch.table = table;
+    launch.table_bytes = table ? launch.shared_bytes : 0;
+    return qn_launch_each(msm->run->runner, launch, msm->args.buckets);
+}
+
+static quern_status sort(struct msm *msm, struct qn_span scalars) {
+    quern_context *runner = msm->run->runner;
+    const msm_args *args = &msm->args;
+    QN_TRY(qn_run_fill(msm->run, scratch_at(msm, 0), 0, args->ends));
+    struct qn_launch digits = launch_of(msm, QN_KERNEL_bn254_sort_digits, EACH_ITEMS);
+    digits.buffers[1] = scalars;
+    QN_TRY(qn_launch_each(runner, digits, args->count));
+    QN_TRY(sort_tiles(msm, MSM_INTO_BINS, MSM_COUNT));
+    QN_TRY(qn_launch_each(runner, launch_of(msm, QN_KERNEL_bn254_sort_allot_bins, EACH_ITEMS),
+                          args->buckets >> args->fine_bits));
+    QN_TRY(sort_tiles(msm, MSM_INTO_BINS, MSM_MOVE));
+    QN_TRY(sort_tiles(msm, MSM_INTO_BUCKETS, MSM_COUNT));
+    QN_TRY(for_buckets(msm, QN_KERNEL_bn254_sort_allot_buckets, NULL));
+    return sort_tiles(msm, MSM_INTO_BUCKETS, MSM_MOVE);
+}
+
+/* Lists the tasks, and counts them. */
+static quern_status order(struct msm *msm, uint32_t *tasks) {
+    msm_counters counters;
+    QN_TRY(qn_run_download(msm->run, &counters, scratch_at(msm, 0), sizeof counters));
+    u32 first_of_length[MSM_LONGEST + 1] = {0}, whole = 0;
+    for (u32 length = MSM_LONGEST; length > 0; length--) {
+        first_of_length[length] = whole;
+        whole += counters.of_length[length];
+    }
+    msm->args.pieces = counters.pieces;
+    *tasks = counters.pieces + whole;
+    return for_buckets(msm, QN_KERNEL_bn254_sort_order, first_of_length);
+}
+
+/* On a CPU a group's items share an inversion, so they are as many as still leaves each thread some groups. */
+static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, struct qn_span bases) {
+    const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
+    const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 4), CPU_SUM_ITEMS);
+    struct qn_launch launch = launch_of(msm, kernel, msm->facts->vector_bytes ? batch : KNOB("SUM_ITEMS", GPU_SUM_ITEMS));
+    launch.shared_bytes = msm->facts->vector_bytes ? batch * CPU_BYTES_PER_ITEM : 0;
+    launch.buffers[1] = bases;
+    msm->args.tasks = tasks;
+    return qn_launch_each(msm->run->runner, launch, tasks);
+}
+
+static quern_status combine(struct msm *msm, u32 kind, u32 step, uint32_t tasks) {
+    msm->args.step_kind = kind;
+    msm->args.step = step;
+    return add(msm, QN_KERNEL_bn254_buckets_combine, tasks, (struct qn_span){0});
+}
+
+static quern_status empty_sums(const struct msm *msm, uint64_t first, uint64_t count) {
+    const size_t bytes = msm->facts->vector_bytes ? sizeof(g1_affine) : sizeof(g1_xyzz);
+    return qn_run_fill(msm->run, scratch_at(msm, msm->args.sums + first * bytes), 0, count * bytes);
+}
+
+static quern_status accumulate_chunk(struct msm *msm, struct qn_span bases, struct qn_span scalars) {
+    uint32_t tasks;
+    QN_TRY(sort(msm, scalars));
+    QN_TRY(order(msm, &tasks));
+    const uint32_t pieces = msm->args.pieces;
+    QN_TRY(empty_sums(msm, msm->args.buckets, pieces));
+    QN_TRY(add(msm, QN_KERNEL_bn254_buckets_accumulate, tasks, bases));
+    for (u32 step = 0; 1U << step < pieces; step++)
+        QN_TRY(combine(msm, MSM_MERGE, step, (pieces - 1 + (1U << step)) >> (step + 1)));
+    return combine(msm, MSM_DELIVER, 0, pieces);
+}
+
+/* Bucket k counts k + 1 times, so a set is worth its total and 2^j times its slot for bit j. */
+static quern_g1 weigh_slots(msm_shape shape, u32 sets, const g1_xyzz *slots) {
+    g1_xyzz sum = g1_infinity();
+    for (u32 set = sets; set-- > 0;) {
+        const g1_xyzz *own = slots + (size_t)set * shape.bits;
+        sum = g1_double(sum);
+        for (u32 slot = msm_window_bits(shape, set) - 1; slot > 0; slot--)
+            sum = g1_add(g1_double(sum), own[slot]);
+        sum = g1_add(sum, own[0]);
+    }
+    return g1_to_api(sum);
+}
+
+static quern_status reduce(struct msm *msm, quern_g1 *sum) {
+    const msm_shape shape = msm->args.shape;
+    const u32 sets = shape.copies == 1 ? shape.windows : 1;
+    for (u32 step = 0; step + 1 < shape.bits; step++) {
+        const u32 joining = step + 2 < shape.bits ? sets : (u32)qn_min(sets, shape.wide);
+        QN_TRY(combine(msm, MSM_REDUCE, step, (msm_set_start(shape, joining) >> (step + 1)) * (step + 1)));
+    }
+    g1_xyzz slots[MOST_SLOTS];
+    QN_TRY(add(msm, QN_KERNEL_bn254_buckets_collect, sets * shape.bits, (struct qn_span){0}));
+    QN_TRY(qn_run_download(msm->run, slots, scratch_at(msm, msm->args.results), sizeof *slots * sets * shape.bits));
+    *sum = weigh_slots(shape, sets, slots);
+    return QUERN_OK;
+}
+
+quern_status qn_msm_run(const struct qn_run *run) {
+    const struct qn_msm_plan *plan = run->request;
+    struct msm msm = {run, &run->runner->facts, plan->args};
+    msm.args.tile = tile_of(&msm);
+    QN_TRY(empty_sums(&msm, 0, msm.args.buckets));
+    for (uint64_t first = 0; first < plan->count; first += plan->chunk) {
+        msm.args.count = (u32)qn_min(plan->chunk, plan->count - first);
+        QN_TRY(accumulate_chunk(&msm,
+                                qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
+                                qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
+    }
+    return reduce(&msm, run->result);
+}

@@ -1,0 +1,125 @@
+/* Chooses an MSM's windows and chunks by a model of its cost, and lays out its scratch memory. */
+#include "workloads/bn254/msm.h"
+
+#include <math.h>
+
+enum {
+    LEAST_CHUNK = 256,
+    MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
+    SHORTEST_CUT = 16,
+    ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
+};
+
+/* In units of one entry's sorting and addition. */
+struct costs {
+    double bucket;         /* its two additions, less the free one of its first entry */
+    double bucket_revisit; /* in each chunk */
+    double launch;
+};
+
+static struct costs costs_on(const struct qn_device_facts *facts) {
+    if (facts->info.is_gpu)
+        return (struct costs){2.0, 0.3, 300.0 * facts->info.compute_units};
+    return (struct costs){facts->vector_bytes ? 1.2 : 2.0, 0.2, 70.0 * facts->info.compute_units};
+}
+
+msm_shape qn_msm_shape(unsigned windows, unsigned copies) {
+    const u32 bits = (u32)qn_divide_up(MSM_SCALAR_BITS, windows);
+    return (msm_shape){windows, bits, MSM_SCALAR_BITS - windows * (bits - 1), copies};
+}
+
+static uint64_t take(uint64_t *end, uint64_t count, size_t bytes_each) {
+    const uint64_t start = *end;
+    *end += qn_divide_up(count * bytes_each, 128) * 128;
+    return start;
+}
+
+static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, msm_shape shape, uint64_t count,
+                                  uint64_t chunk) {
+    struct qn_msm_plan plan = {.args.shape = shape, .count = count, .chunk = (uint32_t)chunk};
+    msm_args *args = &plan.args;
+    const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
+    args->buckets = msm_set_start(shape, (u32)sets);
+    args->fine_bits = KNOB("FINE", shape.bits / 2);
+    /* Enough tasks to keep every item busy to the end. */
+    const uint64_t tasks = KNOB("WAVES", 4) * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
+    args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);
+    const uint64_t bins = args->buckets >> args->fine_bits, pieces = 2 * entries / args->longest;
+    take(&plan.bytes, 1, sizeof(msm_counters));
+    args->bins = take(&plan.bytes, bins, sizeof(u32));
+    args->lengths = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->ends = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->order = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->digits = take(&plan.bytes, entries, sizeof(u32));
+    args->pairs = take(&plan.bytes, entries, sizeof(msm_pair));
+    args->tile_list = take(&plan.bytes, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
+    args->piece_list = take(&plan.bytes, pieces, sizeof(msm_piece));
+    args->sums = take(&plan.bytes, args->buckets + pieces, sizeof(g1_xyzz));
+    args->results = take(&plan.bytes, sets * shape.bits, sizeof(g1_xyzz));
+    return plan;
+}
+
+static double cost_of(const struct qn_device_facts *facts, const struct qn_msm_plan *plan) {
+    enum { LAUNCHES_PER_CHUNK = 20 };
+    const struct costs costs = costs_on(facts);
+    const double chunks = (double)qn_divide_up(plan->count, plan->chunk);
+    return (double)plan->count * plan->args.shape.windows +
+           plan->args.buckets * (costs.bucket + chunks * costs.bucket_revisit) +
+           costs.launch * (plan->args.shape.bits + chunks * LAUNCHES_PER_CHUNK);
+}
+
+/* With the fewest chunks that fit the room, or the smallest ones. */
+static struct qn_msm_plan fit(const struct qn_device_facts *facts, msm_shape shape, uint64_t count,
+                              uint64_t room) {
+    for (uint64_t chunks = qn_divide_up(count, MOST_ENTRIES / shape.windows);; chunks += 1 + chunks / 8) {
+        const struct qn_msm_plan plan = lay_out(facts, shape, count, qn_divide_up(count, chunks));
+        if (plan.bytes <= room || plan.chunk <= LEAST_CHUNK)
+            return plan;
+    }
+}
+
+struct qn_msm_plan qn_msm_plan(const struct qn_device_facts *facts, uint64_t count, unsigned copies,
+                               uint64_t room) {
+    count = qn_max(count, 1);
+    if (copies > 1)
+        return fit(facts, qn_msm_shape(copies, copies), count, room);
+    if (KNOB("WINDOWS", 0))
+        return fit(facts, qn_msm_shape(KNOB("WINDOWS", 0), 1), count, room);
+    struct qn_msm_plan best = fit(facts, qn_msm_shape(QUERN_MSM_MAX_COPIES, 1), count, room);
+    for (unsigned windows = QUERN_MSM_MIN_COPIES; windows < QUERN_MSM_MAX_COPIES; windows++) {
+        const struct qn_msm_plan plan = fit(facts, qn_msm_shape(windows, 1), count, room);
+        if (best.bytes > room ? plan.bytes < best.bytes
+                              : plan.bytes <= room && cost_of(facts, &plan) < cost_of(facts, &best))
+            best = plan;
+    }
+    return best;
+}
+
+quern_status qn_msm_check_copies(unsigned copies) {
+    QN_REQUIRE(copies == 1 || (copies >= QUERN_MSM_MIN_COPIES && copies <= QUERN_MSM_MAX_COPIES),
+               "bases have 1 copy, or from %d to %d, not %u", QUERN_MSM_MIN_COPIES, QUERN_MSM_MAX_COPIES,
+               copies);
+    return QUERN_OK;
+}
+
+uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned copies) {
+    if (qn_msm_check_copies(copies) != QUERN_OK)
+        return 0;
+    return qn_msm_plan(&context->facts, count, copies, UINT64_MAX).bytes;
+}
+
+unsigned quern_msm_copies(const quern_context *context, uint64_t count) {
+    unsigned best = 0;
+    double least = INFINITY;
+    if (KNOB("COPIES", 0))
+        return KNOB("COPIES", 0);
+    for (unsigned copies = QUERN_MSM_MIN_COPIES; copies <= QUERN_MSM_MAX_COPIES; copies++) {
+        const struct qn_msm_plan plan = qn_msm_plan(&context->facts, count, copies, UINT64_MAX);
+        const double cost = cost_of(&context->facts, &plan);
+        if (cost < least) {
+            best = copies;
+            least = cost;
+        }
+    }
+    return best;
+}

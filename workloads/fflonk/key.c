@@ -1,0 +1,225 @@
+/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit leaves out. */
+#include "workloads/fflonk/key.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Device memory, in polynomials of n coefficients. */
+enum {
+    PROOF_BLOCKS = 24, /* a proof's ten, the nine of what it commits to, and scratch */
+    POWER_BLOCKS = 2 * QN_POWERS_PER_ROW,
+    VALUE_BLOCKS = 27 + 9, /* the values of the key's polynomials, and of the wires from round to round */
+};
+
+static uint64_t block_bytes(uint64_t n) {
+    return n * sizeof(quern_fr);
+}
+
+uint64_t quern_fflonk_need(unsigned log_size) {
+    enum { SMALL_SCRATCH_BYTES = 1 << 20 };
+    const uint64_t n = qn_bit(log_size);
+    return block_bytes(n) * (PROOF_BLOCKS + POWER_BLOCKS + QN_KEY_POLYNOMIALS) + 3 * n * sizeof(uint32_t) +
+           SMALL_SCRATCH_BYTES;
+}
+
+static quern_status check_wires(const quern_fflonk_circuit *circuit, uint64_t variables) {
+    for (int k = 0; k < 3; k++) {
+        QN_REQUIRE(circuit->wires[k] || circuit->rows == 0, "the circuit's wires are NULL");
+        for (uint32_t row = 0; row < circuit->rows; row++) {
+            uint32_t variable;
+            memcpy(&variable, (const char *)circuit->wires[k] + row * sizeof variable, sizeof variable);
+            QN_REQUIRE(variable < variables, "row %" PRIu32 " names variable %" PRIu32 ", but there are %" PRIu64,
+                       row, variable, variables);
+        }
+    }
+    return QUERN_OK;
+}
+
+static quern_status check_circuit(const quern_fflonk_circuit *circuit, const struct qn_dialect *dialect) {
+    const uint64_t n = qn_bit(circuit->log_size),
+                   variables = 1 + (uint64_t)circuit->publics + circuit->privates + circuit->additions;
+    QN_REQUIRE(circuit->rows <= n - dialect->spare_rows,
+               "a domain of %" PRIu64 " has room for %" PRIu64 " rows, not %" PRIu32, n, n - dialect->spare_rows,
+               circuit->rows);
+    QN_REQUIRE(circuit->publics <= circuit->rows, "%" PRIu32 " public signals need a row each, but there are %" PRIu32,
+               circuit->publics, circuit->rows);
+    QN_REQUIRE(variables <= UINT32_MAX, "a circuit has fewer than 2^32 variables");
+    QN_REQUIRE(circuit->powers && circuit->power_count >= QN_POWERS_PER_ROW * n,
+               "a domain of %" PRIu64 " needs %" PRIu64 " powers of tau, but there are %" PRIu64, n,
+               QN_POWERS_PER_ROW * n, circuit->powers ? circuit->power_count : 0);
+    QN_REQUIRE(circuit->addition_list || circuit->additions == 0, "the circuit's additions are NULL");
+    for (int k = 0; k < QN_SELECTORS; k++)
+        QN_REQUIRE(circuit->selectors[k] || (circuit->rows == 0 && !circuit->selectors_are_coefficients),
+                   "a selector of the circuit is NULL");
+    QN_REQUIRE(!circuit->sigmas[0] == !circuit->sigmas[1] && !circuit->sigmas[0] == !circuit->sigmas[2],
+               "a circuit has all three sigmas, or none");
+    return check_wires(circuit, variables);
+}
+
+static quern_status create(const quern_fflonk_key *key, bool away, uint64_t bytes, quern_buffer **buffer) {
+    return (away ? qn_buffer_create_away : quern_buffer_create)(key->context, bytes, buffer);
+}
+
+/* The powers are the first to wait on the host: a stretch of them crosses in less time than its MSM takes. */
+static quern_status make_buffers(quern_fflonk_key *key) {
+    quern_context *context = key->context;
+    const uint64_t block = block_bytes(key->n), wires = 3 * qn_wire_pitch(key) * sizeof(uint32_t),
+                   additions = qn_addition_order_offset(key) + key->additions * sizeof(uint32_t),
+                   without_powers = (PROOF_BLOCKS + QN_KEY_POLYNOMIALS) * block + wires + additions,
+                   whole = without_powers + POWER_BLOCKS * block;
+    quern_memory_stats stats;
+    QN_TRY(quern_context_memory(context, &stats));
+    const bool powers_away = qn_may_leave_device(context) && stats.available < whole,
+               circuit_away = powers_away && stats.available < without_powers;
+    key->roomy =
+        stats.available / 2 >= whole + VALUE_BLOCKS * block + quern_msm_need(context, QN_POWERS_PER_ROW * key->n, 1);
+    if (powers_away)
+        qn_report_fallback(context, "the key and a proof need %s, and %s has %s, so %s in host memory",
+                           qn_size(whole).text, context->facts.info.id, qn_size(stats.available).text,
+                           circuit_away ? "the key waits" : "its powers of tau wait");
+    QN_TRY(create(key, powers_away, POWER_BLOCKS * block, &key->powers));
+    for (int k = 0; k < QN_KEY_POLYNOMIALS; k++)
+        QN_TRY(create(key, circuit_away, block, &key->polynomials[k]));
+    QN_TRY(create(key, circuit_away, wires, &key->wires));
+    return create(key, circuit_away, additions, &key->addition_list);
+}
+
+/* The buffers that making a key needs for a while. */
+struct work {
+    quern_buffer *values, *cells, *points, *c0;
+    struct qn_feed feed;
+};
+
+/* From work->values, on the rows. */
+static quern_status interpolate(quern_fflonk_key *key, const struct work *work, unsigned which) {
+    const quern_slice values = qn_whole(work->values);
+    QN_TRY(quern_ntt_inverse(key->domain, &values, &values, 1, NULL, QUERN_NTT_NATURAL));
+    return quern_buffer_copy(key->polynomials[which], 0, work->values, 0, values.bytes, NULL);
+}
+
+static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
+                                   const struct work *work) {
+    const uint64_t bytes = block_bytes(key->n), given = block_bytes(key->rows);
+    for (unsigned k = 0; k < QN_SELECTORS; k++) {
+        if (circuit->selectors_are_coefficients) {
+            QN_TRY(quern_buffer_write(key->polynomials[k], 0, circuit->selectors[k], bytes, NULL));
+            continue;
+        }
+        QN_TRY(quern_buffer_write(work->values, 0, circuit->selectors[k], given, NULL));
+        QN_TRY(quern_buffer_fill(work->values, given, 0, bytes - given, NULL));
+        QN_TRY(interpolate(key, work, k));
+    }
+    return QUERN_OK;
+}
+
+static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circuit *circuit, struct work *work) {
+    if (circuit->sigmas[0]) {
+        for (unsigned k = 0; k < 3; k++)
+            QN_TRY(quern_buffer_write(key->polynomials[QUERN_FFLONK_S1 + k], 0, circuit->sigmas[k],
+                                      block_bytes(key->n), NULL));
+        return QUERN_OK;
+    }
+    QN_TRY(qn_permutation_create(key, &work->cells));
+    QN_TRY(qn_vector_create(key, key->n, &work->points));
+    QN_TRY(quern_fr_powers(qn_whole(work->points), quern_fr_of(1), key->omega));
+    for (unsigned k = 0; k < 3; k++) {
+        QN_TRY(qn_permutation_label(key, qn_whole(work->values), k, qn_whole(work->cells), qn_whole(work->points)));
+        QN_TRY(interpolate(key, work, QUERN_FFLONK_S1 + k));
+    }
+    return QUERN_OK;
+}
+
+static quern_status commit(quern_fflonk_key *key, struct work *work) {
+    const uint64_t length = QN_KEY_POLYNOMIALS * key->n;
+    QN_TRY(qn_vector_create(key, length, &work->c0));
+    QN_TRY(quern_buffer_fill(work->c0, 0, 0, work->c0->bytes, NULL));
+    for (unsigned k = 0; k < QN_KEY_POLYNOMIALS; k++) {
+        quern_slice part;
+        QN_TRY(qn_feed_fetch(&work->feed, qn_whole(key->polynomials[k]), &part));
+        QN_TRY(quern_fr_add_scaled(qn_elements(qn_whole(work->c0), k, length - k), QN_KEY_POLYNOMIALS, part,
+                                   quern_fr_of(1)));
+    }
+    qn_feed_close(&work->feed);
+    return quern_msm(&key->vkey.c0, qn_whole(key->powers), 1, qn_whole(work->c0), QUERN_SCALARS_FR);
+}
+
+static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circuit, struct work *work) {
+    static const char stage[] = "loading the key";
+    QN_TRY(qn_progress(key->context, stage, 0));
+    QN_TRY(quern_ntt_domain_create(key->context, circuit->log_size, key->omega, &key->domain));
+    QN_TRY(make_buffers(key));
+    QN_TRY(qn_additions_plan(key, circuit));
+    QN_TRY(quern_buffer_fill(key->wires, 0, 0, key->wires->bytes, NULL));
+    for (uint64_t k = 0; k < 3; k++)
+        QN_TRY(quern_buffer_write(key->wires, k * qn_wire_pitch(key) * sizeof(uint32_t), circuit->wires[k],
+                                  key->rows * sizeof(uint32_t), NULL));
+    QN_TRY(qn_vector_create(key, key->n, &work->values));
+    QN_TRY(load_selectors(key, circuit, work));
+    QN_TRY(qn_progress(key->context, stage, 0.2));
+    QN_TRY(load_sigmas(key, circuit, work));
+    QN_TRY(qn_progress(key->context, stage, 0.4));
+    QN_TRY(quern_buffer_write(key->powers, 0, circuit->powers, key->powers->bytes, NULL));
+    if (!circuit->c0)
+        return commit(key, work);
+    key->vkey.c0 = *circuit->c0;
+    return QUERN_OK;
+}
+
+quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
+                                     quern_fflonk_key **made) {
+    QN_REQUIRE(context && circuit && made, "quern_fflonk_key_create got a NULL argument");
+    *made = NULL;
+    const struct qn_dialect *dialect;
+    QN_TRY(qn_dialect_of(circuit->dialect, circuit->log_size, &dialect));
+    QN_TRY(check_circuit(circuit, dialect));
+    quern_fflonk_key *key = malloc(sizeof *key);
+    if (!key)
+        return qn_fail_host_memory();
+    *key = (quern_fflonk_key){.context = context,
+                              .dialect = dialect,
+                              .vkey = {.dialect = circuit->dialect,
+                                       .log_size = circuit->log_size,
+                                       .publics = circuit->publics,
+                                       .tau_g2 = circuit->tau_g2},
+                              .n = qn_bit(circuit->log_size),
+                              .rows = circuit->rows,
+                              .privates = circuit->privates,
+                              .additions = circuit->additions,
+                              .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
+    struct work work = {.feed.window_bytes = block_bytes(key->n)};
+    const quern_status status = load(key, circuit, &work);
+    qn_feed_close(&work.feed);
+    quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
+    for (size_t i = 0; i < QN_COUNT(temporary); i++)
+        quern_buffer_destroy(temporary[i]);
+    if (status == QUERN_OK)
+        *made = key;
+    else
+        quern_fflonk_key_destroy(key);
+    return status;
+}
+
+void quern_fflonk_key_destroy(quern_fflonk_key *key) {
+    if (!key)
+        return;
+    for (int k = 0; k < QN_KEY_POLYNOMIALS; k++) {
+        quern_buffer_destroy(key->polynomials[k]);
+        for (int domain = 0; domain < QN_DOMAINS; domain++)
+            quern_buffer_destroy(key->values[domain][k]);
+    }
+    quern_buffer_destroy(key->powers);
+    quern_buffer_destroy(key->wires);
+    quern_buffer_destroy(key->addition_list);
+    quern_ntt_domain_destroy(key->domain);
+    free(key->addition_steps);
+    free(key);
+}
+
+const quern_fflonk_vkey *quern_fflonk_key_vkey(const quern_fflonk_key *key) {
+    return &key->vkey;
+}
+
+quern_status quern_fflonk_key_polynomial(quern_fflonk_key *key, unsigned which, quern_fr *coefficients) {
+    QN_REQUIRE(key && which < QN_KEY_POLYNOMIALS, "a key has polynomials 0 to %d", QN_KEY_POLYNOMIALS - 1);
+    return quern_buffer_read(key->polynomials[which], 0, coefficients, block_bytes(key->n), NULL);
+}

@@ -1,0 +1,193 @@
+/* The prover's five rounds. C0, C1 and C2 each combine m polynomials as the sum of X^j f_j(X^m), and Z0, Z1 and
+ * Z2 are polynomials in X^m. So a combination is divided part by part, by recurrence. */
+#include "workloads/fflonk/prover.h"
+
+#include <stdlib.h>
+
+enum { COMBINATIONS = 3 };
+
+struct combination {
+    unsigned count;
+    unsigned parts[QN_KEY_POLYNOMIALS + 1]; /* and then QN_NO_POLYNOMIAL */
+};
+
+static struct combination combination_of(const struct qn_prover *prover, unsigned index) {
+    if (index == 0)
+        return (struct combination){8,
+                                    {QUERN_FFLONK_QL, QUERN_FFLONK_QR, QUERN_FFLONK_QO, QUERN_FFLONK_QM,
+                                     QUERN_FFLONK_QC, QUERN_FFLONK_S1, QUERN_FFLONK_S2, QUERN_FFLONK_S3,
+                                     QN_NO_POLYNOMIAL}};
+    if (index == 1)
+        return (struct combination){4, {QUERN_FFLONK_A, QUERN_FFLONK_B, QUERN_FFLONK_C, QN_T0, QN_NO_POLYNOMIAL}};
+    struct combination c2 = {3, {QUERN_FFLONK_Z, QN_T2, QN_T2, QN_NO_POLYNOMIAL}};
+    c2.parts[prover->key->dialect->t1_place] = QN_T1;
+    return c2;
+}
+
+static quern_status start_combining(struct qn_prover *prover) {
+    QN_TRY(qn_vector_create(prover->key, QN_POWERS_PER_ROW * prover->key->n, &prover->combined));
+    return quern_buffer_fill(prover->combined, 0, 0, prover->combined->bytes, NULL);
+}
+
+static quern_status add_part(const struct qn_prover *prover, unsigned count, unsigned place, quern_slice part,
+                             quern_fr factor) {
+    const uint64_t length = QN_POWERS_PER_ROW * prover->key->n - place;
+    return quern_fr_add_scaled(qn_elements(qn_whole(prover->combined), place, length), count, part, factor);
+}
+
+/* Adds factor * C_index. */
+static quern_status add_combination(struct qn_prover *prover, unsigned index, quern_fr factor) {
+    const struct combination c = combination_of(prover, index);
+    for (unsigned j = 0; j < c.count; j++) {
+        quern_slice part;
+        QN_TRY(qn_coefficients(prover, c.parts[j], c.parts[j + 1], &part));
+        QN_TRY(add_part(prover, c.count, j, part, factor));
+    }
+    return QUERN_OK;
+}
+
+/* Adds factor * (C_index - r_index) / Z_index. `remainders` may be NULL; it gets each part's value at xi. */
+static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern_fr factor,
+                                 quern_fr *remainders) {
+    const struct combination c = combination_of(prover, index);
+    const quern_fr xi = prover->protocol.xi;
+    for (unsigned j = 0; j < c.count; j++) {
+        quern_slice part;
+        QN_TRY(qn_coefficients(prover, c.parts[j], c.parts[j + 1], &part));
+        QN_TRY(quern_buffer_create(prover->key->context, part.bytes, &prover->work));
+        const quern_slice quotient = qn_whole(prover->work);
+        QN_TRY(quern_fr_divide(quotient, remainders ? &remainders[j] : NULL, part, xi));
+        if (index == 2)
+            QN_TRY(quern_fr_divide(quotient, NULL, quotient, quern_fr_mul(xi, prover->key->omega)));
+        QN_TRY(add_part(prover, c.count, j, quotient, factor));
+        qn_vector_drop(&prover->work);
+    }
+    qn_stop_feeding(prover);
+    return QUERN_OK;
+}
+
+/* The MSM drops zero coefficients. */
+static quern_status commit(struct qn_prover *prover, const char *stage, double done, quern_g1 *commitment) {
+    qn_stop_feeding(prover);
+    QN_TRY(qn_progress(prover->key->context, stage, done));
+    return quern_msm(commitment, qn_whole(prover->key->powers), 1, qn_whole(prover->combined), QUERN_SCALARS_FR);
+}
+
+static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, const char *stage, double done,
+                                          quern_g1 *commitment) {
+    QN_TRY(start_combining(prover));
+    QN_TRY(add_combination(prover, index, quern_fr_of(1)));
+    QN_TRY(commit(prover, stage, done, commitment));
+    qn_vector_drop(&prover->combined);
+    return QUERN_OK;
+}
+
+static quern_status gates_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
+    QN_TRY(qn_progress(prover->key->context, "checking the gates", 0.02));
+    QN_TRY(qn_make_t0(prover));
+    QN_TRY(commit_to_combination(prover, 1, "committing to the wires", 0.1, &proof->c1));
+    qn_protocol_after_c1(&prover->protocol, proof);
+    return QUERN_OK;
+}
+
+static quern_status copies_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
+    QN_TRY(qn_progress(prover->key->context, "making the running product", 0.25));
+    QN_TRY(qn_make_z(prover));
+    QN_TRY(qn_make_t1_and_t2(prover));
+    QN_TRY(commit_to_combination(prover, 2, "committing to the running product", 0.32, &proof->c2));
+    qn_protocol_after_c2(&prover->protocol, proof);
+    return QUERN_OK;
+}
+
+/* C0's share of W needs no alpha, and dividing its parts evaluates them. */
+static quern_status evaluations_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
+    static const unsigned at_next_row[] = {QUERN_FFLONK_Z, QN_T1, QN_T2};
+    const quern_fr xi = prover->protocol.xi, next = quern_fr_mul(xi, prover->key->omega);
+    QN_TRY(qn_progress(prover->key->context, "evaluating", 0.47));
+    QN_TRY(start_combining(prover));
+    QN_TRY(add_quotient(prover, 0, quern_fr_of(1), proof->evaluations));
+    for (unsigned k = QUERN_FFLONK_A; k <= QUERN_FFLONK_Z; k++)
+        QN_TRY(quern_fr_evaluate(&proof->evaluations[k], qn_whole(prover->polynomials[k]), xi));
+    for (unsigned k = 0; k < QN_COUNT(at_next_row); k++)
+        QN_TRY(quern_fr_evaluate(&proof->evaluations[QUERN_FFLONK_Z_NEXT + k],
+                                 qn_whole(prover->polynomials[at_next_row[k]]), next));
+    qn_protocol_after_evaluations(&prover->protocol, proof);
+    return QUERN_OK;
+}
+
+/* W is the sum of alpha^i (C_i - r_i) / Z_i. */
+static quern_status opening_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
+    for (unsigned i = 1; i < COMBINATIONS; i++)
+        QN_TRY(add_quotient(prover, i, quern_fr_pow(prover->protocol.alpha, i), NULL));
+    QN_TRY(commit(prover, "committing to the opening", 0.5, &proof->w));
+    qn_protocol_after_w(&prover->protocol, proof);
+    return QUERN_OK;
+}
+
+/* W' is Z0(y) (sum of alpha^i C_i / Z_i(y) - W) / (X - y); the constants r_i(y) change only the remainder. */
+static quern_status last_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
+    const quern_fr xi = prover->protocol.xi, y = prover->protocol.y, cube = quern_fr_pow(y, 3);
+    const quern_fr vanishing[COMBINATIONS] = {
+        quern_fr_sub(quern_fr_pow(y, 8), xi), quern_fr_sub(quern_fr_pow(y, 4), xi),
+        quern_fr_mul(quern_fr_sub(cube, xi), quern_fr_sub(cube, quern_fr_mul(xi, prover->key->omega)))};
+    const quern_slice sum = qn_whole(prover->combined);
+    QN_TRY(quern_fr_scale(sum, sum, qn_fr_neg(vanishing[0])));
+    for (unsigned i = 0; i < COMBINATIONS; i++) {
+        const quern_fr ratio = quern_fr_mul(vanishing[0], quern_fr_inverse(vanishing[i]));
+        QN_TRY(add_combination(prover, i, quern_fr_mul(ratio, quern_fr_pow(prover->protocol.alpha, i))));
+    }
+    for (unsigned k = 0; k < QN_POLYNOMIALS; k++)
+        qn_vector_drop(&prover->polynomials[k]);
+    QN_TRY(quern_fr_divide(sum, NULL, sum, y));
+    return commit(prover, "committing to its check", 0.75, &proof->w_prime);
+}
+
+static quern_status prove(struct qn_prover *prover, const quern_fflonk_witness *witness,
+                          const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
+    quern_context *context = prover->key->context;
+    QN_TRY(qn_progress(context, "loading the witness", 0));
+    QN_TRY(qn_make_wires(prover, witness));
+    QN_TRY(qn_protocol_start(&prover->protocol, &prover->key->vkey, prover->publics, transcript));
+    QN_TRY(gates_round(prover, proof));
+    QN_TRY(copies_round(prover, proof));
+    QN_TRY(evaluations_round(prover, proof));
+    QN_TRY(opening_round(prover, proof));
+    QN_TRY(last_round(prover, proof));
+    qn_protocol_hints(&prover->protocol, proof->hints);
+    if (!qn_protocol_accepts(&prover->protocol, proof))
+        return qn_fail(QUERN_MISMATCH, "the proof does not verify: the key is damaged, or %s made an error",
+                       context->facts.info.id);
+    return QUERN_OK;
+}
+
+static void release(struct qn_prover *prover) {
+    qn_stop_feeding(prover);
+    for (unsigned k = 0; k < QN_POLYNOMIALS; k++)
+        quern_buffer_destroy(prover->polynomials[k]);
+    for (unsigned domain = 0; domain < QN_DOMAINS; domain++) {
+        for (unsigned k = 0; k < QN_PI; k++) {
+            quern_buffer_destroy(prover->values[domain][k]);
+            if (k < QN_KEY_POLYNOMIALS)
+                qn_values_done(prover, k, domain);
+        }
+    }
+    quern_buffer_destroy(prover->work);
+    quern_buffer_destroy(prover->combined);
+    free(prover->publics);
+    explicit_bzero(prover->blinding, sizeof prover->blinding);
+}
+
+quern_status quern_fflonk_prove(quern_fflonk_key *key, const quern_fflonk_witness *witness,
+                                const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
+    QN_REQUIRE(key && witness && proof, "quern_fflonk_prove got a NULL argument");
+    struct qn_prover prover = {
+        .key = key, .feed.window_bytes = key->n * sizeof(quern_fr), .requested = QN_NO_POLYNOMIAL};
+    quern_fflonk_proof made = {0};
+    qn_secrets_begin(key->context);
+    const quern_status status = prove(&prover, witness, transcript, &made);
+    release(&prover);
+    qn_secrets_end(key->context);
+    if (status == QUERN_OK)
+        *proof = made;
+    return status;
+}

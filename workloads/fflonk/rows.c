@@ -1,0 +1,46 @@
+/* Runs the kernels that work row by row. They need no known-answer test of their own, as each proof is
+ * verified. */
+#include "workloads/fflonk/key.h"
+
+quern_status qn_rows_run(enum qn_kernel kernel, row_args args, enum qn_access access, quern_slice output,
+                         const quern_slice *inputs, unsigned count) {
+    if (args.count == 0)
+        args.count = output.bytes / sizeof(quern_fr);
+    struct qn_each each = {"fflonk prover's step", qn_vector_test, kernel, args.count, &args, sizeof args,
+                           {{access, &output, 1, 0}}};
+    for (unsigned k = 0; k < count; k++)
+        each.operands[k + 1] = (struct qn_operand){QN_READ, &inputs[k], 1, 0};
+    return qn_operate_each(&each);
+}
+
+static quern_status any_large(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4], bool *any) {
+    const row_args args = {.numbers = {u256_of_limbs(bound)}, .count = numbers.bytes / sizeof(quern_fr)};
+    uint32_t count = 0;
+    QN_TRY(quern_buffer_fill(counter, 0, 0, sizeof count, NULL));
+    QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_count_large, args, QN_UPDATE, qn_whole(counter), &numbers, 1));
+    QN_TRY(quern_buffer_read(counter, 0, &count, sizeof count, NULL));
+    *any = count != 0;
+    return QUERN_OK;
+}
+
+static quern_status bisect(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4], uint64_t *index) {
+    uint64_t count = numbers.bytes / sizeof(quern_fr);
+    bool any = false;
+    QN_TRY(any_large(counter, numbers, bound, &any));
+    *index = any ? 0 : count;
+    while (any && count > 1) {
+        bool in_lower = false;
+        QN_TRY(any_large(counter, qn_elements(numbers, *index, count / 2), bound, &in_lower));
+        *index += in_lower ? 0 : count / 2;
+        count = in_lower ? count / 2 : count - count / 2;
+    }
+    return QUERN_OK;
+}
+
+quern_status qn_find_large(quern_slice numbers, const uint64_t bound[4], uint64_t *index) {
+    quern_buffer *counter;
+    QN_TRY(quern_buffer_create(numbers.buffer->context, sizeof(uint32_t), &counter));
+    const quern_status status = bisect(counter, numbers, bound, index);
+    quern_buffer_destroy(counter);
+    return status;
+}
