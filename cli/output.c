@@ -95,6 +95,7 @@ enum cli_exit cli_exit_code(quern_status status) {
     case QUERN_OK:
         return CLI_DONE;
     case QUERN_MISMATCH:
+    case QUERN_REJECTED:
         return CLI_NO;
     case QUERN_INVALID:
         return CLI_BAD_INPUT;

@@ -26,6 +26,7 @@ typedef enum {
     QUERN_NO_MEMORY, /* the device, the host or the budget has too little memory */
     QUERN_CANCELLED, /* the progress callback returned false */
     QUERN_MISMATCH,  /* a known-answer test, a cross-check or a guard word found a wrong result */
+    QUERN_REJECTED,  /* the answer is no: a proof is not valid */
 } quern_status;
 
 /* The cause and remedy of the calling thread's latest failed call. Valid until that thread's next call. */

@@ -4,5 +4,6 @@
 
 #include "quern/fflonk/prover.h"
 #include "quern/fflonk/types.h"
+#include "quern/fflonk/verifier.h"
 
 #endif

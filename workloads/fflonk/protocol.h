@@ -3,18 +3,26 @@
 #define QN_FFLONK_PROTOCOL_H
 
 #include "workloads/fflonk/dialect.h"
+#include "workloads/fflonk/transcript.h"
 
 /* One run of the protocol. Each round takes what the proof has so far, and draws the next challenges. */
 struct qn_protocol {
     const quern_fflonk_vkey *vkey;
     const struct qn_dialect *dialect;
     const quern_fr *publics;
-    const quern_fflonk_transcript *transcript; /* or NULL */
+    struct qn_transcript transcript;
     quern_fr omega;
     quern_fr beta, gamma, seed, xi, alpha, y;
 };
 
-/* The arguments outlive the protocol. */
+/* Which evaluation stands at a place in the dialect's transcript and files. */
+unsigned qn_evaluation_at(quern_fflonk_dialect dialect, unsigned place);
+
+/* A primitive cube root of 1; and the power of omega, of order 2^log_size, whose cube is omega. */
+quern_fr qn_cube_root_of_unity(void);
+quern_fr qn_cube_root_of_omega(quern_fr omega, unsigned log_size);
+
+/* The arguments outlive the protocol. `transcript` may be NULL. */
 quern_status qn_protocol_start(struct qn_protocol *protocol, const quern_fflonk_vkey *vkey,
                                const quern_fr *publics, const quern_fflonk_transcript *transcript);
 

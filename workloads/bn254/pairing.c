@@ -1,0 +1,259 @@
+/* G2 and the pairing. Fq2 is Fq[i] with i^2 = -1, and Fq12 is Fq2[w] with w^6 = 9 + i; the twist's point (x,
+ * y) is the curve's (x w^2, y w^3). A check takes a few milliseconds, so the code is plain rather than fast.
+ *
+ * The final exponent is a multiple of q^6 - 1, so factors in Fq6, which has the even powers of w, do not
+ * matter. We work up to such factors throughout, and never invert in Fq12: the conjugate serves as the
+ * inverse. */
+#include "workloads/bn254/pairing.h"
+
+/* The curve's parameter u: q and r are polynomials in it. */
+#define PARAMETER 0x44E992B44A6909F1
+
+typedef struct {
+    quern_fq re, im;
+} fq2;
+
+typedef struct {
+    fq2 at[6]; /* by powers of w */
+} fq12;
+
+/* The point (x / z, y / z); at infinity z is 0. */
+typedef struct {
+    fq2 x, y, z;
+} twist_point;
+
+static bool bit_of(const uint64_t *limbs, int bit) {
+    return limbs[bit / 64] >> bit % 64 & 1;
+}
+
+static fq2 fq2_of(uint64_t re, uint64_t im) {
+    return (fq2){qn_fq_of(re), qn_fq_of(im)};
+}
+
+static bool fq2_is_zero(fq2 a) {
+    return memcmp(&a, &(fq2){0}, sizeof a) == 0;
+}
+
+static fq2 fq2_add(fq2 a, fq2 b) {
+    return (fq2){qn_fq_add(a.re, b.re), qn_fq_add(a.im, b.im)};
+}
+
+static fq2 fq2_sub(fq2 a, fq2 b) {
+    return (fq2){qn_fq_sub(a.re, b.re), qn_fq_sub(a.im, b.im)};
+}
+
+static fq2 fq2_neg(fq2 a) {
+    return fq2_sub((fq2){0}, a);
+}
+
+static fq2 fq2_conjugate(fq2 a) {
+    return (fq2){a.re, fq2_neg(a).im};
+}
+
+static fq2 fq2_scale(fq2 a, quern_fq factor) {
+    return (fq2){qn_fq_mul(a.re, factor), qn_fq_mul(a.im, factor)};
+}
+
+static fq2 fq2_mul(fq2 a, fq2 b) {
+    const quern_fq re = qn_fq_mul(a.re, b.re), im = qn_fq_mul(a.im, b.im),
+                   all = qn_fq_mul(qn_fq_add(a.re, a.im), qn_fq_add(b.re, b.im));
+    return (fq2){qn_fq_sub(re, im), qn_fq_sub(all, qn_fq_add(re, im))};
+}
+
+static fq2 fq2_inverse(fq2 a) {
+    return fq2_scale(fq2_conjugate(a), qn_fq_inverse(fq2_mul(a, fq2_conjugate(a)).re));
+}
+
+/* w^(q - 1), which is (9 + i)^((q - 1) / 6). */
+static fq2 frobenius_factor(void) {
+    static const uint64_t exponent[4] = {0x34B017592414D4E1, 0xEE9591C2E6BDA1C2, 0xF40D60F3C0403964,
+                                         0x0810B7BDD032F006};
+    const fq2 base = fq2_of(9, 1);
+    fq2 power = fq2_of(1, 0);
+    for (int bit = 255; bit >= 0; bit--) {
+        power = fq2_mul(power, power);
+        if (bit_of(exponent, bit))
+            power = fq2_mul(power, base);
+    }
+    return power;
+}
+
+/* Faster where b has zeros. */
+static fq12 fq12_mul(fq12 a, fq12 b) {
+    fq2 sums[12] = {0};
+    for (int j = 0; j < 6; j++)
+        if (!fq2_is_zero(b.at[j]))
+            for (int i = 0; i < 6; i++)
+                sums[i + j] = fq2_add(sums[i + j], fq2_mul(a.at[i], b.at[j]));
+    const fq2 w6 = fq2_of(9, 1);
+    for (int i = 0; i < 6; i++)
+        a.at[i] = fq2_add(sums[i], fq2_mul(sums[i + 6], w6));
+    return a;
+}
+
+/* exponent > 0 */
+static fq12 fq12_pow(fq12 a, uint64_t exponent) {
+    if (exponent == 1)
+        return a;
+    const fq12 half = fq12_pow(a, exponent / 2), square = fq12_mul(half, half);
+    return exponent % 2 ? fq12_mul(square, a) : square;
+}
+
+/* a^(q^6) */
+static fq12 fq12_conjugate(fq12 a) {
+    for (int i = 1; i < 6; i += 2)
+        a.at[i] = fq2_neg(a.at[i]);
+    return a;
+}
+
+/* a^q */
+static fq12 fq12_frobenius(fq12 a, fq2 factor) {
+    fq2 power = fq2_of(1, 0);
+    for (int i = 0; i < 6; i++, power = fq2_mul(power, factor))
+        a.at[i] = fq2_mul(fq2_conjugate(a.at[i]), power);
+    return a;
+}
+
+static twist_point twist_from(quern_g2 point) {
+    const fq2 x = {point.x[0], point.x[1]}, y = {point.y[0], point.y[1]};
+    return (twist_point){x, y, fq2_of(!fq2_is_zero(x) || !fq2_is_zero(y), 0)};
+}
+
+/* The slope of a line, as a fraction. */
+struct slope {
+    fq2 rise, run;
+};
+
+static struct slope tangent(twist_point t) {
+    const fq2 xx = fq2_mul(t.x, t.x), yz = fq2_mul(t.y, t.z);
+    return (struct slope){fq2_add(fq2_add(xx, xx), xx), fq2_add(yz, yz)};
+}
+
+/* Here and below, b has z = 1. */
+static struct slope chord(twist_point t, twist_point b) {
+    return (struct slope){fq2_sub(t.y, fq2_mul(b.y, t.z)), fq2_sub(t.x, fq2_mul(b.x, t.z))};
+}
+
+/* The sum of t and the point of the line whose x is other_x / t.z. A vertical line gives infinity. */
+static twist_point follow(twist_point t, struct slope slope, fq2 other_x) {
+    const fq2 square = fq2_mul(slope.run, slope.run), cube = fq2_mul(square, slope.run),
+              x = fq2_sub(fq2_mul(fq2_mul(slope.rise, slope.rise), t.z),
+                          fq2_mul(square, fq2_add(t.x, other_x))),
+              y = fq2_sub(fq2_mul(slope.rise, fq2_sub(fq2_mul(square, t.x), x)), fq2_mul(cube, t.y));
+    return (twist_point){fq2_mul(x, slope.run), y, fq2_mul(cube, t.z)};
+}
+
+static twist_point twist_double(twist_point t) {
+    return follow(t, tangent(t), t.x);
+}
+
+static twist_point twist_add(twist_point t, twist_point b) {
+    if (fq2_is_zero(t.z))
+        return b;
+    const struct slope slope = chord(t, b);
+    return fq2_is_zero(slope.rise) && fq2_is_zero(slope.run) ? twist_double(t)
+                                                             : follow(t, slope, fq2_mul(b.x, t.z));
+}
+
+static twist_point twist_multiple(twist_point b, const uint64_t integer[4]) {
+    twist_point sum = {0};
+    for (int bit = 255; bit >= 0 && !fq2_is_zero(b.z); bit--) {
+        sum = twist_double(sum);
+        if (bit_of(integer, bit))
+            sum = twist_add(sum, b);
+    }
+    return sum;
+}
+
+static twist_point twist_frobenius(twist_point b, fq2 factor) {
+    const fq12 both = fq12_frobenius((fq12){.at = {[2] = b.x, [3] = b.y}}, factor);
+    return (twist_point){both.at[2], both.at[3], b.z};
+}
+
+quern_g2 qn_g2_generator(void) {
+    static const uint64_t integers[4][4] = {
+        {0x46DEBD5CD992F6ED, 0x674322D4F75EDADD, 0x426A00665E5C4479, 0x1800DEEF121F1E76},
+        {0x97E485B7AEF312C2, 0xF1AA493335A9E712, 0x7260BFB731FB5D25, 0x198E9393920D483A},
+        {0x4CE6CC0166FA7DAA, 0xE3D1E7690C43D37B, 0x4AAB71808DCB408F, 0x12C85EA5DB8C6DEB},
+        {0x55ACDADCD122975B, 0xBC4B313370B38EF3, 0xEC9E99AD690C3395, 0x090689D0585FF075}};
+    quern_g2 point;
+    for (int part = 0; part < 2; part++) {
+        qn_fq_from_integer(&point.x[part], integers[part]);
+        qn_fq_from_integer(&point.y[part], integers[2 + part]);
+    }
+    return point;
+}
+
+quern_g2 qn_g2_mul(quern_g2 point, quern_fr scalar) {
+    uint64_t integer[4];
+    quern_fr_to_integer(integer, scalar);
+    const twist_point t = twist_multiple(twist_from(point), integer);
+    const fq2 inverse = fq2_inverse(t.z), x = fq2_mul(t.x, inverse), y = fq2_mul(t.y, inverse);
+    return (quern_g2){{x.re, x.im}, {y.re, y.im}};
+}
+
+bool qn_g2_is_on_twist(quern_g2 point) {
+    for (int part = 0; part < 2; part++)
+        if (!qn_is_below(point.x[part].limbs, qn_fq_modulus) ||
+            !qn_is_below(point.y[part].limbs, qn_fq_modulus))
+            return false;
+    const twist_point b = twist_from(point);
+    const fq2 constant = fq2_sub(fq2_mul(b.y, b.y), fq2_mul(fq2_mul(b.x, b.x), b.x));
+    return fq2_is_zero(b.z) || fq2_is_zero(fq2_sub(fq2_mul(constant, fq2_of(9, 1)), fq2_of(3, 0)));
+}
+
+bool qn_g2_is_valid(quern_g2 point) {
+    return qn_g2_is_on_twist(point) && fq2_is_zero(twist_multiple(twist_from(point), qn_fr_modulus).z);
+}
+
+/* f times the value at `a` of the line through t. */
+static fq12 times_line(fq12 f, twist_point t, struct slope slope, quern_g1 a) {
+    const fq12 line = {.at = {[0] = fq2_scale(fq2_mul(slope.run, t.z), a.y),
+                              [1] = fq2_neg(fq2_scale(fq2_mul(slope.rise, t.z), a.x)),
+                              [3] = fq2_sub(fq2_mul(slope.rise, t.x), fq2_mul(slope.run, t.y))}};
+    return fq12_mul(f, line);
+}
+
+static fq12 miller_loop(quern_g1 a, twist_point b, fq2 factor) {
+    static const uint64_t length[2] = {6 * (uint64_t)PARAMETER + 2, 1}; /* 6u + 2 has 65 bits */
+    fq12 f = {.at = {fq2_of(1, 0)}};
+    if (fq2_is_zero((fq2){a.x, a.y}) || fq2_is_zero(b.z))
+        return f;
+    twist_point t = b;
+    for (int bit = 63; bit >= 0; bit--) {
+        f = times_line(fq12_mul(f, f), t, tangent(t), a);
+        t = twist_double(t);
+        if (bit_of(length, bit)) {
+            f = times_line(f, t, chord(t, b), a);
+            t = twist_add(t, b);
+        }
+    }
+    const twist_point once = twist_frobenius(b, factor);
+    twist_point minus_twice = twist_frobenius(once, factor);
+    minus_twice.y = fq2_neg(minus_twice.y);
+    f = times_line(f, t, chord(t, once), a);
+    t = twist_add(t, once);
+    return times_line(f, t, chord(t, minus_twice), a);
+}
+
+/* f^((q^6 + 1) / r). After q^2 + 1, the rest of that exponent in base q has the digits
+ * 1,  6u^2 + 1,  1 - 6(6u^3 + 3u^2 + 2u)  and  -2 - 6(6u^3 + 5u^2 + 3u). */
+static fq12 final_power(fq12 f, fq2 factor) {
+    f = fq12_mul(f, fq12_frobenius(fq12_frobenius(f, factor), factor));
+    const fq12 u1 = fq12_pow(fq12_pow(f, 6), PARAMETER), u2 = fq12_pow(u1, PARAMETER), /* of f^6 */
+        u3 = fq12_pow(u2, PARAMETER);
+    const fq12 third = fq12_mul(fq12_mul(fq12_pow(u3, 6), fq12_pow(u2, 3)), fq12_pow(u1, 2));
+    const fq12 fourth = fq12_mul(fq12_mul(third, u1), fq12_pow(fq12_mul(u2, f), 2));
+    const fq12 digits[3] = {fq12_mul(u2, f), fq12_mul(fq12_conjugate(third), f), fq12_conjugate(fourth)};
+    for (int i = 0; i < 3; i++)
+        f = fq12_mul(fq12_frobenius(f, factor), digits[i]);
+    return f;
+}
+
+bool qn_pairings_are_equal(const quern_g1 a[2], const quern_g2 b[2]) {
+    const fq2 factor = frobenius_factor();
+    const fq12 left = miller_loop(a[0], twist_from(b[0]), factor),
+               right = miller_loop(a[1], twist_from(b[1]), factor),
+               ratio = final_power(fq12_mul(left, fq12_conjugate(right)), factor);
+    return fq2_is_zero(ratio.at[1]) && fq2_is_zero(ratio.at[3]) && fq2_is_zero(ratio.at[5]);
+}
