@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_REPEAT = 100000, GPU_REPEAT = 5, CPU_REPEAT = 3 };
+enum { MAX_REPEAT = 100000, MAX_LOG_SIZE = 28, GPU_REPEAT = 5, CPU_REPEAT = 3 };
 
 static struct {
-    uint64_t qubits, repeat;
+    uint64_t qubits, log_size, repeat;
     quern_precision precision;
 } settings;
 
@@ -18,6 +18,7 @@ static const struct cli_option options[] = {
     {"repeat", "N", "timed runs after the first; default 5 on a GPU, 3 on a CPU", cli_parse_count,
      &settings.repeat},
     {"qubits", "N", "of the circuits; default 30 on a GPU, 24 on a CPU", cli_parse_count, &settings.qubits},
+    {"log-size", "N", "2^N points or rows for ntt, msm and fflonk", cli_parse_count, &settings.log_size},
     {"precision", "P", "of the circuits: double (default) or single", cli_parse_precision,
      &settings.precision},
     {0},
@@ -76,6 +77,7 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
     quern_context_trim(context);
     struct bench bench = {.context = context,
                           .qubits = (unsigned)settings.qubits,
+                          .log_size = (unsigned)settings.log_size,
                           .precision = settings.precision,
                           .repeat = settings.repeat ? (unsigned)settings.repeat : usual_repeat,
                           .result = json_pack("{ss}", "name", operation->name),
@@ -126,6 +128,8 @@ static enum cli_exit run_all(const struct selection *selection, quern_context *c
 static enum cli_exit run_bench(struct cli *cli) {
     if (settings.qubits == 1 || settings.qubits > QUERN_SIM_MAX_QUBITS)
         return cli_fail(CLI_BAD_INPUT, "--qubits takes 2 to %d", QUERN_SIM_MAX_QUBITS);
+    if (settings.log_size > MAX_LOG_SIZE)
+        return cli_fail(CLI_BAD_INPUT, "--log-size takes 1 to %d", MAX_LOG_SIZE);
     if (settings.repeat > MAX_REPEAT)
         return cli_fail(CLI_BAD_INPUT, "--repeat takes 1 to %d", MAX_REPEAT);
     struct selection selection;

@@ -16,6 +16,16 @@ static const struct operation *const workloads[] = {
     air_operations,     //
     stacked_operations, //
     uhash_operations,   //
+    buffer_operations, //
+    probe_operations,  //
+    sim_operations,    //
+    fft_operations,    //
+    secure_operations, //
+    merkle_operations, //
+    mle_operations,    //
+    air_operations,    //
+    bn254_operations,  //
+    fflonk_operations, //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {
@@ -26,9 +36,9 @@ static void select_all(enum operation_use use, struct selection *all) {
                 all->rows[all->count++] = row;
 }
 
-static bool names(const char *word, const struct operation *row) {
+static bool names(const char *word, const struct operation *row, bool alone) {
     const size_t length = strlen(word);
-    return strncmp(word, row->name, length) == 0 && (row->name[length] == '\0' || row->name[length] == '-');
+    return strncmp(word, row->name, length) == 0 && (row->name[length] == '\0' || (row->name[length] == '-' && !alone));
 }
 
 enum cli_exit operations_select(const struct cli *cli, enum operation_use use, struct selection *selection) {
@@ -41,9 +51,11 @@ enum cli_exit operations_select(const struct cli *cli, enum operation_use use, s
     bool taken[MAX_OPERATIONS] = {false};
     selection->count = 0;
     for (unsigned word = 0; word < cli->operand_count; word++) {
-        bool known = false;
+        bool known = false, alone = false;
+        for (unsigned i = 0; i < all.count && use == FOR_BENCH; i++)
+            alone |= strcmp(cli->operands[word], all.rows[i]->name) == 0;
         for (unsigned i = 0; i < all.count; i++) {
-            if (!names(cli->operands[word], all.rows[i]))
+            if (!names(cli->operands[word], all.rows[i], alone))
                 continue;
             if (!taken[i])
                 selection->rows[selection->count++] = all.rows[i];

@@ -50,6 +50,8 @@ extern const struct operation secure_operations[];
 extern const struct operation merkle_operations[];
 extern const struct operation stacked_operations[];
 extern const struct operation uhash_operations[];
+extern const struct operation bn254_operations[];
+extern const struct operation fflonk_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };
 enum { MAX_OPERATIONS = 256 };
@@ -59,7 +61,8 @@ struct selection {
     unsigned count;
 };
 
-/* The operations that the operands name, or all. "sim" names each one that starts with "sim-". */
+/* The operations that the operands name, or all. "sim" names each one that starts with "sim-", but a
+ * benchmark's own name means that one alone. */
 enum cli_exit operations_select(const struct cli *cli, enum operation_use use, struct selection *selection);
 void operations_print(enum operation_use use);
 
@@ -102,7 +105,7 @@ void trial_release(struct trial *trial);
 
 struct bench {
     quern_context *context;
-    unsigned qubits; /* 0: the benchmark chooses */
+    unsigned qubits, log_size; /* 0: the benchmark chooses */
     quern_precision precision;
     unsigned repeat;
 

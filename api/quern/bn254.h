@@ -4,6 +4,7 @@
 
 #include "quern/bn254/msm.h"
 #include "quern/bn254/ntt.h"
+#include "quern/bn254/pairing.h"
 #include "quern/bn254/types.h"
 #include "quern/bn254/vector.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PUBLICS = 2, CHAIN = 3, PERIOD = CHAIN + 2, POWERS_PER_ROW = 9, POWERS_AT_ONCE = 1 << 22 };
+enum { LEAST_LOG_SIZE = 3, PUBLICS = 2, CHAIN = 3, PERIOD = CHAIN + 2, POWERS_PER_ROW = 9, POWERS_AT_ONCE = 1 << 22 };
 
 /* The two dialects' roots differ from 2^6 rows up. */
 static const struct sizes sizes = {"bits of rows", SIZES(3), SIZES(4, 7, 10)};
@@ -74,7 +74,6 @@ static quern_status make_powers(struct job *job, quern_context *context, quern_f
 
 static quern_status make_circuit(struct job *job, quern_context *context, quern_fflonk_dialect dialect,
                                  unsigned log_size, struct qn_random *random) {
-    QN_REQUIRE(log_size >= 3 && log_size <= 26, "the circuit has 2^3 to 2^26 rows");
     const uint64_t n = qn_bit(log_size);
     const quern_fr tau = draw_fr(random);
     quern_fflonk_circuit *circuit = &job->circuit;
@@ -168,7 +167,8 @@ static void count_cpu_runs(void *count, quern_log_level level, const char *messa
 static quern_status time_proofs(struct bench *bench, struct job *job, quern_fflonk_dialect dialect,
                                 uint64_t budget) {
     const quern_device_info *device = quern_context_device(bench->context);
-    const unsigned log_size = bench_log_size(bench, 23, 14);
+    const unsigned log_size = (unsigned)qn_min(qn_max(bench_log_size(bench, 23, 14), LEAST_LOG_SIZE),
+                                               dialect == QUERN_FFLONK_SNARKJS ? 26 : 23);
     struct qn_random random = qn_random_from(1);
     QN_TRY(make_circuit(job, bench->context, dialect, log_size, &random));
     QN_TRY(quern_fflonk_key_create(bench->context, &job->circuit, &job->key));

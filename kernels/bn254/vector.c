@@ -28,15 +28,18 @@ QK_KERNEL(add_scaled, vector_args, VECTOR_ITEMS) {
 QK_KERNEL(products, vector_args, VECTOR_ITEMS) {
     QK_CONSTANT products_table *table = QK_TABLE(products_table);
     QK_FOR_ITEMS (i) {
-        u64 at = ((u64)QK_GROUP << (PRODUCTS_LOG_ITEMS + PRODUCTS_LOG_STEPS)) + i;
+        const u64 first = ((u64)QK_GROUP << (PRODUCTS_LOG_ITEMS + PRODUCTS_LOG_STEPS)) + i;
         u256 start = args.factor;
         QK_NO_UNROLL
-        for (u32 bit = 0; at < args.count && at >> bit != 0; bit++)
-            if (at >> bit & 1)
+        for (u32 bit = 0; first >> bit != 0; bit++)
+            if (first >> bit & 1)
                 start = fr_loose_mul(start, table->of_bit[bit]);
         QK_NO_UNROLL
-        for (u32 step = 0; step < 1 << PRODUCTS_LOG_STEPS && at < args.count; step++, at += QK_ITEMS)
-            QK_BUFFER(0, u256)[at] = fr_mul(start, table->of_step[step]);
+        for (u32 step = 0; step < 1 << PRODUCTS_LOG_STEPS; step++) {
+            const u64 at = first + (step << PRODUCTS_LOG_ITEMS);
+            if (at < args.count)
+                QK_BUFFER(0, u256)[at] = fr_mul(start, table->of_step[step]);
+        }
     }
 }
 

@@ -4,7 +4,9 @@
  * The final exponent is a multiple of q^6 - 1, so factors in Fq6, which has the even powers of w, do not
  * matter. We work up to such factors throughout, and never invert in Fq12: the conjugate serves as the
  * inverse. */
-#include "workloads/bn254/pairing.h"
+#include "quern/bn254/pairing.h"
+
+#include "workloads/bn254/host.h"
 
 /* The curve's parameter u: q and r are polynomials in it. */
 #define PARAMETER 0x44E992B44A6909F1
@@ -64,18 +66,33 @@ static fq2 fq2_inverse(fq2 a) {
     return fq2_scale(fq2_conjugate(a), qn_fq_inverse(fq2_mul(a, fq2_conjugate(a)).re));
 }
 
+static fq2 times_w6(fq2 a);
+
 /* w^(q - 1), which is (9 + i)^((q - 1) / 6). */
 static fq2 frobenius_factor(void) {
     static const uint64_t exponent[4] = {0x34B017592414D4E1, 0xEE9591C2E6BDA1C2, 0xF40D60F3C0403964,
                                          0x0810B7BDD032F006};
-    const fq2 base = fq2_of(9, 1);
     fq2 power = fq2_of(1, 0);
     for (int bit = 255; bit >= 0; bit--) {
         power = fq2_mul(power, power);
         if (bit_of(exponent, bit))
-            power = fq2_mul(power, base);
+            power = times_w6(power);
     }
     return power;
+}
+
+/* (9 + i) a */
+static fq2 times_w6(fq2 a) {
+    const fq2 twice = fq2_add(a, a), fourfold = fq2_add(twice, twice),
+              ninefold = fq2_add(fq2_add(fourfold, fourfold), a);
+    return (fq2){qn_fq_sub(ninefold.re, a.im), qn_fq_add(ninefold.im, a.re)};
+}
+
+static fq12 fq12_reduce(const fq2 sums[12]) {
+    fq12 a;
+    for (int i = 0; i < 6; i++)
+        a.at[i] = fq2_add(sums[i], times_w6(sums[i + 6]));
+    return a;
 }
 
 /* Faster where b has zeros. */
@@ -85,17 +102,24 @@ static fq12 fq12_mul(fq12 a, fq12 b) {
         if (!fq2_is_zero(b.at[j]))
             for (int i = 0; i < 6; i++)
                 sums[i + j] = fq2_add(sums[i + j], fq2_mul(a.at[i], b.at[j]));
-    const fq2 w6 = fq2_of(9, 1);
-    for (int i = 0; i < 6; i++)
-        a.at[i] = fq2_add(sums[i], fq2_mul(sums[i + 6], w6));
-    return a;
+    return fq12_reduce(sums);
+}
+
+static fq12 fq12_square(fq12 a) {
+    fq2 sums[12] = {0};
+    for (int j = 0; j < 6; j++) {
+        const fq2 twice = fq2_add(a.at[j], a.at[j]);
+        for (int i = 0; i <= j; i++)
+            sums[i + j] = fq2_add(sums[i + j], fq2_mul(a.at[i], i < j ? twice : a.at[j]));
+    }
+    return fq12_reduce(sums);
 }
 
 /* exponent > 0 */
 static fq12 fq12_pow(fq12 a, uint64_t exponent) {
     if (exponent == 1)
         return a;
-    const fq12 half = fq12_pow(a, exponent / 2), square = fq12_mul(half, half);
+    const fq12 square = fq12_square(fq12_pow(a, exponent / 2));
     return exponent % 2 ? fq12_mul(square, a) : square;
 }
 
@@ -170,7 +194,7 @@ static twist_point twist_frobenius(twist_point b, fq2 factor) {
     return (twist_point){both.at[2], both.at[3], b.z};
 }
 
-quern_g2 qn_g2_generator(void) {
+quern_g2 quern_g2_generator(void) {
     static const uint64_t integers[4][4] = {
         {0x46DEBD5CD992F6ED, 0x674322D4F75EDADD, 0x426A00665E5C4479, 0x1800DEEF121F1E76},
         {0x97E485B7AEF312C2, 0xF1AA493335A9E712, 0x7260BFB731FB5D25, 0x198E9393920D483A},
@@ -184,7 +208,7 @@ quern_g2 qn_g2_generator(void) {
     return point;
 }
 
-quern_g2 qn_g2_mul(quern_g2 point, quern_fr scalar) {
+quern_g2 quern_g2_mul(quern_g2 point, quern_fr scalar) {
     uint64_t integer[4];
     quern_fr_to_integer(integer, scalar);
     const twist_point t = twist_multiple(twist_from(point), integer);
@@ -192,18 +216,18 @@ quern_g2 qn_g2_mul(quern_g2 point, quern_fr scalar) {
     return (quern_g2){{x.re, x.im}, {y.re, y.im}};
 }
 
-bool qn_g2_is_on_twist(quern_g2 point) {
+static bool is_on_twist(quern_g2 point) {
     for (int part = 0; part < 2; part++)
         if (!qn_is_below(point.x[part].limbs, qn_fq_modulus) ||
             !qn_is_below(point.y[part].limbs, qn_fq_modulus))
             return false;
     const twist_point b = twist_from(point);
     const fq2 constant = fq2_sub(fq2_mul(b.y, b.y), fq2_mul(fq2_mul(b.x, b.x), b.x));
-    return fq2_is_zero(b.z) || fq2_is_zero(fq2_sub(fq2_mul(constant, fq2_of(9, 1)), fq2_of(3, 0)));
+    return fq2_is_zero(b.z) || fq2_is_zero(fq2_sub(times_w6(constant), fq2_of(3, 0)));
 }
 
-bool qn_g2_is_valid(quern_g2 point) {
-    return qn_g2_is_on_twist(point) && fq2_is_zero(twist_multiple(twist_from(point), qn_fr_modulus).z);
+bool quern_g2_is_valid(quern_g2 point) {
+    return is_on_twist(point) && fq2_is_zero(twist_multiple(twist_from(point), qn_fr_modulus).z);
 }
 
 /* f times the value at `a` of the line through t. */
@@ -221,7 +245,7 @@ static fq12 miller_loop(quern_g1 a, twist_point b, fq2 factor) {
         return f;
     twist_point t = b;
     for (int bit = 63; bit >= 0; bit--) {
-        f = times_line(fq12_mul(f, f), t, tangent(t), a);
+        f = times_line(fq12_square(f), t, tangent(t), a);
         t = twist_double(t);
         if (bit_of(length, bit)) {
             f = times_line(f, t, chord(t, b), a);
@@ -250,10 +274,11 @@ static fq12 final_power(fq12 f, fq2 factor) {
     return f;
 }
 
-bool qn_pairings_are_equal(const quern_g1 a[2], const quern_g2 b[2]) {
+bool quern_pairing_check(const quern_g1 *a, const quern_g2 *b, size_t count) {
     const fq2 factor = frobenius_factor();
-    const fq12 left = miller_loop(a[0], twist_from(b[0]), factor),
-               right = miller_loop(a[1], twist_from(b[1]), factor),
-               ratio = final_power(fq12_mul(left, fq12_conjugate(right)), factor);
-    return fq2_is_zero(ratio.at[1]) && fq2_is_zero(ratio.at[3]) && fq2_is_zero(ratio.at[5]);
+    fq12 product = {.at = {fq2_of(1, 0)}};
+    for (size_t i = 0; i < count; i++)
+        product = fq12_mul(product, miller_loop(a[i], twist_from(b[i]), factor));
+    product = final_power(product, factor);
+    return fq2_is_zero(product.at[1]) && fq2_is_zero(product.at[3]) && fq2_is_zero(product.at[5]);
 }

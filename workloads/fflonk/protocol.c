@@ -4,7 +4,8 @@
 
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/bn254/pairing.h"
+#include "quern/bn254/pairing.h"
+#include "workloads/bn254/host.h"
 
 #define ONE quern_fr_of(1)
 
@@ -209,7 +210,6 @@ bool qn_protocol_accepts(const struct qn_protocol *protocol, const quern_fflonk_
     const quern_g1 points[] = {protocol->vkey->c0,   proof->c1, proof->c2,
                                quern_g1_generator(), proof->w,  proof->w_prime};
     const quern_fr factors[] = {ONE, f1, f2, qn_fr_neg(constant), qn_fr_neg(d.z[0]), protocol->y};
-    return qn_pairings_are_equal(
-        (const quern_g1[]){qn_g1_combine(points, factors, QN_COUNT(points)), proof->w_prime},
-        (const quern_g2[]){qn_g2_generator(), protocol->vkey->tau_g2});
+    const quern_g1 a[2] = {qn_g1_combine(points, factors, QN_COUNT(points)), qn_g1_neg(proof->w_prime)};
+    return quern_pairing_check(a, (const quern_g2[2]){quern_g2_generator(), protocol->vkey->tau_g2}, 2);
 }

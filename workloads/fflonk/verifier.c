@@ -3,7 +3,7 @@
 
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/bn254/pairing.h"
+#include "quern/bn254/pairing.h"
 #include "workloads/fflonk/protocol.h"
 #include "workloads/fflonk/words.h"
 
@@ -14,8 +14,7 @@ quern_status qn_vkey_check(const quern_fflonk_vkey *vkey) {
                "the key's %u public signals do not fit its domain of 2^%u rows", vkey->publics,
                vkey->log_size);
     QN_REQUIRE(quern_g1_is_valid(vkey->c0), "the key's commitment C0 is not on the curve");
-    QN_REQUIRE(qn_g2_is_on_twist(vkey->tau_g2), "the key's G2 point is not on the curve");
-    QN_REQUIRE(qn_g2_is_valid(vkey->tau_g2), "the key's G2 point is outside the subgroup");
+    QN_REQUIRE(quern_g2_is_valid(vkey->tau_g2), "the key's G2 point is off the curve or outside the subgroup");
     QN_REQUIRE(memcmp(&vkey->tau_g2, &(quern_g2){0}, sizeof vkey->tau_g2) != 0,
                "the key's G2 point is at infinity, so anyone could forge a proof");
     return QUERN_OK;
