@@ -38,7 +38,8 @@ static void select_all(enum operation_use use, struct selection *all) {
 
 static bool names(const char *word, const struct operation *row, bool alone) {
     const size_t length = strlen(word);
-    return strncmp(word, row->name, length) == 0 && (row->name[length] == '\0' || (row->name[length] == '-' && !alone));
+    return strncmp(word, row->name, length) == 0 &&
+           (row->name[length] == '\0' || (row->name[length] == '-' && !alone));
 }
 
 enum cli_exit operations_select(const struct cli *cli, enum operation_use use, struct selection *selection) {

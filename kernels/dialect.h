@@ -17,6 +17,7 @@
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
+ *   QK_HEAVY_FUNCTION      the same, except where a compiler on the user's host would take long over that
  *   QK_UNROLL, QK_NO_UNROLL   before a loop
  *   QK_IN_MEMORY(pointer); on a CPU, keeps the local array that it points to on the stack; for an array with
  *                          more vectors than there are registers, which compilers otherwise copy about
@@ -39,6 +40,10 @@
 
 #ifndef QK_KERNEL
 #error "a back end's dialect.h must come before a module"
+#endif
+
+#ifndef QK_HEAVY_FUNCTION
+#define QK_HEAVY_FUNCTION QK_FUNCTION
 #endif
 
 /* Spreads the low bits of x over the set bits of a mask. */

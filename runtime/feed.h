@@ -1,6 +1,6 @@
-/* Reads slices of parked buffers on the device, one after another, through two windows: the next slice crosses
- * on a stream of its own while the working stream uses this one. A slice that is not parked is handed on as it
- * is, and takes no window. */
+/* Reads slices of parked buffers on the device, one after another, through two windows: the next slice
+ * crosses on a stream of its own while the working stream uses this one. A slice that is not parked is handed
+ * on as it is, and takes no window. */
 #ifndef QN_RUNTIME_FEED_H
 #define QN_RUNTIME_FEED_H
 

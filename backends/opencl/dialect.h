@@ -20,6 +20,7 @@
  * a large unrolled kernel. */
 #ifdef QK_ROLLED
 #define QK_UNROLL QK_NO_UNROLL
+#define QK_HEAVY_FUNCTION static __attribute__((noinline, unused))
 #else
 #define QK_UNROLL _Pragma("unroll")
 #endif

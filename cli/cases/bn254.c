@@ -7,9 +7,10 @@
 #include <string.h>
 
 /* Each side of a scan's run, of its levels and of a group. */
-static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65), SIZES(64, 513, 2048, 2049, 33000)};
+static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
+                                          SIZES(64, 513, 2048, 2049, 33000)};
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
-static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(9, 10, 11, 12, 13, 15)};
+static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
 static const struct sizes msm_sizes = {"points", SIZES(0, 1, 19), SIZES(2, 3, 257, 1024, 9001)};
 static const struct sizes table_sizes = {"points", SIZES(0, 2), SIZES(1, 33, 300)};
 
@@ -147,7 +148,8 @@ static quern_status try_msm(struct trial *trial, struct job *job) {
 
 static quern_status check_with(struct trial *trial, quern_status (*try)(struct trial *, struct job *),
                                unsigned copies) {
-    struct job job = {.context = trial->context, .random = trial->random, .count = trial->size, .copies = copies};
+    struct job job = {
+        .context = trial->context, .random = trial->random, .count = trial->size, .copies = copies};
     return finish(&job, try(trial, &job));
 }
 
@@ -188,7 +190,8 @@ static quern_status time_ntt(struct bench *bench, struct job *job, unsigned log_
     QN_TRY(quern_buffer_read(job->results.buffer, job->results.bytes - sizeof *got, got, sizeof *got, NULL));
     QN_TRY(quern_ntt_inverse(job->domain, &job->results, &job->results, 1, NULL, QUERN_NTT_REVERSED));
     QN_TRY(quern_fr_evaluate(&got[1], job->results, anywhere));
-    QN_TRY(quern_fr_evaluate(&wanted[0], job->scalars, quern_fr_inverse(quern_fr_root_of_unity(5, log_size))));
+    QN_TRY(
+        quern_fr_evaluate(&wanted[0], job->scalars, quern_fr_inverse(quern_fr_root_of_unity(5, log_size))));
     QN_TRY(quern_fr_evaluate(&wanted[1], job->scalars, anywhere));
     if (memcmp(got, wanted, sizeof got) != 0)
         snprintf(bench->wrong, sizeof bench->wrong, "its values are not the polynomial's");

@@ -7,7 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_LOG_SIZE = 3, PUBLICS = 2, CHAIN = 3, PERIOD = CHAIN + 2, POWERS_PER_ROW = 9, POWERS_AT_ONCE = 1 << 22 };
+enum {
+    LEAST_LOG_SIZE = 3,
+    PUBLICS = 2,
+    CHAIN = 3,
+    PERIOD = CHAIN + 2,
+    POWERS_PER_ROW = 9,
+    POWERS_AT_ONCE = 1 << 22
+};
 
 /* The two dialects' roots differ from 2^6 rows up. */
 static const struct sizes sizes = {"bits of rows", SIZES(3), SIZES(4, 7, 10)};
@@ -57,7 +64,8 @@ static void draw_rows(struct job *job, struct qn_random *random) {
     }
 }
 
-static quern_status make_powers(struct job *job, quern_context *context, quern_fr tau, quern_buffer *buffers[2]) {
+static quern_status make_powers(struct job *job, quern_context *context, quern_fr tau,
+                                quern_buffer *buffers[2]) {
     const uint64_t most = qn_min(job->circuit.power_count, POWERS_AT_ONCE);
     QN_TRY(quern_buffer_create(context, most * sizeof(quern_fr), &buffers[0]));
     QN_TRY(quern_buffer_create(context, most * sizeof(quern_g1), &buffers[1]));
@@ -181,7 +189,8 @@ static quern_status time_proofs(struct bench *bench, struct job *job, quern_fflo
     quern_context *context;
     int cpu_runs = 0;
     QN_TRY(quern_context_create(
-        &(quern_options){.device = device->id, .memory_limit = budget, .log = count_cpu_runs, .user = &cpu_runs},
+        &(quern_options){
+            .device = device->id, .memory_limit = budget, .log = count_cpu_runs, .user = &cpu_runs},
         &context));
     const quern_status status = time_under_budget(bench, job, context);
     bench_add(bench, "{sb}", "used_cpu", cpu_runs != 0);

@@ -63,8 +63,8 @@ static __attribute__((noinline, unused)) void g1_add_batch(g1_addition *batch, u
         inverse = fq_loose_mul(inverse, slope_denominator(addition));
         limb borrow;
         const u256 y = u256_select(addition->negative, u256_sub(fq_modulus(), from->y, &borrow), from->y);
-        const u256 slope =
-            fq_loose_mul(reciprocal, u256_equal(to->x, from->x) ? tangent_numerator(to->x) : fq_sub(y, to->y));
+        const u256 slope = fq_loose_mul(reciprocal, u256_equal(to->x, from->x) ? tangent_numerator(to->x)
+                                                                               : fq_sub(y, to->y));
         const u256 x = fq_sub(fq_sub(fq_tighten(fq_loose_square(slope)), to->x), from->x);
         to->y = fq_sub(fq_mul(slope, fq_sub(to->x, x)), to->y);
         to->x = x;

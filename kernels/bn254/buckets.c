@@ -1,4 +1,5 @@
-/* The second half of an MSM: adds up each bucket, and then each set of buckets. Buffer 0 is the scratch memory.
+/* The second half of an MSM: adds up each bucket, and then each set of buckets. Buffer 0 is the scratch
+ * memory.
  *
  * On a GPU an item keeps a sum in registers as XYZZ. On a CPU sums are affine, and a group's items make their
  * additions in step, as one batch in shared memory. */
@@ -6,9 +7,7 @@
 #include "kernels/bn254/each.h"
 #include "kernels/bn254/msm_args.h"
 
-#ifndef SUM_ITEMS
 #define SUM_ITEMS 512 /* as a bound, this leaves an item 128 registers */
-#endif
 
 /* Entries to add to one sum. */
 typedef struct {
@@ -41,7 +40,8 @@ typedef struct {
 /* MSM_MERGE: step s of a binary tree over all pieces, which stops at each bucket's first piece.
  * MSM_DELIVER: from there to the bucket.
  * MSM_REDUCE: joins blocks of 2^s buckets in pairs, slot by slot. The upper block's total stays where it is,
- * which is the new block's slot for bit s. That is two additions a bucket in all, and a depth of one a step. */
+ * which is the new block's slot for bit s. That is two additions a bucket in all, and a depth of one a step.
+ */
 QK_FUNCTION sum_link link_at(msm_args args, QK_GLOBAL u8 *scratch, u32 at) {
     const u32 stride = 1U << args.step;
     if (args.step_kind == MSM_REDUCE) {
@@ -106,23 +106,11 @@ QK_FUNCTION void accumulate_alone(msm_args args, QK_GLOBAL u8 *scratch, QK_GLOBA
     QK_GLOBAL bucket_sum *home = (QK_GLOBAL bucket_sum *)(scratch + args.sums) + t.sum;
     g1_xyzz sum = *home;
     u32 next = entries[0];
-#if PREFETCH == 2
-    g1_affine coming = bases[next / 2];
-#endif
     QK_NO_UNROLL
     for (u32 k = 1; k <= t.length; k++) {
         const u32 entry = next;
         next = entries[k < t.length ? k : 0];
-#if PREFETCH == 2
-        const g1_affine point = coming;
-        coming = bases[next / 2];
-#else
-        const g1_affine point = bases[entry / 2];
-#endif
-#if PREFETCH == 1
-        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(bases + next / 2));
-#endif
-        sum = g1_add_affine(sum, g1_negate_if(entry % 2, point));
+        sum = g1_add_affine(sum, g1_negate_if(entry % 2, bases[entry / 2]));
     }
     *home = sum;
 }
@@ -164,7 +152,8 @@ QK_KERNEL(combine, msm_args, SUM_ITEMS) {
 QK_KERNEL(collect, msm_args, SUM_ITEMS) {
     QK_FOR_EACH (at, args.tasks) {
         const u32 set = (u32)at / args.shape.bits, slot = (u32)at % args.shape.bits;
-        MSM_ARRAY(g1_xyzz, results)[at] =
+        MSM_ARRAY(g1_xyzz, results)
+        [at] =
             slot < msm_window_bits(args.shape, set)
                 ? xyzz_of(MSM_ARRAY(bucket_sum, sums)[msm_set_start(args.shape, set) + place_of_slot(slot)])
                 : g1_infinity();

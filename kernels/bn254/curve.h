@@ -38,7 +38,8 @@ QK_FUNCTION g1_affine g1_negate_if(u32 condition, g1_affine a) {
 
 QK_FUNCTION g1_xyzz g1_double(g1_xyzz a) {
     const u256 u = fq_loose_add(a.y, a.y), v = fq_loose_square(u), w = fq_loose_mul(u, v),
-               s = fq_loose_mul(a.x, v), xx = fq_loose_square(a.x), m = fq_loose_add(fq_loose_add(xx, xx), xx);
+               s = fq_loose_mul(a.x, v), xx = fq_loose_square(a.x),
+               m = fq_loose_add(fq_loose_add(xx, xx), xx);
     a.x = fq_loose_sub(fq_loose_sub(fq_loose_square(m), s), s);
     a.y = fq_loose_cross(m, fq_loose_sub(s, a.x), w, a.y);
     a.zz = fq_loose_mul(a.zz, v);

@@ -1,8 +1,8 @@
 /* What the MSM's kernels take, and the layout of their scratch memory.
  *
- * A scalar, or its negative if that is smaller, is cut into signed digits, one for each window. A digit d sends
- * its point, negated if d is negative, to bucket |d| - 1 of the window's set. With precomputed copies each
- * window has its own multiple of the point, and all share one set. */
+ * A scalar, or its negative if that is smaller, is cut into signed digits, one for each window. A digit d
+ * sends its point, negated if d is negative, to bucket |d| - 1 of the window's set. With precomputed copies
+ * each window has its own multiple of the point, and all share one set. */
 #ifndef QK_BN254_MSM_ARGS_H
 #define QK_BN254_MSM_ARGS_H
 
@@ -14,7 +14,7 @@
 
 typedef struct {
     u32 windows;
-    u32 bits;   /* of each of the first `wide` windows; the others have one less */
+    u32 bits; /* of each of the first `wide` windows; the others have one less */
     u32 wide;
     u32 copies; /* 1, or `windows` */
 } msm_shape;
@@ -54,21 +54,20 @@ typedef struct {
     u32 ordered[MSM_LONGEST + 1];      /* how many of those are in the order so far */
 } msm_counters;
 
-/* The steps of `sort_tile`, and their kinds; the kinds of `combine`'s steps. */
-enum { MSM_INTO_BINS, MSM_INTO_BUCKETS };
-enum { MSM_COUNT, MSM_MOVE };
+/* The kinds of step of `sort_tile`, and of `combine`. */
+enum { MSM_FILL_BINS, MSM_COUNT_BUCKETS, MSM_FILL_BUCKETS };
 enum { MSM_MERGE, MSM_DELIVER, MSM_REDUCE };
 
 typedef struct {
     msm_shape shape;
-    u32 count;      /* the chunk's scalars */
-    u32 integers;   /* whether they are not in Montgomery form */
+    u32 count;    /* the chunk's scalars */
+    u32 integers; /* whether they are not in Montgomery form */
     u32 buckets;
-    u32 fine_bits;  /* a bin has 2^fine_bits neighbouring buckets */
-    u32 tile;       /* the most pairs that a group sorts */
-    u32 longest;    /* a longer bucket is cut */
+    u32 fine_bits; /* a bin has 2^fine_bits neighbouring buckets */
+    u32 tile;      /* the most pairs that a group sorts */
+    u32 longest;   /* a longer bucket is cut */
     u32 pieces;
-    u32 tasks;      /* the items of this launch that have work */
+    u32 tasks; /* the items of this launch that have work */
     u32 step_kind, step;
     /* Offsets in the scratch memory. */
     u64 bins;    /* u32: each bin's count, and later where its next pair goes */

@@ -11,26 +11,53 @@
 #define NO_DIGIT 0xFFFFFFFFU
 #define BATCH 8 /* loads that an item has in flight */
 
-/* Buffer 1 has the scalars. A digit is stored as 2 * bucket + sign. */
-QK_KERNEL(digits, msm_args, MSM_SORT_ITEMS) {
-    QK_FOR_EACH (at, args.count) {
-        const u256 given = QK_BUFFER(1, u256)[at];
-        u256 scalar = args.integers ? fr_reduce(given) : fr_to_integer(given);
-        limb small, unused;
-        u256_sub(scalar, u256_shift_down(fr_modulus(), 1), &small);
-        scalar = u256_select(small, scalar, u256_sub(fr_modulus(), scalar, &unused));
-        u32 carry = 0;
-        QK_NO_UNROLL
-        for (u32 window = 0; window < args.shape.windows; window++) {
-            const u32 bits = msm_window_bits(args.shape, window), base = 1U << bits,
-                      value = ((u32)scalar.at[0] & (base - 1)) + carry;
-            carry = value > base / 2;
-            const u32 size = carry ? base - value : value,
-                      bucket = msm_set_start(args.shape, msm_set_of(args.shape, window)) + size - 1;
-            MSM_ARRAY(u32, digits)[(u64)window * args.count + at] = size ? 2 * bucket + (carry ^ !small) : NO_DIGIT;
-            scalar = u256_shift_down(scalar, bits);
-        }
+QK_FUNCTION void clear(QK_LOCAL u32 *words, u32 count, u32 item, u32 items) {
+    for (u32 k = item; k < count; k += items)
+        words[k] = 0;
+}
+
+QK_FUNCTION void add_counts(QK_GLOBAL u32 *totals, QK_LOCAL const u32 *counts, u32 count, u32 item,
+                            u32 items) {
+    for (u32 k = item; k < count; k += items)
+        if (counts[k] != 0)
+            qk_atomic_add(totals + k, counts[k]);
+}
+
+/* A digit is stored as 2 * bucket + sign, and counted in its bin. */
+QK_FUNCTION void cut_scalar(msm_args args, u256 given, QK_GLOBAL u32 *digit, QK_LOCAL u32 *bins) {
+    u256 scalar = args.integers ? fr_reduce(given) : fr_to_integer(given);
+    limb small, unused;
+    u256_sub(scalar, u256_shift_down(fr_modulus(), 1), &small);
+    scalar = u256_select(small, scalar, u256_sub(fr_modulus(), scalar, &unused));
+    u32 carry = 0, set_start = 0;
+    QK_NO_UNROLL
+    for (u32 window = 0; window < args.shape.windows; window++, digit += args.count) {
+        const u32 bits = msm_window_bits(args.shape, window), base = 1U << bits,
+                  value = ((u32)scalar.at[0] & (base - 1)) + carry;
+        carry = value > base / 2;
+        const u32 size = carry ? base - value : value, bucket = set_start + size - 1;
+        *digit = size ? 2 * bucket + (carry ^ !small) : NO_DIGIT;
+        if (size)
+            qk_atomic_add_shared(bins + (bucket >> args.fine_bits), 1);
+        set_start += args.shape.copies == 1 ? base / 2 : 0;
+        scalar = u256_shift_down(scalar, bits);
     }
+}
+
+/* Buffer 1 has the scalars, and a group takes `tasks` of them. Shared memory has a word for each bin. */
+QK_KERNEL(digits, msm_args, MSM_SORT_ITEMS) {
+    const u32 bins = args.buckets >> args.fine_bits, first = QK_GROUP * args.tasks,
+              end = args.count - first < args.tasks ? args.count : first + args.tasks;
+    QK_FOR_ITEMS (i)
+        clear(QK_SHARED(u32), bins, i, QK_ITEMS);
+    QK_BARRIER();
+    QK_FOR_ITEMS (i) {
+        for (u32 at = first + i; at < end; at += QK_ITEMS)
+            cut_scalar(args, QK_BUFFER(1, u256)[at], MSM_ARRAY(u32, digits) + at, QK_SHARED(u32));
+    }
+    QK_BARRIER();
+    QK_FOR_ITEMS (i)
+        add_counts(MSM_ARRAY(u32, bins), QK_SHARED(u32), bins, i, QK_ITEMS);
 }
 
 /* What one group sorts, in either pass. A pair's key is (bucket >> shift) - first_key. */
@@ -71,7 +98,8 @@ QK_FUNCTION tile_job pairs_job(msm_args args, QK_GLOBAL u8 *scratch, u32 group) 
 QK_FUNCTION msm_pair load_pair(msm_args args, QK_GLOBAL u8 *scratch, tile_job job, u32 k) {
     msm_pair pair = {NO_DIGIT / 2, 0};
     if (job.into_bins) {
-        const u32 digit = k < job.length ? ((QK_GLOBAL u32 *)(scratch + args.digits))[job.start + k] : NO_DIGIT;
+        const u32 digit =
+            k < job.length ? ((QK_GLOBAL u32 *)(scratch + args.digits))[job.start + k] : NO_DIGIT;
         pair.bucket = digit >> 1;
         pair.entry = job.first_entry + 2 * k * args.shape.copies + (digit & 1);
     } else if (k < job.length) {
@@ -84,7 +112,8 @@ QK_FUNCTION u32 key_of(tile_job job, msm_pair pair) {
     return (pair.bucket >> job.shift) - job.first_key;
 }
 
-/* An item's part in counting the tile's keys. With a stage, the counts are places in it, and pairs go there. */
+/* An item's part in counting the tile's keys. With a stage, the counts are places in it, and pairs go there.
+ */
 QK_FUNCTION void tally(msm_args args, QK_GLOBAL u8 *scratch, tile_job job, u32 item, u32 items,
                        QK_LOCAL u32 *counts, bool staging, QK_LOCAL msm_pair *stage) {
     QK_NO_UNROLL
@@ -104,16 +133,11 @@ QK_FUNCTION void tally(msm_args args, QK_GLOBAL u8 *scratch, tile_job job, u32 i
     }
 }
 
-QK_FUNCTION void clear(QK_LOCAL u32 *words, u32 count, u32 item, u32 items) {
-    for (u32 k = item; k < count; k += items)
-        words[k] = 0;
-}
-
-/* Each pass runs this twice: to count its keys, and once those have their room, to move its pairs there.
+/* Moves a tile's pairs to their bins, counts their buckets, or moves their entries to those.
  * Shared memory has two words for each key, two more, and the stage. */
 QK_KERNEL(sort_tile, msm_args, MSM_SORT_ITEMS) {
     QK_GLOBAL u8 *scratch = QK_BUFFER(0, u8);
-    const bool into_bins = args.step == MSM_INTO_BINS, moving = args.step_kind == MSM_MOVE;
+    const bool into_bins = args.step_kind == MSM_FILL_BINS, moving = args.step_kind != MSM_COUNT_BUCKETS;
     const tile_job job = into_bins ? digits_job(args, QK_GROUP) : pairs_job(args, scratch, QK_GROUP);
     QK_GLOBAL u32 *totals = (into_bins ? MSM_ARRAY(u32, bins)
                              : moving  ? MSM_ARRAY(u32, ends)
@@ -128,11 +152,8 @@ QK_KERNEL(sort_tile, msm_args, MSM_SORT_ITEMS) {
         tally(args, scratch, job, i, QK_ITEMS, counts, false, stage);
     QK_BARRIER();
     if (!moving) {
-        QK_FOR_ITEMS (i) {
-            for (u32 key = i; key < job.keys; key += QK_ITEMS)
-                if (counts[key] != 0)
-                    qk_atomic_add(totals + key, counts[key]);
-        }
+        QK_FOR_ITEMS (i)
+            add_counts(totals, counts, job.keys, i, QK_ITEMS);
         return;
     }
     QK_FOR_ITEMS (i) {
@@ -180,8 +201,8 @@ QK_FUNCTION bool is_whole(msm_args args, u32 length) {
     return length != 0 && length <= args.longest;
 }
 
-/* Gives each bucket its room, counts the buckets of each length, and cuts long ones into pieces. Shared memory
- * has a word for each length; that of length 0 serves for the group's room. */
+/* Gives each bucket its room, counts the buckets of each length, and cuts long ones into pieces. Shared
+ * memory has a word for each length; that of length 0 serves for the group's room. */
 QK_KERNEL(allot_buckets, msm_args, MSM_SORT_ITEMS) {
     QK_GLOBAL msm_counters *counters = QK_BUFFER(0, msm_counters);
     QK_LOCAL u32 *counts = QK_SHARED(u32);

@@ -44,7 +44,8 @@ QK_KERNEL(products, vector_args, VECTOR_ITEMS) {
 }
 
 /* A scan is a tree. On the way up an item sums up a run of neighbours: as their product, or as their
- * polynomial's value. On the way down it gets what the rest of the vector means for that run, and passes it on.
+ * polynomial's value. On the way down it gets what the rest of the vector means for that run, and passes it
+ * on.
  */
 
 QK_FUNCTION u32 run_length(u64 count, u64 run) {
@@ -103,7 +104,8 @@ QK_KERNEL(invert_down, scan_args, VECTOR_ITEMS) {
         QK_NO_UNROLL
         for (u32 k = length; k-- > 0;) {
             const u256 value = values[k];
-            QK_BUFFER(0, u256)[run * SCAN_WIDTH + k] = u256_is_zero(value) ? value : fr_mul(inverse, before[k]);
+            QK_BUFFER(0, u256)
+            [run * SCAN_WIDTH + k] = u256_is_zero(value) ? value : fr_mul(inverse, before[k]);
             inverse = fr_loose_mul(inverse, unless_zero(value));
         }
     }

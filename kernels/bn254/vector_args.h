@@ -40,9 +40,9 @@ typedef struct {
     u256 scale;
     u32 log_size, log_tile;
     u32 low_bit, stages;
-    u32 first, last;  /* whether it is the transform's first pass, and its last */
-    u32 shifted;      /* whether there are powers of a shift */
-    u32 shift_split;  /* they are two tables: of the index's bits below this one, and of the others */
+    u32 first, last; /* whether it is the transform's first pass, and its last */
+    u32 shifted;     /* whether there are powers of a shift */
+    u32 shift_split; /* they are two tables: of the index's bits below this one, and of the others */
 } ntt_args;
 
 /* One transform of a batch. The offsets are in bytes. */

@@ -1,7 +1,7 @@
 /* Builds the copy permutation: sorts the cells by variable, and links those of each variable in a cycle.
  *
- * The sort is a radix sort, and must keep the cells of a variable in order. So each item takes one run of cells
- * from start to end, with counters of its own. It runs once for a key.
+ * The sort is a radix sort, and must keep the cells of a variable in order. So each item takes one run of
+ * cells from start to end, with counters of its own. It runs once for a key.
  *
  * Buffers: the output, the wires' variables, the cells as sorted so far, the counters. */
 #include "kernels/bn254/each.h"
@@ -15,7 +15,8 @@ QK_FUNCTION u32 variable_of(permutation_args args, QK_GLOBAL const u32 *wires, u
 QK_FUNCTION void walk_run(permutation_args args, u32 run, QK_GLOBAL u32 *output, QK_GLOBAL const u32 *wires,
                           QK_GLOBAL const u32 *cells, QK_GLOBAL u32 *counters, bool moving) {
     for (u32 at = run * args.run; at < (run + 1) * args.run && at < args.cells; at++) {
-        const u32 cell = args.shift ? cells[at] : at, digit = (variable_of(args, wires, cell) >> args.shift) % RADIX,
+        const u32 cell = args.shift ? cells[at] : at,
+                  digit = (variable_of(args, wires, cell) >> args.shift) % RADIX,
                   before = counters[run * RADIX + digit]++;
         if (moving)
             output[counters[args.runs * RADIX + digit] + before] = cell;
@@ -24,11 +25,12 @@ QK_FUNCTION void walk_run(permutation_args args, u32 run, QK_GLOBAL u32 *output,
 
 QK_KERNEL(count, permutation_args, FFLONK_ITEMS) {
     QK_FOR_EACH (run, args.runs)
-        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32), false);
+        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32),
+                 false);
 }
 
-/* One group, with a word of shared memory for each digit. A run's counter becomes the count of the earlier runs,
- * and one more row of counters gets the start of each digit. */
+/* One group, with a word of shared memory for each digit. A run's counter becomes the count of the earlier
+ * runs, and one more row of counters gets the start of each digit. */
 QK_KERNEL(offsets, permutation_args, FFLONK_ITEMS) {
     QK_GLOBAL u32 *counters = QK_BUFFER(3, u32);
     QK_LOCAL u32 *totals = QK_SHARED(u32);
@@ -56,7 +58,8 @@ QK_KERNEL(offsets, permutation_args, FFLONK_ITEMS) {
 
 QK_KERNEL(move, permutation_args, FFLONK_ITEMS) {
     QK_FOR_EACH (run, args.runs)
-        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32), true);
+        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32),
+                 true);
 }
 
 /* The output gets the cell that each cell names. */

@@ -38,7 +38,8 @@ QK_KERNEL(add, addition_args, FFLONK_ITEMS) {
 /* Buffers: a wire, the variables, the wire's variable in each of the first `option` rows. */
 QK_KERNEL(gather, row_args, FFLONK_ITEMS) {
     QK_FOR_EACH (row, args.count)
-        QK_BUFFER(0, u256)[row] = row < args.option ? QK_BUFFER(1, u256)[QK_BUFFER(2, u32)[row]] : u256_zero();
+        QK_BUFFER(0, u256)
+        [row] = row < args.option ? QK_BUFFER(1, u256)[QK_BUFFER(2, u32)[row]] : u256_zero();
 }
 
 /* Buffers: sums, a selector, `option` wires. Adds the product of the selector and the wires. */
@@ -70,18 +71,19 @@ QK_FUNCTION u64 next_reversed(u64 index, u64 count) {
     return index | bit;
 }
 
-/* Buffers: numerators, denominators, z, all in reversed order. The first become z(X) * numerator - z(omega X) *
- * denominator. */
+/* Buffers: numerators, denominators, z, all in reversed order. The first become z(X) * numerator - z(omega X)
+ * * denominator. */
 QK_KERNEL(step, row_args, FFLONK_ITEMS) {
     QK_GLOBAL const u256 *z = QK_BUFFER(2, u256);
     QK_FOR_EACH (row, args.count) {
-        QK_BUFFER(0, u256)[row] = fr_tighten(fr_loose_cross(
-            z[row], QK_BUFFER(0, u256)[row], z[next_reversed(row, args.count)], QK_BUFFER(1, u256)[row]));
+        QK_BUFFER(0, u256)
+        [row] = fr_tighten(fr_loose_cross(z[row], QK_BUFFER(0, u256)[row], z[next_reversed(row, args.count)],
+                                          QK_BUFFER(1, u256)[row]));
     }
 }
 
-/* The buffer has `option` blocks of `count`, two or three. Multiplies each column by the matrix of the numbers,
- * whose rows have three places. */
+/* The buffer has `option` blocks of `count`, two or three. Multiplies each column by the matrix of the
+ * numbers, whose rows have three places. */
 QK_KERNEL(blend, row_args, FFLONK_ITEMS) {
     QK_FOR_EACH (at, args.count) {
         QK_GLOBAL u256 *column = QK_BUFFER(0, u256) + at;
@@ -95,11 +97,12 @@ QK_KERNEL(blend, row_args, FFLONK_ITEMS) {
     }
 }
 
-/* Buffers: a sigma, the cell that each cell names, the domain's points. The numbers are the wires' cosets, and
- * `option` is the number of cells that name another, times 4, plus the sigma's wire. */
+/* Buffers: a sigma, the cell that each cell names, the domain's points. The numbers are the wires' cosets,
+ * and `option` is the number of cells that name another, times 4, plus the sigma's wire. */
 QK_KERNEL(label, row_args, FFLONK_ITEMS) {
     QK_FOR_EACH (row, args.count) {
-        const u32 own = (u32)(3 * row + args.option % 4), cell = own < args.option / 4 ? QK_BUFFER(1, u32)[own] : own;
+        const u32 own = (u32)(3 * row + args.option % 4),
+                  cell = own < args.option / 4 ? QK_BUFFER(1, u32)[own] : own;
         QK_BUFFER(0, u256)[row] = fr_mul(args.numbers[cell % 3], QK_BUFFER(2, u256)[cell / 3]);
     }
 }

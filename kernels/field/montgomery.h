@@ -71,7 +71,7 @@ QK_FUNCTION bool QK_FIELD(loose_is_zero)(u256 x) {
     return (x.at[0] == 0 || x.at[0] == p.at[0]) && u256_is_zero(QK_FIELD(tighten)(x));
 }
 
-/* ab / R, loose: for loose a and b, or for an element a and any b. */
+/* ab / R, loose: for loose a and b, for an element a and b below 4p, or for a below p / 2 and any b. */
 QK_FUNCTION u256 QK_FIELD(loose_mul)(u256 a, u256 b) {
     return u256_montgomery(a, b, QK_FIELD_MODULUS, (limb)QK_FIELD_INVERSE);
 }
@@ -92,7 +92,7 @@ QK_FUNCTION u256 QK_FIELD(mul)(u256 a, u256 b) {
     return QK_FIELD(tighten)(QK_FIELD(loose_mul)(a, b));
 }
 
-/* Of any integer. */
+/* Of any integer. QK_FIELD_RADIX must be below p / 2. */
 QK_FUNCTION u256 QK_FIELD(from_integer)(u256 integer) {
     return QK_FIELD(mul)(QK_FIELD_RADIX, integer);
 }

@@ -1,14 +1,14 @@
 /* Montgomery products of 256-bit numbers, as each kind of processor is fastest at them.
  *
- * Each of these is (t + mp) / 2^256, for the one m < 2^256 that makes it whole: so it is below t / 2^256 + p.
+ * Each of these is t / 2^256 modulo p, and below t / 2^256 + p + p / 2^31.
  * They need p odd, and inverse = -1/p modulo the limb's base.
  *
- *   u256_montgomery(a, b, p, inverse)             t = ab, where a + p <= 2^256
+ *   u256_montgomery(a, b, p, inverse)             t = ab, where a + 2p <= 2^256
  *   u256_montgomery_square(a, p, inverse)         t = aa, likewise
  *   u256_montgomery_sum(a, b, c, d, p, inverse)   t = ab + cd, where a + c + p <= 2^256
  *
  * For each limb of b they add a row of t, then the multiple of p that clears the lowest limb, and drop that
- * limb. The sum stays below a + c + p between steps, and within one more limb during them. */
+ * limb. The conditions keep the sum within 256 bits between steps, and within one more limb during them. */
 #ifndef QK_FIELD_U256_PRODUCT_H
 #define QK_FIELD_U256_PRODUCT_H
 
@@ -27,24 +27,40 @@ QK_FUNCTION void u256_mad_alternate(limb *sum, const limb *x, int products, limb
             limb_mad(sum + i, x[i], y, carry);
 }
 
-/* Adds xy. `carry` goes into odd, which cannot overflow. */
-QK_FUNCTION void u256_mad_row(u256 *even, u256 *odd, u256 x, limb y, limb_carry carry) {
-    u256_mad_alternate(odd->at, x.at + 1, U256_LIMBS / 2, y, &carry);
-    carry = 0;
-    u256_mad_alternate(even->at, x.at, U256_LIMBS / 2, y, &carry);
-    odd->at[U256_LIMBS - 1] = limb_add(odd->at[U256_LIMBS - 1], 0, &carry);
+/* Adds xy. It uses up the carry, which goes into odd. That cannot overflow. */
+QK_FUNCTION void u256_mad_row(u256 *even, u256 *odd, u256 x, limb y, limb_carry *carry) {
+    u256_mad_alternate(odd->at, x.at + 1, U256_LIMBS / 2, y, carry);
+    *carry = 0;
+    u256_mad_alternate(even->at, x.at, U256_LIMBS / 2, y, carry);
+    odd->at[U256_LIMBS - 1] = limb_add(odd->at[U256_LIMBS - 1], 0, carry);
+    *carry = 0;
+}
+
+/* 1 / base modulo p, which is (1 + inverse * p) / base. The compiler works it out. */
+QK_FUNCTION u256 u256_base_reciprocal(u256 p, limb inverse) {
+    limb high = 1;
+    limb_mul_add(p.at[0], inverse, 0, &high);
+    QK_UNROLL
+    for (int j = 0; j < U256_LIMBS; j++)
+        p.at[j] = j + 1 < U256_LIMBS ? limb_mul_add(p.at[j + 1], inverse, 0, &high) : high;
+    return p;
 }
 
 /* t is `start` plus the first `products` of ab and cd. Dropping a limb swaps even and odd, and moves no
- * register. */
+ * register.
+ *
+ * The first steps do not clear their lowest limb, but add it back times 1 / base. That is as many wide
+ * products, with no narrow one to wait for. It leaves the sum a limb longer, which two ordinary steps put
+ * right, and for which two products have no room. */
 QK_FUNCTION u256 u256_montgomery_rows(u256 start, int products, u256 a, u256 b, u256 c, u256 d, u256 p,
                                       limb inverse) {
+    const int shortcuts = products < 2 ? U256_LIMBS - 2 : 0;
     u256 even = start, odd = u256_zero();
     QK_UNROLL
     for (int i = 0; i < U256_LIMBS; i++) {
+        const u256 dropped = even;
         limb_carry carry = 0;
         if (i > 0) {
-            const u256 dropped = even;
             even = odd;
             even.at[0] = limb_add(even.at[0], dropped.at[1], &carry);
             QK_UNROLL
@@ -52,10 +68,13 @@ QK_FUNCTION u256 u256_montgomery_rows(u256 start, int products, u256 a, u256 b, 
                 odd.at[j] = j + 2 < U256_LIMBS ? dropped.at[j + 2] : 0;
         }
         if (products > 0)
-            u256_mad_row(&even, &odd, a, b.at[i], carry);
+            u256_mad_row(&even, &odd, a, b.at[i], &carry);
         if (products > 1)
-            u256_mad_row(&even, &odd, c, d.at[i], 0);
-        u256_mad_row(&even, &odd, p, even.at[0] * inverse, products > 0 ? 0 : carry);
+            u256_mad_row(&even, &odd, c, d.at[i], &carry);
+        if (i > 0 && i <= shortcuts)
+            u256_mad_row(&even, &odd, u256_base_reciprocal(p, inverse), dropped.at[0], &carry);
+        if (i >= shortcuts)
+            u256_mad_row(&even, &odd, p, even.at[0] * inverse, &carry);
     }
     QK_UNROLL
     for (int j = 0; j < U256_LIMBS; j++)
@@ -74,77 +93,6 @@ QK_FUNCTION u256 u256_montgomery_wide(const limb *t, u256 p, limb inverse) {
     return u256_add(u256_montgomery_rows(low, 0, low, low, low, low, p, inverse), high);
 }
 
-#ifdef KARATSUBA
-QK_FUNCTION void half_product(limb *t, const limb *a, const limb *b) {
-    limb even[10] = {0}, odd[10] = {0};
-    QK_UNROLL
-    for (int i = 0; i < 4; i++) {
-        limb *here = i % 2 ? odd + i - 1 : even + i, *next = i % 2 ? even + i + 1 : odd + i;
-        limb_carry carry = 0;
-        u256_mad_alternate(next, a + 1, 2, b[i], &carry);
-        carry = 0;
-        u256_mad_alternate(here, a, 2, b[i], &carry);
-        if (i > 0)
-            next[3] = limb_add(next[3], 0, &carry);
-    }
-    limb_carry carry = 0;
-    t[0] = even[0];
-    QK_UNROLL
-    for (int i = 1; i < 8; i++)
-        t[i] = limb_add(even[i], odd[i - 1], &carry);
-}
-QK_FUNCTION void wide_product(limb *t, u256 a, u256 b) {
-    limb sa[4], sb[4], mid[9];
-    limb_carry carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 4; i++)
-        sa[i] = limb_add(a.at[i], a.at[4 + i], &carry);
-    const limb ca = limb_add(0, 0, &carry);
-    carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 4; i++)
-        sb[i] = limb_add(b.at[i], b.at[4 + i], &carry);
-    const limb cb = limb_add(0, 0, &carry);
-    half_product(t, a.at, b.at);
-    half_product(t + 8, a.at + 4, b.at + 4);
-    half_product(mid, sa, sb);
-    mid[8] = ca & cb;
-    carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 5; i++)
-        mid[4 + i] = limb_add(mid[4 + i], i < 4 && ca ? sb[i & 3] : 0, &carry);
-    carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 5; i++)
-        mid[4 + i] = limb_add(mid[4 + i], i < 4 && cb ? sa[i & 3] : 0, &carry);
-    QK_UNROLL
-    for (int k = 0; k < 16; k += 8) {
-        carry = 0;
-        QK_UNROLL
-        for (int i = 0; i < 9; i++)
-            mid[i] = limb_sub(mid[i], i < 8 ? t[k + (i & 7)] : 0, &carry);
-    }
-    carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 12; i++)
-        t[4 + i] = limb_add(t[4 + i], i < 9 ? mid[i % 9] : 0, &carry);
-}
-QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
-    limb t[16];
-    wide_product(t, a, b);
-    return u256_montgomery_wide(t, p, inverse);
-}
-QK_FUNCTION u256 u256_montgomery_sum(u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
-    limb t[16], u[16];
-    wide_product(t, a, b);
-    wide_product(u, c, d);
-    limb_carry carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < 16; i++)
-        t[i] = limb_add(t[i], u[i], &carry);
-    return u256_montgomery_wide(t, p, inverse);
-}
-#else
 QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
     return u256_montgomery_rows(u256_zero(), 1, a, b, a, b, p, inverse);
 }
@@ -152,7 +100,6 @@ QK_FUNCTION u256 u256_montgomery(u256 a, u256 b, u256 p, limb inverse) {
 QK_FUNCTION u256 u256_montgomery_sum(u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
     return u256_montgomery_rows(u256_zero(), 2, a, b, c, d, p, inverse);
 }
-#endif
 
 /* Each product of two different limbs is made once, and doubled. */
 QK_FUNCTION u256 u256_montgomery_square(u256 a, u256 p, limb inverse) {
@@ -208,7 +155,8 @@ QK_FUNCTION void u256_mad_row(u256 *sum, limb *top, u256 x, limb y) {
 #endif
 
 /* t is the first `products` of ab and cd. */
-QK_FUNCTION u256 u256_montgomery_rows(int products, u256 a, u256 b, u256 c, u256 d, u256 p, limb inverse) {
+QK_HEAVY_FUNCTION u256 u256_montgomery_rows(int products, u256 a, u256 b, u256 c, u256 d, u256 p,
+                                            limb inverse) {
     u256 sum = u256_zero();
     QK_UNROLL
     for (int i = 0; i < U256_LIMBS; i++) {

@@ -23,7 +23,7 @@ struct results {
         return (struct results){a,                                                                           \
                                 f##_add(a, b),                                                               \
                                 f##_sub(a, b),                                                               \
-                                f##_mul(a, y),                                                               \
+                                f##_mul(a, u256_add(u256_add(d, f##_modulus()), f##_modulus())),             \
                                 f##_from_integer(x),                                                         \
                                 f##_to_integer(x),                                                           \
                                 f##_one(),                                                                   \

@@ -5,7 +5,8 @@
 
 enum { LOG_SIZE = 6, SIZE = 1 << LOG_SIZE, POINTS = 20, BYTES = 4 * SIZE * sizeof(quern_fr) };
 
-static const quern_fr ratio = {{0x0123456789ABCDEF, 0xFEDCBA9876543210, 0xF0E1D2C3B4A59687, 0x1F2E3D4C5B6A7988}};
+static const quern_fr ratio = {
+    {0x0123456789ABCDEF, 0xFEDCBA9876543210, 0xF0E1D2C3B4A59687, 0x1F2E3D4C5B6A7988}};
 
 static quern_status expect(const char *what, const void *got, const void *wanted, size_t bytes) {
     return memcmp(got, wanted, bytes) == 0 ? QUERN_OK
@@ -40,7 +41,8 @@ static quern_status try_vectors(quern_ntt_domain *domain, quern_slice all) {
 
 static quern_status with_domain(quern_slice all) {
     quern_ntt_domain *domain;
-    QN_TRY(quern_ntt_domain_create(all.buffer->context, LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE), &domain));
+    QN_TRY(
+        quern_ntt_domain_create(all.buffer->context, LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE), &domain));
     const quern_status status = try_vectors(domain, all);
     quern_ntt_domain_destroy(domain);
     return status;

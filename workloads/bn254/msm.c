@@ -59,8 +59,8 @@ static quern_status plan_stretches(struct job *job) {
 /* The bases and the scalars of the stretch that starts at `first`. */
 static void cut(const struct job *job, uint64_t first, quern_slice slices[2]) {
     const uint64_t count = qn_min(job->stretch, job->count - first);
-    slices[0] =
-        (quern_slice){job->bases.buffer, job->bases.offset + first * base_bytes(job), count * base_bytes(job)};
+    slices[0] = (quern_slice){job->bases.buffer, job->bases.offset + first * base_bytes(job),
+                              count * base_bytes(job)};
     slices[1] = qn_elements(job->scalars, first, count);
 }
 
@@ -117,10 +117,11 @@ quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_
     QN_TRY(qn_msm_check_copies(copies));
     QN_TRY(qn_vector_of("MSM", scalars, &job.context, &job.count));
     QN_TRY(qn_check_slices(
-        job.context,
-        &(struct qn_operation){.name = "MSM", .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
-    QN_REQUIRE(job.count <= bases.bytes / base_bytes(&job), "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases",
-               job.count, bases.bytes / base_bytes(&job));
+        job.context, &(struct qn_operation){
+                         .name = "MSM", .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
+    QN_REQUIRE(job.count <= bases.bytes / base_bytes(&job),
+               "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases", job.count,
+               bases.bytes / base_bytes(&job));
     quern_g1 total = {0};
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);

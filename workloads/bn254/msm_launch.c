@@ -4,6 +4,7 @@
 enum {
     GPU_SORT_ITEMS = 512,
     GPU_TILE = 8192,
+    DIGIT_GROUPS_PER_UNIT = 12,
     GPU_SUM_ITEMS = 128,
     CPU_SUM_ITEMS = 1024,
     CPU_BYTES_PER_ITEM = 80, /* a g1_addition and a task */
@@ -37,21 +38,36 @@ static uint32_t key_bytes(const msm_args *args) {
 
 static uint32_t tile_of(const struct msm *msm) {
     const uint64_t fitting = (msm->facts->shared_bytes - key_bytes(&msm->args)) / sizeof(msm_pair);
-    return (uint32_t)qn_max(QN_MSM_LEAST_TILE, msm->facts->info.is_gpu ? qn_min(fitting, KNOB("TILE", GPU_TILE)) : fitting);
+    return (uint32_t)qn_max(QN_MSM_LEAST_TILE, msm->facts->info.is_gpu ? qn_min(fitting, GPU_TILE) : fitting);
 }
 
-static quern_status sort_tiles(struct msm *msm, u32 step, u32 kind) {
+static uint32_t sort_items(const struct msm *msm) {
+    return msm->facts->info.is_gpu ? (uint32_t)qn_min(GPU_SORT_ITEMS, msm->facts->max_items) : 1;
+}
+
+/* Groups are few, as each adds its counts of all the bins to the totals. */
+static quern_status cut_scalars(struct msm *msm, struct qn_span scalars) {
     msm_args *args = &msm->args;
-    args->step = step;
+    struct qn_launch launch = launch_of(msm, QN_KERNEL_bn254_sort_digits, sort_items(msm));
+    const uint64_t groups = DIGIT_GROUPS_PER_UNIT * (uint64_t)msm->facts->info.compute_units;
+    args->tasks = (u32)(qn_divide_up(args->count, groups * GPU_SORT_ITEMS) * GPU_SORT_ITEMS);
+    launch.groups = (uint32_t)qn_divide_up(args->count, args->tasks);
+    launch.shared_bytes = (args->buckets >> args->fine_bits) * (uint32_t)sizeof(u32);
+    launch.buffers[1] = scalars;
+    return qn_launch(msm->run->runner, &launch);
+}
+
+static quern_status sort_tiles(struct msm *msm, u32 kind) {
+    msm_args *args = &msm->args;
     args->step_kind = kind;
     const uint64_t entries = (uint64_t)args->count * args->shape.windows;
-    struct qn_launch launch =
-        launch_of(msm, QN_KERNEL_bn254_sort_sort_tile,
-                  msm->facts->info.is_gpu ? (uint32_t)qn_min(KNOB("SORT_ITEMS", GPU_SORT_ITEMS), msm->facts->max_items) : 1);
-    launch.groups = (uint32_t)(step == MSM_INTO_BINS
-                                   ? args->shape.windows * qn_divide_up(args->count, args->tile)
-                                   : qn_min(entries, entries / args->tile + (args->buckets >> args->fine_bits)));
-    launch.shared_bytes = key_bytes(args) + (kind == MSM_MOVE ? args->tile * (uint32_t)sizeof(msm_pair) : 0);
+    struct qn_launch launch = launch_of(msm, QN_KERNEL_bn254_sort_sort_tile, sort_items(msm));
+    launch.groups =
+        (uint32_t)(kind == MSM_FILL_BINS
+                       ? args->shape.windows * qn_divide_up(args->count, args->tile)
+                       : qn_min(entries, entries / args->tile + (args->buckets >> args->fine_bits)));
+    launch.shared_bytes =
+        key_bytes(args) + (kind != MSM_COUNT_BUCKETS ? args->tile * (uint32_t)sizeof(msm_pair) : 0);
     return qn_launch(msm->run->runner, &launch);
 }
 
@@ -68,16 +84,13 @@ static quern_status sort(struct msm *msm, struct qn_span scalars) {
     quern_context *runner = msm->run->runner;
     const msm_args *args = &msm->args;
     QN_TRY(qn_run_fill(msm->run, scratch_at(msm, 0), 0, args->ends));
-    struct qn_launch digits = launch_of(msm, QN_KERNEL_bn254_sort_digits, EACH_ITEMS);
-    digits.buffers[1] = scalars;
-    QN_TRY(qn_launch_each(runner, digits, args->count));
-    QN_TRY(sort_tiles(msm, MSM_INTO_BINS, MSM_COUNT));
+    QN_TRY(cut_scalars(msm, scalars));
     QN_TRY(qn_launch_each(runner, launch_of(msm, QN_KERNEL_bn254_sort_allot_bins, EACH_ITEMS),
                           args->buckets >> args->fine_bits));
-    QN_TRY(sort_tiles(msm, MSM_INTO_BINS, MSM_MOVE));
-    QN_TRY(sort_tiles(msm, MSM_INTO_BUCKETS, MSM_COUNT));
+    QN_TRY(sort_tiles(msm, MSM_FILL_BINS));
+    QN_TRY(sort_tiles(msm, MSM_COUNT_BUCKETS));
     QN_TRY(for_buckets(msm, QN_KERNEL_bn254_sort_allot_buckets, NULL));
-    return sort_tiles(msm, MSM_INTO_BUCKETS, MSM_MOVE);
+    return sort_tiles(msm, MSM_FILL_BUCKETS);
 }
 
 /* Lists the tasks, and counts them. */
@@ -94,11 +107,12 @@ static quern_status order(struct msm *msm, uint32_t *tasks) {
     return for_buckets(msm, QN_KERNEL_bn254_sort_order, first_of_length);
 }
 
-/* On a CPU a group's items share an inversion, so they are as many as still leaves each thread some groups. */
+/* On a CPU a group's items share an inversion, so they are as many as still leaves each thread some groups.
+ */
 static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, struct qn_span bases) {
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 4), CPU_SUM_ITEMS);
-    struct qn_launch launch = launch_of(msm, kernel, msm->facts->vector_bytes ? batch : KNOB("SUM_ITEMS", GPU_SUM_ITEMS));
+    struct qn_launch launch = launch_of(msm, kernel, msm->facts->vector_bytes ? batch : GPU_SUM_ITEMS);
     launch.shared_bytes = msm->facts->vector_bytes ? batch * CPU_BYTES_PER_ITEM : 0;
     launch.buffers[1] = bases;
     msm->args.tasks = tasks;
@@ -150,7 +164,8 @@ static quern_status reduce(struct msm *msm, quern_g1 *sum) {
     }
     g1_xyzz slots[MOST_SLOTS];
     QN_TRY(add(msm, QN_KERNEL_bn254_buckets_collect, sets * shape.bits, (struct qn_span){0}));
-    QN_TRY(qn_run_download(msm->run, slots, scratch_at(msm, msm->args.results), sizeof *slots * sets * shape.bits));
+    QN_TRY(qn_run_download(msm->run, slots, scratch_at(msm, msm->args.results),
+                           sizeof *slots * sets * shape.bits));
     *sum = weigh_slots(shape, sets, slots);
     return QUERN_OK;
 }
@@ -162,9 +177,9 @@ quern_status qn_msm_run(const struct qn_run *run) {
     QN_TRY(empty_sums(&msm, 0, msm.args.buckets));
     for (uint64_t first = 0; first < plan->count; first += plan->chunk) {
         msm.args.count = (u32)qn_min(plan->chunk, plan->count - first);
-        QN_TRY(accumulate_chunk(&msm,
-                                qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
-                                qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
+        QN_TRY(accumulate_chunk(
+            &msm, qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
+            qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
     }
     return reduce(&msm, run->result);
 }

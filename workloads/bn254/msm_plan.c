@@ -8,6 +8,7 @@ enum {
     MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
     SHORTEST_CUT = 16,
     ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
+    WAVES = 4,
 };
 
 /* In units of one entry's sorting and addition. */
@@ -40,9 +41,9 @@ static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, msm_shape
     msm_args *args = &plan.args;
     const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
     args->buckets = msm_set_start(shape, (u32)sets);
-    args->fine_bits = KNOB("FINE", shape.bits / 2);
+    args->fine_bits = shape.bits / 2; /* so there are at most 7,168 bins, and 2,048 keys in a pass */
     /* Enough tasks to keep every item busy to the end. */
-    const uint64_t tasks = KNOB("WAVES", 4) * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
+    const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
     args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);
     const uint64_t bins = args->buckets >> args->fine_bits, pieces = 2 * entries / args->longest;
     take(&plan.bytes, 1, sizeof(msm_counters));
@@ -83,8 +84,6 @@ struct qn_msm_plan qn_msm_plan(const struct qn_device_facts *facts, uint64_t cou
     count = qn_max(count, 1);
     if (copies > 1)
         return fit(facts, qn_msm_shape(copies, copies), count, room);
-    if (KNOB("WINDOWS", 0))
-        return fit(facts, qn_msm_shape(KNOB("WINDOWS", 0), 1), count, room);
     struct qn_msm_plan best = fit(facts, qn_msm_shape(QUERN_MSM_MAX_COPIES, 1), count, room);
     for (unsigned windows = QUERN_MSM_MIN_COPIES; windows < QUERN_MSM_MAX_COPIES; windows++) {
         const struct qn_msm_plan plan = fit(facts, qn_msm_shape(windows, 1), count, room);
@@ -111,8 +110,6 @@ uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned c
 unsigned quern_msm_copies(const quern_context *context, uint64_t count) {
     unsigned best = 0;
     double least = INFINITY;
-    if (KNOB("COPIES", 0))
-        return KNOB("COPIES", 0);
     for (unsigned copies = QUERN_MSM_MIN_COPIES; copies <= QUERN_MSM_MAX_COPIES; copies++) {
         const struct qn_msm_plan plan = qn_msm_plan(&context->facts, count, copies, UINT64_MAX);
         const double cost = cost_of(&context->facts, &plan);

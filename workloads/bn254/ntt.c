@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { GPU_LOG_TILE = 10, CPU_LOG_TILE = 12, GPU_ITEMS = 256, MOST_GROUP_BITS = 30 };
+enum { GPU_LOG_TILE = 9, CPU_LOG_TILE = 12, GPU_ITEMS = 128, MOST_GROUP_BITS = 30 };
 
 struct quern_ntt_domain {
     unsigned log_size;
@@ -85,9 +85,10 @@ static quern_status launch_pass(const struct qn_run *run, enum qn_kernel kernel,
     for (size_t first = 0; first < t->count; first += most) {
         const size_t count = qn_min(most, t->count - first);
         for (size_t k = 0; k < count; k++)
-            columns[k] = (ntt_column){run->operands[0].offsets[first + k], run->operands[1].offsets[first + k],
-                                      t->from[first + k].bytes / sizeof(quern_fr)};
-        const uint64_t items = facts->info.is_gpu ? qn_min(KNOB("NTT_ITEMS", GPU_ITEMS), qn_bit(args->log_tile)) : 1;
+            columns[k] =
+                (ntt_column){run->operands[0].offsets[first + k], run->operands[1].offsets[first + k],
+                             t->from[first + k].bytes / sizeof(quern_fr)};
+        const uint64_t items = facts->info.is_gpu ? qn_min(GPU_ITEMS, qn_bit(args->log_tile)) : 1;
         struct qn_launch launch = {.kernel = kernel,
                                    .groups = (uint32_t)(count << group_bits),
                                    .items = (uint32_t)qn_min(items, facts->max_items),
@@ -110,7 +111,7 @@ static quern_status launch_reversal(const struct qn_run *run, ntt_args args, boo
 }
 
 static unsigned log_tile_of(const struct qn_device_facts *facts, unsigned log_size) {
-    const unsigned most = facts->info.is_gpu ? KNOB("NTT_TILE", GPU_LOG_TILE) : CPU_LOG_TILE;
+    const unsigned most = facts->info.is_gpu ? GPU_LOG_TILE : CPU_LOG_TILE;
     return (unsigned)qn_min(qn_min(log_size, most), qn_log2(facts->shared_bytes / sizeof(quern_fr)));
 }
 
@@ -136,7 +137,8 @@ static quern_status run_transform(const struct qn_run *run) {
         args.stages = args.log_tile + (pass ? upper_bits * pass / upper_passes : 0) - args.low_bit;
         args.first = done == 0 && !reversed_first;
         args.last = done == upper_passes;
-        QN_TRY(launch_pass(run, t->inverse ? QN_KERNEL_bn254_ntt_inverse : QN_KERNEL_bn254_ntt_forward, &args));
+        QN_TRY(
+            launch_pass(run, t->inverse ? QN_KERNEL_bn254_ntt_inverse : QN_KERNEL_bn254_ntt_forward, &args));
     }
     return t->natural && !t->inverse ? launch_reversal(run, args, false) : QUERN_OK;
 }
@@ -166,31 +168,31 @@ static quern_status transform(quern_ntt_domain *domain, struct transform t, quer
     QN_TRY(check_sizes(domain, &t));
     t.natural = order == QUERN_NTT_NATURAL;
     const quern_slice twiddles = {domain->twiddles, 0, quern_ntt_domain_need(t.log_size)};
-    return qn_operate(domain->twiddles->context,
-                      &(struct qn_operation){.name = "NTT",
-                                             .test = qn_vector_test,
-                                             .operands = {{QN_WRITE, t.to, t.count, 0},
-                                                          {QN_READ, t.from, t.count, 0},
-                                                          {QN_READ, &twiddles, 1, 0},
-                                                          {t.shift ? QN_SCRATCH : QN_UNUSED, NULL, 0, shift_bytes(&t)}},
-                                             .in_place = true,
-                                             .run = run_transform,
-                                             .request = &t});
+    return qn_operate(
+        domain->twiddles->context,
+        &(struct qn_operation){.name = "NTT",
+                               .test = qn_vector_test,
+                               .operands = {{QN_WRITE, t.to, t.count, 0},
+                                            {QN_READ, t.from, t.count, 0},
+                                            {QN_READ, &twiddles, 1, 0},
+                                            {t.shift ? QN_SCRATCH : QN_UNUSED, NULL, 0, shift_bytes(&t)}},
+                               .in_place = true,
+                               .run = run_transform,
+                               .request = &t});
 }
 
 quern_status quern_ntt_forward(quern_ntt_domain *domain, const quern_slice *values,
                                const quern_slice *polynomials, size_t count, const quern_fr *shift,
                                quern_ntt_order order) {
-    return transform(domain,
-                     (struct transform){.shift = shift, .to = values, .from = polynomials, .count = count},
-                     order);
+    return transform(
+        domain, (struct transform){.shift = shift, .to = values, .from = polynomials, .count = count}, order);
 }
 
 quern_status quern_ntt_inverse(quern_ntt_domain *domain, const quern_slice *polynomials,
                                const quern_slice *values, size_t count, const quern_fr *shift,
                                quern_ntt_order order) {
-    return transform(
-        domain,
-        (struct transform){.inverse = true, .shift = shift, .to = polynomials, .from = values, .count = count},
-        order);
+    return transform(domain,
+                     (struct transform){
+                         .inverse = true, .shift = shift, .to = polynomials, .from = values, .count = count},
+                     order);
 }

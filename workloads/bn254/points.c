@@ -35,7 +35,8 @@ static quern_status launch(const struct qn_run *run, enum qn_kernel kernel, uint
                                              .buffers = {work, second, table},
                                              .args = &args,
                                              .args_bytes = sizeof args},
-                          kernel == QN_KERNEL_bn254_points_normalise ? qn_divide_up(count, POINTS_RUN) : count);
+                          kernel == QN_KERNEL_bn254_points_normalise ? qn_divide_up(count, POINTS_RUN)
+                                                                     : count);
 }
 
 /* The point's multiple for each value of each window, at the start of the scratch memory. */
@@ -78,22 +79,23 @@ static quern_status make(const char *name, struct making making, quern_slice poi
     making.count = input.bytes / making.input_bytes;
     QN_REQUIRE(input.bytes % making.input_bytes == 0 &&
                    points.bytes == making.count * making.outputs * sizeof(quern_g1),
-               "the %s makes %u points of 64 bytes from each %zu bytes, not %" PRIu64 " bytes from %" PRIu64, name,
-               making.outputs, making.input_bytes, points.bytes, input.bytes);
+               "the %s makes %u points of 64 bytes from each %zu bytes, not %" PRIu64 " bytes from %" PRIu64,
+               name, making.outputs, making.input_bytes, points.bytes, input.bytes);
     const uint64_t table = table_points(&making);
     uint64_t room;
-    QN_TRY(qn_scratch_room(context, qn_min(making.count * making.outputs, MOST_POINTS) * sizeof(g1_xyzz), &room));
+    QN_TRY(qn_scratch_room(context, qn_min(making.count * making.outputs, MOST_POINTS) * sizeof(g1_xyzz),
+                           &room));
     const uint64_t work = qn_max(qn_max(room / sizeof(g1_xyzz), LEAST_POINTS + table) - table / 2, table);
     making.chunk = work / making.outputs;
-    return qn_operate(context,
-                      &(struct qn_operation){
-                          .name = name,
-                          .test = qn_points_test,
-                          .operands = {{QN_SCRATCH, NULL, 0, table * sizeof(g1_affine) + work * sizeof(g1_xyzz)},
-                                       {QN_READ, &input, 1, 0},
-                                       {QN_WRITE, &points, 1, 0}},
-                          .run = run_making,
-                          .request = &making});
+    return qn_operate(
+        context, &(struct qn_operation){
+                     .name = name,
+                     .test = qn_points_test,
+                     .operands = {{QN_SCRATCH, NULL, 0, table * sizeof(g1_affine) + work * sizeof(g1_xyzz)},
+                                  {QN_READ, &input, 1, 0},
+                                  {QN_WRITE, &points, 1, 0}},
+                     .run = run_making,
+                     .request = &making});
 }
 
 quern_status quern_msm_precompute(quern_slice table, unsigned copies, quern_slice points) {

@@ -20,8 +20,11 @@ uint64_t quern_fr_scan_need(uint64_t count) {
 
 static quern_status launch_level(const struct qn_run *run, enum qn_kernel kernel, const scan_args *args,
                                  struct qn_span a, struct qn_span b, struct qn_span c) {
-    const struct qn_launch launch = {
-        .kernel = kernel, .items = VECTOR_ITEMS, .buffers = {a, b, c}, .args = args, .args_bytes = sizeof *args};
+    const struct qn_launch launch = {.kernel = kernel,
+                                     .items = VECTOR_ITEMS,
+                                     .buffers = {a, b, c},
+                                     .args = args,
+                                     .args_bytes = sizeof *args};
     return qn_launch_each(run->runner, launch, qn_divide_up(args->count, SCAN_WIDTH));
 }
 
@@ -62,24 +65,25 @@ static quern_status run_scan(const struct qn_run *run) {
 }
 
 /* `output` and `total` may be NULL. */
-static quern_status operate(struct scan scan, const quern_slice *output, quern_fr *total, quern_slice values) {
+static quern_status operate(struct scan scan, const quern_slice *output, quern_fr *total,
+                            quern_slice values) {
     quern_context *context;
     quern_fr result = {{0}};
     QN_TRY(qn_vector_of(scan.name, values, &context, &scan.count));
     QN_TRY(qn_check_same_length(scan.name, output ? *output : values, values));
     QN_TRY(qn_check_scalar("point x", scan.x));
     scan.down = output != NULL;
-    QN_TRY(qn_operate(context, &(struct qn_operation){
-                                   .name = scan.name,
-                                   .test = qn_vector_test,
-                                   .operands = {{QN_READ, &values, 1, 0},
-                                                {QN_SCRATCH, NULL, 0, quern_fr_scan_need(scan.count)},
-                                                {QN_WRITE, output, scan.down, 0}},
-                                   .in_place = true,
-                                   .run = run_scan,
-                                   .request = &scan,
-                                   .result = &result,
-                                   .result_bytes = sizeof result}));
+    QN_TRY(qn_operate(
+        context, &(struct qn_operation){.name = scan.name,
+                                        .test = qn_vector_test,
+                                        .operands = {{QN_READ, &values, 1, 0},
+                                                     {QN_SCRATCH, NULL, 0, quern_fr_scan_need(scan.count)},
+                                                     {QN_WRITE, output, scan.down, 0}},
+                                        .in_place = true,
+                                        .run = run_scan,
+                                        .request = &scan,
+                                        .result = &result,
+                                        .result_bytes = sizeof result}));
     if (total)
         *total = result;
     return QUERN_OK;
@@ -95,7 +99,8 @@ quern_status quern_fr_running_product(quern_slice products, quern_fr *total, que
 
 quern_status quern_fr_evaluate(quern_fr *value, quern_slice polynomial, quern_fr x) {
     QN_REQUIRE(value, "quern_fr_evaluate has nowhere to put the value");
-    return operate((struct scan){.name = "evaluation", .kind = SCAN_DIVISION, .x = x}, NULL, value, polynomial);
+    return operate((struct scan){.name = "evaluation", .kind = SCAN_DIVISION, .x = x}, NULL, value,
+                   polynomial);
 }
 
 quern_status quern_fr_divide(quern_slice quotient, quern_fr *remainder, quern_slice polynomial, quern_fr x) {

@@ -69,7 +69,8 @@ static quern_status map(const char *name, enum qn_kernel kernel, quern_slice to,
 }
 
 quern_status quern_fr_from_integers(quern_slice elements, quern_slice integers) {
-    return map("conversion", QN_KERNEL_bn254_vector_scale, elements, integers, NULL, fr_from_integer(fr_one()));
+    return map("conversion", QN_KERNEL_bn254_vector_scale, elements, integers, NULL,
+               fr_from_integer(fr_one()));
 }
 
 quern_status quern_fr_to_integers(quern_slice integers, quern_slice elements) {

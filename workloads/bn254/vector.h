@@ -6,9 +6,6 @@
 #include "runtime/operation.h"
 #include "support/bits.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? (unsigned)atoi(getenv(name)) : (unsigned)(value))
-
 /* The known-answer tests: of vectors and the NTT, of the MSM, and of making points. */
 qn_test qn_vector_test, qn_msm_test, qn_points_test;
 

@@ -91,10 +91,10 @@ static quern_status run_steps(const struct qn_run *run) {
 }
 
 quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables, quern_slice list) {
-    return qn_operate(key->context,
-                      &(struct qn_operation){.name = "witness's additions",
-                                             .test = qn_vector_test,
-                                             .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
-                                             .run = run_steps,
-                                             .request = key});
+    return qn_operate(key->context, &(struct qn_operation){
+                                        .name = "witness's additions",
+                                        .test = qn_vector_test,
+                                        .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
+                                        .run = run_steps,
+                                        .request = key});
 }

@@ -9,12 +9,12 @@ struct qn_dialect {
     uint64_t generator; /* of Fr, from which the roots of unity come */
     uint64_t cosets[3]; /* the identity permutation of wire k is cosets[k] * X */
     unsigned min_log_size, max_log_size;
-    unsigned spare_rows;   /* at the end of the domain, that no circuit uses */
-    bool blinded;          /* the wires are random in the spare rows, which the permutation fixes; so is z */
-    bool public_is_added;  /* PI is the sum of x_i L_i; otherwise, minus that */
-    bool sigma_is_next;    /* sigma names a variable's next cell; otherwise, its previous one */
-    bool zero_is_fixed;    /* the cells of variable 0 form no cycle */
-    unsigned t1_place;     /* of T1 among C2's three parts. z is first, and T2 has the other place */
+    unsigned spare_rows;  /* at the end of the domain, that no circuit uses */
+    bool blinded;         /* the wires are random in the spare rows, which the permutation fixes; so is z */
+    bool public_is_added; /* PI is the sum of x_i L_i; otherwise, minus that */
+    bool sigma_is_next;   /* sigma names a variable's next cell; otherwise, its previous one */
+    bool zero_is_fixed;   /* the cells of variable 0 form no cycle */
+    unsigned t1_place;    /* of T1 among C2's three parts. z is first, and T2 has the other place */
 };
 
 /* Refuses a dialect that does not exist, and a size that it does not have. */

@@ -1,4 +1,5 @@
-/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit leaves out. */
+/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit leaves out.
+ */
 #include "workloads/fflonk/key.h"
 
 #include <inttypes.h>
@@ -28,8 +29,9 @@ static quern_status check_wires(const quern_fflonk_circuit *circuit, uint64_t va
         for (uint32_t row = 0; row < circuit->rows; row++) {
             uint32_t variable;
             memcpy(&variable, (const char *)circuit->wires[k] + row * sizeof variable, sizeof variable);
-            QN_REQUIRE(variable < variables, "row %" PRIu32 " names variable %" PRIu32 ", but there are %" PRIu64,
-                       row, variable, variables);
+            QN_REQUIRE(variable < variables,
+                       "row %" PRIu32 " names variable %" PRIu32 ", but there are %" PRIu64, row, variable,
+                       variables);
         }
     }
     return QUERN_OK;
@@ -39,10 +41,11 @@ static quern_status check_circuit(const quern_fflonk_circuit *circuit, const str
     const uint64_t n = qn_bit(circuit->log_size),
                    variables = 1 + (uint64_t)circuit->publics + circuit->privates + circuit->additions;
     QN_REQUIRE(circuit->rows <= n - dialect->spare_rows,
-               "a domain of %" PRIu64 " has room for %" PRIu64 " rows, not %" PRIu32, n, n - dialect->spare_rows,
+               "a domain of %" PRIu64 " has room for %" PRIu64 " rows, not %" PRIu32, n,
+               n - dialect->spare_rows, circuit->rows);
+    QN_REQUIRE(circuit->publics <= circuit->rows,
+               "%" PRIu32 " public signals need a row each, but there are %" PRIu32, circuit->publics,
                circuit->rows);
-    QN_REQUIRE(circuit->publics <= circuit->rows, "%" PRIu32 " public signals need a row each, but there are %" PRIu32,
-               circuit->publics, circuit->rows);
     QN_REQUIRE(variables <= UINT32_MAX, "a circuit has fewer than 2^32 variables");
     QN_REQUIRE(circuit->powers && circuit->power_count >= QN_POWERS_PER_ROW * n,
                "a domain of %" PRIu64 " needs %" PRIu64 " powers of tau, but there are %" PRIu64, n,
@@ -71,8 +74,8 @@ static quern_status make_buffers(quern_fflonk_key *key) {
     QN_TRY(quern_context_memory(context, &stats));
     const bool powers_away = qn_may_leave_device(context) && stats.available < whole,
                circuit_away = powers_away && stats.available < without_powers;
-    key->roomy =
-        stats.available / 2 >= whole + VALUE_BLOCKS * block + quern_msm_need(context, QN_POWERS_PER_ROW * key->n, 1);
+    key->roomy = stats.available / 2 >=
+                 whole + VALUE_BLOCKS * block + quern_msm_need(context, QN_POWERS_PER_ROW * key->n, 1);
     if (powers_away)
         qn_report_fallback(context, "the key and a proof need %s, and %s has %s, so %s in host memory",
                            qn_size(whole).text, context->facts.info.id, qn_size(stats.available).text,
@@ -112,7 +115,8 @@ static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_cir
     return QUERN_OK;
 }
 
-static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circuit *circuit, struct work *work) {
+static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
+                                struct work *work) {
     if (circuit->sigmas[0]) {
         for (unsigned k = 0; k < 3; k++)
             QN_TRY(quern_buffer_write(key->polynomials[QUERN_FFLONK_S1 + k], 0, circuit->sigmas[k],
@@ -123,7 +127,8 @@ static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circui
     QN_TRY(qn_vector_create(key, key->n, &work->points));
     QN_TRY(quern_fr_powers(qn_whole(work->points), quern_fr_of(1), key->omega));
     for (unsigned k = 0; k < 3; k++) {
-        QN_TRY(qn_permutation_label(key, qn_whole(work->values), k, qn_whole(work->cells), qn_whole(work->points)));
+        QN_TRY(qn_permutation_label(key, qn_whole(work->values), k, qn_whole(work->cells),
+                                    qn_whole(work->points)));
         QN_TRY(interpolate(key, work, QUERN_FFLONK_S1 + k));
     }
     return QUERN_OK;

@@ -47,7 +47,8 @@ static inline uint64_t qn_addition_order_offset(const quern_fflonk_key *key) {
     return qn_packed_offset(key->additions * sizeof(addition));
 }
 
-static inline quern_status qn_vector_create(const quern_fflonk_key *key, uint64_t count, quern_buffer **buffer) {
+static inline quern_status qn_vector_create(const quern_fflonk_key *key, uint64_t count,
+                                            quern_buffer **buffer) {
     return quern_buffer_create(key->context, count * sizeof(quern_fr), buffer);
 }
 
@@ -66,11 +67,11 @@ quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables
 quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **cells);
 
 /* The values of sigma k on the rows. */
-quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma, unsigned k, quern_slice cells,
-                                  quern_slice points);
+quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma, unsigned k,
+                                  quern_slice cells, quern_slice points);
 
-/* rows.c: a kernel of kernels/fflonk/rows.c, which writes `output` and reads `count` inputs. Unless args.count
- * is set, it is the output's length. */
+/* rows.c: a kernel of kernels/fflonk/rows.c, which writes `output` and reads `count` inputs. Unless
+ * args.count is set, it is the output's length. */
 quern_status qn_rows_run(enum qn_kernel kernel, row_args args, enum qn_access access, quern_slice output,
                          const quern_slice *inputs, unsigned count);
 

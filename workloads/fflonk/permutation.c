@@ -70,8 +70,8 @@ quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **c
     return status;
 }
 
-quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma, unsigned k, quern_slice cells,
-                                  quern_slice points) {
+quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma, unsigned k,
+                                  quern_slice cells, quern_slice points) {
     row_args args = {.option = 4 * (cells.bytes / sizeof(u32)) + k};
     for (int wire = 0; wire < 3; wire++)
         args.numbers[wire] = fr_from_api(quern_fr_of(key->dialect->cosets[wire]));

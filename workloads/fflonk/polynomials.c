@@ -6,8 +6,9 @@
 
 static quern_status request(struct qn_prover *prover, unsigned which) {
     prover->requested = which;
-    return which < QN_KEY_POLYNOMIALS ? qn_feed_request(&prover->feed, qn_whole(prover->key->polynomials[which]))
-                                      : QUERN_OK;
+    return which < QN_KEY_POLYNOMIALS
+               ? qn_feed_request(&prover->feed, qn_whole(prover->key->polynomials[which]))
+               : QUERN_OK;
 }
 
 quern_status qn_coefficients(struct qn_prover *prover, unsigned which, unsigned then, quern_slice *slice) {
@@ -37,8 +38,8 @@ quern_status qn_to_values(const quern_fflonk_key *key, unsigned domain, quern_sl
     const quern_fr shift = qn_shift_of(domain);
     if (polynomial.bytes > values.bytes) {
         const quern_slice top = qn_elements(polynomial, key->n, polynomial.bytes / sizeof shift - key->n);
-        QN_TRY(quern_buffer_copy(values.buffer, values.offset, polynomial.buffer, polynomial.offset, values.bytes,
-                                 NULL));
+        QN_TRY(quern_buffer_copy(values.buffer, values.offset, polynomial.buffer, polynomial.offset,
+                                 values.bytes, NULL));
         QN_TRY(quern_fr_add_scaled(values, 1, top, quern_fr_pow(shift, key->n)));
         polynomial = values;
     }

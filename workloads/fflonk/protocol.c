@@ -2,9 +2,9 @@
  * opens each Ci at the roots of Zi, where it equals its remainder ri. */
 #include "workloads/fflonk/protocol.h"
 
+#include "quern/bn254/pairing.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "quern/bn254/pairing.h"
 #include "workloads/bn254/host.h"
 
 #define ONE quern_fr_of(1)

@@ -1,5 +1,5 @@
-/* The prover's five rounds. C0, C1 and C2 each combine m polynomials as the sum of X^j f_j(X^m), and Z0, Z1 and
- * Z2 are polynomials in X^m. So a combination is divided part by part, by recurrence. */
+/* The prover's five rounds. C0, C1 and C2 each combine m polynomials as the sum of X^j f_j(X^m), and Z0, Z1
+ * and Z2 are polynomials in X^m. So a combination is divided part by part, by recurrence. */
 #include "workloads/fflonk/prover.h"
 
 #include <stdlib.h>
@@ -18,7 +18,8 @@ static struct combination combination_of(const struct qn_prover *prover, unsigne
                                      QUERN_FFLONK_QC, QUERN_FFLONK_S1, QUERN_FFLONK_S2, QUERN_FFLONK_S3,
                                      QN_NO_POLYNOMIAL}};
     if (index == 1)
-        return (struct combination){4, {QUERN_FFLONK_A, QUERN_FFLONK_B, QUERN_FFLONK_C, QN_T0, QN_NO_POLYNOMIAL}};
+        return (struct combination){
+            4, {QUERN_FFLONK_A, QUERN_FFLONK_B, QUERN_FFLONK_C, QN_T0, QN_NO_POLYNOMIAL}};
     struct combination c2 = {3, {QUERN_FFLONK_Z, QN_T2, QN_T2, QN_NO_POLYNOMIAL}};
     c2.parts[prover->key->dialect->t1_place] = QN_T1;
     return c2;
@@ -70,11 +71,12 @@ static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern
 static quern_status commit(struct qn_prover *prover, const char *stage, double done, quern_g1 *commitment) {
     qn_stop_feeding(prover);
     QN_TRY(qn_progress(prover->key->context, stage, done));
-    return quern_msm(commitment, qn_whole(prover->key->powers), 1, qn_whole(prover->combined), QUERN_SCALARS_FR);
+    return quern_msm(commitment, qn_whole(prover->key->powers), 1, qn_whole(prover->combined),
+                     QUERN_SCALARS_FR);
 }
 
-static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, const char *stage, double done,
-                                          quern_g1 *commitment) {
+static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, const char *stage,
+                                          double done, quern_g1 *commitment) {
     QN_TRY(start_combining(prover));
     QN_TRY(add_combination(prover, index, quern_fr_of(1)));
     QN_TRY(commit(prover, stage, done, commitment));

@@ -28,8 +28,8 @@ static quern_status add_gates(struct qn_prover *prover, unsigned domain, quern_s
     for (unsigned q = 0; q < QN_SELECTORS; q++) {
         quern_slice inputs[3] = {{0}, wires[wires_of[q].first], wires[1]};
         QN_TRY(qn_values(prover, q, domain, &inputs[0]));
-        QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gate, (row_args){.option = wires_of[q].count}, QN_UPDATE, sums,
-                           inputs, 1 + wires_of[q].count));
+        QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gate, (row_args){.option = wires_of[q].count}, QN_UPDATE,
+                           sums, inputs, 1 + wires_of[q].count));
         qn_values_done(prover, q, domain);
     }
     wires_done(prover, domain);
@@ -52,7 +52,8 @@ static quern_status divide_by_vanishing(const quern_fflonk_key *key, quern_slice
             if (other == k)
                 continue;
             for (unsigned j = 3; j-- > 0;)
-                column[j] = quern_fr_sub(j ? column[j - 1] : quern_fr_of(0), quern_fr_mul(column[j], constants[other]));
+                column[j] = quern_fr_sub(j ? column[j - 1] : quern_fr_of(0),
+                                         quern_fr_mul(column[j], constants[other]));
             denominator = quern_fr_mul(denominator, quern_fr_sub(constants[k], constants[other]));
         }
         const quern_fr inverse = quern_fr_inverse(denominator);
@@ -100,7 +101,8 @@ quern_status qn_make_t0(struct qn_prover *prover) {
 static quern_status multiply_by_factor(const struct qn_prover *prover, quern_slice products, unsigned k,
                                        quern_slice wire, quern_slice labels, uint64_t coset) {
     const quern_fr weight = quern_fr_mul(prover->protocol.beta, quern_fr_of(coset));
-    const row_args args = {.numbers = {fr_from_api(weight), fr_from_api(prover->protocol.gamma)}, .option = k > 0};
+    const row_args args = {.numbers = {fr_from_api(weight), fr_from_api(prover->protocol.gamma)},
+                           .option = k > 0};
     return qn_rows_run(QN_KERNEL_fflonk_rows_factor, args, k > 0 ? QN_UPDATE : QN_WRITE, products,
                        (quern_slice[]){wire, labels}, 2);
 }
@@ -111,7 +113,8 @@ static quern_status make_fractions(struct qn_prover *prover, unsigned domain, qu
     const quern_fflonk_key *key = prover->key;
     quern_slice wires[3], labels = denominators;
     QN_TRY(get_wires(prover, domain, wires));
-    QN_TRY((domain == QN_ROWS ? quern_fr_powers : qn_reversed_powers)(labels, qn_shift_of(domain), key->omega));
+    QN_TRY(
+        (domain == QN_ROWS ? quern_fr_powers : qn_reversed_powers)(labels, qn_shift_of(domain), key->omega));
     for (unsigned k = 0; k < 3; k++)
         QN_TRY(multiply_by_factor(prover, numerators, k, wires[k], labels, key->dialect->cosets[k]));
     for (unsigned k = 0; k < 3; k++) {
@@ -144,7 +147,8 @@ quern_status qn_make_z(struct qn_prover *prover) {
     QN_TRY(quern_fr_multiply(ratios, ratios, denominators));
     qn_vector_drop(&prover->work);
     QN_TRY(quern_fr_running_product(ratios, &total, ratios));
-    QN_REQUIRE(qn_fr_equal(total, quern_fr_of(1)), "the key is damaged: its permutation does not fit its wires");
+    QN_REQUIRE(qn_fr_equal(total, quern_fr_of(1)),
+               "the key is damaged: its permutation does not fit its wires");
     QN_TRY(qn_to_coefficients(key, QN_ROWS, ratios, ratios));
     return key->dialect->blinded ? blind_z(prover, z) : QUERN_OK;
 }

@@ -6,14 +6,15 @@ quern_status qn_rows_run(enum qn_kernel kernel, row_args args, enum qn_access ac
                          const quern_slice *inputs, unsigned count) {
     if (args.count == 0)
         args.count = output.bytes / sizeof(quern_fr);
-    struct qn_each each = {"fflonk prover's step", qn_vector_test, kernel, args.count, &args, sizeof args,
+    struct qn_each each = {"fflonk prover's step",   qn_vector_test, kernel, args.count, &args, sizeof args,
                            {{access, &output, 1, 0}}};
     for (unsigned k = 0; k < count; k++)
         each.operands[k + 1] = (struct qn_operand){QN_READ, &inputs[k], 1, 0};
     return qn_operate_each(&each);
 }
 
-static quern_status any_large(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4], bool *any) {
+static quern_status any_large(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4],
+                              bool *any) {
     const row_args args = {.numbers = {u256_of_limbs(bound)}, .count = numbers.bytes / sizeof(quern_fr)};
     uint32_t count = 0;
     QN_TRY(quern_buffer_fill(counter, 0, 0, sizeof count, NULL));
@@ -23,7 +24,8 @@ static quern_status any_large(quern_buffer *counter, quern_slice numbers, const 
     return QUERN_OK;
 }
 
-static quern_status bisect(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4], uint64_t *index) {
+static quern_status bisect(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4],
+                           uint64_t *index) {
     uint64_t count = numbers.bytes / sizeof(quern_fr);
     bool any = false;
     QN_TRY(any_large(counter, numbers, bound, &any));

@@ -1,9 +1,9 @@
 /* The verifier: it checks the form of everything, then runs the protocol's rounds. */
 #include "workloads/fflonk/verifier.h"
 
+#include "quern/bn254/pairing.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "quern/bn254/pairing.h"
 #include "workloads/fflonk/protocol.h"
 #include "workloads/fflonk/words.h"
 
@@ -14,7 +14,8 @@ quern_status qn_vkey_check(const quern_fflonk_vkey *vkey) {
                "the key's %u public signals do not fit its domain of 2^%u rows", vkey->publics,
                vkey->log_size);
     QN_REQUIRE(quern_g1_is_valid(vkey->c0), "the key's commitment C0 is not on the curve");
-    QN_REQUIRE(quern_g2_is_valid(vkey->tau_g2), "the key's G2 point is off the curve or outside the subgroup");
+    QN_REQUIRE(quern_g2_is_valid(vkey->tau_g2),
+               "the key's G2 point is off the curve or outside the subgroup");
     QN_REQUIRE(memcmp(&vkey->tau_g2, &(quern_g2){0}, sizeof vkey->tau_g2) != 0,
                "the key's G2 point is at infinity, so anyone could forge a proof");
     return QUERN_OK;

@@ -6,8 +6,8 @@
 
 static quern_status check_counts(const quern_fflonk_key *key, const quern_fflonk_witness *witness) {
     QN_REQUIRE(witness->public_count == key->vkey.publics && witness->private_count == key->privates,
-               "the witness has %" PRIu64 " public and %" PRIu64 " private values, but the key's circuit has %" PRIu32
-               " and %" PRIu32,
+               "the witness has %" PRIu64 " public and %" PRIu64
+               " private values, but the key's circuit has %" PRIu32 " and %" PRIu32,
                witness->public_count, witness->private_count, key->vkey.publics, key->privates);
     QN_REQUIRE((witness->publics || !witness->public_count) && (witness->privates || !witness->private_count),
                "the witness's values are NULL");
@@ -20,11 +20,12 @@ static quern_status upload(struct qn_prover *prover, const quern_fflonk_witness 
     const size_t each = sizeof(quern_fr);
     QN_TRY(quern_buffer_fill(all.buffer, 0, 0, each, NULL));
     QN_TRY(quern_buffer_write(all.buffer, each, witness->publics, publics * each, NULL));
-    QN_TRY(quern_buffer_write(all.buffer, (1 + publics) * each, witness->privates, witness->private_count * each,
-                              NULL));
+    QN_TRY(quern_buffer_write(all.buffer, (1 + publics) * each, witness->privates,
+                              witness->private_count * each, NULL));
     uint64_t large;
     QN_TRY(qn_find_large(slice, qn_fr_modulus, &large));
-    QN_REQUIRE(large == given, "the value of variable %" PRIu64 " is not below the order of BN254's groups", large);
+    QN_REQUIRE(large == given, "the value of variable %" PRIu64 " is not below the order of BN254's groups",
+               large);
     if (witness->are_integers)
         QN_TRY(quern_fr_from_integers(slice, slice));
     return quern_buffer_read(all.buffer, each, prover->publics, publics * each, NULL);
@@ -41,15 +42,16 @@ static quern_status add(struct qn_prover *prover, quern_slice variables) {
     return status;
 }
 
-static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice variables, quern_slice wires) {
+static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice variables,
+                              quern_slice wires) {
     const quern_fflonk_key *key = prover->key;
     quern_buffer **values = &prover->values[QN_ROWS][QUERN_FFLONK_A + k],
                  **polynomial = &prover->polynomials[QUERN_FFLONK_A + k];
     wires.offset += k * qn_wire_pitch(key) * sizeof(uint32_t);
     wires.bytes = key->rows * sizeof(uint32_t);
     QN_TRY(qn_vector_create(key, key->n, values));
-    QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gather, (row_args){.option = key->rows}, QN_WRITE, qn_whole(*values),
-                       (quern_slice[]){variables, wires}, 2));
+    QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gather, (row_args){.option = key->rows}, QN_WRITE,
+                       qn_whole(*values), (quern_slice[]){variables, wires}, 2));
     if (key->dialect->blinded) {
         const uint64_t bytes = key->dialect->spare_rows * sizeof(quern_fr);
         QN_TRY(qn_draw_blinding(prover));

@@ -26,8 +26,8 @@ typedef enum {
     QUERN_NTT_REVERSED, /* and here at the index with its bits reversed, which saves a pass */
 } quern_ntt_order;
 
-/* Transforms `count` polynomials. Each slice of values has the same power of two of elements. A polynomial may
- * have fewer coefficients, or be the same slice as its values. A NULL shift is 1; it is never 0. */
+/* Transforms `count` polynomials. Each slice of values has the same power of two of elements. A polynomial
+ * may have fewer coefficients, or be the same slice as its values. A NULL shift is 1; it is never 0. */
 QUERN_API quern_status quern_ntt_forward(quern_ntt_domain *domain, const quern_slice *values,
                                          const quern_slice *polynomials, size_t count, const quern_fr *shift,
                                          quern_ntt_order order);

@@ -41,7 +41,8 @@ QUERN_API quern_status quern_fr_running_product(quern_slice products, quern_fr *
 
 QUERN_API quern_status quern_fr_evaluate(quern_fr *value, quern_slice polynomial, quern_fr x);
 
-/* Divides by X - x. The quotient's last coefficient is 0. The remainder, which may be NULL, is the value at x.
+/* Divides by X - x. The quotient's last coefficient is 0. The remainder, which may be NULL, is the value at
+ * x.
  */
 QUERN_API quern_status quern_fr_divide(quern_slice quotient, quern_fr *remainder, quern_slice polynomial,
                                        quern_fr x);
