@@ -16,16 +16,8 @@ static const struct operation *const workloads[] = {
     air_operations,     //
     stacked_operations, //
     uhash_operations,   //
-    buffer_operations, //
-    probe_operations,  //
-    sim_operations,    //
-    fft_operations,    //
-    secure_operations, //
-    merkle_operations, //
-    mle_operations,    //
-    air_operations,    //
-    bn254_operations,  //
-    fflonk_operations, //
+    bn254_operations,   //
+    fflonk_operations,  //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {
