@@ -4,10 +4,10 @@
 
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/output.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -109,30 +109,19 @@ static void make_folders(char *path) {
     }
 }
 
-/* Closes the descriptor. */
-static bool write_entry(int descriptor, const char *const *key, const void *data, size_t bytes) {
-    FILE *file = fdopen(descriptor, "wb");
-    if (!file) {
-        close(descriptor);
-        return false;
-    }
-    const uint64_t hash = qn_cache_hash(data, bytes);
-    bool whole = true;
-    for (; whole && *key; key++)
-        whole = fwrite(*key, strlen(*key) + 1, 1, file) == 1;
-    whole = whole && fwrite(data, 1, bytes, file) == bytes && fwrite(&hash, sizeof hash, 1, file) == 1;
-    return fclose(file) == 0 && whole;
-}
-
 void qn_cache_write(enum qn_cached kind, const char *const *key, const void *data, size_t bytes) {
-    char path[PATH_MAX], draft[PATH_MAX];
+    char path[PATH_MAX];
     if (!find_entry(kind, key, path))
         return;
     make_folders(path);
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    const int descriptor = mkostemp(draft, O_CLOEXEC);
-    if (descriptor >= 0 && !(write_entry(descriptor, key, data, bytes) && rename(draft, path) == 0))
-        unlink(draft);
+    const uint64_t hash = qn_cache_hash(data, bytes);
+    struct qn_output output;
+    qn_output_open(&output, path, 0600);
+    for (; *key; key++)
+        qn_output_write(&output, *key, strlen(*key) + 1);
+    qn_output_write(&output, data, bytes);
+    qn_output_write(&output, &hash, sizeof hash);
+    qn_output_commit(&output, 1);
 }
 
 static bool is_entry(const char *name) {

@@ -1,0 +1,133 @@
+/* A draft lies in its file's folder. Where the file system allows, it has no name until it is complete, so
+ * that a killed process leaves nothing behind. */
+#include "support/output.h"
+
+#include "support/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Records errno as the failure unless `done`. */
+static quern_status expect(struct qn_output *output, bool done) {
+    char cause[128];
+    if (!done)
+        output->status = qn_fail(QUERN_INVALID, "%s: cannot write the file: %s", output->path,
+                                 strerror_r(errno, cause, sizeof cause));
+    return output->status;
+}
+
+static bool is_standard_output(const struct stat *facts) {
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == facts->st_dev &&
+           standard.st_ino == facts->st_ino;
+}
+
+/* The real path of the file, or for a new one that of its folder and its name. */
+static bool find_target(struct qn_output *output) {
+    if (realpath(output->path, output->target))
+        return true;
+    const char *slash = strrchr(output->path, '/'), *name = slash ? slash + 1 : output->path;
+    char folder[PATH_MAX], real[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - output->path), output->path);
+    if (errno != ENOENT || !*name || !realpath(folder, real))
+        return false;
+    errno = ENAMETOOLONG;
+    return snprintf(output->target, PATH_MAX, "%s/%s", real, name) < PATH_MAX;
+}
+
+static int folder_length(const struct qn_output *output) {
+    return (int)(strrchr(output->target, '/') + 1 - output->target);
+}
+
+static bool name_draft(struct qn_output *output) {
+    uint64_t token;
+    if (getentropy(&token, sizeof token) != 0)
+        return false;
+    snprintf(output->draft, PATH_MAX, "%.*squern-%016" PRIx64 ".part", folder_length(output), output->target,
+             token);
+    return true;
+}
+
+static bool open_draft(struct qn_output *output, unsigned mode) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", folder_length(output), output->target);
+    output->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (output->descriptor < 0 && name_draft(output))
+        output->descriptor = open(output->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    return output->descriptor >= 0;
+}
+
+quern_status qn_output_open(struct qn_output *output, const char *path, unsigned mode) {
+    *output = (struct qn_output){.path = path, .descriptor = -1};
+    struct stat old;
+    output->replaces = stat(path, &old) == 0;
+    if (!output->replaces)
+        return expect(output, find_target(output) && open_draft(output, mode));
+    errno = EISDIR;
+    QN_TRY(expect(output, !S_ISDIR(old.st_mode) && access(path, W_OK) == 0));
+    output->is_stream = !S_ISREG(old.st_mode) || is_standard_output(&old);
+    if (output->is_stream)
+        return QUERN_OK;
+    QN_TRY(expect(output, find_target(output) && open_draft(output, old.st_mode & 0777)));
+    fchmod(output->descriptor, old.st_mode & 0777); /* some file systems have no modes */
+    return QUERN_OK;
+}
+
+quern_status qn_output_write(struct qn_output *output, const void *data, uint64_t bytes) {
+    QN_TRY(output->status);
+    if (output->descriptor < 0) { /* not earlier: a pipe's reader would take a discard for the end */
+        output->descriptor = open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
+        QN_TRY(expect(output, output->descriptor >= 0));
+    }
+    for (uint64_t done = 0; done < bytes;) {
+        const ssize_t more = write(output->descriptor, (const char *)data + done, bytes - done);
+        QN_TRY(expect(output, more >= 0 || errno == EINTR));
+        done += more > 0 ? (uint64_t)more : 0;
+    }
+    output->written += bytes;
+    return QUERN_OK;
+}
+
+/* A draft that replaces a file reaches the disk first, so that a power cut cannot take both. */
+static quern_status complete(struct qn_output *output) {
+    if (output->status != QUERN_OK || output->is_stream)
+        return output->status;
+    QN_TRY(expect(output, !output->replaces || fsync(output->descriptor) == 0));
+    if (!output->draft[0]) {
+        char link[32];
+        snprintf(link, sizeof link, "/proc/self/fd/%d", output->descriptor);
+        QN_TRY(expect(output, name_draft(output) &&
+                                  linkat(AT_FDCWD, link, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) == 0));
+    }
+    const int closed = close(output->descriptor);
+    output->descriptor = -1;
+    return expect(output, closed == 0);
+}
+
+quern_status qn_output_commit(struct qn_output *outputs, size_t count) {
+    quern_status status = QUERN_OK;
+    for (size_t i = 0; i < count && status == QUERN_OK; i++)
+        status = complete(&outputs[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (status == QUERN_OK && !outputs[i].is_stream)
+            status = expect(&outputs[i], rename(outputs[i].draft, outputs[i].target) == 0);
+        qn_output_discard(&outputs[i]);
+    }
+    return status;
+}
+
+void qn_output_discard(struct qn_output *output) {
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->draft[0])
+        unlink(output->draft);
+    output->descriptor = -1;
+    output->draft[0] = '\0';
+}
