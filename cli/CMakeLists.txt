@@ -1,20 +1,10 @@
 # The command, build/quern. It finds the library beside itself. Of the library's own files it includes only the
 # inline helpers in support/.
-find_library(JANSSON_LIBRARY jansson)
-find_path(JANSSON_INCLUDE_DIR jansson.h)
-if(NOT JANSSON_LIBRARY OR NOT JANSSON_INCLUDE_DIR)
-  if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-    message(FATAL_ERROR "The command needs Jansson: install libjansson-dev (jansson-devel), or run ci/demo")
-  endif()
-  message(STATUS "The quern command is left out: Jansson was not found")
-  return()
-endif()
 
 # Objects of their own, because tests link them with a deliberately faulty library too.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(quern_commands OBJECT ${sources})
-target_include_directories(quern_commands PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}
-                           ${JANSSON_INCLUDE_DIR})
+target_include_directories(quern_commands PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR} ${JANSSON_INCLUDE_DIR})
 target_link_libraries(quern_commands PUBLIC ${JANSSON_LIBRARY} m)
 
 add_executable(quern_cli)

@@ -46,7 +46,8 @@ struct cli_command {
     enum cli_exit (*run)(struct cli *cli);
 };
 
-extern const struct cli_command cli_devices, cli_check, cli_bench, cli_demo, cli_sim, cli_clear_cache;
+extern const struct cli_command cli_devices, cli_check, cli_bench, cli_demo, cli_sim, cli_fflonk,
+    cli_clear_cache;
 
 extern const struct cli_command cli_uhash;
 

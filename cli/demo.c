@@ -1,6 +1,7 @@
 /* `quern demo`: each workload on an embedded example whose answer is known. */
 #include "cli/cli.h"
 #include "cli/demo_circle.h"
+#include "cli/demo_fflonk.h"
 #include "cli/demo_stacked.h"
 #include "cli/uhash.h"
 #include "quern/qasm.h"
@@ -167,6 +168,8 @@ static enum cli_exit run_demo(struct cli *cli) {
         code = show(&examples[i], context, cli->json ? results : NULL);
     if (code == CLI_DONE)
         code = demo_circle(context, cli->json ? results : NULL);
+    if (code == CLI_DONE)
+        code = demo_fflonk(context, cli->json ? results : NULL);
     if (code == CLI_DONE)
         code = demo_stacked(context, cli->json ? results : NULL);
     if (code == CLI_DONE)

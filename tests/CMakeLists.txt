@@ -8,6 +8,7 @@ foreach(example IN LISTS examples)
   target_link_libraries(example_${name} PRIVATE quern m)
   add_test(NAME example_${name} COMMAND example_${name})
 endforeach()
+set_property(TEST example_fflonk PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fflonk/tiny)
 
 add_test(NAME exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${CMAKE_NM} $<TARGET_FILE:quern>
                               ${PROJECT_SOURCE_DIR}/api/quern)

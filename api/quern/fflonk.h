@@ -2,6 +2,7 @@
 #ifndef QUERN_FFLONK_H
 #define QUERN_FFLONK_H
 
+#include "quern/fflonk/files.h"
 #include "quern/fflonk/prover.h"
 #include "quern/fflonk/types.h"
 #include "quern/fflonk/verifier.h"

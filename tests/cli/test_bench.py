@@ -87,6 +87,9 @@ class Demo(CommandTest):
         self.assertEqual((stacked["claims"], stacked["openings"]), (2 * 26 + 40, 3))
         self.assertEqual((stacked["true_claims_pass"], stacked["false_claims_pass"]), (True, False))
 
+    def test_the_proof_holds_for_its_own_public_value_alone(self):
+        self.assertIn("for 35 the proof is valid; for 36 it is not valid", self.quern("demo").stdout)
+
     def test_it_draws_the_answers(self):
         self.assertRegex(self.quern("demo").stdout, r"\n +1011 +9\d\d +#{37,}\n")
 

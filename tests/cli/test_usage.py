@@ -9,7 +9,7 @@ from pathlib import Path
 
 from command import ROOT, CommandTest
 
-COMMANDS = ["devices", "check", "bench", "demo", "sim", "uhash", "clear-cache"]
+COMMANDS = ["devices", "check", "bench", "demo", "sim", "fflonk", "uhash", "clear-cache"]
 QUICK = ["check", "buffer-fill", "--small"]
 
 

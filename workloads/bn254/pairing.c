@@ -66,7 +66,12 @@ static fq2 fq2_inverse(fq2 a) {
     return fq2_scale(fq2_conjugate(a), qn_fq_inverse(fq2_mul(a, fq2_conjugate(a)).re));
 }
 
-static fq2 times_w6(fq2 a);
+/* (9 + i) a */
+static fq2 times_w6(fq2 a) {
+    const fq2 twice = fq2_add(a, a), fourfold = fq2_add(twice, twice),
+              ninefold = fq2_add(fq2_add(fourfold, fourfold), a);
+    return (fq2){qn_fq_sub(ninefold.re, a.im), qn_fq_add(ninefold.im, a.re)};
+}
 
 /* w^(q - 1), which is (9 + i)^((q - 1) / 6). */
 static fq2 frobenius_factor(void) {
@@ -79,13 +84,6 @@ static fq2 frobenius_factor(void) {
             power = times_w6(power);
     }
     return power;
-}
-
-/* (9 + i) a */
-static fq2 times_w6(fq2 a) {
-    const fq2 twice = fq2_add(a, a), fourfold = fq2_add(twice, twice),
-              ninefold = fq2_add(fq2_add(fourfold, fourfold), a);
-    return (fq2){qn_fq_sub(ninefold.re, a.im), qn_fq_add(ninefold.im, a.re)};
 }
 
 static fq12 fq12_reduce(const fq2 sums[12]) {

@@ -1,0 +1,64 @@
+/* bellman's uncompressed points. */
+#include "workloads/fflonk/files/bellman.h"
+
+#include "quern/bn254/pairing.h"
+#include "workloads/fflonk/words.h"
+
+static const uint8_t infinity[sizeof(quern_g1)] = {0x40};
+static const quern_g1 zeros;
+
+static bool read_fq(quern_fq *x, const uint8_t *word) {
+    uint64_t integer[4];
+    qn_word_to_integer(integer, word);
+    return qn_fq_from_integer(x, integer) == QUERN_OK;
+}
+
+bool qn_bellman_read_g1(quern_g1 *point, const uint8_t bytes[sizeof(quern_g1)]) {
+    *point = zeros;
+    return memcmp(bytes, infinity, sizeof infinity) == 0 ||
+           (read_fq(&point->x, bytes) && read_fq(&point->y, bytes + QN_WORD_BYTES) &&
+            memcmp(point, &zeros, sizeof zeros) != 0 && quern_g1_is_valid(*point));
+}
+
+static bool take_g2(struct qn_cursor *cursor, quern_g2 *point) {
+    uint8_t words[4][QN_WORD_BYTES];
+    qn_take(cursor, words, sizeof words);
+    return read_fq(&point->x[1], words[0]) && read_fq(&point->x[0], words[1]) &&
+           read_fq(&point->y[1], words[2]) && read_fq(&point->y[0], words[3]);
+}
+
+quern_status qn_bellman_take_g2s(struct qn_cursor *cursor, quern_g2 *tau_g2) {
+    const quern_g2 generator = quern_g2_generator();
+    quern_g2 first;
+    QN_REQUIRE(cursor->left >= 2 * sizeof first, "the file is cut short: it ends in its G2 points");
+    QN_REQUIRE(take_g2(cursor, &first) && memcmp(&first, &generator, sizeof first) == 0,
+               "the first G2 point is not BN254's generator");
+    QN_REQUIRE(take_g2(cursor, tau_g2) && quern_g2_is_valid(*tau_g2),
+               "the second G2 point is off the curve or outside the subgroup");
+    return QUERN_OK;
+}
+
+static void put_fq(struct qn_output *output, quern_fq x) {
+    uint8_t word[QN_WORD_BYTES];
+    qn_word_of_fq(word, x);
+    qn_output_write(output, word, sizeof word);
+}
+
+void qn_bellman_put_g1(struct qn_output *output, quern_g1 point) {
+    if (memcmp(&point, &zeros, sizeof zeros) == 0) {
+        qn_output_write(output, infinity, sizeof infinity);
+    } else {
+        put_fq(output, point.x);
+        put_fq(output, point.y);
+    }
+}
+
+void qn_bellman_put_g2s(struct qn_output *output, quern_g2 tau_g2) {
+    const quern_g2 points[2] = {quern_g2_generator(), tau_g2};
+    for (const quern_g2 *point = points; point < points + 2; point++) {
+        put_fq(output, point->x[1]);
+        put_fq(output, point->x[0]);
+        put_fq(output, point->y[1]);
+        put_fq(output, point->y[0]);
+    }
+}

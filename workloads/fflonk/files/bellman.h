@@ -1,0 +1,17 @@
+/* Points as ZKsync's bellman stores them: coordinates as words, the imaginary part first in G2. The point at
+ * infinity is the byte 0x40, then zeros. */
+#ifndef QN_FFLONK_BELLMAN_H
+#define QN_FFLONK_BELLMAN_H
+
+#include "workloads/fflonk/files/file.h"
+
+/* False unless the point is valid. */
+bool qn_bellman_read_g1(quern_g1 *point, const uint8_t bytes[sizeof(quern_g1)]);
+
+/* Both files end with the generator of G2 and tau times it. */
+quern_status qn_bellman_take_g2s(struct qn_cursor *cursor, quern_g2 *tau_g2);
+
+void qn_bellman_put_g1(struct qn_output *output, quern_g1 point);
+void qn_bellman_put_g2s(struct qn_output *output, quern_g2 tau_g2);
+
+#endif

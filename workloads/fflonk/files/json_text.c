@@ -1,0 +1,152 @@
+/* Between JSON files and trees whose numbers are strings. */
+#include "workloads/fflonk/files/json_text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_BYTES = 16 << 20, MAX_DIGITS = 78 };
+
+static const char digits[] = "0123456789";
+
+static bool is_one_of(char c, const char *set) {
+    return c && strchr(set, c);
+}
+
+/* `quoted` has room for twice the text and one more. Returns its length. */
+static size_t quote_numbers(char *quoted, const char *text, size_t bytes) {
+    size_t length = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < bytes;) {
+        if (!in_string && is_one_of(text[i], "-0123456789")) {
+            quoted[length++] = '"';
+            while (i < bytes && is_one_of(text[i], "+-.eE0123456789"))
+                quoted[length++] = text[i++];
+            quoted[length++] = '"';
+            continue;
+        }
+        if (text[i] == '"')
+            in_string = !in_string;
+        else if (in_string && text[i] == '\\' && i + 1 < bytes)
+            quoted[length++] = text[i++];
+        quoted[length++] = text[i++];
+    }
+    return length;
+}
+
+/* For our own text, where no string has a digit at its start unless it is a number. */
+static void unquote_numbers(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        const size_t count = *from == '"' ? strspn(from + 1, digits) : 0;
+        if (count) {
+            to = (char *)memmove(to, from + 1, count) + count;
+            from += count + 1;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
+/* Reads to the end, so a pipe serves too. */
+static quern_status read_text(const char *path, const char *needed, char *text, size_t *bytes) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return qn_fail_to_read();
+    *bytes = fread(text, 1, MAX_BYTES + 1, file);
+    const quern_status status = ferror(file) ? qn_fail_to_read() : QUERN_OK;
+    fclose(file);
+    QN_TRY(status);
+    QN_TRY(qn_refuse_iden3((struct qn_cursor){.at = (const uint8_t *)text, .left = *bytes}, needed));
+    QN_REQUIRE(*bytes, "the file is empty");
+    QN_REQUIRE(!memchr(text, 0, *bytes),
+               "the file has NUL bytes, so it is UTF-16 or not text at all; save it as UTF-8");
+    QN_REQUIRE(*bytes <= MAX_BYTES, "the file is longer than %s", qn_size(MAX_BYTES).text);
+    return QUERN_OK;
+}
+
+static quern_status parse(const char *path, const char *text, size_t bytes, char *quoted, json_t **root) {
+    const size_t mark = bytes >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t error;
+    *root =
+        json_loadb(quoted, quote_numbers(quoted, text + mark, bytes - mark), JSON_REJECT_DUPLICATES, &error);
+    if (!*root && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
+        return qn_fail_host_memory();
+    QN_REQUIRE(*root, "%s:%d: this is not JSON: %s", path, error.line, error.text);
+    return QUERN_OK;
+}
+
+quern_status qn_json_load(const char *path, const char *needed, json_t **root) {
+    *root = NULL;
+    char *text = malloc(3 * MAX_BYTES + 1); /* and then its quoted copy; only what is used is touched */
+    if (!text)
+        return qn_fail_host_memory();
+    size_t bytes = 0;
+    quern_status status = qn_blame_file(read_text(path, needed, text, &bytes), path);
+    if (status == QUERN_OK)
+        status = parse(path, text, bytes, text + bytes, root);
+    free(text);
+    return status;
+}
+
+quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare) {
+    const size_t flags = bare ? JSON_COMPACT : JSON_INDENT(1),
+                 bytes = root ? json_dumpb(root, NULL, 0, flags) : 0;
+    char *text = bytes ? calloc(bytes + 1, 1) : NULL;
+    if (!text || json_dumpb(root, text, bytes, flags) != bytes)
+        output->status = qn_fail_host_memory();
+    else {
+        if (bare)
+            unquote_numbers(text);
+        qn_output_write(output, text, strlen(text));
+    }
+    free(text);
+    json_decref(root);
+    return output->status;
+}
+
+quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs) {
+    QN_REQUIRE(value, "%s is missing", name);
+    const char *text = json_is_string(value) ? json_string_value(value) : "", *first = text + (*text == '-');
+    QN_REQUIRE(*first && !first[strspn(first, digits)], "%s is not a whole decimal number", name);
+    if (first != text || (first[0] == '0' && first[1]))
+        return qn_fail(QUERN_REJECTED, "%s is not canonical: it has a sign or a leading zero", name);
+    memset(integer, 0, limbs * sizeof *integer);
+    for (; *text; text++) {
+        __uint128_t carry = (unsigned)(*text - '0');
+        for (unsigned i = 0; i < limbs; i++, carry >>= 64)
+            integer[i] = (uint64_t)(carry += (__uint128_t)integer[i] * 10);
+        if (carry)
+            return qn_fail(QUERN_REJECTED, "%s is not canonical: it has more than %u bits", name, 64 * limbs);
+    }
+    return QUERN_OK;
+}
+
+json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs) {
+    uint64_t rest[4] = {0};
+    char text[MAX_DIGITS + 1] = "", *first = text + MAX_DIGITS;
+    memcpy(rest, integer, limbs * sizeof *integer);
+    do {
+        __uint128_t remainder = 0;
+        for (unsigned i = limbs; i--; remainder %= 10) {
+            remainder = remainder << 64 | rest[i];
+            rest[i] = (uint64_t)(remainder / 10);
+        }
+        *--first = digits[remainder];
+    } while (rest[0] | rest[1] | rest[2] | rest[3]);
+    return json_string(first);
+}
+
+quern_status qn_json_list(const json_t *value, const char *name, size_t count) {
+    QN_REQUIRE(value, "%s is missing", name);
+    QN_REQUIRE(json_is_array(value) && json_array_size(value) == count, "%s is not a list of %zu items", name,
+               count);
+    return QUERN_OK;
+}
+
+json_t *qn_json_append(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
