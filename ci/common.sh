@@ -107,6 +107,16 @@ need_python_packages() {
     cp "$2" "$prefix/requirements.txt"
 }
 
+# need_node_packages NAME FOLDER keeps in $tools/NAME a copy of the folder's scripts, and the packages that it locks.
+need_node_packages() {
+    local prefix=$tools/$1
+    need_conda_packages "$tools/node-22" nodejs=22
+    export PATH=$tools/node-22/bin:$PATH
+    mkdir -p "$prefix"
+    cp "$2"/*.js "$2"/package*.json "$prefix"
+    npm ci --prefix "$prefix" --ignore-scripts --no-audit --no-fund --silent >&2
+}
+
 # Puts on the PATH the one release of Rust that is known to build Stwo, with rustfmt and clippy: the host's, if it is
 # that, or else conda-forge's. Stwo uses unstable features, which RUSTC_BOOTSTRAP allows.
 need_rust() {

@@ -1,0 +1,72 @@
+"""usage: with_snarkjs.py FOLDER
+
+Runs quern beside snarkjs and its Solidity verifier. FOLDER has a copy of this folder, after `npm ci`.
+QUERN_PROGRAM names the command, and QUERN_DEVICE the device.
+"""
+
+import hashlib
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "cli"))
+import iden3
+from fflonk import FIXTURES, PTAU, SMALL_PTAU, FflonkTest, load
+
+TOOLS = Path(sys.argv.pop(1)).resolve()
+PROVE = ("prove", "our.zkey", "wtns", "proof.json", "public.json")
+VERIFY = ("verify", "vkey.json", "public.json", "proof.json")
+
+
+def node(script, *words):
+    return subprocess.run(
+        ["node", TOOLS / script, *words], stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def snarkjs(*words):
+    node("node_modules/snarkjs/build/cli.cjs", *words)
+
+
+def circuits():
+    for name in ("tiny", "sums", "poseidon"):
+        yield name, [(FIXTURES / name / file).read_bytes() for file in ("circuit.r1cs", "witness.wtns")]
+    yield from iden3.CIRCUITS.items()
+
+
+class Snarkjs(FflonkTest):
+    def test_keys_are_equal_and_each_accepts_the_others_proofs(self):
+        for name, (r1cs, wtns) in circuits():
+            with self.subTest(name):
+                inputs = self.file("r1cs", r1cs), SMALL_PTAU if name == "tiny" else PTAU
+                self.file("wtns", wtns)
+                snarkjs("fflonk", "setup", *inputs, "their.zkey")
+                theirs = Path("their.zkey").read_bytes()
+                self.assertEqual(hashlib.sha256(theirs).hexdigest(), load(FIXTURES / "zkeys.json")[name])
+                self.fflonk("setup", *inputs, "our.zkey")
+                self.assertTrue(Path("our.zkey").read_bytes() == theirs)
+                self.fflonk("vkey", "our.zkey", "vkey.json")
+                self.fflonk(*PROVE)
+                snarkjs("fflonk", *VERIFY)
+                snarkjs("fflonk", *PROVE)
+                self.fflonk(*VERIFY)
+
+    def test_the_solidity_verifier_accepts_our_proof_and_needs_its_hint(self):
+        for name in ("tiny", "sums"):
+            zkey = FIXTURES / name / "circuit.zkey"
+            snarkjs("zkey", "export", "solidityverifier", zkey, "verifier.sol")
+            self.fflonk("prove", zkey, FIXTURES / name / "witness.wtns", "proof.json", "public.json")
+            self.assertEqual(node("evm.js", "verifier.sol", "public.json", "proof.json"), "true\n")
+            proof = load("proof.json")
+            proof["evaluations"]["inv"] = str(int(proof["evaluations"]["inv"]) ^ 1)
+            self.assertEqual(
+                node("evm.js", "verifier.sol", "public.json", self.file("forged", proof)), "false\n"
+            )
+
+    def test_noble_gives_the_pairings_fixture(self):
+        self.assertEqual(node("vectors.js"), (FIXTURES / "../bn254/noble.json").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()

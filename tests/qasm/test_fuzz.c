@@ -1,0 +1,101 @@
+/* Damaged copies of the fixtures are refused with a line, or else read and run. The sanitizer build watches.
+ */
+#include "tests/qasm/circuits.h"
+#include "tests/support/bytes.h"
+
+#include <glob.h>
+
+enum { MOST_BYTES = 6000, MOST_QUBITS = 8, MOST_STEPS = 100000 };
+
+static const char *const words[] = {"(",
+                                    ")",
+                                    "[",
+                                    "]",
+                                    "{",
+                                    "}",
+                                    ";",
+                                    ",",
+                                    ":",
+                                    "-",
+                                    "**",
+                                    "/",
+                                    "@",
+                                    "\"",
+                                    "/*",
+                                    "//",
+                                    "\r\n",
+                                    "\xEF\xBB\xBF",
+                                    "π",
+                                    "0",
+                                    "1",
+                                    "-1",
+                                    "64",
+                                    "1e308",
+                                    "/0",
+                                    "4294967296",
+                                    "9223372036854775807",
+                                    "$3",
+                                    "q",
+                                    "c",
+                                    "[0:0:1]",
+                                    "ctrl @ ",
+                                    "pow(1e9) @ ",
+                                    "inv @ ",
+                                    "if (c) ",
+                                    "else ",
+                                    "measure ",
+                                    "reset ",
+                                    "gate g a { g a; }",
+                                    "while (true) { }",
+                                    "for int i in [0:9] ",
+                                    "qubit[2] z;",
+                                    "bit[70] y;",
+                                    "const int n = ",
+                                    "def f() { f(); }",
+                                    "let w = ",
+                                    "break;",
+                                    NULL};
+
+static bool is_read(quern_context *context, struct bytes text) {
+    quern_circuit *circuit = NULL;
+    const quern_qasm_options options = {.max_steps = MOST_STEPS};
+    quern_status status = quern_qasm_parse((const char *)text.at, text.count, "fuzz", &options, &circuit);
+    const unsigned qubits = circuit ? quern_circuit_describe(circuit)->qubits : 0;
+    if (qubits > 0 && qubits <= MOST_QUBITS) {
+        quern_sim *sim = sim_for(context, circuit);
+        quern_counts *counts = NULL;
+        status = quern_circuit_run(circuit, sim, 2, &(uint64_t){1}, &counts);
+        quern_counts_destroy(counts);
+        quern_sim_destroy(sim);
+    }
+    quern_circuit_destroy(circuit);
+    if (status != QUERN_OK && (status != QUERN_INVALID || strncmp(quern_error(), "fuzz:", 5) != 0))
+        fail_msg("status %d, %s\nin: %s", status, quern_error(), (const char *)text.at);
+    return status == QUERN_OK;
+}
+
+static void damaged_circuits_are_refused_or_run(void **state) {
+    struct qn_random random = fuzz_random();
+    glob_t found;
+    assert_int_equal(glob(FIXTURES "/qasm/*.qasm", 0, NULL, &found), 0);
+    unsigned tried = 0, read = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const struct bytes original = read_bytes(found.gl_pathv[i]),
+                           other = read_bytes(found.gl_pathv[(i + 1) % found.gl_pathc]);
+        for (unsigned round = 0; original.count <= MOST_BYTES && round < fuzz_rounds(150); round++, tried++) {
+            const struct bytes text = mutated(&random, original, round % 2 ? original : other, words);
+            read += is_read(*state, text);
+            free(text.at);
+        }
+        free(original.at);
+        free(other.at);
+    }
+    globfree(&found);
+    print_message("%u of %u were read\n", read, tried);
+    assert_in_range(read, tried / 50, tried / 2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(damaged_circuits_are_refused_or_run)};
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
