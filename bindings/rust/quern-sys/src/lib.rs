@@ -1,6 +1,8 @@
 //! The C API of quern, as far as the `quern` crate uses it. The headers in `api/quern/` are the reference.
 #![allow(non_camel_case_types)]
 
+pub mod fflonk;
+
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub mod borrow;

@@ -15,6 +15,7 @@ mod buffer;
 mod circle;
 mod context;
 mod error;
+pub mod fflonk;
 mod merkle;
 mod mle;
 pub mod stacked;
