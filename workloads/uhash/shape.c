@@ -28,11 +28,13 @@ static uint64_t in_flight(const struct qn_device_facts *facts, struct qn_shape s
            shape.values[QN_UHASH_BATCHES];
 }
 
-/* Sixteen lanes outrun the SHA instructions. */
+/* Sixteen lanes outrun the SHA instructions, and are then quick enough to need a second pack for the waits.
+ */
 static struct qn_shape guess(const struct qn_device_facts *facts) {
     if (facts->info.is_gpu)
         return (struct qn_shape){{(uint32_t)qn_min(256, facts->max_items), 2}};
-    return (struct qn_shape){{1, 1, facts->has_sha && facts->vector_bytes < 64}};
+    return facts->vector_bytes == 64 ? (struct qn_shape){{2, 1, false}}
+                                     : (struct qn_shape){{1, 1, facts->has_sha}};
 }
 
 static quern_status measure(void *context, struct qn_shape shape, double *per_second) {
