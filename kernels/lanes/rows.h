@@ -74,6 +74,11 @@ QK_FUNCTION void qk_prefetch(QK_GLOBAL const qk_quad *quad) {
 #if defined(QK_CUDA) || defined(QK_PTX)
 #define QK_TRADES 1
 
+/* Word by word, since nvcc makes a store of `which ? a : b` two stores, each by half of the wave. */
+QK_FUNCTION qk_quad qk_quad_choose(bool which, qk_quad a, qk_quad b) {
+    return qk_quad_of(which ? a.x : b.x, which ? a.y : b.y, which ? a.z : b.z, which ? a.w : b.w);
+}
+
 /* Where QK_TRADES is defined: the quad that item `item ^ 1` gives. The group's first `callers` items, an even
  * number, call it together. */
 QK_FUNCTION qk_quad qk_trade(qk_quad quad, u32 item, u32 callers) {

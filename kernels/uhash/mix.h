@@ -60,10 +60,10 @@ QK_FUNCTION qk_quad uhash_expand(qk_quad x, qk_quad key, QK_LOCAL const u32 *tab
 QK_FUNCTION void uhash_write_block(QK_GLOBAL qk_quad *to, qk_quad x, qk_quad y, u32 item, u32 callers) {
 #ifdef QK_TRADES
     const bool odd = item % 2;
-    const qk_quad theirs = qk_trade(odd ? x : y, item, callers);
+    const qk_quad theirs = qk_trade(qk_quad_choose(odd, x, y), item, callers);
+    const qk_quad first = qk_quad_choose(odd, theirs, x), second = qk_quad_choose(odd, y, theirs);
     to -= odd ? UHASH_BLOCK_QUADS - 1 : 0;
-    to[0] = to[2] = odd ? theirs : x;
-    to[4] = to[6] = odd ? y : theirs;
+    to[0] = first, to[2] = first, to[4] = second, to[6] = second;
 #else
     (void)item, (void)callers;
     to[0] = x, to[1] = y, to[2] = x, to[3] = y;
