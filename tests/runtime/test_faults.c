@@ -176,8 +176,8 @@ static quern_status reduce_stacked(quern_context *context, double results[RESULT
     struct stacked_case job = {.l_skip = 2, .n_stack = 7, .shapes = {{9, 40, true, 0}, {1, 3, false, 0}}};
     quern_babybear4 digests[2] = {0};
     const quern_status status = run_stacked_case(&job, context, digests);
-    for (int k = 0; k < 8; k++)
-        results[k] = digests[k / 4].c[k % 4];
+    for (int k = 0; k < 4; k++)
+        results[k] = digests[0].c[k], results[4 + k] = digests[1].c[k];
     return status;
 }
 

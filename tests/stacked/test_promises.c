@@ -59,6 +59,33 @@ static void parked_traces_return_when_there_is_room(void **state) {
     quern_context_destroy(context);
 }
 
+static void a_trace_that_another_job_parks_between_rounds_comes_back(void **state) {
+    struct meddler meddler = {0};
+    struct stacked_case it = example;
+    quern_context *context = meddled_context(&meddler, (quern_options){.memory_limit = 2 << 20});
+    quern_stacked *prover = NULL;
+    quern_babybear4 lambda, openings[80];
+    assert_ok(open_stacked_case(&it, context));
+    assert_same_proof(context, &it, *state);
+    assert_ok(quern_sponge_sample(&(quern_sponge){0}, lambda.c, 4));
+    assert_ok(quern_stacked_create(context, &it.job, lambda, &prover));
+    quern_buffer *buffers[2] = {it.traces[0].values.buffer};
+    struct qn_job other;
+    assert_ok(quern_buffer_create(context, 2 << 20, &buffers[1]));
+    assert_ok(qn_job_begin(context, buffers, 2, &other));
+    qn_job_end(&other);
+    assert_non_null(buffers[0]->parked);
+    for (unsigned round = 0; round <= it.n_stack; round++)
+        assert_ok(quern_stacked_fold(prover, it.u[round]));
+    assert_ok(quern_stacked_openings(prover, openings));
+    assert_memory_equal(openings, it.proof + it.sizes.proof - it.sizes.openings,
+                        it.sizes.openings * sizeof *openings);
+    quern_stacked_destroy(prover);
+    quern_buffer_destroy(buffers[1]);
+    close_stacked_case(&it);
+    quern_context_destroy(context);
+}
+
 /* Borrowed memory is outside the budget, and can never be parked. */
 static void the_callers_own_memory_is_read_where_it_is(void **state) {
     if (!((quern_context *)*state)->backend->native_handles)
@@ -162,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_over_the_budget_streams_or_leaves_for_the_cpu),
         cmocka_unit_test(parked_traces_return_when_there_is_room),
+        cmocka_unit_test(a_trace_that_another_job_parks_between_rounds_comes_back),
         cmocka_unit_test(the_callers_own_memory_is_read_where_it_is),
         cmocka_unit_test(the_stated_need_is_just_enough),
         cmocka_unit_test(the_benchmarks_need_under_half_their_traces),

@@ -120,7 +120,7 @@ static struct sum stack(const struct stacked_case *it, number lambda) {
 }
 
 /* The sum with its lowest variable bound, which has these weights. Unless `stays`, the sum becomes that. */
-static number bind(struct sum *sum, const number *weights, size_t size, bool stays) {
+static number bind_lowest(struct sum *sum, const number *weights, size_t size, bool stays) {
     number total = zero;
     for (size_t x = 0; x < sum->count / size; x++) {
         number cell = zero, weight = zero;
@@ -152,10 +152,10 @@ static void compare_first_round(quern_stacked *prover, struct stacked_case *it, 
     for (size_t k = it->sizes.coefficients; k-- > 0;)
         value = add(mul(value, z), from_api(it->proof[k]));
     lagrange(weights, it->l_skip, z);
-    assert_same(to_api(value), bind(sum, weights, qn_bit(it->l_skip), true));
+    assert_same(to_api(value), bind_lowest(sum, weights, qn_bit(it->l_skip), true));
     assert_ok(quern_stacked_fold(prover, to_api(u)));
     lagrange(weights, it->l_skip, u);
-    bind(sum, weights, qn_bit(it->l_skip), false);
+    bind_lowest(sum, weights, qn_bit(it->l_skip), false);
 }
 
 static void compare_rounds(quern_context *context, struct stacked_case *it, struct qn_random *random,
@@ -171,10 +171,10 @@ static void compare_rounds(quern_context *context, struct stacked_case *it, stru
         const number u = draw(random, it->l_skip, awkward);
         quern_babybear4 values[2];
         assert_ok(quern_stacked_round(prover, values));
-        assert_same(values[0], bind(&sum, (number[]){zero, one}, 2, true));
-        assert_same(values[1], bind(&sum, (number[]){{{P - 1}}, {{2}}}, 2, true));
+        assert_same(values[0], bind_lowest(&sum, (number[]){zero, one}, 2, true));
+        assert_same(values[1], bind_lowest(&sum, (number[]){{{P - 1}}, {{2}}}, 2, true));
         assert_ok(quern_stacked_fold(prover, to_api(u)));
-        bind(&sum, (number[]){sub(one, u), u}, 2, false);
+        bind_lowest(&sum, (number[]){sub(one, u), u}, 2, false);
     }
     assert_ok(quern_stacked_openings(prover, it->proof));
     for (size_t k = 0; k < sum.count; k++)

@@ -1,4 +1,4 @@
-"""Prints poseidon2_constants.inc: the round constants that the Poseidon papers draw from a Grain shift register."""
+"""Prints poseidon2_constants.inc: the round constants, which are drawn from a Grain shift register."""
 
 from collections.abc import Iterator
 from itertools import islice

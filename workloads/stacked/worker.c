@@ -24,7 +24,7 @@ static quern_status allocate_host(struct qn_worker *worker) {
     worker->slices = calloc(worker->layout->count + 1, sizeof *worker->slices);
     worker->buffers = (quern_buffer **)malloc((worker->layout->count + 1) * sizeof *worker->buffers);
     worker->tables = calloc(1, plan->note_bytes);
-    worker->counters = malloc(results * STACKED_RESULT_WORDS * sizeof(u32));
+    worker->counters = malloc(4 * results * sizeof *worker->counters);
     worker->results = malloc(results * sizeof *worker->results);
     return worker->slices && worker->buffers && worker->tables && worker->counters && worker->results
                ? QUERN_OK
@@ -95,6 +95,17 @@ static quern_status unpark_traces(struct qn_worker *worker) {
         qn_job_end(&job);
     }
     return QUERN_OK;
+}
+
+quern_status qn_worker_recall(struct qn_worker *worker) {
+    if (worker->window_bytes || reaches_all(worker))
+        return QUERN_OK;
+    QN_TRY(unpark_traces(worker));
+    return reaches_all(worker) ? QUERN_OK
+                               : qn_fail(QUERN_NO_MEMORY,
+                                         "another job took a trace off %s during a stacked reduction, and it "
+                                         "has no room to return",
+                                         worker->context->facts.info.id);
 }
 
 /* The scratch words and a window come first, and may drive traces out. If even they do not fit, they are in

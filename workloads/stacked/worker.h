@@ -48,6 +48,10 @@ quern_status qn_stacked_known_answers(quern_context *context);
 
 /* Between the worker's files. */
 
+/* Between two rounds, another job that shares a trace's buffer may have taken it to the CPU. Unless there is
+ * a window, this brings it back. */
+quern_status qn_worker_recall(struct qn_worker *worker);
+
 static inline struct qn_span qn_worker_span(const struct qn_worker *worker, uint64_t offset) {
     const struct qn_span span = qn_job_span(worker->own);
     return (struct qn_span){span.memory, span.offset + offset};

@@ -139,6 +139,7 @@ static quern_status start(const struct qn_worker *worker, const struct qn_stage 
 }
 
 quern_status qn_worker_start(struct qn_worker *worker, const struct qn_stage *stage) {
+    QN_TRY(qn_worker_recall(worker));
     QN_TRY(start(worker, stage));
     if (!worker->twin)
         return QUERN_OK;
