@@ -3,6 +3,7 @@
 #ifndef QK_FIELD_BABYBEAR_H
 #define QK_FIELD_BABYBEAR_H
 
+#include "kernels/lanes/quad.h"
 #include "kernels/lanes/wide.h"
 
 #define BB_P 0x78000001U
@@ -43,6 +44,14 @@ QK_FUNCTION u32x bb_reduce_sum(u64x sum) {
     u32x high;
     const u32x low = u64x_words(sum, &high);
     return bb_reduce(low, high);
+}
+
+/* The sum of the lanes, not reduced. */
+QK_FUNCTION u64 bb_lane_total(u32x x) {
+    u64 total = 0;
+    for (u32 lane = 0; lane < QK_U32_LANES; lane++)
+        total += u32x_lane(x, lane);
+    return total;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* What the kernels of products.c and their host code agree on. */
+/* What the kernels of this folder and their host code agree on. */
 #ifndef QK_STACKED_ARGS_H
 #define QK_STACKED_ARGS_H
 
@@ -37,6 +37,11 @@ typedef struct {
 typedef struct {
     u32 tasks;
 } stacked_args;
+
+typedef struct {
+    u64 count;
+    u32 factor[4];
+} stacked_list_args;
 
 /* A result has a counter of two words, low one first, for each coefficient. They start at zero. */
 #define STACKED_RESULT_WORDS 8

@@ -5,7 +5,6 @@
  * for its neighbours, so a word costs four wide products and two minima, and memory sets the pace. A launch
  * takes many matrices; its buffers are their words, the tables of weights, the tasks and the output. */
 #include "kernels/field/babybear4.h"
-#include "kernels/lanes/quad.h"
 #include "kernels/stacked/args.h"
 
 #if QK_VECTOR_BYTES
@@ -199,8 +198,7 @@ QK_FUNCTION bb4 weigh_rows(const sums *sum, const QK_GLOBAL bb4_words *tables, s
 QK_FUNCTION void publish(QK_GLOBAL u32 *counter, const QK_LOCAL bb4 *shares, u32 count, u32 c) {
     u64 sum = 0;
     for (u32 k = 0; k < count; k++)
-        for (u32 lane = 0; lane < QK_U32_LANES; lane++)
-            sum += u32x_lane(shares[k].c[c], lane);
+        sum += bb_lane_total(shares[k].c[c]);
     const u32 word = (u32)(sum % BB_P);
     if (qk_atomic_add(counter, word) > ~word)
         qk_atomic_add(counter + 1, 1);

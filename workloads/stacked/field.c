@@ -1,4 +1,4 @@
-/* Conversions, transforms and tables of weights over BabyBear, all small enough for the host. */
+/* Conversions and transforms over BabyBear, all small enough for the host. */
 #include "workloads/stacked/field.h"
 
 #include "support/bits.h"
@@ -32,13 +32,9 @@ u32 qn_bb_inverse_order(unsigned log_order) {
     return BB_OF(BB_P - ((BB_P - 1) >> log_order));
 }
 
-bb4 qn_bb4_mul(bb4 a, bb4 b) {
-    return bb4_mul(a, b);
-}
-
 bb4 qn_bb4_square(bb4 a, unsigned times) {
     for (; times > 0; times--)
-        a = qn_bb4_mul(a, a);
+        a = bb4_mul(a, a);
     return a;
 }
 
@@ -85,23 +81,6 @@ void qn_bb4_interpolate(bb4 *values, unsigned log_size) {
 void qn_bb4_lagrange(bb4 *weights, unsigned log_size, bb4 z) {
     weights[0] = BB4_ONE;
     for (size_t k = 1; k < qn_bit(log_size); k++)
-        weights[k] = qn_bb4_mul(weights[k - 1], z);
+        weights[k] = bb4_mul(weights[k - 1], z);
     qn_bb4_interpolate(weights, log_size);
-}
-
-void qn_pyramid_raise(bb4 *pyramid, unsigned from, unsigned to, const bb4 *point) {
-    for (size_t size = qn_bit(from); size < qn_bit(to); size *= 2) {
-        const bb4 variable = *point++;
-        for (size_t x = 0; x < size; x++) {
-            const bb4 set = bb4_mul(pyramid[size + x], variable);
-            pyramid[2 * size + x] = bb4_sub(pyramid[size + x], set);
-            pyramid[3 * size + x] = set;
-        }
-    }
-}
-
-const bb4 *qn_pyramid_of(bb4 *pyramid, unsigned variables, const bb4 *point) {
-    pyramid[1] = BB4_ONE;
-    qn_pyramid_raise(pyramid, 0, variables, point);
-    return pyramid + qn_bit(variables);
 }

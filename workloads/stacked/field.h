@@ -1,4 +1,4 @@
-/* BabyBear for host code: the kernels' arithmetic with lanes of one word, and small tables and transforms.
+/* BabyBear for host code: the kernels' arithmetic with lanes of one word, and small transforms.
  * Include this before any header of kernels/field/ or kernels/lanes/. */
 #ifndef QN_STACKED_FIELD_H
 #define QN_STACKED_FIELD_H
@@ -8,6 +8,8 @@
 
 #undef QK_VECTOR_BYTES
 #define QK_VECTOR_BYTES 0
+#undef QK_FUNCTION
+#define QK_FUNCTION static inline __attribute__((unused))
 
 #include "kernels/field/babybear4.h"
 
@@ -28,9 +30,6 @@ bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count);
 u32 qn_bb_root(unsigned log_order);
 u32 qn_bb_inverse_order(unsigned log_order);
 
-/* bb4_mul out of line, for all but the hottest loops. */
-bb4 qn_bb4_mul(bb4 a, bb4 b);
-
 /* a^(2^times). */
 bb4 qn_bb4_square(bb4 a, unsigned times);
 
@@ -40,12 +39,5 @@ void qn_bb4_interpolate(bb4 *values, unsigned log_size);
 
 /* The weights that take those values to the value at z. */
 void qn_bb4_lagrange(bb4 *weights, unsigned log_size, bb4 z);
-
-/* A pyramid has a table of 2^k weights at index 2^k, for each level k. This makes the levels after `from`, up
- * to `to`: each has one more variable of eq(x, point) than the one before, as the top bit of x. */
-void qn_pyramid_raise(bb4 *pyramid, unsigned from, unsigned to, const bb4 *point);
-
-/* The same from level 0, which is 1. Gives the top level. */
-const bb4 *qn_pyramid_of(bb4 *pyramid, unsigned variables, const bb4 *point);
 
 #endif

@@ -29,7 +29,8 @@ struct qn_point_tables {
 };
 
 /* Given the first pyramid up to level `from`, makes the rest from the variables after those bits. */
-void qn_point_tables_raise(bb4 *tables, struct qn_point_tables point, unsigned from, const bb4 *variables);
+void qn_point_tables_raise(const quern_context *host, bb4 *tables, struct qn_point_tables point,
+                           unsigned from, const bb4 *variables);
 
 struct qn_task {
     stacked_task device;          /* without its first group, and for a trace without its source */

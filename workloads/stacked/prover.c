@@ -1,14 +1,13 @@
 /* The prover, round by round. The sum that is left has two parts: the terms of the current stage, for the
  * traces that still have unbound bits, and each commitment's tail, for the columns that have none. */
-#include "workloads/stacked/terms.h"
+#include "workloads/stacked/lists.h"
+#include "workloads/stacked/skip.h"
 #include "workloads/stacked/worker.h"
 
 #include "support/bits.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_SKIP = 1 << QUERN_STACKED_MAX_L_SKIP };
 
 struct quern_stacked {
     struct qn_layout layout;
@@ -19,21 +18,13 @@ struct quern_stacked {
     bool failed;
     unsigned folds;
     bb4 u[1 + QUERN_STACKED_MAX_LOG_HEIGHT];
-    uint64_t skip_heights; /* a bit for each trace's log_height, or for l_skip if that is less */
-    /* For each of those heights, what the bound bits have made of the three tables' weights. */
-    bb4 factors[1 + QUERN_STACKED_MAX_L_SKIP][QN_SUMS];
-    bb4 *at_u0;            /* the Lagrange weights */
-    struct qn_term *space; /* of the stage's terms; for the first stage, a pyramid of them */
-    struct qn_terms terms;
+    struct qn_skip skip;
+    struct qn_terms terms; /* of the current stage */
     /* A term for each column, with its power of lambda until it joins a tail. As a commitment's short columns
      * come last, its tail grows at the front, and always starts at an even place in the stacked matrix. */
-    struct qn_term *columns;
-    struct qn_terms *tails;
+    struct qn_terms columns, *tails;
+    bb4 stage_values[QN_SUMS << QN_STAGE_BITS], stage_weights[QN_SUMS << QN_STAGE_BITS];
 };
-
-static bool skips(const quern_stacked *prover, unsigned bits) {
-    return prover->skip_heights >> bits & 1;
-}
 
 /* The index in r and u of the variable for a bit of a row's number, from l_skip on. */
 static unsigned variable_of(const quern_stacked *prover, unsigned bit) {
@@ -44,7 +35,7 @@ static quern_status start_stage(quern_stacked *prover) {
     const struct qn_stage *stage = prover->stage;
     bb4 *tables = prover->worker.tables;
     tables[stage->at_r.at + 1] = BB4_ONE;
-    qn_point_tables_raise(tables, stage->at_r, 0,
+    qn_point_tables_raise(prover->worker.host, tables, stage->at_r, 0,
                           prover->layout.point + variable_of(prover, stage->bound + stage->bits));
     QN_TRY(qn_progress(prover->worker.context, "the stacked reduction",
                        (double)(stage - prover->plan.stages) / prover->plan.count));
@@ -53,15 +44,9 @@ static quern_status start_stage(quern_stacked *prover) {
 }
 
 static quern_status start_first_stage(quern_stacked *prover, bb4 lambda) {
-    const struct qn_layout *layout = &prover->layout;
-    const bb4 square = qn_bb4_mul(lambda, lambda);
-    bb4 power = BB4_ONE;
-    for (size_t j = 0; j < layout->sizes.columns; j++, power = bb4_mul(power, square))
-        prover->worker.tables[j] = prover->columns[j].weight = power;
-    for (size_t i = 0; i < layout->count; i++)
-        prover->skip_heights |= qn_bit((unsigned)qn_min(layout->traces[i].log_height, layout->l_skip));
-    for (unsigned bits = 0; bits <= layout->l_skip; bits++)
-        memcpy(prover->factors[bits], (bb4[]){BB4_ONE, BB4_ONE, lambda}, sizeof *prover->factors);
+    const struct qn_terms columns = prover->columns;
+    qn_list_powers(prover->worker.host, columns.weights, columns.count, bb4_mul(lambda, lambda));
+    memcpy(prover->worker.tables, columns.weights, columns.count * sizeof(bb4));
     prover->stage = prover->plan.stages;
     return start_stage(prover);
 }
@@ -70,41 +55,30 @@ static quern_status start_next_stage(quern_stacked *prover) {
     const struct qn_stage *before = prover->stage++, *stage = prover->stage;
     const unsigned l_skip = prover->layout.l_skip;
     bb4 *tables = prover->worker.tables, pyramid[2 << QN_STAGE_BITS];
-    const bb4 *weights =
-        before == prover->plan.stages
-            ? prover->at_u0
-            : qn_pyramid_of(pyramid, before->bits, prover->u + variable_of(prover, before->bound));
+    const bb4 *weights = before == prover->plan.stages
+                             ? prover->skip.at_u0
+                             : qn_pyramid_of(prover->worker.host, pyramid, before->bits,
+                                             prover->u + variable_of(prover, before->bound));
     for (size_t j = 0; j < 4 * qn_bit(before->bits); j++)
         tables[j] = j % 4 ? bb4_times_x(tables[j - 1]) : weights[j / 4];
     if (stage->result_count > stage->sum_count) {
         for (unsigned bits = 0; bits <= l_skip; bits++)
             for (size_t x = 0; x < qn_bit(bits); x++)
-                tables[stage->at_u.at + qn_bit(bits) + x] = prover->at_u0[x << (l_skip - bits)];
-        qn_point_tables_raise(tables, stage->at_u, l_skip, prover->u + 1);
+                tables[stage->at_u.at + qn_bit(bits) + x] = prover->skip.at_u0[x << (l_skip - bits)];
+        qn_point_tables_raise(prover->worker.host, tables, stage->at_u, l_skip, prover->u + 1);
     }
     return start_stage(prover);
 }
 
-static void take_first_results(quern_stacked *prover) {
-    bb4 at_r[MOST_SKIP];
-    for (unsigned bits = 0; bits <= prover->layout.l_skip; bits++) {
-        if (!skips(prover, bits))
-            continue;
-        qn_weights_at_r0(&prover->layout, bits, at_r);
-        qn_stage_terms(prover->space + (QN_SUMS << bits), prover->worker.results + (QN_SUMS << bits), bits,
-                       at_r, prover->factors[bits]);
-    }
-}
-
 /* With no bits left to borrow from, the third table is the second. */
 static void join_tail(quern_stacked *prover, const struct qn_trace *trace, const bb4 *values) {
-    const bb4 *factors = prover->factors[qn_min(trace->log_height, prover->layout.l_skip)];
+    const bb4 *factors = prover->skip.factors[qn_min(trace->log_height, prover->layout.l_skip)];
     const bb4 factor = trace->rotated ? bb4_add(factors[QN_ROTATED], factors[QN_CARRIED]) : factors[QN_PLAIN];
-    struct qn_term *columns = prover->columns + trace->first_column;
-    for (size_t j = 0; j < trace->width; j++)
-        columns[j] = (struct qn_term){values[j], bb4_mul(columns[j].weight, factor)};
     struct qn_terms *tail = &prover->tails[trace->commitment];
-    *tail = (struct qn_terms){columns, tail->count + trace->width};
+    *tail = (struct qn_terms){prover->columns.values + trace->first_column,
+                              prover->columns.weights + trace->first_column, tail->count + trace->width};
+    memcpy(tail->values, values, trace->width * sizeof *values);
+    qn_list_scale(prover->worker.host, tail->weights, tail->weights, trace->width, factor);
 }
 
 static void take_results(quern_stacked *prover) {
@@ -118,10 +92,12 @@ static void take_results(quern_stacked *prover) {
         }
     }
     bb4 pyramid[2 << QN_STAGE_BITS];
-    const bb4 *at_r = qn_pyramid_of(pyramid, stage->bits, layout->point + variable_of(prover, stage->bound));
-    prover->terms = stage->bits ? qn_stage_terms(prover->space, prover->worker.results, stage->bits, at_r,
-                                                 prover->factors[layout->l_skip])
-                                : (struct qn_terms){0};
+    const bb4 *at_r = qn_pyramid_of(prover->worker.host, pyramid, stage->bits,
+                                    layout->point + variable_of(prover, stage->bound));
+    prover->terms =
+        (struct qn_terms){prover->stage_values, prover->stage_weights, stage->bits ? stage->sum_count : 0};
+    qn_stage_terms(prover->worker.host, prover->terms, prover->worker.results, at_r,
+                   prover->skip.factors[layout->l_skip]);
 }
 
 static quern_status fail_unless(quern_status status, quern_stacked *prover) {
@@ -142,7 +118,7 @@ static quern_status finish_stage(quern_stacked *prover) {
     QN_TRY(fail_unless(qn_worker_finish(&prover->worker, prover->stage), prover));
     prover->waiting = false;
     if (prover->stage == prover->plan.stages)
-        take_first_results(prover);
+        qn_skip_take_sums(&prover->skip, prover->worker.host, prover->worker.results);
     else
         take_results(prover);
     return QUERN_OK;
@@ -152,32 +128,13 @@ quern_status quern_stacked_first_round(quern_stacked *prover, quern_babybear4 *c
     QN_TRY(check_call(prover, coefficients));
     QN_REQUIRE(prover->folds == 0, "the first round is over");
     QN_TRY(finish_stage(prover));
-    const unsigned l_skip = prover->layout.l_skip;
-    bb4 products[2 * MOST_SKIP];
-    memset(products, 0, sizeof(bb4) << (l_skip + 1));
-    for (unsigned bits = 0; bits <= l_skip; bits++)
-        for (size_t k = 0; k < QN_SUMS && skips(prover, bits); k++)
-            qn_terms_add_product(prover->space + ((QN_SUMS + k) << bits), bits, l_skip, products);
-    qn_bb4_interpolate(products, l_skip + 1);
-    for (size_t k = 0; k < prover->layout.sizes.coefficients; k++)
-        coefficients[k] = bb4_to_api(products[k]);
+    qn_skip_polynomial(&prover->skip, coefficients);
     return QUERN_OK;
 }
 
-static quern_status fold_first_round(quern_stacked *prover) {
-    const unsigned l_skip = prover->layout.l_skip;
-    qn_bb4_lagrange(prover->at_u0, l_skip, prover->u[0]);
-    QN_TRY(start_next_stage(prover));
-    for (unsigned bits = 0; bits <= l_skip; bits++) {
-        for (size_t k = 0; k < QN_SUMS && skips(prover, bits); k++) {
-            const struct qn_term *table = prover->space + ((QN_SUMS + k) << bits);
-            bb4 factor = BB4_ZERO;
-            for (size_t x = 0; x < qn_bit(bits); x++)
-                factor = bb4_add(factor, qn_bb4_mul(table[x].weight, prover->at_u0[x << (l_skip - bits)]));
-            prover->factors[bits][k] = factor;
-        }
-    }
-    return QUERN_OK;
+static quern_status fold_first_round(quern_stacked *prover, bb4 challenge) {
+    qn_skip_fold(&prover->skip, challenge);
+    return start_next_stage(prover);
 }
 
 quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2]) {
@@ -186,9 +143,9 @@ quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2
     QN_REQUIRE(prover->folds <= prover->layout.n_stack, "all the rounds are over");
     QN_TRY(finish_stage(prover));
     bb4 sums[2] = {BB4_ZERO, BB4_ZERO};
-    qn_terms_round(prover->terms, sums);
+    qn_terms_round(prover->worker.host, prover->terms, sums);
     for (size_t k = 0; k < prover->layout.commitments; k++)
-        qn_terms_round(prover->tails[k], sums);
+        qn_terms_round(prover->worker.host, prover->tails[k], sums);
     values[0] = bb4_to_api(sums[0]);
     values[1] = bb4_to_api(sums[1]);
     return QUERN_OK;
@@ -196,14 +153,14 @@ quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2
 
 /* The device starts on the next stage before the host folds the tails. */
 static quern_status fold_round(quern_stacked *prover, bb4 challenge) {
-    qn_terms_fold(&prover->terms, challenge);
+    qn_terms_fold(prover->worker.host, &prover->terms, challenge);
     if (prover->terms.count == QN_SUMS) {
         for (size_t k = 0; k < QN_SUMS; k++)
-            prover->factors[prover->layout.l_skip][k] = prover->terms.at[k].weight;
+            prover->skip.factors[prover->layout.l_skip][k] = prover->terms.weights[k];
         QN_TRY(start_next_stage(prover));
     }
     for (size_t k = 0; k < prover->layout.commitments; k++)
-        qn_terms_fold(&prover->tails[k], challenge);
+        qn_terms_fold(prover->worker.host, &prover->tails[k], challenge);
     return QUERN_OK;
 }
 
@@ -214,7 +171,8 @@ quern_status quern_stacked_fold(quern_stacked *prover, quern_babybear4 challenge
     QN_TRY(finish_stage(prover));
     const unsigned round = prover->folds++;
     prover->u[round] = bb4_from_api(challenge);
-    return fail_unless(round ? fold_round(prover, prover->u[round]) : fold_first_round(prover), prover);
+    return fail_unless(round ? fold_round(prover, prover->u[round]) : fold_first_round(prover, prover->u[0]),
+                       prover);
 }
 
 quern_status quern_stacked_openings(quern_stacked *prover, quern_babybear4 *openings) {
@@ -225,7 +183,7 @@ quern_status quern_stacked_openings(quern_stacked *prover, quern_babybear4 *open
     QN_TRY(finish_stage(prover));
     for (size_t k = 0; openings && k < prover->layout.commitments; k++)
         for (size_t j = 0; j < prover->tails[k].count; j++)
-            *openings++ = bb4_to_api(prover->tails[k].at[j].value);
+            *openings++ = bb4_to_api(prover->tails[k].values[j]);
     return QUERN_OK;
 }
 
@@ -234,11 +192,12 @@ static quern_status set_up(quern_stacked *prover, quern_context *context, const 
     const struct qn_layout *layout = &prover->layout;
     QN_TRY(qn_layout_of(job, &prover->layout, NULL));
     QN_TRY(qn_plan_proof(layout, &prover->plan));
-    prover->at_u0 = malloc(sizeof *prover->at_u0 << layout->l_skip);
-    prover->space = malloc(QN_SUMS * sizeof *prover->space << qn_max(layout->l_skip + 1, QN_STAGE_BITS));
-    prover->columns = malloc((layout->sizes.columns + 1) * sizeof *prover->columns);
+    QN_TRY(qn_skip_open(&prover->skip, layout, lambda));
+    const size_t count = layout->sizes.columns;
+    prover->columns =
+        (struct qn_terms){malloc((count + 1) * sizeof(bb4)), malloc((count + 1) * sizeof(bb4)), count};
     prover->tails = calloc(layout->commitments + 1, sizeof *prover->tails);
-    if (!prover->at_u0 || !prover->space || !prover->columns || !prover->tails)
+    if (!prover->columns.values || !prover->columns.weights || !prover->tails)
         return qn_fail_host_memory();
     QN_TRY(qn_worker_open(&prover->worker, context, layout, &prover->plan));
     return start_first_stage(prover, lambda);
@@ -265,9 +224,9 @@ void quern_stacked_destroy(quern_stacked *prover) {
         return;
     qn_worker_close(&prover->worker);
     free(prover->tails);
-    free(prover->columns);
-    free(prover->space);
-    free(prover->at_u0);
+    free(prover->columns.values);
+    free(prover->columns.weights);
+    free(prover->skip.at_u0);
     free(prover->plan.tasks);
     free(prover->layout.traces);
     free(prover);

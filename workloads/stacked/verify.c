@@ -29,8 +29,8 @@ static bb4 complement(bb4 a) {
 static bb4 eq_subgroup(unsigned log_order, bb4 x, bb4 y) {
     bb4 sum = BB4_ZERO, power = BB4_ONE;
     for (size_t k = 1; k < qn_bit(log_order); k++) {
-        power = qn_bb4_mul(power, x);
-        sum = qn_bb4_mul(bb4_add(sum, power), y);
+        power = bb4_mul(power, x);
+        sum = bb4_mul(bb4_add(sum, power), y);
     }
     return bb4_scale(bb4_add(sum, BB4_ONE), qn_bb_inverse_order(log_order));
 }
@@ -41,17 +41,17 @@ static void find_kernels(const struct verifier *v, unsigned log_height, bb4 kern
     const bb4 *r = v->layout.point, *u = v->u;
     bb4 same = BB4_ONE, before = BB4_ONE; /* e(x) and e(x - 1) */
     for (unsigned k = log_height - bits; k > 0; k--) {
-        const bb4 both = qn_bb4_mul(u[k], r[k]), only_u = bb4_sub(u[k], both), only_r = bb4_sub(r[k], both);
-        before = bb4_add(qn_bb4_mul(only_u, same), qn_bb4_mul(only_r, before));
-        same = qn_bb4_mul(same, complement(bb4_add(only_u, only_r)));
+        const bb4 both = bb4_mul(u[k], r[k]), only_u = bb4_sub(u[k], both), only_r = bb4_sub(r[k], both);
+        before = bb4_add(bb4_mul(only_u, same), bb4_mul(only_r, before));
+        same = bb4_mul(same, complement(bb4_add(only_u, only_r)));
     }
     const bb4 here = qn_bb4_square(r[0], l_skip - bits), next = bb4_scale(here, qn_bb_root(bits));
-    const bb4 border = qn_bb4_mul(eq_subgroup(bits, u[0], BB4_ONE), eq_subgroup(bits, next, BB4_ONE));
+    const bb4 border = bb4_mul(eq_subgroup(bits, u[0], BB4_ONE), eq_subgroup(bits, next, BB4_ONE));
     const bb4 rotation =
-        bb4_add(qn_bb4_mul(eq_subgroup(bits, u[0], next), same), qn_bb4_mul(border, bb4_sub(before, same)));
+        bb4_add(bb4_mul(eq_subgroup(bits, u[0], next), same), bb4_mul(border, bb4_sub(before, same)));
     const bb4 indicator = eq_subgroup(l_skip - bits, qn_bb4_square(u[0], bits), BB4_ONE);
-    kernels[0] = qn_bb4_mul(indicator, qn_bb4_mul(eq_subgroup(bits, u[0], here), same));
-    kernels[1] = bb4_add(kernels[0], qn_bb4_mul(indicator, qn_bb4_mul(v->lambda, rotation)));
+    kernels[0] = bb4_mul(indicator, bb4_mul(eq_subgroup(bits, u[0], here), same));
+    kernels[1] = bb4_add(kernels[0], bb4_mul(indicator, bb4_mul(v->lambda, rotation)));
 }
 
 static void batch_claims(struct verifier *v, const quern_babybear4 *claims) {
@@ -59,7 +59,7 @@ static void batch_claims(struct verifier *v, const quern_babybear4 *claims) {
     for (size_t i = v->layout.count; i-- > 0;) {
         const struct qn_trace *trace = &v->layout.traces[i];
         for (size_t k = 2 * (size_t)trace->width; k-- > 0;) {
-            v->claim = qn_bb4_mul(v->claim, v->lambda);
+            v->claim = bb4_mul(v->claim, v->lambda);
             if (k % 2 == 0 || trace->rotated)
                 v->claim = bb4_add(v->claim, bb4_from_api(claims[2 * (size_t)trace->first_column + k]));
         }
@@ -76,7 +76,7 @@ static bool check_first_round(struct verifier *v, const quern_babybear4 *coeffic
     v->u[0] = bb4_from_api(qn_sponge_sample(&v->sponge));
     v->claim = BB4_ZERO;
     for (size_t k = count; k-- > 0;)
-        v->claim = bb4_add(qn_bb4_mul(v->claim, v->u[0]), bb4_from_api(coefficients[k]));
+        v->claim = bb4_add(bb4_mul(v->claim, v->u[0]), bb4_from_api(coefficients[k]));
     return true;
 }
 
@@ -86,13 +86,13 @@ static void follow_round(struct verifier *v, unsigned round, const quern_babybea
     const bb4 u = v->u[round] = bb4_from_api(qn_sponge_sample(&v->sponge));
     const bb4 one = bb4_from_api(values[0]), zero = bb4_sub(v->claim, one), slope = bb4_sub(one, zero);
     const bb4 bend = bb4_scale(bb4_sub(bb4_sub(bb4_from_api(values[1]), one), slope), qn_bb_inverse_order(1));
-    v->claim = bb4_add(zero, qn_bb4_mul(u, bb4_sub(slope, qn_bb4_mul(bend, complement(u)))));
+    v->claim = bb4_add(zero, bb4_mul(u, bb4_sub(slope, bb4_mul(bend, complement(u)))));
 }
 
 static bool check_openings(struct verifier *v, const quern_babybear4 *openings) {
     const struct qn_layout *layout = &v->layout;
     const unsigned log_stacked = layout->l_skip + layout->n_stack;
-    const bb4 square = qn_bb4_mul(v->lambda, v->lambda);
+    const bb4 square = bb4_mul(v->lambda, v->lambda);
     bb4 kernels[1 + QUERN_STACKED_MAX_LOG_HEIGHT][2], sum = BB4_ZERO, power = BB4_ONE;
     for (unsigned log_height = 0; log_height <= layout->log_tallest; log_height++)
         find_kernels(v, log_height, kernels[log_height]);
@@ -101,14 +101,13 @@ static bool check_openings(struct verifier *v, const quern_babybear4 *openings) 
         if (trace > layout->traces && trace->commitment != trace[-1].commitment)
             cell = qn_divide_up(cell, qn_bit(log_stacked)) << log_stacked;
         const unsigned log_cells = qn_log_cells(layout, trace);
-        for (size_t j = 0; j < trace->width;
-             j++, cell += qn_bit(log_cells), power = qn_bb4_mul(power, square)) {
-            bb4 weight = qn_bb4_mul(power, kernels[trace->log_height][trace->rotated]);
+        for (size_t j = 0; j < trace->width; j++, cell += qn_bit(log_cells), power = bb4_mul(power, square)) {
+            bb4 weight = bb4_mul(power, kernels[trace->log_height][trace->rotated]);
             for (unsigned bit = log_cells; bit < log_stacked; bit++) {
                 const bb4 u = v->u[1 + bit - layout->l_skip];
-                weight = qn_bb4_mul(weight, cell >> bit & 1 ? u : complement(u));
+                weight = bb4_mul(weight, cell >> bit & 1 ? u : complement(u));
             }
-            sum = bb4_add(sum, qn_bb4_mul(weight, bb4_from_api(openings[cell >> log_stacked])));
+            sum = bb4_add(sum, bb4_mul(weight, bb4_from_api(openings[cell >> log_stacked])));
         }
     }
     qn_sponge_observe(&v->sponge, openings, layout->sizes.openings);

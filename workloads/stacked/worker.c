@@ -181,9 +181,11 @@ static quern_status open_twin(struct qn_worker *worker) {
 quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const struct qn_layout *layout,
                             const struct qn_plan *plan) {
     QN_REQUIRE(context, "the context is NULL");
-    *worker = (struct qn_worker){.context = context, .layout = layout, .plan = plan};
+    *worker = (struct qn_worker){.context = context, .host = context, .layout = layout, .plan = plan};
     QN_TRY(allocate_host(worker));
     QN_TRY(take_slices(worker));
+    if (!qn_is_host(context))
+        QN_TRY(qn_host_context(context, &worker->host));
     QN_TRY(place(worker));
     return context->twin ? open_twin(worker) : QUERN_OK;
 }

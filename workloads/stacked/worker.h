@@ -12,6 +12,7 @@
 
 struct qn_worker {
     quern_context *context;
+    quern_context *host; /* for lists.h */
     const struct qn_layout *layout;
     const struct qn_plan *plan;
     quern_slice *slices;    /* of the traces */
