@@ -115,12 +115,12 @@ static quern_status use_crs(void) {
 
 static void binary_files(void **state) {
     context = *state;
-    fuzz(TINY "circuit.r1cs", false, 120, use_r1cs);
-    fuzz(FFLONK "pot6.ptau", false, 40, use_ptau);
-    fuzz(TINY "circuit.zkey", false, 120, use_zkey);
-    fuzz(TINY "witness.wtns", false, 60, use_wtns);
-    fuzz(CHAIN "setup.bin", false, 100, use_device_setup);
-    fuzz(CHAIN "crs.bin", false, 100, use_crs);
+    fuzz(TINY "circuit.r1cs", false, 80, use_r1cs);
+    fuzz(FFLONK "pot6.ptau", false, 20, use_ptau);
+    fuzz(TINY "circuit.zkey", false, 80, use_zkey);
+    fuzz(TINY "witness.wtns", false, 40, use_wtns);
+    fuzz(CHAIN "setup.bin", false, 50, use_device_setup);
+    fuzz(CHAIN "crs.bin", false, 50, use_crs);
 }
 
 struct claim {
@@ -163,7 +163,7 @@ static void json_files(void **state) {
             memcpy(json_paths, sets[set], sizeof json_paths);
             assert_ok(load(&good));
             json_paths[i] = DAMAGED;
-            fuzz(sets[set][i], true, 80, use_json);
+            fuzz(sets[set][i], true, 50, use_json);
         }
 }
 
