@@ -78,7 +78,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
                  .memory = memory,
                  .largest_buffer = memory},
         .vector_bytes = build_of(index)->vector_bytes,
-        .max_items = 1024,
+        .max_items = 2048,
         .shared_bytes = shared_bytes(),
         .shared_bytes_per_unit = shared_bytes(),
     };

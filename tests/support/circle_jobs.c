@@ -1,6 +1,7 @@
 /* The jobs, and their workspace. Nothing here allocates on the host or asserts, as faults may be planted. */
 #include "tests/support/circle_jobs.h"
 
+#include "quern/bn254.h"
 #include "quern/circle.h"
 #include "runtime/pool.h"
 #include "support/random.h"
@@ -240,6 +241,36 @@ static quern_status gkr_round(struct workspace *space) {
     return quern_gkr_round_sums((quern_qm31 *)space->host, &layer, space->slots[2], number);
 }
 
+static quern_status ntt(struct workspace *space) {
+    const quern_slice values = space->slots[0];
+    const quern_fr shift = quern_fr_of(3);
+    quern_ntt_domain *domain;
+    state_need(space, quern_ntt_domain_need(LOG_ROWS));
+    state_need(space, 1024);
+    QN_TRY(quern_fr_from_integers(values, values));
+    QN_TRY(quern_ntt_domain_create(space->context, LOG_ROWS, quern_fr_root_of_unity(5, LOG_ROWS), &domain));
+    const quern_status status = quern_ntt_forward(domain, &values, &values, 1, &shift, QUERN_NTT_NATURAL);
+    quern_ntt_domain_destroy(domain);
+    return status;
+}
+
+static quern_status divide(struct workspace *space) {
+    state_need(space, quern_fr_scan_need(SLOT_BYTES / sizeof(quern_fr)));
+    QN_TRY(quern_fr_from_integers(space->slots[0], space->slots[1]));
+    return quern_fr_divide(space->slots[0], NULL, space->slots[0], quern_fr_of(3));
+}
+
+static quern_status msm(struct workspace *space) {
+    const quern_g1 bases[2] = {quern_g1_generator(), quern_g1_generator()};
+    const quern_slice points = slot(space, 1, sizeof bases);
+    quern_g1 sum;
+    state_need(space, quern_msm_need(space->context, 2, 1));
+    QN_TRY(quern_buffer_write(points.buffer, points.offset, bases, sizeof bases, NULL));
+    QN_TRY(quern_msm(&sum, points, 1, slot(space, 0, 2 * sizeof(quern_fr)), QUERN_SCALARS_INTEGERS));
+    memcpy(space->host, &sum, sizeof sum);
+    return QUERN_OK;
+}
+
 const struct circle_job circle_jobs[] = {
     {"evaluate", evaluate},
     {"interpolate", interpolate},
@@ -267,5 +298,8 @@ const struct circle_job circle_jobs[] = {
     {"eq_table", eq_table},
     {"gkr_layer", gkr_layer},
     {"gkr_round", gkr_round},
+    {"ntt", ntt},
+    {"divide", divide},
+    {"msm", msm},
     {0},
 };

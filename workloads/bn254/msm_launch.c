@@ -6,7 +6,7 @@ enum {
     GPU_TILE = 8192,
     DIGIT_GROUPS_PER_UNIT = 12,
     GPU_SUM_ITEMS = 128,
-    CPU_SUM_ITEMS = 1024,
+    CPU_SUM_ITEMS = 2048,
     CPU_BYTES_PER_ITEM = 80, /* a g1_addition and a task */
     EACH_ITEMS = 256,
     MOST_SLOTS = MSM_SCALAR_BITS + QUERN_MSM_MAX_COPIES,
@@ -111,7 +111,7 @@ static quern_status order(struct msm *msm, uint32_t *tasks) {
  */
 static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, struct qn_span bases) {
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
-    const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 4), CPU_SUM_ITEMS);
+    const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 8), CPU_SUM_ITEMS);
     struct qn_launch launch = launch_of(msm, kernel, msm->facts->vector_bytes ? batch : GPU_SUM_ITEMS);
     launch.shared_bytes = msm->facts->vector_bytes ? batch * CPU_BYTES_PER_ITEM : 0;
     launch.buffers[1] = bases;
