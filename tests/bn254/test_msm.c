@@ -68,8 +68,9 @@ static void check_sum(quern_context *context, quern_slice points, unsigned copie
 static void single_points_add_and_multiply(void **state) {
     (void)state;
     const quern_g1 g = quern_g1_generator(),
-                   twice = plain_point("1368015179489954701390400359078579693043519447331113978918064868415326638035",
-                                       "9918110051302171585080402603319702774565515993150576347155970296011118125764");
+                   twice = plain_point(
+                       "1368015179489954701390400359078579693043519447331113978918064868415326638035",
+                       "9918110051302171585080402603319702774565515993150576347155970296011118125764");
     assert_point(quern_g1_add(g, g), twice);
     assert_point(quern_g1_add(g, plain_point("1", "-2")), (quern_g1){0});
     struct qn_random random = qn_random_from(1);
@@ -98,9 +99,10 @@ static void sums_of_any_length_and_skew_are_right(void **state) {
 
 /* Around r / 2, where the sign turns; digits of exactly half a window; and integers beyond r. */
 static void integer_scalars_may_have_any_value(void **state) {
-    uint64_t integers[8][4] = {{~0UL, ~0UL, ~0UL, ~0UL},
-                               {0x8888888888888888, 0x8888888888888888, 0x8888888888888888, 0x0888888888888888},
-                               {~0UL, ~0UL, ~0UL, 0x0FFFFFFFFFFFFFFF}};
+    uint64_t integers[8][4] = {
+        {~0UL, ~0UL, ~0UL, ~0UL},
+        {0x8888888888888888, 0x8888888888888888, 0x8888888888888888, 0x0888888888888888},
+        {~0UL, ~0UL, ~0UL, 0x0FFFFFFFFFFFFFFF}};
     struct qn_random random = qn_random_from(3);
     mpz_t x;
     mpz_init(x);
@@ -122,7 +124,8 @@ static void integer_scalars_may_have_any_value(void **state) {
     quern_g1 sum;
     assert_ok(quern_msm(&sum, points, 1, slice, QUERN_SCALARS_INTEGERS));
     assert_point(sum, right_sum(8));
-    assert_refused(quern_msm(&sum, slice, 1, slice, QUERN_SCALARS_FR), QUERN_INVALID, "8 scalars, but 4 bases");
+    assert_refused(quern_msm(&sum, slice, 1, slice, QUERN_SCALARS_FR), QUERN_INVALID,
+                   "8 scalars, but 4 bases");
     assert_refused(quern_msm(&sum, points, 2, slice, QUERN_SCALARS_FR), QUERN_INVALID, "not 2");
     quern_buffer_destroy(points.buffer);
     quern_buffer_destroy(slice.buffer);
@@ -153,7 +156,8 @@ static void multiples_of_a_point_are_right(void **state) {
     for (size_t count = 40; count <= 1100; count += 1060) {
         const quern_slice slice = slice_with(*state, logarithms, count * sizeof *logarithms),
                           points = slice_with(*state, NULL, count * sizeof *bases);
-        assert_refused(quern_g1_multiples(points, plain_point("1", "3"), slice), QUERN_INVALID, "not on the curve");
+        assert_refused(quern_g1_multiples(points, plain_point("1", "3"), slice), QUERN_INVALID,
+                       "not on the curve");
         assert_ok(quern_g1_multiples(points, generator(), slice));
         void *got = bytes_of(points);
         assert_memory_equal(got, bases, points.bytes);
@@ -163,7 +167,8 @@ static void multiples_of_a_point_are_right(void **state) {
     }
 }
 
-/* The first budget has no room for the scratch memory of one chunk; the second none for bases that are away. */
+/* The first budget has no room for the scratch memory of one chunk; the second none for bases that are away.
+ */
 static void short_memory_means_chunks_on_the_device(void **state) {
     (void)state;
     struct qn_random random = qn_random_from(6);
@@ -171,15 +176,15 @@ static void short_memory_means_chunks_on_the_device(void **state) {
     draw_scalars(&random, MOST, 2);
     for (int away = 0; away < 2; away++) {
         struct meddler meddler = {0};
-        const quern_options options = {.memory_limit = 1 << 20, .on_pressure = away ? QUERN_FALLBACK : QUERN_FAIL};
+        const quern_options options = {.memory_limit = 1 << 20,
+                                       .on_pressure = away ? QUERN_FALLBACK : QUERN_FAIL};
         quern_context *context = meddled_context(&meddler, options);
         assert_true(quern_msm_need(context, MOST, 1) > options.memory_limit);
         quern_buffer *points;
         assert_ok((away ? qn_buffer_create_away : quern_buffer_create)(context, sizeof bases, &points));
         assert_ok(quern_buffer_write(points, 0, bases, sizeof bases, NULL));
         check_sum(context, qn_whole(points), 1, MOST);
-        assert_true(away ? points->parked && strstr(context->fallback, "waits in host memory")
-                         : !quern_context_fallback(context));
+        assert_true((points->parked != NULL) == away && !quern_context_fallback(context));
         assert_null(context->host);
         quern_buffer_destroy(points);
         quern_context_destroy(context);

@@ -60,7 +60,8 @@ static void integers_of_any_size_convert(void **state) {
 }
 
 static void check_scans(quern_context *context, struct qn_random *random, size_t count) {
-    const quern_slice values = draw_vector(context, random, count), out = slice_with(context, NULL, values.bytes);
+    const quern_slice values = draw_vector(context, random, count),
+                      out = slice_with(context, NULL, values.bytes);
     const quern_fr x = draw_edgy_fr(random);
     quern_fr carried = zero, got;
     for (size_t i = 0; i < count; i++)
@@ -187,7 +188,8 @@ static void a_batch_transforms_each_polynomial(void **state) {
                    "does not fit a domain of 2^2");
     assert_refused(quern_ntt_inverse(domain, &all, &all, 1, NULL, QUERN_NTT_NATURAL), QUERN_INVALID,
                    "power of two");
-    assert_refused(quern_ntt_inverse(domain, slices, slices, 1, &zero, QUERN_NTT_NATURAL), QUERN_INVALID, "shift");
+    assert_refused(quern_ntt_inverse(domain, slices, slices, 1, &zero, QUERN_NTT_NATURAL), QUERN_INVALID,
+                   "shift");
     quern_ntt_domain_destroy(domain);
     quern_buffer_destroy(all.buffer);
 }

@@ -1,12 +1,12 @@
-/* The key and the prover on circuits made here: their errors, their memory and their secrets. The tests beside
- * this one compare keys and proofs with snarkjs's and ZKsync's. */
+/* The key and the prover on circuits made here: their errors, their memory and their secrets. The tests
+ * beside this one compare keys and proofs with snarkjs's and ZKsync's. */
 #include "quern/fflonk.h"
 #include "tests/support/bn254.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
 #include "workloads/fflonk/key.h"
 
-enum { MOST_ROWS = 1 << 9 };
+enum { MOST_ROWS = 1 << 10 };
 
 struct example {
     quern_fflonk_circuit circuit;
@@ -30,8 +30,9 @@ static void make_powers(quern_context *context, uint64_t count) {
     quern_buffer_destroy(points.buffer);
 }
 
-/* Row 0 is public. Row i defines variable i + 1 from two earlier ones: the first half as products, the rest as
- * additions. Of those, some read only products and so make one wide level; the others make a deep chain. */
+/* Row 0 is public. Row i defines variable i + 1 from two earlier ones: the first half as products, the rest
+ * as additions. Of those, some read only products and so make one wide level; the others make a deep chain.
+ */
 static void make_example(quern_context *context, quern_fflonk_dialect dialect, unsigned log_size) {
     const uint32_t rows = (1U << log_size) - 2, products = rows / 2;
     const quern_fr one = quern_fr_of(1), minus_one = qn_fr_neg(one);
@@ -51,7 +52,8 @@ static void make_example(quern_context *context, quern_fflonk_dialect dialect, u
         e->selectors[QUERN_FFLONK_QO][row] = minus_one;
         e->selectors[row < products ? QUERN_FFLONK_QM : QUERN_FFLONK_QL][row] = f;
         e->selectors[row < products ? QUERN_FFLONK_QC : QUERN_FFLONK_QR][row] = g;
-        e->values[row + 1] = row < products ? plain_mul_add(fa, e->values[b], g) : plain_mul_add(g, e->values[b], fa);
+        e->values[row + 1] =
+            row < products ? plain_mul_add(fa, e->values[b], g) : plain_mul_add(g, e->values[b], fa);
         if (row >= products)
             e->additions[row - products] = (quern_fflonk_addition){{a, b}, {f, g}};
     }
@@ -87,9 +89,11 @@ static void a_key_serves_many_proofs_and_only_snarkjs_blinds(void **state) {
         assert_ok(quern_fflonk_key_create(*state, &example.circuit, &key));
         for (int k = 0; k < 2; k++) {
             assert_ok(quern_fflonk_prove(key, &example.witness, NULL, &proofs[k]));
-            assert_ok(quern_fflonk_verify(quern_fflonk_key_vkey(key), example.values + 1, 1, NULL, &proofs[k]));
+            assert_ok(
+                quern_fflonk_verify(quern_fflonk_key_vkey(key), example.values + 1, 1, &proofs[k], NULL));
         }
-        assert_int_equal(memcmp(&proofs[0].c1, &proofs[1].c1, sizeof(quern_g1)) == 0, dialect == QUERN_FFLONK_ZKSYNC);
+        assert_int_equal(memcmp(&proofs[0].c1, &proofs[1].c1, sizeof(quern_g1)) == 0,
+                         dialect == QUERN_FFLONK_ZKSYNC);
         quern_fflonk_key_destroy(key);
     }
 }
@@ -104,7 +108,8 @@ static void bad_witnesses_and_circuits_are_named(void **state) {
     assert_refused(prove_once(*state, &proof), QUERN_INVALID, "variable 5 is not below");
     example = good;
     example.witness.private_count++;
-    assert_refused(prove_once(*state, &proof), QUERN_INVALID, "7 private values, but the key's circuit has 1 and 6");
+    assert_refused(prove_once(*state, &proof), QUERN_INVALID,
+                   "7 private values, but the key's circuit has 1 and 6");
     example = good;
     example.wires[1][3] = 15;
     assert_refused(prove_once(*state, &proof), QUERN_INVALID, "row 3 names variable 15");
@@ -124,7 +129,7 @@ static void bad_witnesses_and_circuits_are_named(void **state) {
 
 /* Budgets under which the powers, then the whole key, wait on the host; and one that leaves only the CPU. */
 static void budgets_give_the_same_proof(void **state) {
-    enum { LOG_SIZE = 9, BLOCK = sizeof(quern_fr) << LOG_SIZE };
+    enum { LOG_SIZE = 10, BLOCK = sizeof(quern_fr) << LOG_SIZE };
     const struct {
         uint64_t limit;
         bool circuit_away, uses_cpu;

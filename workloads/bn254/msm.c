@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    LEAST_STRETCH = 1024,
     MOST_STRETCH = 1 << 24,
     CPU_STRETCH = 1 << 22, /* seconds of work, after which the progress callback is asked */
 };
@@ -31,28 +30,41 @@ static uint64_t parked_bytes(quern_slice slice) {
     return slice.buffer->parked ? slice.buffer->bytes : 0;
 }
 
+/* Whether even the smallest chunks would not fit, so that the job is the CPU's. */
+static bool is_hopeless(const struct job *job, uint64_t room) {
+    return qn_may_leave_device(job->context) &&
+           (job->context->too_full ||
+            qn_msm_plan(&job->context->facts, job->stretch, job->copies, 0).bytes > room);
+}
+
+/* The windows get two fifths of the room. */
+static void plan_streaming(struct job *job) {
+    const uint64_t window_bytes = 2 * ((job->bases.buffer->parked ? base_bytes(job) : 0) +
+                                       (job->scalars.buffer->parked ? sizeof(quern_fr) : 0));
+    const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / window_bytes, 1), MOST_STRETCH);
+    job->streaming = true;
+    job->stretch = qn_divide_up(job->count, qn_divide_up(job->count, most));
+    job->room -= qn_min(job->room, job->stretch * window_bytes);
+    job->feeds[0].window_bytes = job->stretch * base_bytes(job);
+    job->feeds[1].window_bytes = job->stretch * sizeof(quern_fr);
+}
+
 static quern_status plan_stretches(struct job *job) {
     quern_context *context = job->context;
     job->stretch = context->facts.info.is_gpu ? job->count : qn_min(job->count, CPU_STRETCH);
     const uint64_t wanted = quern_msm_need(context, job->stretch, job->copies),
                    parked = parked_bytes(job->bases) + parked_bytes(job->scalars);
-    QN_TRY(qn_scratch_room(context, wanted + parked, &job->room));
     const bool away = job->bases.buffer->away || job->scalars.buffer->away;
-    job->streaming = parked && !context->too_full && (away || job->room < wanted + parked);
-    if (!job->streaming) {
-        job->room -= qn_min(job->room, parked);
-        return QUERN_OK;
+    QN_TRY(qn_scratch_room(context, wanted + parked, &job->room));
+    const bool fits = job->room == wanted + parked && !away && !context->too_full;
+    if (fits || is_hopeless(job, parked ? job->room * 3 / 5 : job->room)) {
+        job->room = wanted;
+    } else if (parked) {
+        plan_streaming(job);
+        if (!away)
+            qn_report_fallback(context, "%s is short of memory, so an MSM's input waits in host memory",
+                               context->facts.info.id);
     }
-    /* The windows get two fifths of the room. */
-    const uint64_t window_bytes = 2 * ((job->bases.buffer->parked ? base_bytes(job) : 0) +
-                                       (job->scalars.buffer->parked ? sizeof(quern_fr) : 0));
-    const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / window_bytes, LEAST_STRETCH), MOST_STRETCH);
-    job->stretch = qn_divide_up(job->count, qn_divide_up(job->count, most));
-    job->room -= qn_min(job->room, job->stretch * window_bytes);
-    job->feeds[0].window_bytes = job->stretch * base_bytes(job);
-    job->feeds[1].window_bytes = job->stretch * sizeof(quern_fr);
-    qn_report_fallback(context, "%s is short of memory, so an MSM's input waits in host memory",
-                       context->facts.info.id);
     return QUERN_OK;
 }
 

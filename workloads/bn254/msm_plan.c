@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum {
-    LEAST_CHUNK = 256,
+    LEAST_CHUNK = 64,
     MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
     SHORTEST_CUT = 16,
     ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
