@@ -55,6 +55,7 @@ target_include_directories(quern PUBLIC api)
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
 set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+add_subdirectory(mpi)
 add_subdirectory(cli)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   add_executable(fflonk_files bench/fflonk_files.c)

@@ -1,4 +1,4 @@
-/* `quern bench`: times operations on one device, and has each one check its result. */
+/* `quern bench`: times operations on a device or a team, and has each one check its result. */
 #include "cli/operation.h"
 #include "support/clock.h"
 
@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_REPEAT = 100000, MAX_LOG_SIZE = 28, GPU_REPEAT = 5, CPU_REPEAT = 3 };
 
@@ -39,13 +40,18 @@ static int compare_times(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static quern_status time_run(quern_status (*prepare)(void *job), quern_status (*run)(void *job), void *job,
-                             double *seconds) {
-    if (prepare)
-        QN_TRY(prepare(job));
+static quern_status line_up(const struct bench *bench, quern_status status) {
+    return bench->shared ? quern_team_agree(bench->context, status) : status;
+}
+
+static quern_status time_run(struct bench *bench, quern_status (*prepare)(void *job),
+                             quern_status (*run)(void *job), void *job, double *seconds) {
+    QN_TRY(line_up(bench, prepare ? prepare(job) : QUERN_OK));
+    const uint64_t sent = quern_team_describe(bench->context).bytes_sent;
     const double start = qn_seconds();
-    QN_TRY(run(job));
+    QN_TRY(line_up(bench, run(job)));
     *seconds = qn_seconds() - start;
+    bench->bytes_sent = quern_team_describe(bench->context).bytes_sent - sent;
     return QUERN_OK;
 }
 
@@ -53,14 +59,14 @@ quern_status bench_measure(struct bench *bench, quern_status (*prepare)(void *jo
                            quern_status (*run)(void *job), void *job) {
     const unsigned count = bench->repeat;
     double first = 0;
-    QN_TRY(time_run(prepare, run, job, &first));
+    QN_TRY(time_run(bench, prepare, run, job, &first));
     const double cold = qn_seconds() - bench->started;
 
     double *times = cli_allocate(count, sizeof *times);
     quern_status status = QUERN_OK;
     for (unsigned i = 0; i < count && status == QUERN_OK; i++) {
         cli_progress(bench->name, (i + 1.0) / (count + 1));
-        status = time_run(prepare, run, job, &times[i]);
+        status = time_run(bench, prepare, run, job, &times[i]);
     }
     qsort(times, count, sizeof *times, compare_times);
     bench->seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
@@ -70,23 +76,62 @@ quern_status bench_measure(struct bench *bench, quern_status (*prepare)(void *jo
     return status;
 }
 
+/* What each rank tells the others, before and after a shared benchmark. */
+struct rank_report {
+    quern_device_info device;
+    uint64_t peak_bytes, bytes_sent;
+    char wrong[sizeof((struct bench *)0)->wrong];
+};
+
+static quern_status gather_reports(struct bench *bench, uint64_t peak_bytes, bool finished) {
+    const unsigned size = quern_team_describe(bench->context).size;
+    struct rank_report mine = {*quern_context_device(bench->context), peak_bytes, bench->bytes_sent, ""},
+                       *all = cli_allocate(size, sizeof *all);
+    memcpy(mine.wrong, bench->wrong, sizeof mine.wrong);
+    const quern_status status = quern_team_gather(bench->context, all, &mine, sizeof mine);
+    json_t *ranks = json_array();
+    for (const struct rank_report *report = all; report < all + size; report++) {
+        bench->on_gpu |= report->device.is_gpu;
+        if (report->wrong[0])
+            memcpy(bench->wrong, report->wrong, sizeof bench->wrong);
+        json_array_append_new(ranks, json_pack("{ss sI sI}", "device", report->device.id, "peak_bytes",
+                                               (json_int_t)report->peak_bytes, "bytes_sent",
+                                               (json_int_t)report->bytes_sent));
+    }
+    if (finished)
+        bench_add(bench, "{sO}", "ranks", ranks);
+    json_decref(ranks);
+    free(all);
+    return status;
+}
+
+static quern_status run_benchmark(const struct operation *operation, struct bench *bench,
+                                  quern_memory_stats *memory) {
+    if (bench->shared)
+        QN_TRY(gather_reports(bench, 0, false));
+    else if (!cli_leads())
+        return QUERN_OK;
+    bench->repeat = settings.repeat ? (unsigned)settings.repeat : bench->on_gpu ? GPU_REPEAT : CPU_REPEAT;
+    QN_TRY(operation->bench(bench));
+    QN_TRY(quern_context_memory(bench->context, memory));
+    return bench->shared ? gather_reports(bench, memory->peak, true) : QUERN_OK;
+}
+
 /* A wrong result still gives its times, and CLI_NO. */
 static enum cli_exit run_one(const struct operation *operation, quern_context *context, json_t *results,
                              bool json) {
-    const unsigned usual_repeat = quern_context_device(context)->is_gpu ? GPU_REPEAT : CPU_REPEAT;
     quern_context_trim(context);
     struct bench bench = {.context = context,
                           .qubits = (unsigned)settings.qubits,
                           .log_size = (unsigned)settings.log_size,
                           .precision = settings.precision,
-                          .repeat = settings.repeat ? (unsigned)settings.repeat : usual_repeat,
+                          .on_gpu = quern_context_device(context)->is_gpu,
+                          .shared = (operation->traits & SHARED) && quern_team_describe(context).size > 1,
                           .result = json_pack("{ss}", "name", operation->name),
                           .name = operation->name,
                           .started = qn_seconds()};
     quern_memory_stats memory = {0};
-    quern_status status = operation->bench(&bench);
-    if (status == QUERN_OK)
-        status = quern_context_memory(context, &memory);
+    const quern_status status = quern_team_agree(context, run_benchmark(operation, &bench, &memory));
     if (status != QUERN_OK) {
         json_decref(bench.result);
         return cli_fail(cli_exit_code(status), "%s: %s", operation->name, quern_error());
@@ -95,7 +140,7 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
     bench_add(&bench, "{sI sb}", "peak_bytes", (json_int_t)memory.peak, "correct", !bench.wrong[0]);
     if (json_array_append_new(results, bench.result) != 0)
         cli_out_of_memory();
-    if (!json) {
+    if (!json && cli_leads()) {
         cli_end_progress();
         printf("%-12s%11.3f%11.1f%12s  %s\n", operation->name, 1e3 * bench.seconds,
                json_real_value(json_object_get(bench.result, "cold_ms")), cli_size(memory.peak).text,
@@ -107,7 +152,7 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
 
 static enum cli_exit run_all(const struct selection *selection, quern_context *context, bool json) {
     const quern_device_info *device = quern_context_device(context);
-    if (!json)
+    if (!json && cli_leads())
         printf("%s: %s (%s)\n%-12s%11s%11s%12s\n", device->id, device->name, device->detail, "", "median ms",
                "cold ms", "peak memory");
     json_t *results = json_array();
@@ -137,10 +182,10 @@ static enum cli_exit run_bench(struct cli *cli) {
     cli->options.progress = NULL; /* nothing is drawn inside a timed run */
     enum cli_exit code = operations_select(cli, FOR_BENCH, &selection);
     if (code == CLI_DONE)
-        code = cli_status(quern_context_create(&cli->options, &context));
+        code = cli_status(cli_context_create(cli, &context));
     if (code == CLI_DONE)
         code = run_all(&selection, context, cli->json);
-    quern_context_destroy(context);
+    cli_context_destroy(cli, context);
     return code;
 }
 
@@ -152,8 +197,9 @@ const struct cli_command cli_bench = {
     .name = "bench",
     .operands = "[NAME...]",
     .max_operands = UINT_MAX,
-    .summary = "Time the workloads on one device, and check their results.",
+    .summary = "Time the workloads on a device or a team, and check their results.",
     .options = options,
     .more_help = print_names,
+    .is_shared = true,
     .run = run_bench,
 };

@@ -93,7 +93,7 @@ static quern_status open_devices(struct check *check, const quern_options *chose
 }
 
 static uint64_t precisions(const struct operation *operation) {
-    return operation->both_precisions ? 2 : 1;
+    return (operation->traits & BOTH_PRECISIONS) ? 2 : 1;
 }
 
 static uint64_t size_count(const struct sizes *sizes) {
@@ -145,7 +145,7 @@ static quern_status run_trial(const struct operation *operation, uint64_t number
 /* A wrong result is counted, and the check goes on. Any other failure ends it. */
 static enum cli_exit compare(const struct operation *operation, uint64_t number, struct device *subject,
                              const struct trial *reference, struct tally *tally) {
-    if (operation->both_precisions && reference->precision == QUERN_COMPLEX128 &&
+    if ((operation->traits & BOTH_PRECISIONS) && reference->precision == QUERN_COMPLEX128 &&
         !quern_context_device(subject->context)->has_doubles) {
         tally->skipped++;
         return CLI_DONE;

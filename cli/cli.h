@@ -3,7 +3,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "quern/device.h"
+#include "quern/team.h"
 
 #include <jansson.h>
 
@@ -19,6 +19,8 @@ enum cli_exit {
 struct cli {
     const struct cli_command *command;
     quern_options options; /* its callbacks write fallbacks and progress to standard error */
+    quern_context *team;   /* this rank's context, with --mpi or a group of devices */
+    bool mpi;
     bool json;
     bool verbose;
     char **operands;
@@ -43,6 +45,7 @@ struct cli_command {
     const char *summary;
     const struct cli_option *options; /* up to the first with no name; or NULL */
     void (*more_help)(void);          /* optional: prints the end of the command's help */
+    bool is_shared;                   /* in a team every rank runs it; otherwise rank 0 alone does */
     enum cli_exit (*run)(struct cli *cli);
 };
 
@@ -80,7 +83,28 @@ cli_parser cli_parse_precision; /* quern_precision: "double" or "single" */
 enum cli_exit cli_parse(struct cli *cli, int count, char **words, bool *helped);
 void cli_print_common_options(void);
 
+/* team.c */
+
+/* A context from the options, or the team's. */
+quern_status cli_context_create(const struct cli *cli, quern_context **context);
+void cli_context_destroy(const struct cli *cli, quern_context *context);
+
+enum cli_exit cli_start_mpi(void);
+bool cli_has_mpi(void);
+void cli_finish_mpi(void);
+
+/* Runs cli->command, if there is one, on each rank. `code` is this process's so far. */
+enum cli_exit cli_run_team(struct cli *cli, enum cli_exit code);
+
 /* output.c */
+
+/* Whether this thread prints and writes: it is rank 0, or in no team. On others the functions below are silent.
+ */
+bool cli_leads(void);
+void cli_set_leading(bool leading);
+
+/* The message of this thread's latest failure. */
+const char *cli_last_complaint(void);
 
 /* Gives the options their log callback, and on a terminal their progress callback. */
 void cli_attach_callbacks(struct cli *cli);
@@ -93,6 +117,9 @@ void cli_end_progress(void);
 
 /* Writes "quern: MESSAGE" to standard error and returns `code`. */
 enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same without "quern: ", for a message that starts with a file's name. */
+enum cli_exit cli_fail_in_file(enum cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Says so and exits. */
 _Noreturn void cli_out_of_memory(void);

@@ -154,7 +154,7 @@ static enum cli_exit show(const struct example *example, quern_context *context,
 
 static enum cli_exit run_demo(struct cli *cli) {
     quern_context *context = NULL;
-    enum cli_exit code = cli_status(quern_context_create(&cli->options, &context));
+    enum cli_exit code = cli_status(cli_context_create(cli, &context));
     if (code != CLI_DONE)
         return code;
     const quern_device_info *device = quern_context_device(context);
@@ -179,7 +179,7 @@ static enum cli_exit run_demo(struct cli *cli) {
     else if (code == CLI_DONE)
         puts("\nEvery answer is right. Next: 'quern sim FILE.qasm', 'quern check' or 'quern bench'.");
     json_decref(results);
-    quern_context_destroy(context);
+    cli_context_destroy(cli, context);
     return code;
 }
 

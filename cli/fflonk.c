@@ -99,9 +99,8 @@ static const struct action {
 static enum cli_exit report_failure(const struct job *job, quern_status status) {
     if (status != QUERN_INVALID && status != QUERN_REJECTED)
         return cli_status(status);
-    cli_end_progress();
-    fprintf(stderr, "%s%s%s\n", job->blamed ? job->blamed : "", job->blamed ? ": " : "", quern_error());
-    return cli_exit_code(status);
+    return cli_fail_in_file(cli_exit_code(status), "%s%s%s", job->blamed ? job->blamed : "", job->blamed ? ": " : "",
+                            quern_error());
 }
 
 static enum cli_exit report(const struct action *action, const struct job *job, quern_status status) {

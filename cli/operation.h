@@ -30,12 +30,17 @@ struct sizes {
     struct size_list others;
 };
 
+enum {
+    BOTH_PRECISIONS = 1, /* each size is checked in double and in single precision */
+    SHARED = 2,          /* in a team, every rank runs the benchmark; otherwise rank 0 alone does */
+};
+
 struct operation {
     const char *name;
     const char *summary;
     quern_status (*check)(struct trial *trial); /* or NULL */
     const struct sizes *sizes;
-    bool both_precisions;                       /* each size is checked in double and in single precision */
+    unsigned traits;
     quern_status (*bench)(struct bench *bench); /* or NULL */
 };
 
@@ -108,6 +113,8 @@ struct bench {
     unsigned qubits, log_size; /* 0: the benchmark chooses */
     quern_precision precision;
     unsigned repeat;
+    bool on_gpu; /* the device is one; for a shared benchmark, any rank's */
+    bool shared;
 
     double seconds;   /* the median run, from bench_measure */
     json_t *result;   /* the benchmark adds its own keys */
@@ -115,10 +122,11 @@ struct bench {
     char wrong[256];  /* empty if the result was right */
     const char *name; /* the rest is bench.c's */
     double started;
+    uint64_t bytes_sent; /* in the latest run */
 };
 
 /* Calls `prepare`, which may be NULL, and then times `run`, which waits for its work: once cold, counted from
- * the start of the benchmark, and then bench->repeat times. */
+ * the start of the benchmark, and then bench->repeat times. A shared run lasts until its last rank is done. */
 quern_status bench_measure(struct bench *bench, quern_status (*prepare)(void *job),
                            quern_status (*run)(void *job), void *job);
 

@@ -106,10 +106,10 @@ static const char *parse_threads(const char *text, void *target) {
 
 /* The options of every command are read into these. */
 static struct cli common;
-static bool wants_mpi, wants_help;
+static bool wants_help;
 
 static const struct cli_option common_options[] = {
-    {"device", "ID", "auto, cpu, cuda[:N], hip[:N] or opencl[:N]; default QUERN_DEVICE, else auto",
+    {"device", "ID", "auto, cpu, cuda[:N], hip[:N], opencl[:N], a list or all; default QUERN_DEVICE",
      cli_parse_text, (void *)&common.options.device},
     {"memory-limit", "SIZE", "use at most this much of the device's memory: 512M, 16G", cli_parse_size,
      &common.options.memory_limit},
@@ -121,7 +121,7 @@ static const struct cli_option common_options[] = {
      &common.options.threads},
     {"cross-check", "ID", "repeat each operation on a second device, and exit with 1 if they differ",
      cli_parse_text, (void *)&common.options.cross_check},
-    {"mpi", NULL, "share the job among MPI ranks; this version refuses it", cli_parse_flag, &wants_mpi},
+    {"mpi", NULL, "share the job among the ranks that mpirun started", cli_parse_flag, &common.mpi},
     {"json", NULL, "write one JSON object to standard output, and nothing else", cli_parse_flag,
      &common.json},
     {"verbose", NULL, "write the library's notes to standard error", cli_parse_flag, &common.verbose},
@@ -201,8 +201,6 @@ enum cli_exit cli_parse(struct cli *cli, int count, char **words, bool *helped) 
         print_help(command);
         return CLI_DONE;
     }
-    if (wants_mpi)
-        return cli_fail(CLI_BAD_INPUT, "--mpi is not supported: this version runs a job in one process");
 
     *cli = common;
     cli->command = command;

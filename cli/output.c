@@ -16,10 +16,24 @@ static const double first_redraw_seconds = 0.5, redraw_seconds = 0.1;
 static bool on_terminal;
 static double next_redraw;
 static volatile sig_atomic_t line_is_drawn;
+static _Thread_local bool following;
+static _Thread_local char complaint[8192];
+
+bool cli_leads(void) {
+    return !following;
+}
+
+void cli_set_leading(bool leading) {
+    following = !leading;
+}
+
+const char *cli_last_complaint(void) {
+    return complaint;
+}
 
 void cli_progress(const char *stage, double done) {
     enum { WIDTH = 24 };
-    if (!on_terminal || qn_seconds() < next_redraw)
+    if (following || !on_terminal || qn_seconds() < next_redraw)
         return;
     next_redraw = qn_seconds() + redraw_seconds;
     char bar[WIDTH + 1] = "";
@@ -30,8 +44,9 @@ void cli_progress(const char *stage, double done) {
 }
 
 void cli_end_progress(void) {
-    if (line_is_drawn)
-        fputs(erase_line, stderr);
+    if (following || !line_is_drawn)
+        return;
+    fputs(erase_line, stderr);
     line_is_drawn = 0;
 }
 
@@ -68,18 +83,31 @@ void cli_attach_callbacks(struct cli *cli) {
         signal(SIGINT, SIG_IGN);
 }
 
-enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) {
+__attribute__((format(printf, 2, 0))) static void complain(const char *prefix, const char *format, va_list arguments) {
+    vsnprintf(complaint, sizeof complaint, format, arguments);
     cli_end_progress();
+    if (!following)
+        fprintf(stderr, "%s%s\n", prefix, complaint);
+}
+
+enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("quern: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    complain("quern: ", format, arguments);
+    va_end(arguments);
+    return code;
+}
+
+enum cli_exit cli_fail_in_file(enum cli_exit code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain("", format, arguments);
     va_end(arguments);
     return code;
 }
 
 void cli_out_of_memory(void) {
+    following = false; /* the other ranks will not hear of it */
     exit((int)cli_fail(CLI_RESOURCE, "the host is out of memory"));
 }
 
@@ -127,11 +155,12 @@ enum cli_exit cli_print_json(json_t *result, const quern_context *context) {
     const bool whole =
         result && (!fallback || json_object_set_new(result, "fallback", cli_json_text(fallback)) == 0);
     /* main reports a failed write. */
-    const bool printed = whole && (json_dumpf(result, stdout, 0) == 0 || ferror(stdout));
+    const bool printed = whole && (following || json_dumpf(result, stdout, 0) == 0 || ferror(stdout));
     json_decref(result);
     if (!printed)
         cli_out_of_memory();
-    putchar('\n');
+    if (!following)
+        putchar('\n');
     return CLI_DONE;
 }
 

@@ -35,11 +35,7 @@ static const char *parse_shots(const char *text, void *target) {
 
 /* A message about the circuit starts with its file and line. */
 static enum cli_exit circuit_status(quern_status status) {
-    if (status != QUERN_INVALID)
-        return cli_status(status);
-    cli_end_progress();
-    fprintf(stderr, "%s\n", quern_error());
-    return CLI_BAD_INPUT;
+    return status == QUERN_INVALID ? cli_fail_in_file(CLI_BAD_INPUT, "%s", quern_error()) : cli_status(status);
 }
 
 static enum cli_exit load(const char *path, quern_circuit **circuit) {
@@ -116,31 +112,27 @@ static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circui
 
 static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) {
     const quern_circuit_info *info = quern_circuit_describe(circuit);
-    if (!info->qubits && !info->register_count) {
-        fprintf(stderr, "%s:1: the file is empty, or declares no qubits\n", cli->operands[0]);
-        return CLI_BAD_INPUT;
-    }
+    if (!info->qubits && !info->register_count)
+        return cli_fail_in_file(CLI_BAD_INPUT, "%s:1: the file is empty, or declares no qubits", cli->operands[0]);
     if (!given.probabilities && !given.shots) {
         given.probabilities = !info->measures && !info->dynamic;
         given.shots = given.probabilities ? 0 : DEFAULT_SHOTS;
     }
-    if (given.probabilities && info->dynamic) {
-        fprintf(
-            stderr,
+    if (given.probabilities && info->dynamic)
+        return cli_fail_in_file(
+            CLI_BAD_INPUT,
             "%s: from here on the state depends on a measurement or a reset, so the circuit has no one set "
-            "of probabilities; use --shots\n",
+            "of probabilities; use --shots",
             info->dynamic);
-        return CLI_BAD_INPUT;
-    }
     if (is_small(info))
         cli_prefer_cpu(cli);
     if (cli->options.progress)
         cli->options.progress = show_progress;
     quern_context *context = NULL;
-    enum cli_exit code = cli_status(quern_context_create(&cli->options, &context));
+    enum cli_exit code = cli_status(cli_context_create(cli, &context));
     if (code == CLI_DONE)
         code = simulate(cli, circuit, context);
-    quern_context_destroy(context);
+    cli_context_destroy(cli, context);
     return code;
 }
 

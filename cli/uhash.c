@@ -193,10 +193,10 @@ static enum cli_exit run_uhash(struct cli *cli) {
     if (code == CLI_DONE)
         code = read_header(&header);
     if (code == CLI_DONE)
-        code = cli_status(quern_context_create(&cli->options, &context));
+        code = cli_status(cli_context_create(cli, &context));
     if (code == CLI_DONE)
         code = searching ? search(cli, context, header) : hash(cli, context, header);
-    quern_context_destroy(context);
+    cli_context_destroy(cli, context);
     free(header.data);
     if (stop_signal) { /* ends by the signal, so that a calling script stops too */
         fflush(stdout);

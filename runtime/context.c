@@ -3,6 +3,7 @@
 
 #include "runtime/devices.h"
 #include "runtime/memory.h"
+#include "runtime/team/team.h"
 #include "support/bits.h"
 
 #include <math.h>
@@ -149,6 +150,7 @@ quern_status quern_context_create(const quern_options *options, quern_context **
 void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion): two levels at most
     if (!context)
         return;
+    qn_team_leave(context);
     if (context->own_stream) {
         quern_context_trim(context);
         quern_stream_destroy(context->own_stream);

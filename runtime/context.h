@@ -58,6 +58,7 @@ struct quern_context {
     struct qn_memory memory;
     quern_context *host; /* the CPU, for work that leaves the device; made on first use */
     quern_context *twin; /* the device of options.cross_check */
+    struct qn_team *team; /* or NULL */
     struct qn_caches caches;
     qn_test *passed[QN_MOST_TESTS];
     struct qn_tuning tunings[QN_MOST_TUNINGS];

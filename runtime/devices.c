@@ -1,6 +1,7 @@
 /* Lists devices, and finds one by name. */
 #include "runtime/devices.h"
 
+#include "quern/team.h"
 #include "support/error.h"
 
 #include <stdio.h>
@@ -84,10 +85,16 @@ static quern_status choose_named(const struct qn_backend *backend, const char *s
     return describe(backend, (unsigned)number, choice);
 }
 
-quern_status qn_choose_device(const char *name, struct qn_device_choice *choice) {
+const char *qn_device_name(const char *name) {
     if (!name)
         name = getenv("QUERN_DEVICE"); // NOLINT(concurrency-mt-unsafe): we never set a variable
-    if (!name || !*name || strcmp(name, "auto") == 0) {
+    return name && *name ? name : "auto";
+}
+
+quern_status qn_choose_device(const char *name, struct qn_device_choice *choice) {
+    name = qn_device_name(name);
+    QN_REQUIRE(!quern_names_group(name), "'%s' names a group of devices, and a context has one", name);
+    if (strcmp(name, "auto") == 0) {
         for (unsigned b = 0; qn_backends[b] != &qn_backend_cpu; b++)
             if (choose_first(qn_backends[b], false, choice) == QUERN_OK)
                 return QUERN_OK;

@@ -10,6 +10,9 @@ struct qn_device_choice {
     struct qn_device_facts facts;
 };
 
+/* The name itself; for NULL, the variable QUERN_DEVICE; and "auto" if that is unset or empty. */
+const char *qn_device_name(const char *name);
+
 /* `name` is as in quern_options.device. */
 quern_status qn_choose_device(const char *name, struct qn_device_choice *choice);
 

@@ -3,6 +3,7 @@
 #include "runtime/memory.h"
 
 #include "runtime/staging.h"
+#include "runtime/team/team.h"
 #include "support/bits.h"
 
 #include <stdio.h>
@@ -200,6 +201,8 @@ void qn_secrets_end(quern_context *context) {
     for (; context; context = context->twin) {
         qn_wait_all(context);
         qn_staging_wipe(context);
+        if (context->team && context->team->staging)
+            explicit_bzero(context->team->staging, 2 * context->team->staging_bytes);
         context->memory.secret = false;
     }
 }

@@ -15,6 +15,7 @@ struct cuda {
     int card;
     void *context;
     int shared_bytes;
+    uint64_t peers_asked; /* a bit for each card */
     void *modules[QN_MODULE_COUNT];
     void *tables[QN_MODULE_COUNT]; /* each module's qk_table */
     void *functions[QN_KERNEL_COUNT];
@@ -154,6 +155,20 @@ static quern_status copy(void *device, void *stream, struct qn_span to, struct q
                          "copy");
 }
 
+/* Without peer access, which two cards may not have, the driver stages the copy itself. */
+static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
+                                   uint64_t bytes) {
+    struct cuda *ours = device;
+    const struct cuda *theirs = peer;
+    const uint64_t card = (uint64_t)1 << (theirs->card & 63);
+    if (theirs->card != ours->card && !(ours->peers_asked & card))
+        WITHIN(device, qn_cuda.cuCtxEnablePeerAccess(theirs->context, 0));
+    ours->peers_asked |= card;
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyPeerAsync(address(to), ours->context, address(from),
+                                                                  theirs->context, bytes, stream)),
+                         "copy from another card");
+}
+
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
     return qn_cuda_check(WITHIN(device, qn_cuda.cuMemsetD8Async(address(to), value, bytes, stream)), "fill");
 }
@@ -257,6 +272,7 @@ const struct qn_backend qn_backend_cuda = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .copy_from_peer = copy_from_peer,
     .fill = fill,
     .launch = launch,
     .stream_create = stream_create,

@@ -125,6 +125,13 @@ static quern_status copy(void *device, void *stream, struct qn_span to, struct q
                         "copy");
 }
 
+/* A process has one address space for all its cards, and HIP finds a pointer's own. */
+static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
+                                   uint64_t bytes) {
+    (void)peer;
+    return copy(device, stream, to, from, bytes);
+}
+
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
     return qn_hip_check(WITHIN(device, qn_hip.MemsetAsync(address(to), value, bytes, stream)), "fill");
 }
@@ -244,6 +251,7 @@ const struct qn_backend qn_backend_hip = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .copy_from_peer = copy_from_peer,
     .fill = fill,
     .launch = launch,
     .stream_create = stream_create,

@@ -68,6 +68,6 @@ static quern_status check_air(struct trial *trial) {
 }
 
 const struct operation air_operations[] = {
-    {"air", "the constraints of an AIR", check_air, &sizes, false, NULL},
+    {"air", "the constraints of an AIR", check_air, &sizes, 0, NULL},
     {0},
 };

@@ -271,12 +271,12 @@ static quern_status bench_skewed(struct bench *bench) {
 
 const struct operation bn254_operations[] = {
     {"fr-vectors", "products, inverses, running products and division over BN254's Fr", check_vectors,
-     &vector_sizes, false, NULL},
-    {"ntt", "the NTT over Fr", check_ntt, &ntt_sizes, false, bench_ntt},
-    {"msm", "multi-scalar multiplication on G1", check_msm, &msm_sizes, false, bench_msm},
-    {"msm-precomputed", "the same with precomputed bases", check_precomputed, &table_sizes, false,
+     &vector_sizes, 0, NULL},
+    {"ntt", "the NTT over Fr", check_ntt, &ntt_sizes, 0, bench_ntt},
+    {"msm", "multi-scalar multiplication on G1", check_msm, &msm_sizes, 0, bench_msm},
+    {"msm-precomputed", "the same with precomputed bases", check_precomputed, &table_sizes, 0,
      bench_precomputed},
-    {"msm-small", "the same with fewer points", NULL, NULL, false, bench_small},
-    {"msm-skewed", "the slowest of 0/1, 16-bit and all-equal scalars", NULL, NULL, false, bench_skewed},
+    {"msm-small", "the same with fewer points", NULL, NULL, 0, bench_small},
+    {"msm-skewed", "the slowest of 0/1, 16-bit and all-equal scalars", NULL, NULL, 0, bench_skewed},
     {0},
 };

@@ -126,10 +126,10 @@ static quern_status check_streams(struct trial *trial) {
 }
 
 const struct operation buffer_operations[] = {
-    {"buffer-transfer", "writing and reading ranges", check_transfer, &sizes, false, NULL},
-    {"buffer-fill", "filling ranges", check_fill, &sizes, false, NULL},
-    {"buffer-copy", "copies between buffers and within one", check_copy, &sizes, false, NULL},
-    {"buffer-streams", "pinned transfers on two streams, ordered by an event", check_streams, &sizes, false,
+    {"buffer-transfer", "writing and reading ranges", check_transfer, &sizes, 0, NULL},
+    {"buffer-fill", "filling ranges", check_fill, &sizes, 0, NULL},
+    {"buffer-copy", "copies between buffers and within one", check_copy, &sizes, 0, NULL},
+    {"buffer-streams", "pinned transfers on two streams, ordered by an event", check_streams, &sizes, 0,
      NULL},
     {0},
 };

@@ -222,9 +222,9 @@ static quern_status bench_8g(struct bench *bench) {
 }
 
 const struct operation fflonk_operations[] = {
-    {"fflonk", "a verified proof in snarkjs's dialect", check_snarkjs, &sizes, false, bench_snarkjs},
-    {"fflonk-zksync", "the same in ZKsync's", check_zksync, &sizes, false, bench_zksync},
-    {"fflonk-zksync-16g", "the same within 14 GiB", NULL, NULL, false, bench_16g},
-    {"fflonk-zksync-8g", "the same within 7 GiB", NULL, NULL, false, bench_8g},
+    {"fflonk", "a verified proof in snarkjs's dialect", check_snarkjs, &sizes, 0, bench_snarkjs},
+    {"fflonk-zksync", "the same in ZKsync's", check_zksync, &sizes, 0, bench_zksync},
+    {"fflonk-zksync-16g", "the same within 14 GiB", NULL, NULL, 0, bench_16g},
+    {"fflonk-zksync-8g", "the same within 7 GiB", NULL, NULL, 0, bench_8g},
     {0},
 };

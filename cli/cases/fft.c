@@ -179,10 +179,10 @@ static quern_status bench_ifft_batch(struct bench *bench) {
 }
 
 const struct operation fft_operations[] = {
-    {"circle-fft", "the circle FFT, with extension and scaling", check_fft, &fft_sizes, false, bench_fft},
-    {"circle-ifft", "its inverse", check_ifft, &fft_sizes, false, bench_ifft},
-    {"circle-fft-batch", "the circle FFT of many columns", NULL, NULL, false, bench_fft_batch},
-    {"circle-ifft-batch", "its inverse", NULL, NULL, false, bench_ifft_batch},
-    {"bit-reverse", "bit reversal of columns", check_reversal, &reverse_sizes, false, NULL},
+    {"circle-fft", "the circle FFT, with extension and scaling", check_fft, &fft_sizes, 0, bench_fft},
+    {"circle-ifft", "its inverse", check_ifft, &fft_sizes, 0, bench_ifft},
+    {"circle-fft-batch", "the circle FFT of many columns", NULL, NULL, 0, bench_fft_batch},
+    {"circle-ifft-batch", "its inverse", NULL, NULL, 0, bench_ifft_batch},
+    {"bit-reverse", "bit reversal of columns", check_reversal, &reverse_sizes, 0, NULL},
     {0},
 };

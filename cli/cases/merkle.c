@@ -260,12 +260,12 @@ static quern_status bench_grind(struct bench *bench) {
 }
 
 const struct operation merkle_operations[] = {
-    {"merkle-blake2s", "Merkle trees and their openings, with Blake2s", check_blake2s, &blake2s_sizes, false,
+    {"merkle-blake2s", "Merkle trees and their openings, with Blake2s", check_blake2s, &blake2s_sizes, 0,
      bench_blake2s},
-    {"merkle-poseidon252", "the same with Poseidon252", check_poseidon252, &poseidon252_sizes, false,
+    {"merkle-poseidon252", "the same with Poseidon252", check_poseidon252, &poseidon252_sizes, 0,
      bench_poseidon252},
-    {"merkle-pack", "the packing of FRI leaves", check_pack, &pack_sizes, false, NULL},
-    {"grind", "the proofs of work of Stwo's channels", check_grind, &grind_sizes, false, bench_grind},
-    {"poseidon252-chains", "chains of Poseidon252", check_chains, &chain_sizes, false, NULL},
+    {"merkle-pack", "the packing of FRI leaves", check_pack, &pack_sizes, 0, NULL},
+    {"grind", "the proofs of work of Stwo's channels", check_grind, &grind_sizes, 0, bench_grind},
+    {"poseidon252-chains", "chains of Poseidon252", check_chains, &chain_sizes, 0, NULL},
     {0},
 };

@@ -217,10 +217,10 @@ static quern_status bench_fold_base(struct bench *bench) {
 }
 
 const struct operation mle_operations[] = {
-    {"mle-fold", "the fold of a multilinear polynomial", check_folds, &mle_sizes, false, bench_fold},
-    {"mle-base-fold", "the same from M31", NULL, NULL, false, bench_fold_base},
-    {"mle-eq", "a table of eq", check_eq, &eq_sizes, false, NULL},
-    {"gkr-layer", "the next layer of a GKR circuit", check_next_layer, &mle_sizes, false, NULL},
-    {"gkr-round", "the sums of a GKR round", check_round, &round_sizes, false, NULL},
+    {"mle-fold", "the fold of a multilinear polynomial", check_folds, &mle_sizes, 0, bench_fold},
+    {"mle-base-fold", "the same from M31", NULL, NULL, 0, bench_fold_base},
+    {"mle-eq", "a table of eq", check_eq, &eq_sizes, 0, NULL},
+    {"gkr-layer", "the next layer of a GKR circuit", check_next_layer, &mle_sizes, 0, NULL},
+    {"gkr-round", "the sums of a GKR round", check_round, &round_sizes, 0, NULL},
     {0},
 };

@@ -243,9 +243,9 @@ static quern_status bench_launch(struct bench *bench) {
 }
 
 const struct operation probe_operations[] = {
-    {"butterfly", "butterflies modulo 2^31 - 1", check_butterfly, &butterfly_sizes, false, bench_butterfly},
-    {"histogram", "a histogram of 32-bit keys", check_histogram, &histogram_sizes, false, bench_histogram},
-    {"montgomery", "256-bit Montgomery products", check_product, &product_sizes, false, bench_product},
-    {"launch", "10,000 launches of one butterfly", NULL, NULL, false, bench_launch},
+    {"butterfly", "butterflies modulo 2^31 - 1", check_butterfly, &butterfly_sizes, 0, bench_butterfly},
+    {"histogram", "a histogram of 32-bit keys", check_histogram, &histogram_sizes, 0, bench_histogram},
+    {"montgomery", "256-bit Montgomery products", check_product, &product_sizes, 0, bench_product},
+    {"launch", "10,000 launches of one butterfly", NULL, NULL, 0, bench_launch},
     {0},
 };

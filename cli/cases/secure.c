@@ -336,12 +336,12 @@ static quern_status bench_quotients(struct bench *bench) {
 }
 
 const struct operation secure_operations[] = {
-    {"field", "M31, CM31 and QM31 arithmetic, and QM31's layouts", check_fields, &field_sizes, false, NULL},
-    {"circle-eval", "a polynomial at a point", check_evaluation, &domain_sizes, false, bench_evaluation},
-    {"circle-weights", "the same for many, by barycentric weights", check_barycentric, &domain_sizes, false,
+    {"field", "M31, CM31 and QM31 arithmetic, and QM31's layouts", check_fields, &field_sizes, 0, NULL},
+    {"circle-eval", "a polynomial at a point", check_evaluation, &domain_sizes, 0, bench_evaluation},
+    {"circle-weights", "the same for many, by barycentric weights", check_barycentric, &domain_sizes, 0,
      bench_barycentric},
-    {"fri-fold", "FRI's folds", check_folds, &domain_sizes, false, bench_fold},
-    {"quotients", "quotients at two points, summed and extended", check_quotients, &domain_sizes, false,
+    {"fri-fold", "FRI's folds", check_folds, &domain_sizes, 0, bench_fold},
+    {"quotients", "quotients at two points, summed and extended", check_quotients, &domain_sizes, 0,
      bench_quotients},
     {0},
 };

@@ -119,8 +119,8 @@ static quern_status bench_uhash(struct bench *bench) {
 }
 
 const struct operation uhash_operations[] = {
-    {"uhash", "UniversalHash of a batch of nonces", check_batch, &counts, false, bench_uhash},
-    {"uhash-header", "the same, for headers of many lengths", check_header, &lengths, false, NULL},
-    {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, false, NULL},
+    {"uhash", "UniversalHash of a batch of nonces", check_batch, &counts, 0, bench_uhash},
+    {"uhash-header", "the same, for headers of many lengths", check_header, &lengths, 0, NULL},
+    {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, 0, NULL},
     {0},
 };

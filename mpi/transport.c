@@ -1,0 +1,106 @@
+/* MPI as a team's transport. */
+#include "quern/mpi.h"
+
+#include <stdlib.h>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+struct link {
+    MPI_Comm communicator;
+    char failure[MPI_MAX_ERROR_STRING];
+};
+
+static const char *failure_of(struct link *link, int code) {
+    int length;
+    if (code == MPI_SUCCESS)
+        return NULL;
+    return MPI_Error_string(code, link->failure, &length) == MPI_SUCCESS ? link->failure : "MPI failed";
+}
+
+static const char *gather(void *user, void *all, const void *mine, size_t bytes) {
+    struct link *link = user;
+    int rank = 0;
+    MPI_Comm_rank(link->communicator, &rank);
+    const bool in_place = mine == (char *)all + (size_t)rank * bytes;
+    return failure_of(link, MPI_Allgather(in_place ? MPI_IN_PLACE : mine, (int)bytes, MPI_BYTE, all, (int)bytes,
+                                          MPI_BYTE, link->communicator));
+}
+
+static const char *exchange(void *user, unsigned to, const void *sent, size_t sent_bytes, unsigned from,
+                            void *received, size_t received_bytes) {
+    struct link *link = user;
+    return failure_of(link, MPI_Sendrecv(sent, (int)sent_bytes, MPI_BYTE, sent_bytes ? (int)to : MPI_PROC_NULL, 0,
+                                         received, (int)received_bytes, MPI_BYTE,
+                                         received_bytes ? (int)from : MPI_PROC_NULL, 0, link->communicator,
+                                         MPI_STATUS_IGNORE));
+}
+
+static void close_link(void *user) {
+    struct link *link = user;
+    int finalized = 1;
+    MPI_Finalized(&finalized);
+    if (!finalized)
+        MPI_Comm_free(&link->communicator);
+    free(link);
+}
+
+/* Open MPI says which queries it has by macros; MPICH has both from 4.1. */
+static void ask_about_cards(quern_transport *transport) {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) || (defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000)
+    transport->takes_cuda_pointers = MPIX_Query_cuda_support() == 1;
+#endif
+#if defined(MPIX_ROCM_AWARE_SUPPORT)
+    transport->takes_hip_pointers = MPIX_Query_rocm_support() == 1;
+#elif defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000
+    transport->takes_hip_pointers = MPIX_Query_hip_support() == 1;
+#endif
+    (void)transport;
+}
+
+static int find_places(MPI_Comm communicator, quern_transport *transport) {
+    MPI_Comm host;
+    int numbers[4] = {0};
+    const int code = MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    if (code != MPI_SUCCESS)
+        return code;
+    MPI_Comm_rank(communicator, &numbers[0]);
+    MPI_Comm_size(communicator, &numbers[1]);
+    MPI_Comm_rank(host, &numbers[2]);
+    MPI_Comm_size(host, &numbers[3]);
+    transport->rank = (unsigned)numbers[0];
+    transport->size = (unsigned)numbers[1];
+    transport->host_rank = (unsigned)numbers[2];
+    transport->host_size = (unsigned)numbers[3];
+    return MPI_Comm_free(&host);
+}
+
+quern_status quern_mpi_context_create(MPI_Comm communicator, const quern_options *options,
+                                      quern_context **context) {
+    int started = 0, finalized = 0, between_groups = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finalized);
+    if (!started || finalized)
+        return quern_team_fail(QUERN_INVALID, "MPI is not running; call MPI_Init first");
+    if (!context || communicator == MPI_COMM_NULL ||
+        MPI_Comm_test_inter(communicator, &between_groups) != MPI_SUCCESS || between_groups)
+        return quern_team_fail(QUERN_INVALID,
+                               "a team needs an intracommunicator, and somewhere to put the context");
+    *context = NULL;
+    struct link *link = malloc(sizeof *link);
+    if (!link)
+        return quern_team_fail(QUERN_NO_MEMORY, "the host is out of memory");
+    quern_transport transport = {.gather = gather, .exchange = exchange, .close = close_link, .user = link};
+    int code = find_places(communicator, &transport);
+    if (code == MPI_SUCCESS)
+        code = MPI_Comm_dup(communicator, &link->communicator);
+    if (code != MPI_SUCCESS) {
+        quern_team_fail(QUERN_DEVICE, failure_of(link, code));
+        free(link);
+        return QUERN_DEVICE;
+    }
+    MPI_Comm_set_errhandler(link->communicator, MPI_ERRORS_RETURN);
+    ask_about_cards(&transport);
+    return quern_team_join(options, &transport, context);
+}

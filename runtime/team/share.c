@@ -1,0 +1,104 @@
+/* Divides work among ranks by their measured speed. */
+#include "runtime/team/team.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Ranks within this ratio count as equal. */
+static const double noise = 1.25;
+/* A rank under this part of the fastest is slow. It gets only some of its due, since all wait if it is late;
+ * and none if the slow ranks together would add too little to be worth that risk. */
+static const double slow = 0.25, slow_due = 0.8, least_gain = 0.08;
+
+/* The work grows until it takes long enough to time, or can grow no more; then it is timed again, warm. */
+static quern_status measure(quern_context *context, qn_speed_probe *probe, double *rate) {
+    const double long_enough = 0.05;
+    uint64_t size = 1, before = 0;
+    double seconds = 0, again = 0;
+    QN_TRY(probe(context, &size, &seconds)); /* loads the kernels */
+    for (seconds = 0; seconds < long_enough && size > before;) {
+        before = size;
+        size *= 2;
+        QN_TRY(probe(context, &size, &seconds));
+    }
+    QN_TRY(probe(context, &size, &again));
+    *rate = (double)size / fmax(fmin(seconds, again), 1e-9);
+    return QUERN_OK;
+}
+
+void qn_temper_rates(double *rates, unsigned size) {
+    double fastest = 0, fast = 0, rest = 0;
+    for (double ceiling = INFINITY;;) {
+        double top = 0, sum = 0, count = 0;
+        for (unsigned k = 0; k < size; k++)
+            top = rates[k] < ceiling ? fmax(top, rates[k]) : top;
+        if (top == 0)
+            break;
+        for (unsigned k = 0; k < size; k++) {
+            const bool alike = rates[k] <= top && rates[k] >= top / noise;
+            sum += alike ? rates[k] : 0;
+            count += alike;
+        }
+        for (unsigned k = 0; k < size; k++)
+            if (rates[k] <= top && rates[k] >= top / noise)
+                rates[k] = sum / count;
+        fastest = fmax(fastest, sum / count);
+        ceiling = top / noise;
+    }
+    for (unsigned k = 0; k < size; k++)
+        *(rates[k] < slow * fastest ? &rest : &fast) += rates[k];
+    for (unsigned k = 0; k < size; k++)
+        if (rates[k] < slow * fastest)
+            rates[k] *= rest < least_gain * fast ? 0 : slow_due;
+}
+
+quern_status qn_team_rates(quern_context *context, qn_speed_probe *probe, const double **rates) {
+    static const double alone = 1;
+    struct qn_team *team = context->team;
+    *rates = &alone;
+    if (!team || team->transport.size == 1)
+        return QUERN_OK;
+    int k = 0;
+    while (k + 1 < QN_MOST_PROBES && team->speeds[k].probe && team->speeds[k].probe != probe)
+        k++;
+    if (team->speeds[k].probe != probe) {
+        double own = 0, **all = &team->speeds[k].rates;
+        team->speeds[k].probe = NULL;
+        *all = *all ? *all : malloc(team->transport.size * sizeof **all);
+        QN_TRY(quern_team_agree(context, *all ? QUERN_OK : qn_fail_host_memory()));
+        QN_TRY(quern_team_agree(context, measure(context, probe, &own)));
+        QN_TRY(quern_team_gather(context, *all, &own, sizeof own));
+        qn_temper_rates(*all, team->transport.size);
+        team->speeds[k].probe = probe;
+    }
+    *rates = team->speeds[k].rates;
+    return QUERN_OK;
+}
+
+/* In whole numbers, so that ranks on different processors find the same bounds. */
+static uint64_t start_of(const double *rates, unsigned size, unsigned rank, uint64_t count) {
+    __extension__ typedef unsigned __int128 wide;
+    double fastest = 0;
+    for (unsigned k = 0; k < size; k++)
+        fastest = fmax(fastest, rates[k]);
+    uint64_t before = 0, total = 0;
+    for (unsigned k = 0; k < size; k++) {
+        total += (uint64_t)(rates[k] / fastest * 0x1p32);
+        before = k < rank ? total : before;
+    }
+    return total ? (uint64_t)(((wide)count * before + total / 2) / total) : 0;
+}
+
+quern_share qn_share_of(const double *rates, unsigned size, unsigned rank, uint64_t count) {
+    const uint64_t first = start_of(rates, size, rank, count);
+    return (quern_share){first, start_of(rates, size, rank + 1, count) - first};
+}
+
+quern_status qn_team_share(quern_context *context, qn_speed_probe *probe, uint64_t count, quern_share *share) {
+    QN_REQUIRE(context && share, "a share needs a context and somewhere to put it");
+    const double *rates;
+    const quern_team_info team = quern_team_describe(context);
+    QN_TRY(qn_team_rates(context, probe, &rates));
+    *share = qn_share_of(rates, team.size, team.rank, count);
+    return QUERN_OK;
+}
