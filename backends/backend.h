@@ -84,8 +84,8 @@ struct qn_backend {
     quern_status (*download)(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes);
     quern_status (*copy)(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes);
     /* Optional: a copy from the memory of another handle of this back end. No work on `from` is pending. */
-    quern_status (*copy_from_peer)(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
-                                   uint64_t bytes);
+    quern_status (*copy_from_peer)(void *device, void *stream, struct qn_span to, void *peer,
+                                   struct qn_span from, uint64_t bytes);
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
     /* Loads the kernel's module on first use. Kernels with tables never run on two streams at once. */
     quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);

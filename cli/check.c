@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { REPORTS_PER_OPERATION = 3, MAX_SUBJECTS = 2 };
@@ -121,6 +122,8 @@ static void report(const struct operation *operation, uint64_t number, const str
     const struct trial trial = describe_case(operation, number);
     cli_fail(CLI_NO, "%s on %s, %" PRIu32 " %s%s: %s", operation->name, device->id, trial.size,
              operation->sizes->unit, trial.precision == QUERN_COMPLEX64 ? ", single precision" : "", what);
+    if (!cli_leads())
+        return;
     fprintf(stderr, "  repeat with: quern check %s --device %s --seed %" PRIu64 " --case %" PRIu64 "%s",
             operation->name, device->id, settings.seed.value, number, settings.small ? " --small" : "");
     if (device->options.memory_limit)
@@ -164,6 +167,8 @@ static enum cli_exit compare(const struct operation *operation, uint64_t number,
     }
     if (tally->mismatches++ < REPORTS_PER_OPERATION)
         report(operation, number, subject, status == QUERN_OK ? difference.text : quern_error());
+    if (!cli_leads()) /* the report reaches rank 0 as this rank's failure */
+        return CLI_NO;
     /* A context remembers a broken guard, which would be blamed on every later case. */
     return status == QUERN_OK ? CLI_DONE : cli_status(open_device(subject));
 }
@@ -198,6 +203,12 @@ static enum cli_exit run_round(struct check *check, uint64_t round, double deadl
     return CLI_DONE;
 }
 
+static void add_tally(struct tally *total, const struct tally *tally) {
+    total->cases += tally->cases;
+    total->mismatches += tally->mismatches;
+    total->skipped += tally->skipped;
+}
+
 static void print_tally(const char *name, const struct tally *tally) {
     printf("%-20s%6" PRIu64 " cases  ", name, tally->cases);
     if (tally->mismatches)
@@ -220,8 +231,7 @@ static enum cli_exit print_result(const struct check *check, bool json) {
         printf("%s against %s, seed %" PRIu64 "\n", subjects, check->reference.id, settings.seed.value);
     for (unsigned row = 0; row < check->selection.count; row++) {
         const struct tally *tally = &check->tallies[row];
-        total = (struct tally){total.cases + tally->cases, total.mismatches + tally->mismatches,
-                               total.skipped + tally->skipped};
+        add_tally(&total, tally);
         if (!json)
             print_tally(check->selection.rows[row]->name, tally);
     }
@@ -237,7 +247,21 @@ static enum cli_exit print_result(const struct check *check, bool json) {
     return total.mismatches ? CLI_NO : code;
 }
 
+/* Each rank of a team checks its own device. Rank 0 reports the sums. */
+static quern_status add_up_ranks(struct check *check, quern_context *team) {
+    const unsigned size = quern_team_describe(team).size;
+    struct tally(*all)[MAX_OPERATIONS] = cli_allocate(size, sizeof *all);
+    const quern_status status = quern_team_gather(team, all, check->tallies, sizeof *all);
+    for (unsigned rank = 1; rank < size && cli_leads(); rank++)
+        for (unsigned row = 0; row < check->selection.count; row++)
+            add_tally(&check->tallies[row], &all[rank][row]);
+    free(all);
+    return status;
+}
+
 static enum cli_exit run_check(struct cli *cli) {
+    if (cli->team)
+        cli->options.device = quern_context_device(cli->team)->id;
     if (settings.only_case.given && settings.seconds > 0)
         return cli_fail(CLI_BAD_INPUT, "--case runs one case, so it cannot go with --seconds");
     const double deadline = qn_seconds() + settings.seconds;
@@ -247,7 +271,9 @@ static enum cli_exit run_check(struct cli *cli) {
         code = cli_status(open_devices(&check, &cli->options));
     for (uint64_t round = 0; code == CLI_DONE && (round == 0 || qn_seconds() < deadline); round++)
         code = run_round(&check, round, deadline);
-    if (code == CLI_DONE)
+    if (code == CLI_DONE && cli->team)
+        code = cli_status(add_up_ranks(&check, cli->team));
+    if (code == CLI_DONE && cli_leads())
         code = print_result(&check, cli->json);
     for (unsigned i = 0; i < check.subject_count; i++)
         quern_context_destroy(check.subjects[i].context);
@@ -266,5 +292,6 @@ const struct cli_command cli_check = {
     .summary = "Compare a device with the CPU, or the CPU's vector builds with its baseline build.",
     .options = options,
     .more_help = print_names,
+    .is_shared = true,
     .run = run_check,
 };

@@ -98,7 +98,8 @@ enum cli_exit cli_run_team(struct cli *cli, enum cli_exit code);
 
 /* output.c */
 
-/* Whether this thread prints and writes: it is rank 0, or in no team. On others the functions below are silent.
+/* Whether this thread prints and writes: it is rank 0, or in no team. On others the functions below are
+ * silent.
  */
 bool cli_leads(void);
 void cli_set_leading(bool leading);
@@ -119,7 +120,8 @@ void cli_end_progress(void);
 enum cli_exit cli_fail(enum cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The same without "quern: ", for a message that starts with a file's name. */
-enum cli_exit cli_fail_in_file(enum cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+enum cli_exit cli_fail_in_file(enum cli_exit code, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Says so and exits. */
 _Noreturn void cli_out_of_memory(void);

@@ -30,7 +30,7 @@ struct job {
 
 static quern_status start_device(struct job *job) {
     job->blamed = "quern";
-    QN_TRY(quern_context_create(&job->cli->options, &job->context));
+    QN_TRY(cli_context_create(job->cli, &job->context));
     job->blamed = NULL;
     return QUERN_OK;
 }
@@ -57,17 +57,19 @@ static quern_status prove(struct job *job) {
         (quern_fflonk_vkey){circuit.dialect, circuit.log_size, circuit.publics, *circuit.c0, circuit.tau_g2};
     job->publics = cli_allocate(circuit.publics, sizeof *job->publics);
     QN_TRY(quern_fflonk_wtns_open(wtns, &circuit, &witness, job->publics, &job->wtns));
-    QN_TRY(quern_fflonk_proof_save(proof_path, public_path, &job->vkey, NULL, NULL));
+    if (cli_leads())
+        QN_TRY(quern_fflonk_proof_save(proof_path, public_path, &job->vkey, NULL, NULL));
 
     QN_TRY(start_device(job));
     job->blamed = zkey;
-    QN_TRY(quern_fflonk_key_create(job->context, &circuit, &job->key));
+    QN_TRY(quern_fflonk_key_create_shared(job->context, &circuit, &job->key));
     quern_fflonk_file_close(job->zkey);
     job->zkey = NULL;
     job->blamed = wtns;
     QN_TRY(quern_fflonk_prove(job->key, &witness, NULL, &proof));
     job->blamed = NULL;
-    return quern_fflonk_proof_save(proof_path, public_path, &job->vkey, job->publics, &proof);
+    return cli_leads() ? quern_fflonk_proof_save(proof_path, public_path, &job->vkey, job->publics, &proof)
+                       : QUERN_OK;
 }
 
 static quern_status verify(struct job *job) {
@@ -99,8 +101,8 @@ static const struct action {
 static enum cli_exit report_failure(const struct job *job, quern_status status) {
     if (status != QUERN_INVALID && status != QUERN_REJECTED)
         return cli_status(status);
-    return cli_fail_in_file(cli_exit_code(status), "%s%s%s", job->blamed ? job->blamed : "", job->blamed ? ": " : "",
-                            quern_error());
+    return cli_fail_in_file(cli_exit_code(status), "%s%s%s", job->blamed ? job->blamed : "",
+                            job->blamed ? ": " : "", quern_error());
 }
 
 static enum cli_exit report(const struct action *action, const struct job *job, quern_status status) {
@@ -126,13 +128,15 @@ static enum cli_exit run_action(const struct cli *cli, const struct action *acti
     if (cli->operand_count - 1 != action->file_count)
         return cli_fail(CLI_BAD_INPUT, "fflonk %s takes %u files, not %u: %s", action->name,
                         action->file_count, cli->operand_count - 1, action->files);
+    if (action->run != prove && !cli_leads())
+        return CLI_DONE;
     struct job job = {.cli = cli, .paths = cli->operands + 1};
     const enum cli_exit code = report(action, &job, action->run(&job));
     free(job.publics);
     quern_fflonk_key_destroy(job.key);
     quern_fflonk_file_close(job.wtns);
     quern_fflonk_file_close(job.zkey);
-    quern_context_destroy(job.context);
+    cli_context_destroy(cli, job.context);
     return code;
 }
 
@@ -171,5 +175,6 @@ const struct cli_command cli_fflonk = {
     .summary = "Make fflonk keys and proofs from snarkjs's files, and verify proofs.",
     .options = options,
     .more_help = print_more_help,
+    .is_shared = true,
     .run = run_fflonk,
 };

@@ -83,7 +83,8 @@ void cli_attach_callbacks(struct cli *cli) {
         signal(SIGINT, SIG_IGN);
 }
 
-__attribute__((format(printf, 2, 0))) static void complain(const char *prefix, const char *format, va_list arguments) {
+__attribute__((format(printf, 2, 0))) static void complain(const char *prefix, const char *format,
+                                                           va_list arguments) {
     vsnprintf(complaint, sizeof complaint, format, arguments);
     cli_end_progress();
     if (!following)

@@ -35,7 +35,8 @@ static const char *parse_shots(const char *text, void *target) {
 
 /* A message about the circuit starts with its file and line. */
 static enum cli_exit circuit_status(quern_status status) {
-    return status == QUERN_INVALID ? cli_fail_in_file(CLI_BAD_INPUT, "%s", quern_error()) : cli_status(status);
+    return status == QUERN_INVALID ? cli_fail_in_file(CLI_BAD_INPUT, "%s", quern_error())
+                                   : cli_status(status);
 }
 
 static enum cli_exit load(const char *path, quern_circuit **circuit) {
@@ -113,7 +114,8 @@ static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circui
 static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) {
     const quern_circuit_info *info = quern_circuit_describe(circuit);
     if (!info->qubits && !info->register_count)
-        return cli_fail_in_file(CLI_BAD_INPUT, "%s:1: the file is empty, or declares no qubits", cli->operands[0]);
+        return cli_fail_in_file(CLI_BAD_INPUT, "%s:1: the file is empty, or declares no qubits",
+                                cli->operands[0]);
     if (!given.probabilities && !given.shots) {
         given.probabilities = !info->measures && !info->dynamic;
         given.shots = given.probabilities ? 0 : DEFAULT_SHOTS;

@@ -19,7 +19,8 @@ static void forward_log(void *user, quern_log_level level, const char *message) 
 
 static bool forward_progress(void *user, const char *stage, double done) {
     (void)user;
-    return !current || !current->options.progress || current->options.progress(current->options.user, stage, done);
+    return !current || !current->options.progress ||
+           current->options.progress(current->options.user, stage, done);
 }
 
 quern_status cli_context_create(const struct cli *cli, quern_context **context) {

@@ -20,7 +20,7 @@ static struct {
 } given;
 
 static volatile sig_atomic_t stop_signal;
-static quern_uhash_result result;
+static _Thread_local quern_uhash_result result;
 
 struct bytes {
     uint8_t *data;
@@ -127,11 +127,15 @@ static enum cli_exit print_search(const struct cli *cli, const quern_context *co
     const struct cli_hex hex = cli_hex(&result.hash, sizeof result.hash);
     const char *device = quern_context_device(context)->id;
     cli_end_progress();
+    if (!cli_leads())
+        return CLI_DONE;
     if (!cli->json) {
         if (result.found)
             printf("nonce  %" PRIu64 "\nhash   %s\n", result.nonce, hex.text);
         printf("rate   %.0f hashes/s: %" PRIu64 " in %.2f s on %s\n", rate(), result.hashes, result.seconds,
-               quern_context_fallback(context) ? "cpu" : device);
+               quern_team_describe(context).size > 1 ? "the team"
+               : quern_context_fallback(context)     ? "cpu"
+                                                     : device);
         return CLI_DONE;
     }
     json_t *keys = json_pack(
@@ -149,7 +153,8 @@ static enum cli_exit search(const struct cli *cli, quern_context *context, struc
     quern_uhasher *hasher = NULL;
     quern_status status = quern_uhasher_create(context, &hasher);
     if (status == QUERN_OK)
-        status = quern_uhash_search(hasher, header.data, header.count, first, last, difficulty, &result);
+        status =
+            quern_uhash_search_shared(hasher, header.data, header.count, first, last, difficulty, &result);
     enum cli_exit code = status == QUERN_OK || status == QUERN_CANCELLED
                              ? print_search(cli, context, status == QUERN_CANCELLED)
                              : cli_status(status);
@@ -195,10 +200,10 @@ static enum cli_exit run_uhash(struct cli *cli) {
     if (code == CLI_DONE)
         code = cli_status(cli_context_create(cli, &context));
     if (code == CLI_DONE)
-        code = searching ? search(cli, context, header) : hash(cli, context, header);
+        code = searching ? search(cli, context, header) : cli_leads() ? hash(cli, context, header) : CLI_DONE;
     cli_context_destroy(cli, context);
     free(header.data);
-    if (stop_signal) { /* ends by the signal, so that a calling script stops too */
+    if (stop_signal && cli_leads()) { /* ends by the signal, so that a calling script stops too */
         fflush(stdout);
         raise(stop_signal);
     }
@@ -238,5 +243,6 @@ const struct cli_command cli_uhash = {
     .max_operands = 1,
     .summary = "Compute a UniversalHash v4, or find the lowest nonce that meets a difficulty.",
     .options = options,
+    .is_shared = true,
     .run = run_uhash,
 };

@@ -24,17 +24,17 @@ static const char *gather(void *user, void *all, const void *mine, size_t bytes)
     int rank = 0;
     MPI_Comm_rank(link->communicator, &rank);
     const bool in_place = mine == (char *)all + (size_t)rank * bytes;
-    return failure_of(link, MPI_Allgather(in_place ? MPI_IN_PLACE : mine, (int)bytes, MPI_BYTE, all, (int)bytes,
-                                          MPI_BYTE, link->communicator));
+    return failure_of(link, MPI_Allgather(in_place ? MPI_IN_PLACE : mine, (int)bytes, MPI_BYTE, all,
+                                          (int)bytes, MPI_BYTE, link->communicator));
 }
 
 static const char *exchange(void *user, unsigned to, const void *sent, size_t sent_bytes, unsigned from,
                             void *received, size_t received_bytes) {
     struct link *link = user;
-    return failure_of(link, MPI_Sendrecv(sent, (int)sent_bytes, MPI_BYTE, sent_bytes ? (int)to : MPI_PROC_NULL, 0,
-                                         received, (int)received_bytes, MPI_BYTE,
-                                         received_bytes ? (int)from : MPI_PROC_NULL, 0, link->communicator,
-                                         MPI_STATUS_IGNORE));
+    return failure_of(
+        link, MPI_Sendrecv(sent, (int)sent_bytes, MPI_BYTE, sent_bytes ? (int)to : MPI_PROC_NULL, 0, received,
+                           (int)received_bytes, MPI_BYTE, received_bytes ? (int)from : MPI_PROC_NULL, 0,
+                           link->communicator, MPI_STATUS_IGNORE));
 }
 
 static void close_link(void *user) {

@@ -56,8 +56,8 @@ struct quern_context {
     quern_stream *streams; /* all that live */
     quern_stream *own_stream, *stream;
     struct qn_memory memory;
-    quern_context *host; /* the CPU, for work that leaves the device; made on first use */
-    quern_context *twin; /* the device of options.cross_check */
+    quern_context *host;  /* the CPU, for work that leaves the device; made on first use */
+    quern_context *twin;  /* the device of options.cross_check */
     struct qn_team *team; /* or NULL */
     struct qn_caches caches;
     qn_test *passed[QN_MOST_TESTS];

@@ -13,8 +13,8 @@ extern "C" {
 
 #define QUERN_MPI_API __attribute__((visibility("default")))
 
-/* Collective over the communicator, which it duplicates: quern_team_join with MPI as the transport. Destroying
- * the context is collective too, and comes before MPI_Finalize. */
+/* Collective over the communicator, which it duplicates: quern_team_join with MPI as the transport.
+ * Destroying the context is collective too, and comes before MPI_Finalize. */
 QUERN_MPI_API quern_status quern_mpi_context_create(MPI_Comm communicator, const quern_options *options,
                                                     quern_context **context);
 

@@ -34,13 +34,14 @@ QUERN_API quern_status quern_team_agree(quern_context *context, quern_status sta
 
 /* Collective, on host memory of any size. `all` gets `bytes` from each rank, in order. */
 QUERN_API quern_status quern_team_gather(quern_context *context, void *all, const void *mine, uint64_t bytes);
-QUERN_API quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data, uint64_t bytes);
+QUERN_API quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data,
+                                            uint64_t bytes);
 
 /* Collective. Sends a slice to rank `to`, and receives one from rank `from`, which must be sending that many
- * bytes here. A slice of no bytes needs no buffer, and its rank is ignored. The two may be the very same slice,
- * and otherwise do not overlap. It takes at most 32 MiB of device memory, if the device has that. */
-QUERN_API quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slice sent, unsigned from,
-                                           quern_slice received);
+ * bytes here. A slice of no bytes needs no buffer, and its rank is ignored. The two may be the very same
+ * slice, and otherwise do not overlap. It takes at most 32 MiB of device memory, if the device has that. */
+QUERN_API quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slice sent,
+                                           unsigned from, quern_slice received);
 
 /* The part of some things that is one rank's. */
 typedef struct {
@@ -58,8 +59,8 @@ typedef struct quern_group quern_group;
 QUERN_API bool quern_names_group(const char *device);
 
 /* A context for each device that options->device names, with the other options as they are. "all" is the CUDA
- * and HIP cards, or if there are none OpenCL's, and the CPU. Unless options->threads is set, CPU contexts share
- * the cores that the cards leave. */
+ * and HIP cards, or if there are none OpenCL's, and the CPU. Unless options->threads is set, CPU contexts
+ * share the cores that the cards leave. */
 QUERN_API quern_status quern_group_create(const quern_options *options, quern_group **group);
 QUERN_API void quern_group_destroy(quern_group *group);
 

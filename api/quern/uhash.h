@@ -77,6 +77,13 @@ QUERN_API quern_status quern_uhash_search(quern_uhasher *hasher, const void *hea
                                           uint64_t first, uint64_t last, unsigned difficulty,
                                           quern_uhash_result *result);
 
+/* The same, as a collective call (quern/team.h) with the same arguments on every rank. The ranks take ranges
+ * by their speed, and each gets the whole result. `result` is brought up to date every two seconds or sooner.
+ */
+QUERN_API quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header,
+                                                 size_t header_bytes, uint64_t first, uint64_t last,
+                                                 unsigned difficulty, quern_uhash_result *result);
+
 #ifdef __cplusplus
 }
 #endif

@@ -156,8 +156,8 @@ static quern_status copy(void *device, void *stream, struct qn_span to, struct q
 }
 
 /* Without peer access, which two cards may not have, the driver stages the copy itself. */
-static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
-                                   uint64_t bytes) {
+static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer,
+                                   struct qn_span from, uint64_t bytes) {
     struct cuda *ours = device;
     const struct cuda *theirs = peer;
     const uint64_t card = (uint64_t)1 << (theirs->card & 63);

@@ -43,8 +43,9 @@ enum {
     X(cuMemHostUnregister, "", (void *host))                                                                 \
     X(cuMemcpyHtoDAsync, "_v2", (void *to, const void *from, size_t bytes, void *stream))                    \
     X(cuMemcpyDtoHAsync, "_v2", (void *to, void *from, size_t bytes, void *stream))                          \
-    X(cuMemcpyPeerAsync, "", (void *to, void *to_context, void *from, void *from_context, size_t bytes, void *stream)) \
-    X(cuCtxEnablePeerAccess, "", (void *peer_context, unsigned flags)) \
+    X(cuMemcpyPeerAsync, "",                                                                                 \
+      (void *to, void *to_context, void *from, void *from_context, size_t bytes, void *stream))              \
+    X(cuCtxEnablePeerAccess, "", (void *peer_context, unsigned flags))                                       \
     X(cuMemcpyDtoDAsync, "_v2", (void *to, void *from, size_t bytes, void *stream))                          \
     X(cuMemsetD8Async, "", (void *to, unsigned char value, size_t bytes, void *stream))                      \
     X(cuModuleLoadData, "", (void **module, const void *image))                                              \

@@ -126,8 +126,8 @@ static quern_status copy(void *device, void *stream, struct qn_span to, struct q
 }
 
 /* A process has one address space for all its cards, and HIP finds a pointer's own. */
-static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
-                                   uint64_t bytes) {
+static quern_status copy_from_peer(void *device, void *stream, struct qn_span to, void *peer,
+                                   struct qn_span from, uint64_t bytes) {
     (void)peer;
     return copy(device, stream, to, from, bytes);
 }

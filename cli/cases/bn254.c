@@ -41,7 +41,7 @@ struct job {
     uint64_t count;
     quern_slice scalars, results, points, table;
     quern_ntt_domain *domain;
-    quern_fr tau; /* point i is tau^i times the generator */
+    quern_fr tau, first_power; /* point i is first_power * tau^i times the generator */
     unsigned copies;
     quern_g1 sum;
 };
@@ -85,8 +85,8 @@ static quern_status make_points(struct job *job, quern_slice multipliers) {
 
 static quern_status run_msm(void *argument) {
     struct job *job = argument;
-    return quern_msm(&job->sum, job->copies == 1 ? job->points : job->table, job->copies, job->scalars,
-                     QUERN_SCALARS_FR);
+    return quern_msm_shared(job->context, &job->sum, job->copies == 1 ? job->points : job->table, job->copies,
+                            job->scalars, QUERN_SCALARS_FR);
 }
 
 static quern_status finish(struct job *job, quern_status status) {
@@ -172,7 +172,7 @@ static quern_status check_precomputed(struct trial *trial) {
 unsigned bench_log_size(const struct bench *bench, unsigned on_gpu, unsigned on_cpu) {
     if (bench->log_size)
         return bench->log_size;
-    return quern_context_device(bench->context)->is_gpu ? on_gpu : on_cpu;
+    return bench->on_gpu ? on_gpu : on_cpu;
 }
 
 static quern_status run_ntt(void *argument) {
@@ -205,11 +205,24 @@ static quern_status bench_ntt(struct bench *bench) {
     return finish(&job, time_ntt(bench, &job, bench_log_size(bench, 24, 20)));
 }
 
+static quern_status add_over_ranks(quern_context *context, quern_fr *x) {
+    const unsigned size = quern_team_describe(context).size;
+    quern_fr *all = cli_allocate(size, sizeof *all);
+    const quern_status status = quern_team_gather(context, all, x, sizeof *x);
+    *x = quern_fr_of(0);
+    for (unsigned rank = 0; rank < size; rank++)
+        *x = quern_fr_add(*x, all[rank]);
+    free(all);
+    return status;
+}
+
 /* The sum is the generator times the scalars' polynomial at tau. */
 static quern_status time_msm(struct bench *bench, struct job *job) {
     quern_fr exponent;
     QN_TRY(bench_measure(bench, NULL, run_msm, job));
     QN_TRY(quern_fr_evaluate(&exponent, job->scalars, job->tau));
+    exponent = quern_fr_mul(exponent, job->first_power);
+    QN_TRY(add_over_ranks(job->context, &exponent));
     const quern_g1 wanted = quern_g1_mul(quern_g1_generator(), exponent);
     if (memcmp(&wanted, &job->sum, sizeof wanted) != 0)
         snprintf(bench->wrong, sizeof bench->wrong, "its sum is not the one that the bases' logarithms give");
@@ -231,25 +244,29 @@ static quern_status time_skewed(struct bench *bench, struct job *job) {
             slowest = kind;
         }
     }
+    QN_TRY(quern_team_broadcast(job->context, 0, &slowest, sizeof slowest));
     QN_TRY(fill_scalars(job, slowest));
     return time_msm(bench, job);
 }
 
-static quern_status set_up_msm(struct job *job) {
+static quern_status set_up_msm(struct job *job, quern_share share) {
     job->tau = draw_fr(&job->random);
+    job->first_power = quern_fr_pow(job->tau, share.first);
     QN_TRY(make_vectors(job, UNIFORM));
-    QN_TRY(quern_fr_powers(job->results, quern_fr_of(1), job->tau));
+    QN_TRY(quern_fr_powers(job->results, job->first_power, job->tau));
     return make_points(job, job->results);
 }
 
 static quern_status bench_msm_with(struct bench *bench, unsigned log_size, bool precomputed,
                                    quern_status (*time)(struct bench *, struct job *)) {
-    struct job job = {.context = bench->context, .random = qn_random_from(1), .count = qn_bit(log_size)};
+    quern_share share;
+    QN_TRY(quern_msm_share(bench->context, qn_bit(log_size), &share));
+    struct job job = {.context = bench->context, .random = qn_random_from(1), .count = share.count};
     job.copies = precomputed ? quern_msm_copies(bench->context, job.count) : 1;
     bench_add(bench, "{si si}", "log_size", (int)log_size, "copies", (int)job.copies);
     snprintf(bench->note, sizeof bench->note, precomputed ? "2^%u points, %u copies of each" : "2^%u points",
              log_size, job.copies);
-    const quern_status status = set_up_msm(&job);
+    const quern_status status = set_up_msm(&job, share);
     return finish(&job, status == QUERN_OK ? time(bench, &job) : status);
 }
 
@@ -273,10 +290,10 @@ const struct operation bn254_operations[] = {
     {"fr-vectors", "products, inverses, running products and division over BN254's Fr", check_vectors,
      &vector_sizes, 0, NULL},
     {"ntt", "the NTT over Fr", check_ntt, &ntt_sizes, 0, bench_ntt},
-    {"msm", "multi-scalar multiplication on G1", check_msm, &msm_sizes, 0, bench_msm},
-    {"msm-precomputed", "the same with precomputed bases", check_precomputed, &table_sizes, 0,
+    {"msm", "multi-scalar multiplication on G1", check_msm, &msm_sizes, SHARED, bench_msm},
+    {"msm-precomputed", "the same with precomputed bases", check_precomputed, &table_sizes, SHARED,
      bench_precomputed},
-    {"msm-small", "the same with fewer points", NULL, NULL, 0, bench_small},
-    {"msm-skewed", "the slowest of 0/1, 16-bit and all-equal scalars", NULL, NULL, 0, bench_skewed},
+    {"msm-small", "the same with fewer points", NULL, NULL, SHARED, bench_small},
+    {"msm-skewed", "the slowest of 0/1, 16-bit and all-equal scalars", NULL, NULL, SHARED, bench_skewed},
     {0},
 };

@@ -129,6 +129,8 @@ static quern_status time_and_check(struct bench *bench, struct job *job, struct 
     const uint64_t last = (job->count - 1) * bytes;
     QN_TRY(fill_columns(job, words, bytes));
     QN_TRY(bench_measure(bench, NULL, run_in_place, job));
+    if (job->count == 0)
+        return QUERN_OK;
     QN_TRY(quern_context_create(&(quern_options){.device = "cpu:baseline"}, &sample->context));
     QN_TRY(create_columns(sample, bytes, &sample->input, sample->from));
     QN_TRY(quern_buffer_read(job->input, last, words, bytes, NULL));
@@ -143,13 +145,13 @@ static quern_status time_and_check(struct bench *bench, struct job *job, struct 
 }
 
 static quern_status bench_transform(struct bench *bench, bool batch, bool inverse) {
-    const bool gpu = quern_context_device(bench->context)->is_gpu;
+    const bool gpu = bench->on_gpu;
     const unsigned log_size = batch ? 20 : gpu ? 24 : 22;
-    struct job job = {.context = bench->context,
-                      .count = !batch ? 1
-                               : gpu  ? MOST_COLUMNS
-                                      : 32,
-                      .inverse = inverse};
+    const size_t columns = !batch ? 1 : gpu ? MOST_COLUMNS : 32;
+    quern_share share = {0, columns};
+    if (bench->shared)
+        QN_TRY(quern_circle_share(bench->context, columns, &share));
+    struct job job = {.context = bench->context, .count = share.count, .inverse = inverse};
     struct job sample = {.count = 1, .inverse = inverse};
     uint32_t *words = cli_allocate((size_t)2 << log_size, WORD_BYTES);
     const quern_status status = time_and_check(bench, &job, &sample, words, (uint64_t)WORD_BYTES << log_size);
@@ -157,8 +159,8 @@ static quern_status bench_transform(struct bench *bench, bool batch, bool invers
     destroy_columns(&job);
     destroy_columns(&sample);
     quern_context_destroy(sample.context);
-    bench_add(bench, "{si si}", "log_size", (int)log_size, "columns", (int)job.count);
-    snprintf(bench->note, sizeof bench->note, "%zu x 2^%u, in place", job.count, log_size);
+    bench_add(bench, "{si si}", "log_size", (int)log_size, "columns", (int)columns);
+    snprintf(bench->note, sizeof bench->note, "%zu x 2^%u, in place", columns, log_size);
     return status;
 }
 
@@ -181,8 +183,8 @@ static quern_status bench_ifft_batch(struct bench *bench) {
 const struct operation fft_operations[] = {
     {"circle-fft", "the circle FFT, with extension and scaling", check_fft, &fft_sizes, 0, bench_fft},
     {"circle-ifft", "its inverse", check_ifft, &fft_sizes, 0, bench_ifft},
-    {"circle-fft-batch", "the circle FFT of many columns", NULL, NULL, 0, bench_fft_batch},
-    {"circle-ifft-batch", "its inverse", NULL, NULL, 0, bench_ifft_batch},
+    {"circle-fft-batch", "the circle FFT of many columns", NULL, NULL, SHARED, bench_fft_batch},
+    {"circle-ifft-batch", "its inverse", NULL, NULL, SHARED, bench_ifft_batch},
     {"bit-reverse", "bit reversal of columns", check_reversal, &reverse_sizes, 0, NULL},
     {0},
 };

@@ -176,8 +176,7 @@ static quern_status bench_small(struct bench *bench) {
 
 const struct operation stacked_operations[] = {
     {"stacked", "OpenVM's stacked reduction, and its claims", check_stacked, &sizes, 0, NULL},
-    {"stacked-segment", "OpenVM's stacked reduction of an Ethereum segment", NULL, NULL, 0,
-     bench_segment},
+    {"stacked-segment", "OpenVM's stacked reduction of an Ethereum segment", NULL, NULL, 0, bench_segment},
     {"stacked-wide", "the same of 256 columns of 2^20 rows", NULL, NULL, 0, bench_wide},
     {"stacked-small", "the same of 64 columns of 2^16 rows", NULL, NULL, 0, bench_small},
     {0},

@@ -1,8 +1,8 @@
 /* Moves data between ranks, in pieces: by a peer copy within one process, from and to device memory where the
  * transport takes that, and otherwise through pinned host memory.
  *
- * Once an exchange has begun every rank sees it through, whatever its own device does, and failures are agreed
- * at the end. */
+ * Once an exchange has begun every rank sees it through, whatever its own device does, and failures are
+ * agreed at the end. */
 #include "runtime/memory.h"
 #include "runtime/operation.h"
 #include "runtime/team/team.h"
@@ -43,8 +43,9 @@ static char *pointer_of(struct qn_span span) {
 
 static bool transport_takes_pointers(const quern_context *context) {
     const quern_transport *transport = &context->team->transport;
-    return strcmp(context->backend->name, "cuda") == 0 ? transport->takes_cuda_pointers
-                                                       : strcmp(context->backend->name, "hip") == 0 && transport->takes_hip_pointers;
+    return strcmp(context->backend->name, "cuda") == 0
+               ? transport->takes_cuda_pointers
+               : strcmp(context->backend->name, "hip") == 0 && transport->takes_hip_pointers;
 }
 
 static bool is_peer_copy(const struct qn_offer *sender, const struct qn_offer *receiver) {
@@ -137,10 +138,13 @@ static quern_status move_piece(struct exchange *x, uint64_t at) {
                on_device = fetched || (transport_takes_pointers(context) && can_land_on_device(x)),
                staged = !on_device && (x->in_place || !x->in.host);
     const struct qn_span home = span_at(&x->in, at), landing = x->bounce ? x->bounce->span : home;
-    char *received = staged ? team->staging + team->staging_bytes : on_device ? pointer_of(landing) : x->in.host + at;
+    char *received = staged      ? team->staging + team->staging_bytes
+                     : on_device ? pointer_of(landing)
+                                 : x->in.host + at;
     if (fetched)
         settle(x, backend->copy_from_peer(context->device, stream, landing, sender->device,
-                                          (struct qn_span){sender->sent.memory, sender->sent.offset + at}, in_bytes));
+                                          (struct qn_span){sender->sent.memory, sender->sent.offset + at},
+                                          in_bytes));
     /* Within one process this is also the barrier after which no peer reads the piece any more. */
     QN_TRY(qn_transported(team->transport.exchange(team->transport.user, x->out.rank,
                                                    out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes,
@@ -192,32 +196,35 @@ quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slic
     if (status == QUERN_OK) {
         x.out = end_of(to, sent);
         x.in = end_of(from, received);
-        x.in_place = sent.bytes && received.bytes && sent.buffer == received.buffer && sent.offset == received.offset;
+        x.in_place =
+            sent.bytes && received.bytes && sent.buffer == received.buffer && sent.offset == received.offset;
     }
     if (context->team)
         return exchange(&x, status);
     QN_TRY(status);
     QN_REQUIRE(sent.bytes == received.bytes && (sent.bytes == 0 || (to == 0 && from == 0)),
                "a team of one exchanges only with itself");
-    return sent.bytes == 0 || x.in_place
-               ? QUERN_OK
-               : quern_buffer_copy(received.buffer, received.offset, sent.buffer, sent.offset, sent.bytes, NULL);
+    return sent.bytes == 0 || x.in_place ? QUERN_OK
+                                         : quern_buffer_copy(received.buffer, received.offset, sent.buffer,
+                                                             sent.offset, sent.bytes, NULL);
 }
 
 /* The ranks that have the data double at each step. */
 quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data, uint64_t bytes) {
     QN_REQUIRE(context, "quern_team_broadcast got no context");
     const quern_team_info team = quern_team_describe(context);
-    const quern_status valid = root < team.size && (data || !bytes)
-                                   ? QUERN_OK
-                                   : qn_fail(QUERN_INVALID, "a broadcast needs data, and a root within the team");
+    const quern_status valid =
+        root < team.size && (data || !bytes)
+            ? QUERN_OK
+            : qn_fail(QUERN_INVALID, "a broadcast needs data, and a root within the team");
     const unsigned place = (team.rank + team.size - root % team.size) % team.size;
     for (unsigned have = 1; have < team.size; have *= 2) {
         struct exchange x = {.context = context};
         if (place < have && place + have < team.size)
             x.out = (struct end){.rank = (team.rank + have) % team.size, .bytes = bytes, .host = data};
         if (place >= have && place < 2 * have)
-            x.in = (struct end){.rank = (team.rank + team.size - have) % team.size, .bytes = bytes, .host = data};
+            x.in = (struct end){
+                .rank = (team.rank + team.size - have) % team.size, .bytes = bytes, .host = data};
         QN_TRY(exchange(&x, valid));
     }
     return valid;
@@ -227,10 +234,12 @@ quern_status quern_team_gather(quern_context *context, void *all, const void *mi
     QN_REQUIRE(context, "quern_team_gather got no context");
     const struct qn_team *team = context->team;
     const quern_team_info info = quern_team_describe(context);
-    const quern_status valid = (all && mine) || !bytes ? QUERN_OK : qn_fail(QUERN_INVALID, "a gathering got NULL");
+    const quern_status valid =
+        (all && mine) || !bytes ? QUERN_OK : qn_fail(QUERN_INVALID, "a gathering got NULL");
     QN_TRY(team ? qn_team_meet(context, valid, &(struct qn_offer){.sent_bytes = bytes}) : valid);
     for (unsigned rank = 0; team && rank < info.size; rank++)
-        QN_REQUIRE(team->greetings[rank].offer.sent_bytes == bytes, "the ranks gather different numbers of bytes");
+        QN_REQUIRE(team->greetings[rank].offer.sent_bytes == bytes,
+                   "the ranks gather different numbers of bytes");
     if (!all || !mine)
         return QUERN_OK;
     if (team && bytes <= SMALL_GATHER_BYTES)

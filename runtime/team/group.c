@@ -134,9 +134,9 @@ quern_status quern_group_run(quern_group *group, quern_team_job *job, void *user
     group->job = started == group->size ? job : NULL;
     group->user = user;
     pthread_mutex_unlock(&group->gate);
-    const quern_status status = group->job
-                                    ? quern_team_run(group->members[0].context, job, user)
-                                    : qn_fail(QUERN_NO_MEMORY, "the host cannot start a thread for each device");
+    const quern_status status =
+        group->job ? quern_team_run(group->members[0].context, job, user)
+                   : qn_fail(QUERN_NO_MEMORY, "the host cannot start a thread for each device");
     for (unsigned rank = 1; rank < started; rank++)
         pthread_join(group->members[rank].thread, NULL);
     return status;

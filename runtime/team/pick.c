@@ -12,8 +12,8 @@ bool quern_names_group(const char *device) {
 
 static quern_status add(struct qn_device_list *list, const char *name, size_t length) {
     QN_REQUIRE(list->count < QUERN_GROUP_MAX_SIZE, "a group has at most %d devices", QUERN_GROUP_MAX_SIZE);
-    QN_REQUIRE(length > 0 && length < sizeof *list->names, "'%.*s' in a list of devices is not a device's name",
-               (int)length, name);
+    QN_REQUIRE(length > 0 && length < sizeof *list->names,
+               "'%.*s' in a list of devices is not a device's name", (int)length, name);
     snprintf(list->names[list->count++], sizeof *list->names, "%.*s", (int)length, name);
     return QUERN_OK;
 }

@@ -94,7 +94,8 @@ quern_share qn_share_of(const double *rates, unsigned size, unsigned rank, uint6
     return (quern_share){first, start_of(rates, size, rank + 1, count) - first};
 }
 
-quern_status qn_team_share(quern_context *context, qn_speed_probe *probe, uint64_t count, quern_share *share) {
+quern_status qn_team_share(quern_context *context, qn_speed_probe *probe, uint64_t count,
+                           quern_share *share) {
     QN_REQUIRE(context && share, "a share needs a context and somewhere to put it");
     const double *rates;
     const quern_team_info team = quern_team_describe(context);

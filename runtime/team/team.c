@@ -66,7 +66,8 @@ quern_status quern_team_fail(quern_status status, const char *message) {
 static quern_status gather_messages(struct qn_team *team, const char *mine) {
     char message[QN_MESSAGE_BYTES];
     snprintf(memset(message, 0, sizeof message), sizeof message, "%s", mine);
-    return qn_transported(team->transport.gather(team->transport.user, team->messages, message, sizeof message));
+    return qn_transported(
+        team->transport.gather(team->transport.user, team->messages, message, sizeof message));
 }
 
 /* The message names the rank, unless all have failed alike. */
@@ -116,7 +117,8 @@ static quern_status greet(quern_context *context, struct qn_greeting mine, bool 
 
 quern_status qn_team_meet(quern_context *context, quern_status status, const struct qn_offer *offer) {
     bool again;
-    return greet(context, (struct qn_greeting){.status = (int32_t)status, .level = WITHIN_JOB, .offer = *offer},
+    return greet(context,
+                 (struct qn_greeting){.status = (int32_t)status, .level = WITHIN_JOB, .offer = *offer},
                  &again);
 }
 
@@ -133,7 +135,8 @@ quern_status quern_team_run(quern_context *context, quern_team_job *job, void *u
     team->depth++;
     quern_status status = job(context, user);
     for (bool again = true; again;)
-        status = greet(context, (struct qn_greeting){.status = (int32_t)status, .level = team->depth}, &again);
+        status =
+            greet(context, (struct qn_greeting){.status = (int32_t)status, .level = team->depth}, &again);
     team->depth--;
     return status;
 }
@@ -162,7 +165,8 @@ quern_status quern_team_join(const quern_options *options, const quern_transport
             transport->close(transport->user);
         return status;
     }
-    status = quern_team_agree(&stand_in, open_own_device(options ? *options : (quern_options){0}, transport, context));
+    status = quern_team_agree(&stand_in,
+                              open_own_device(options ? *options : (quern_options){0}, transport, context));
     if (status == QUERN_OK && *context) {
         (*context)->team = stand_in.team;
         return QUERN_OK;

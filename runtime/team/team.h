@@ -65,8 +65,8 @@ quern_status qn_team_rates(quern_context *context, qn_speed_probe *probe, const 
 /* The share of `rank` when ranks of these rates, of which one is above 0, divide `count` things in order. */
 quern_share qn_share_of(const double *rates, unsigned size, unsigned rank, uint64_t count);
 
-/* Makes measured rates fit to share by: evens out those that differ by no more than noise, and gives slow ranks
- * less than their due, or nothing if together they would hardly help. */
+/* Makes measured rates fit to share by: evens out those that differ by no more than noise, and gives slow
+ * ranks less than their due, or nothing if together they would hardly help. */
 void qn_temper_rates(double *rates, unsigned size);
 
 /* Collective: the first two together. */

@@ -50,7 +50,7 @@ class Usage(CommandTest):
             (["check", "--device", "abacus"], "'abacus'"),
             (["bench", "buffer-fill"], "'buffer-fill'"),
             (["sim"], "FILE"),
-            (["demo", "--mpi"], "--mpi is not supported"),
+            (["demo", "--device", "cpu,,cpu"], "in a list of devices"),
         ]:
             with self.subTest(words):
                 self.assertIn(cause, self.refusal(*words))

@@ -91,8 +91,15 @@ quern_g1 qn_g1_neg(quern_g1 point) {
     return (quern_g1){point.x, qn_fq_sub(qn_fq_of(0), point.y)};
 }
 
+quern_g1 qn_g1_sum(const quern_g1 *points, size_t count) {
+    g1_xyzz sum = g1_infinity();
+    for (size_t i = 0; i < count; i++)
+        sum = g1_add_affine(sum, g1_from_api(points[i]));
+    return g1_to_api(sum);
+}
+
 quern_g1 quern_g1_add(quern_g1 a, quern_g1 b) {
-    return g1_to_api(g1_add_affine(g1_from_affine(g1_from_api(a)), g1_from_api(b)));
+    return qn_g1_sum((const quern_g1[]){a, b}, 2);
 }
 
 static g1_xyzz multiple_of(g1_affine point, quern_fr scalar) {

@@ -46,6 +46,8 @@ quern_fq qn_fq_inverse(quern_fq x);
 
 quern_g1 qn_g1_neg(quern_g1 point);
 
+quern_g1 qn_g1_sum(const quern_g1 *points, size_t count);
+
 /* The sum of scalars[i] * points[i], for a few points. */
 quern_g1 qn_g1_combine(const quern_g1 *points, const quern_fr *scalars, size_t count);
 

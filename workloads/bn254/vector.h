@@ -9,6 +9,9 @@
 /* The known-answer tests: of vectors and the NTT, of the MSM, and of making points. */
 qn_test qn_vector_test, qn_msm_test, qn_points_test;
 
+/* A qn_speed_probe, in points. */
+quern_status qn_msm_probe(quern_context *context, uint64_t *size, double *seconds);
+
 /* Elements `first` to `first + count - 1` of a slice over Fr. */
 static inline quern_slice qn_elements(quern_slice slice, uint64_t first, uint64_t count) {
     return (quern_slice){slice.buffer, slice.offset + first * sizeof(quern_fr), count * sizeof(quern_fr)};

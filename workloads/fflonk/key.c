@@ -2,6 +2,8 @@
  */
 #include "workloads/fflonk/key.h"
 
+#include "runtime/team/team.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -170,9 +172,17 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     return QUERN_OK;
 }
 
-quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
-                                     quern_fflonk_key **made) {
-    QN_REQUIRE(context && circuit && made, "quern_fflonk_key_create got a NULL argument");
+static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit) {
+    if (key->rates[quern_team_describe(key->context).rank] == 0)
+        return QUERN_OK;
+    QN_TRY(quern_buffer_create(key->context, POWER_BLOCKS * block_bytes(key->n), &key->powers));
+    return quern_buffer_write(key->powers, 0, circuit->powers, key->powers->bytes, NULL);
+}
+
+/* `rates` is NULL for a key of one device. */
+static quern_status create_key(quern_context *context, const quern_fflonk_circuit *circuit,
+                               const double *rates, quern_fflonk_key **made) {
+    QN_REQUIRE(context && circuit && made, "making a key got a NULL argument");
     *made = NULL;
     const struct qn_dialect *dialect;
     QN_TRY(qn_dialect_of(circuit->dialect, circuit->log_size, &dialect));
@@ -192,7 +202,12 @@ quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_
                               .additions = circuit->additions,
                               .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
     struct work work = {.feed.window_bytes = block_bytes(key->n)};
-    const quern_status status = load(key, circuit, &work);
+    key->rates = rates;
+    const quern_team_info team = quern_team_describe(context);
+    for (unsigned rank = 1; rates && rank < team.size; rank++)
+        key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
+    const quern_status status =
+        rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit) : load(key, circuit, &work);
     qn_feed_close(&work.feed);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
@@ -201,6 +216,29 @@ quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_
         *made = key;
     else
         quern_fflonk_key_destroy(key);
+    return status;
+}
+
+quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
+                                     quern_fflonk_key **key) {
+    return create_key(context, circuit, NULL, key);
+}
+
+quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
+                                            quern_fflonk_key **key) {
+    QN_REQUIRE(context && key, "making a key got a NULL argument");
+    if (quern_team_describe(context).size == 1)
+        return create_key(context, circuit, NULL, key);
+    const double *rates;
+    *key = NULL;
+    QN_TRY(qn_team_rates(context, qn_msm_probe, &rates));
+    quern_status status = quern_team_agree(context, create_key(context, circuit, rates, key));
+    if (status == QUERN_OK && *key)
+        status = quern_team_broadcast(context, (*key)->proving_rank, &(*key)->vkey.c0, sizeof(quern_g1));
+    if (status != QUERN_OK) {
+        quern_fflonk_key_destroy(*key);
+        *key = NULL;
+    }
     return status;
 }
 
@@ -226,5 +264,7 @@ const quern_fflonk_vkey *quern_fflonk_key_vkey(const quern_fflonk_key *key) {
 
 quern_status quern_fflonk_key_polynomial(quern_fflonk_key *key, unsigned which, quern_fr *coefficients) {
     QN_REQUIRE(key && which < QN_KEY_POLYNOMIALS, "a key has polynomials 0 to %d", QN_KEY_POLYNOMIALS - 1);
+    QN_REQUIRE(key->polynomials[which], "of a shared key, only rank %u holds the polynomials",
+               key->proving_rank);
     return quern_buffer_read(key->polynomials[which], 0, coefficients, block_bytes(key->n), NULL);
 }

@@ -25,6 +25,9 @@ struct quern_fflonk_key {
     uint32_t rows, privates, additions;
     quern_fr omega;
     quern_ntt_domain *domain;
+    /* In a team, the ranks' speeds, which it owns. All but the proving rank hold only powers, or nothing. */
+    const double *rates;
+    unsigned proving_rank;
     /* These four kinds may be away. */
     quern_buffer *powers;
     quern_buffer *polynomials[QN_KEY_POLYNOMIALS];

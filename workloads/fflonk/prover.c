@@ -67,19 +67,24 @@ static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern
     return QUERN_OK;
 }
 
-/* The MSM drops zero coefficients. */
-static quern_status commit(struct qn_prover *prover, const char *stage, double done, quern_g1 *commitment) {
+static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
+    static const struct {
+        const char *name;
+        double done;
+    } stages[QN_COMMITMENTS] = {{"committing to the wires", 0.1},
+                                {"committing to the running product", 0.32},
+                                {"committing to the opening", 0.5},
+                                {"committing to its check", 0.75}};
     qn_stop_feeding(prover);
-    QN_TRY(qn_progress(prover->key->context, stage, done));
-    return quern_msm(commitment, qn_whole(prover->key->powers), 1, qn_whole(prover->combined),
-                     QUERN_SCALARS_FR);
+    QN_TRY(qn_progress(prover->key->context, stages[commitment].name, stages[commitment].done));
+    return qn_commit(prover, commitment, point);
 }
 
-static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, const char *stage,
-                                          double done, quern_g1 *commitment) {
+/* The MSM drops the zeros between the parts' coefficients. */
+static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, quern_g1 *point) {
     QN_TRY(start_combining(prover));
     QN_TRY(add_combination(prover, index, quern_fr_of(1)));
-    QN_TRY(commit(prover, stage, done, commitment));
+    QN_TRY(commit(prover, index - 1, point));
     qn_vector_drop(&prover->combined);
     return QUERN_OK;
 }
@@ -87,7 +92,7 @@ static quern_status commit_to_combination(struct qn_prover *prover, unsigned ind
 static quern_status gates_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     QN_TRY(qn_progress(prover->key->context, "checking the gates", 0.02));
     QN_TRY(qn_make_t0(prover));
-    QN_TRY(commit_to_combination(prover, 1, "committing to the wires", 0.1, &proof->c1));
+    QN_TRY(commit_to_combination(prover, 1, &proof->c1));
     qn_protocol_after_c1(&prover->protocol, proof);
     return QUERN_OK;
 }
@@ -96,7 +101,7 @@ static quern_status copies_round(struct qn_prover *prover, quern_fflonk_proof *p
     QN_TRY(qn_progress(prover->key->context, "making the running product", 0.25));
     QN_TRY(qn_make_z(prover));
     QN_TRY(qn_make_t1_and_t2(prover));
-    QN_TRY(commit_to_combination(prover, 2, "committing to the running product", 0.32, &proof->c2));
+    QN_TRY(commit_to_combination(prover, 2, &proof->c2));
     qn_protocol_after_c2(&prover->protocol, proof);
     return QUERN_OK;
 }
@@ -121,7 +126,7 @@ static quern_status evaluations_round(struct qn_prover *prover, quern_fflonk_pro
 static quern_status opening_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     for (unsigned i = 1; i < COMBINATIONS; i++)
         QN_TRY(add_quotient(prover, i, quern_fr_pow(prover->protocol.alpha, i), NULL));
-    QN_TRY(commit(prover, "committing to the opening", 0.5, &proof->w));
+    QN_TRY(commit(prover, 2, &proof->w));
     qn_protocol_after_w(&prover->protocol, proof);
     return QUERN_OK;
 }
@@ -141,7 +146,7 @@ static quern_status last_round(struct qn_prover *prover, quern_fflonk_proof *pro
     for (unsigned k = 0; k < QN_POLYNOMIALS; k++)
         qn_vector_drop(&prover->polynomials[k]);
     QN_TRY(quern_fr_divide(sum, NULL, sum, y));
-    return commit(prover, "committing to its check", 0.75, &proof->w_prime);
+    return commit(prover, 3, &proof->w_prime);
 }
 
 static quern_status prove(struct qn_prover *prover, const quern_fflonk_witness *witness,
@@ -179,17 +184,37 @@ static void release(struct qn_prover *prover) {
     explicit_bzero(prover->blinding, sizeof prover->blinding);
 }
 
+struct request {
+    quern_fflonk_key *key;
+    const quern_fflonk_witness *witness;
+    const quern_fflonk_transcript *transcript;
+    quern_fflonk_proof proof;
+};
+
+static quern_status take_part(quern_context *context, void *user) {
+    struct request *request = user;
+    quern_fflonk_key *key = request->key;
+    struct qn_prover prover = {
+        .key = key, .feed.window_bytes = key->n * sizeof(quern_fr), .requested = QN_NO_POLYNOMIAL};
+    const bool helps = key->rates && quern_team_describe(context).rank != key->proving_rank;
+    qn_secrets_begin(context);
+    const quern_status status = helps
+                                    ? qn_help_to_commit(&prover)
+                                    : prove(&prover, request->witness, request->transcript, &request->proof);
+    release(&prover);
+    qn_secrets_end(context);
+    QN_TRY(status);
+    return key->rates
+               ? quern_team_broadcast(context, key->proving_rank, &request->proof, sizeof request->proof)
+               : QUERN_OK;
+}
+
 quern_status quern_fflonk_prove(quern_fflonk_key *key, const quern_fflonk_witness *witness,
                                 const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
     QN_REQUIRE(key && witness && proof, "quern_fflonk_prove got a NULL argument");
-    struct qn_prover prover = {
-        .key = key, .feed.window_bytes = key->n * sizeof(quern_fr), .requested = QN_NO_POLYNOMIAL};
-    quern_fflonk_proof made = {0};
-    qn_secrets_begin(key->context);
-    const quern_status status = prove(&prover, witness, transcript, &made);
-    release(&prover);
-    qn_secrets_end(key->context);
-    if (status == QUERN_OK)
-        *proof = made;
-    return status;
+    struct request request = {.key = key, .witness = witness, .transcript = transcript};
+    QN_TRY(key->rates ? quern_team_run(key->context, take_part, &request)
+                      : take_part(key->context, &request));
+    *proof = request.proof;
+    return QUERN_OK;
 }

@@ -49,6 +49,13 @@ quern_status qn_to_coefficients(const quern_fflonk_key *key, unsigned domain, qu
 /* Draws prover->blinding anew. */
 quern_status qn_draw_blinding(struct qn_prover *prover);
 
+/* commit.c: commits to prover->combined, which is C1, C2, W or W' as `commitment` is 0 to 3. */
+enum { QN_COMMITMENTS = 4 };
+quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point);
+
+/* What the other ranks of a team do meanwhile. */
+quern_status qn_help_to_commit(struct qn_prover *prover);
+
 /* witness.c: a, b and c, and prover->publics. */
 quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness *witness);
 

@@ -30,6 +30,10 @@ void quern_uhasher_destroy(quern_uhasher *hasher) {
     free(hasher);
 }
 
+quern_context *qn_uhasher_context(const quern_uhasher *hasher) {
+    return hasher->own.context;
+}
+
 static quern_status ready_on_cpu(quern_uhasher *hasher, uint64_t hashes, const quern_context *voice,
                                  struct qn_uhash_rig **rig) {
     *rig = qn_is_host(hasher->own.context) ? &hasher->own : &hasher->host;

@@ -89,4 +89,6 @@ extern const struct qn_uhash_known {
 
 qn_test qn_uhash_known_answers;
 
+quern_context *qn_uhasher_context(const quern_uhasher *hasher);
+
 #endif

@@ -3,6 +3,7 @@
 #define QUERN_BN254_MSM_H
 
 #include "quern/bn254/types.h"
+#include "quern/team.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,6 +24,15 @@ QUERN_API quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copi
 
 /* The scratch memory with which that runs at full speed. */
 QUERN_API uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned copies);
+
+/* Collective. Which of `count` points this rank should take, by the speed that the ranks measure the first
+ * time. */
+QUERN_API quern_status quern_msm_share(quern_context *context, uint64_t count, quern_share *share);
+
+/* Collective. Each rank passes its own part, which needs no buffers if it is empty, and gets the whole sum.
+ */
+QUERN_API quern_status quern_msm_shared(quern_context *context, quern_g1 *sum, quern_slice bases,
+                                        unsigned copies, quern_slice scalars, quern_scalar_form form);
 
 enum { QUERN_MSM_MIN_COPIES = 12, QUERN_MSM_MAX_COPIES = 64 };
 

@@ -7,6 +7,7 @@
 #define QUERN_CIRCLE_FFT_H
 
 #include "quern/circle/types.h"
+#include "quern/team.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +31,10 @@ QUERN_API quern_status quern_circle_evaluate(const quern_slice *evaluations, con
 QUERN_API quern_status quern_circle_interpolate(const quern_slice *coefficients,
                                                 const quern_slice *evaluations, size_t count,
                                                 unsigned log_blowup, uint32_t scale);
+
+/* Collective. Which of a batch's columns this rank should hold and transform, by the speed that the ranks
+ * measure the first time. Columns are independent, so the two calls above then need no other rank. */
+QUERN_API quern_status quern_circle_share(quern_context *context, uint64_t columns, quern_share *share);
 
 /* Exchanges, in place, the elements of each column whose indices are each other's reversal. An element has 4,
  * 16 or 32 bytes. */

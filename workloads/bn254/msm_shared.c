@@ -1,0 +1,52 @@
+/* An MSM whose points are spread over a team. */
+#include "runtime/memory.h"
+#include "runtime/team/team.h"
+#include "support/clock.h"
+#include "workloads/bn254/host.h"
+#include "workloads/bn254/vector.h"
+
+#include <stdlib.h>
+
+/* The bases need not be on the curve to take as long. */
+static quern_status time_msm(quern_buffer *buffer, uint64_t count, double *seconds) {
+    const quern_slice numbers = qn_whole(buffer);
+    quern_g1 sum;
+    QN_TRY(quern_fr_powers(numbers, quern_fr_of(1), quern_fr_inverse(quern_fr_of(7))));
+    QN_TRY(quern_context_wait(buffer->context));
+    const double start = qn_seconds();
+    QN_TRY(quern_msm(&sum, numbers, 1, qn_elements(numbers, 0, count), QUERN_SCALARS_FR));
+    *seconds = qn_seconds() - start;
+    return QUERN_OK;
+}
+
+quern_status qn_msm_probe(quern_context *context, uint64_t *size, double *seconds) {
+    const uint64_t most = qn_min(1 << 22, context->memory.limit / 8 / sizeof(quern_g1));
+    *size = qn_max(qn_min(*size, most), 1024);
+    quern_buffer *buffer;
+    QN_TRY(quern_buffer_create(context, *size * sizeof(quern_g1), &buffer));
+    const quern_status status = time_msm(buffer, *size, seconds);
+    quern_buffer_destroy(buffer);
+    return status;
+}
+
+quern_status quern_msm_share(quern_context *context, uint64_t count, quern_share *share) {
+    return qn_team_share(context, qn_msm_probe, count, share);
+}
+
+quern_status quern_msm_shared(quern_context *context, quern_g1 *sum, quern_slice bases, unsigned copies,
+                              quern_slice scalars, quern_scalar_form form) {
+    QN_REQUIRE(context, "quern_msm_shared got no context");
+    const unsigned size = quern_team_describe(context).size;
+    quern_g1 own = {0}, *parts = malloc(size * sizeof *parts);
+    quern_status status = !parts ? qn_fail_host_memory()
+                          : !sum ? qn_fail(QUERN_INVALID, "quern_msm_shared has nowhere to put the sum")
+                          : scalars.bytes ? quern_msm(&own, bases, copies, scalars, form)
+                                          : QUERN_OK;
+    status = quern_team_agree(context, status);
+    if (status == QUERN_OK)
+        status = quern_team_gather(context, parts, &own, sizeof own);
+    if (status == QUERN_OK && parts && sum)
+        *sum = qn_g1_sum(parts, size);
+    free(parts);
+    return status;
+}

@@ -1,0 +1,180 @@
+/* A search by a team, in rounds. In each, the ranks take neighbouring ranges that they should finish
+ * together, by the rates of the round before; the lowest nonce that any finds is then the lowest of all.
+ *
+ * A rank that finds one waits for the end of the round, so rounds are short beside the search so far. */
+#include "runtime/team/team.h"
+#include "support/bits.h"
+#include "support/clock.h"
+#include "workloads/uhash/uhash.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double longest_round = 2, part_of_search = 1.0 / 16;
+
+struct report {
+    uint64_t in_flight;
+    double rate; /* 0 until it is measured */
+    uint64_t cancelled;
+    quern_uhash_result result;
+};
+
+struct search {
+    quern_uhasher *hasher;
+    const void *header;
+    size_t header_bytes;
+    uint64_t first, last;
+    unsigned difficulty;
+    quern_uhash_result *result;
+    quern_options options; /* the context's own */
+    quern_team_info team;
+    struct report mine, *reports;
+    double *rates;
+    double started;
+};
+
+/* A round's own progress would start again and again. */
+static bool tell_progress(void *user, const char *stage, double done) {
+    const struct search *s = user;
+    done = (double)(s->result->nonce - s->first) / ((double)(s->last - s->first) + 1);
+    return s->options.progress(s->options.user, stage, done);
+}
+
+static void tell_log(void *user, quern_log_level level, const char *message) {
+    const struct search *s = user;
+    s->options.log(s->options.user, level, message);
+}
+
+/* Rank 0 plans, as clocks differ. A range is whole fillings of its device; in the first round, one. */
+static void plan_round(struct search *s, uint64_t *counts) {
+    unsigned working = 0;
+    double seconds = fmin((qn_seconds() - s->started) * part_of_search, longest_round);
+    for (unsigned k = 0; k < s->team.size; k++)
+        s->rates[k] = s->reports[k].rate;
+    qn_temper_rates(s->rates, s->team.size);
+    for (unsigned k = 0; k < s->team.size; k++) {
+        working += s->rates[k] > 0;
+        if (s->rates[k] > 0)
+            seconds = fmax(seconds, (double)s->reports[k].in_flight / s->rates[k]);
+    }
+    if (working == 1)
+        seconds = fmax(seconds, longest_round);
+    for (unsigned k = 0; k < s->team.size; k++) {
+        const uint64_t in_flight = s->reports[k].in_flight;
+        counts[k] =
+            in_flight *
+            (s->reports[k].rate > 0 ? (uint64_t)llround(s->rates[k] * seconds / (double)in_flight) : 1);
+    }
+}
+
+/* Cuts the round to the nonces that are left, in proportion. Gives their number. */
+static uint64_t fit_round(const struct search *s, uint64_t *counts) {
+    const uint64_t left_less_one = s->last - s->result->nonce;
+    uint64_t total = 0;
+    for (unsigned k = 0; k < s->team.size; k++) {
+        total += counts[k];
+        s->rates[k] = (double)counts[k];
+    }
+    if (total - 1 <= left_less_one)
+        return total;
+    for (unsigned k = 0; k < s->team.size; k++)
+        counts[k] = qn_share_of(s->rates, s->team.size, k, left_less_one + 1).count;
+    return left_less_one + 1;
+}
+
+static quern_status search_own_range(struct search *s, const uint64_t *counts) {
+    const uint64_t count = counts[s->team.rank];
+    uint64_t first = s->result->nonce;
+    for (unsigned k = 0; k < s->team.rank; k++)
+        first += counts[k];
+    quern_uhash_result *part = &s->mine.result;
+    *part = (quern_uhash_result){0};
+    const quern_status status = count ? quern_uhash_search(s->hasher, s->header, s->header_bytes, first,
+                                                           first + (count - 1), s->difficulty, part)
+                                      : QUERN_OK;
+    s->mine.cancelled = status == QUERN_CANCELLED;
+    if (count == 0 && s->options.progress && !tell_progress(s, "the search", 0)) {
+        s->mine.cancelled = true;
+        part->nonce = first;
+    }
+    if (part->hashes > 0 && part->seconds > 0)
+        s->mine.rate = (double)part->hashes / part->seconds;
+    return s->mine.cancelled ? QUERN_OK : status;
+}
+
+static quern_status run_rounds(quern_context *context, struct search *s, uint64_t *counts) {
+    quern_uhash_result *result = s->result;
+    for (;;) {
+        plan_round(s, counts);
+        QN_TRY(quern_team_broadcast(context, 0, counts, s->team.size * sizeof *counts));
+        const uint64_t total = fit_round(s, counts);
+        QN_TRY(search_own_range(s, counts));
+        QN_TRY(quern_team_gather(context, s->reports, &s->mine, sizeof s->mine));
+        const struct report *decider = NULL;
+        for (const struct report *report = s->reports + s->team.size; report-- > s->reports;) {
+            result->hashes += report->result.hashes;
+            decider = report->result.found || report->cancelled ? report : decider;
+        }
+        result->seconds = qn_seconds() - s->started;
+        const bool exhausted = total - 1 == s->last - result->nonce;
+        /* An idle rank at the very end of the range has no nonce of its own to resume from. */
+        if (decider &&
+            (decider->result.found || decider->result.nonce - result->nonce < total || !exhausted)) {
+            result->found = decider->result.found;
+            result->nonce = decider->result.nonce;
+            result->hash = decider->result.hash;
+            return result->found ? QUERN_OK : qn_fail(QUERN_CANCELLED, "cancelled during the search");
+        }
+        result->nonce += total - exhausted;
+        if (exhausted)
+            return QUERN_OK;
+    }
+}
+
+static quern_status search(quern_context *context, void *user) {
+    struct search *s = user;
+    quern_uhasher_info info;
+    QN_REQUIRE(s->result && s->first <= s->last,
+               "a search needs a result, and a first nonce that is not after its last");
+    QN_TRY(quern_uhasher_prepare(s->hasher, &info));
+    s->mine.in_flight = info.in_flight;
+    s->reports = calloc(s->team.size, sizeof *s->reports);
+    s->rates = calloc(s->team.size, sizeof *s->rates);
+    uint64_t *counts = calloc(s->team.size, sizeof *counts);
+    quern_status status = s->reports && s->rates && counts
+                              ? quern_team_gather(context, s->reports, &s->mine, sizeof s->mine)
+                              : qn_fail_host_memory();
+    if (status == QUERN_OK) {
+        context->options.progress = s->options.progress ? tell_progress : NULL;
+        context->options.log = s->options.log ? tell_log : NULL;
+        context->options.user = s;
+        s->started = qn_seconds();
+        status = run_rounds(context, s, counts);
+        context->options = s->options;
+    }
+    free(s->reports);
+    free(s->rates);
+    free(counts);
+    return status;
+}
+
+quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                       uint64_t first, uint64_t last, unsigned difficulty,
+                                       quern_uhash_result *result) {
+    QN_REQUIRE(hasher, "the hasher is NULL");
+    quern_context *context = qn_uhasher_context(hasher);
+    struct search s = {.hasher = hasher,
+                       .header = header,
+                       .header_bytes = header_bytes,
+                       .first = first,
+                       .last = last,
+                       .difficulty = difficulty,
+                       .result = result,
+                       .options = context->options,
+                       .team = quern_team_describe(context)};
+    if (s.team.size == 1)
+        return quern_uhash_search(hasher, header, header_bytes, first, last, difficulty, result);
+    if (result)
+        *result = (quern_uhash_result){.nonce = first};
+    return quern_team_run(context, search, &s);
+}
