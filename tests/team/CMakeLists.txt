@@ -1,0 +1,7 @@
+# ranks.c reaches the library's internals, so it takes the transport's source rather than quern_mpi.
+# ci/stages.sh runs it under mpirun.
+if(TARGET quern_mpi)
+  find_package(MPI COMPONENTS C QUIET)
+  add_executable(team_ranks ranks.c ${PROJECT_SOURCE_DIR}/mpi/transport.c)
+  target_link_libraries(team_ranks PRIVATE quern_core MPI::MPI_C)
+endif()
