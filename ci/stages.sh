@@ -6,6 +6,12 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 hip_needs=(clang-19 lld-19 clang-tools-19 libamdhip64-dev)
 opencl_needs=(ocl-icd-libopencl1 opencl-c-headers pocl-opencl-icd oclgrind)
 
+mpi_needs=(libopenmpi-dev openmpi-bin)
+
+# Ranks on loopback, which may be more than the cores.
+open_mpirun="mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader
+    --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
+
 # Compiled OpenCL programs stay out of the user's own cache.
 export XDG_CACHE_HOME=$PWD/build-cache QUERN_TOOLS=$tools
 
@@ -28,9 +34,9 @@ run_stages() {
 
 # strict_test FOLDER CUDA_VERSION [CMAKE OPTION...] is ci/test on the CPU, with every back end built.
 strict_test() {
-    need "${hip_needs[@]}" "${opencl_needs[@]}"
+    need "${hip_needs[@]}" "${opencl_needs[@]}" "${mpi_needs[@]}"
     need_nvcc "$2"
-    QUERN_BUILD=$1 QUERN_DEVICE=cpu ci/test -DQUERN_WERROR=ON "-DQUERN_REQUIRE=cuda;hip;opencl" \
+    QUERN_BUILD=$1 QUERN_DEVICE=cpu ci/test -DQUERN_WERROR=ON "-DQUERN_REQUIRE=cuda;hip;opencl;mpi" \
         "-DQUERN_NVCC=$tools/cuda-$2/bin/nvcc" "${@:3}"
 }
 
@@ -43,6 +49,21 @@ stage_test() {
 # The back ends' own tests do not depend on QUERN_DEVICE.
 stage_pocl() {
     QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(backends|hip|oclgrind|opencl)_'
+}
+
+# test_ranks FOLDER MPIRUN
+test_ranks() {
+    local size launcher
+    read -rd '' -a launcher <<<"$2" || true
+    for size in 1 2 3 4; do
+        OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
+    done
+    OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
+        python3 -B tests/cli/test_team.py
+}
+
+stage_mpi() {
+    test_ranks build-ci "$open_mpirun"
 }
 
 stage_oclgrind() {
@@ -63,7 +84,7 @@ stage_lint() {
 
 stage_sanitize() {
     need "${hip_needs[@]}" "${opencl_needs[@]}"
-    configure build-sanitize -DQUERN_SANITIZE=ON -DQUERN_WERROR=ON -DQUERN_WITHOUT=cuda \
+    configure build-sanitize -DQUERN_SANITIZE=ON -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;mpi" \
         -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g1"
     build build-sanitize
     export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1
@@ -96,7 +117,7 @@ build_aarch64() {
     need aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-aarch64=qemu-user
     need_arm64_libraries
     configure build-aarch64 "-DCMAKE_TOOLCHAIN_FILE=$PWD/ci/aarch64.cmake" "-DARM64_ROOT=$tools/arm64" \
-        -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;hip"
+        -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;hip;mpi"
     build build-aarch64
 }
 

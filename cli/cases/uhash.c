@@ -118,9 +118,36 @@ static quern_status bench_uhash(struct bench *bench) {
     return status;
 }
 
+struct search {
+    quern_uhasher *hasher;
+    uint64_t count;
+    quern_uhash_result result;
+};
+
+static quern_status run_search(void *data) {
+    struct search *search = data;
+    return quern_uhash_search_shared(search->hasher, uhash_example, sizeof uhash_example, 0,
+                                     search->count - 1, QUERN_UHASH_MAX_DIFFICULTY, &search->result);
+}
+
+static quern_status bench_search(struct bench *bench) {
+    struct search search = {.count = bench->on_gpu ? 1 << 20 : 1 << 9};
+    QN_TRY(quern_uhasher_create(bench->context, &search.hasher));
+    const quern_status status = bench_measure(bench, NULL, run_search, &search);
+    quern_uhasher_destroy(search.hasher);
+    QN_TRY(status);
+    const double per_second = (double)search.count / bench->seconds;
+    bench_add(bench, "{sI sf}", "count", (json_int_t)search.count, "per_second", per_second);
+    snprintf(bench->note, sizeof bench->note, "%.0f hashes/s", per_second);
+    if (search.result.found || search.result.hashes != search.count)
+        snprintf(bench->wrong, sizeof bench->wrong, "it did not hash each nonce once");
+    return QUERN_OK;
+}
+
 const struct operation uhash_operations[] = {
     {"uhash", "UniversalHash of a batch of nonces", check_batch, &counts, 0, bench_uhash},
     {"uhash-header", "the same, for headers of many lengths", check_header, &lengths, 0, NULL},
-    {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, 0, NULL},
+    {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, SHARED,
+     bench_search},
     {0},
 };

@@ -101,7 +101,8 @@ static quern_status fail_midway(quern_context *context, void *user) { // NOLINT(
             return quern_team_fail(QUERN_NO_MEMORY, "no room");
         const bool nests = step == 1 && !failing->nested;
         failing->nested |= nests;
-        QN_TRY(nests ? quern_team_run(context, fail_midway, failing) : quern_team_broadcast(context, 0, &step, 1));
+        QN_TRY(nests ? quern_team_run(context, fail_midway, failing)
+                     : quern_team_broadcast(context, 0, &step, 1));
     }
     return QUERN_OK;
 }
@@ -127,12 +128,14 @@ static quern_status mismatched_calls_are_refused(quern_context *context, void *u
     struct kit *kit = user;
     if (kit->team.size == 1)
         return QUERN_OK;
-    EXPECT(quern_team_run(context, leave_early, NULL) == QUERN_INVALID && strstr(quern_error(), "same collective"));
+    EXPECT(quern_team_run(context, leave_early, NULL) == QUERN_INVALID &&
+           strstr(quern_error(), "same collective"));
     QN_TRY(quern_buffer_create(context, 64, &kit->buffers[0]));
     const quern_slice slice = {kit->buffers[0], 0, kit->team.rank ? 32 : 64}, none = {0};
-    EXPECT(quern_team_exchange(context, 1, kit->team.rank == 0 ? slice : none, 0, kit->team.rank == 1 ? slice : none) ==
-           QUERN_INVALID);
-    EXPECT(quern_team_exchange(context, 99, slice, 0, none) == QUERN_INVALID && strstr(quern_error(), "beyond"));
+    EXPECT(quern_team_exchange(context, 1, kit->team.rank == 0 ? slice : none, 0,
+                               kit->team.rank == 1 ? slice : none) == QUERN_INVALID);
+    EXPECT(quern_team_exchange(context, 99, slice, 0, none) == QUERN_INVALID &&
+           strstr(quern_error(), "beyond"));
     uint64_t word = 0;
     EXPECT(quern_team_gather(context, &word, &word, kit->team.rank ? 0 : 1) == QUERN_INVALID);
     return QUERN_OK;
@@ -147,7 +150,8 @@ static quern_status a_fallback_is_told_to_all(quern_context *context, void *user
     return QUERN_OK;
 }
 
-static quern_status shares_are_in_order(quern_context *context, struct kit *kit, quern_share own, uint64_t count) {
+static quern_status shares_are_in_order(quern_context *context, struct kit *kit, quern_share own,
+                                        uint64_t count) {
     QN_TRY(fill_words(kit, 0, 2 * (uint64_t)kit->team.size));
     QN_TRY(quern_team_gather(context, kit->words, &own, sizeof own));
     uint64_t next = 0;
@@ -180,8 +184,9 @@ static quern_status an_msm_is_shared_by_points(quern_context *context, void *use
     QN_TRY(quern_fr_powers(scalars, quern_fr_pow(x, own.first), x));
     quern_g1 sum;
     QN_TRY(quern_msm_shared(context, &sum, bases, 1, scalars, QUERN_SCALARS_FR));
-    const quern_g1 wanted = quern_g1_mul(quern_g1_generator(), quern_fr_mul(quern_fr_sub(quern_fr_pow(ratio, COUNT), one),
-                                                                            quern_fr_inverse(quern_fr_sub(ratio, one))));
+    const quern_g1 wanted =
+        quern_g1_mul(quern_g1_generator(), quern_fr_mul(quern_fr_sub(quern_fr_pow(ratio, COUNT), one),
+                                                        quern_fr_inverse(quern_fr_sub(ratio, one))));
     EXPECT(memcmp(&sum, &wanted, sizeof sum) == 0);
     return QUERN_OK;
 }
@@ -194,9 +199,11 @@ static quern_status a_search_finds_the_lowest_nonce(quern_context *context, void
     QN_TRY(quern_uhasher_create(context, &kit->hasher));
     for (size_t k = 0; k < QN_COUNT(firsts); k++) {
         quern_uhash_result got, wanted = {0};
-        QN_TRY(quern_uhash_search_shared(kit->hasher, "team", 4, firsts[k], UINT64_MAX, difficulties[k], &got));
+        QN_TRY(
+            quern_uhash_search_shared(kit->hasher, "team", 4, firsts[k], UINT64_MAX, difficulties[k], &got));
         if (kit->team.rank == 0)
-            QN_TRY(quern_uhash_search(kit->hasher, "team", 4, firsts[k], UINT64_MAX, difficulties[k], &wanted));
+            QN_TRY(
+                quern_uhash_search(kit->hasher, "team", 4, firsts[k], UINT64_MAX, difficulties[k], &wanted));
         QN_TRY(quern_team_broadcast(context, 0, &wanted, sizeof wanted));
         EXPECT(got.found == wanted.found && got.nonce == wanted.nonce && got.found == (k < 2));
         EXPECT(got.found ? memcmp(&got.hash, &wanted.hash, sizeof got.hash) == 0 : got.hashes == 13);

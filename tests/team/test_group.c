@@ -31,8 +31,8 @@ static void each_case_passes_on_one_rank_and_on_three(void **state) {
     }
 }
 
-static quern_status copy_on_cpu(void *device, void *stream, struct qn_span to, void *peer, struct qn_span from,
-                                uint64_t bytes) {
+static quern_status copy_on_cpu(void *device, void *stream, struct qn_span to, void *peer,
+                                struct qn_span from, uint64_t bytes) {
     (void)peer;
     return qn_backend_cpu.copy(device, stream, to, from, bytes);
 }
@@ -73,8 +73,8 @@ static void a_cancelled_search_says_where_to_resume(void **state) {
     (void)state;
     int calls = 0;
     quern_group *group;
-    assert_ok(quern_group_create(&(quern_options){.device = "cpu,cpu", .progress = cancel_soon, .user = &calls},
-                                 &group));
+    assert_ok(quern_group_create(
+        &(quern_options){.device = "cpu,cpu", .progress = cancel_soon, .user = &calls}, &group));
     run_case(group, &(struct team_case)TEAM_CASE(search_until_cancelled));
     quern_group_destroy(group);
 }
@@ -99,11 +99,15 @@ static void lists_of_devices_are_checked(void **state) {
     (void)state;
     quern_group *group;
     quern_context *context;
-    assert_refused(quern_group_create(&(quern_options){.device = "cpu,"}, &group), QUERN_INVALID, "list of devices");
-    assert_refused(quern_group_create(&(quern_options){.device = "cpu,cuda:77"}, &group), QUERN_DEVICE, "cuda:77");
-    assert_refused(quern_context_create(&(quern_options){.device = "all"}, &context), QUERN_INVALID, "a group");
+    assert_refused(quern_group_create(&(quern_options){.device = "cpu,"}, &group), QUERN_INVALID,
+                   "list of devices");
+    assert_refused(quern_group_create(&(quern_options){.device = "cpu,cuda:77"}, &group), QUERN_DEVICE,
+                   "cuda:77");
+    assert_refused(quern_context_create(&(quern_options){.device = "all"}, &context), QUERN_INVALID,
+                   "a group");
     assert_ok(quern_group_create(&(quern_options){.device = "all"}, &group));
-    assert_string_equal(quern_context_device(quern_group_context(group, quern_group_size(group) - 1))->id, "cpu");
+    assert_string_equal(quern_context_device(quern_group_context(group, quern_group_size(group) - 1))->id,
+                        "cpu");
     assert_null(quern_group_context(group, quern_group_size(group)));
     quern_group_destroy(group);
 }
