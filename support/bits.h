@@ -45,6 +45,14 @@ static inline uint64_t qn_deposit(uint64_t x, uint64_t mask) {
     return result;
 }
 
+/* The reverse: gathers the bits of x that a mask selects. */
+static inline uint64_t qn_extract(uint64_t x, uint64_t mask) {
+    uint64_t result = 0;
+    for (x &= mask; x; x &= x - 1)
+        result |= qn_bit(qn_popcount(mask & qn_low_bits(qn_lowest(x))));
+    return result;
+}
+
 /* Moves each bit b of a mask to map[b]. */
 static inline uint64_t qn_map_bits(uint64_t mask, const uint8_t *map) {
     uint64_t mapped = 0;

@@ -127,18 +127,26 @@ quern_status quern_team_agree(quern_context *context, quern_status status) {
     return context->team ? qn_team_meet(context, status, &(struct qn_offer){0}) : status;
 }
 
-quern_status quern_team_run(quern_context *context, quern_team_job *job, void *user) {
-    QN_REQUIRE(context && job, "quern_team_run got a NULL argument");
+void qn_team_begin_job(quern_context *context) {
+    if (context->team)
+        context->team->depth++;
+}
+
+quern_status qn_team_end_job(quern_context *context, quern_status status) {
     struct qn_team *team = context->team;
     if (!team)
-        return job(context, user);
-    team->depth++;
-    quern_status status = job(context, user);
+        return status;
     for (bool again = true; again;)
         status =
             greet(context, (struct qn_greeting){.status = (int32_t)status, .level = team->depth}, &again);
     team->depth--;
     return status;
+}
+
+quern_status quern_team_run(quern_context *context, quern_team_job *job, void *user) {
+    QN_REQUIRE(context && job, "quern_team_run got a NULL argument");
+    qn_team_begin_job(context);
+    return qn_team_end_job(context, job(context, user));
 }
 
 static quern_status open_own_device(quern_options options, const quern_transport *transport,

@@ -55,6 +55,10 @@ void qn_team_leave(quern_context *context);
 /* quern_team_agree, which also leaves each rank's offer in team->greetings. */
 quern_status qn_team_meet(quern_context *context, quern_status status, const struct qn_offer *offer);
 
+/* The two halves of quern_team_run. Only the second is collective. */
+void qn_team_begin_job(quern_context *context);
+quern_status qn_team_end_job(quern_context *context, quern_status status);
+
 quern_status qn_transported(const char *failure);
 
 /* share.c */
