@@ -41,23 +41,33 @@ include(cmake/embed.cmake)
 
 # Everything inside the library. Tests link this, and so reach its internals; all else links `quern`.
 add_library(quern_core STATIC)
+set_target_properties(quern_core PROPERTIES OUTPUT_NAME quern)
 target_include_directories(quern_core PUBLIC api . ${QUERN_GENERATED} ${JANSSON_INCLUDE_DIR})
 target_link_libraries(quern_core PUBLIC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} ${JANSSON_LIBRARY} m)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c runtime/*.c workloads/*.c)
-list(FILTER sources EXCLUDE REGEX "runtime/version.c$")
 target_sources(quern_core PRIVATE ${sources})
+set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS QUERN_VERSION="${PROJECT_VERSION}")
 add_subdirectory(backends)
 add_subdirectory(workloads/sim/qasm)
 
-add_library(quern SHARED runtime/version.c)
-target_compile_definitions(quern PRIVATE QUERN_VERSION="${PROJECT_VERSION}")
-target_include_directories(quern PUBLIC api)
+# The shared library is all of the static one. CMake wants a source for it too.
+qn_write_file(${QUERN_GENERATED}/shared.c "#include \"quern/device.h\"\n")
+add_library(quern SHARED ${QUERN_GENERATED}/shared.c)
+target_include_directories(quern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api>)
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
 set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# The names that an installed quern has.
+add_library(quern::quern ALIAS quern)
+add_library(quern_static INTERFACE)
+target_link_libraries(quern_static INTERFACE $<LINK_ONLY:quern_core>)
+target_include_directories(quern_static INTERFACE api)
+add_library(quern::static ALIAS quern_static)
 
 add_subdirectory(mpi)
 add_subdirectory(cli)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  include(cmake/install.cmake)
   add_executable(fflonk_files bench/fflonk_files.c)
   target_link_libraries(fflonk_files PRIVATE quern)
   enable_testing()

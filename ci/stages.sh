@@ -66,6 +66,11 @@ stage_mpi() {
     test_ranks build-ci "$open_mpirun"
 }
 
+stage_install() {
+    need c++=g++ pkg-config=pkgconf groff=groff-base
+    tests/install/trials.sh installed build-ci "$open_mpirun"
+}
+
 stage_oclgrind() {
     tests/backends/oclgrind.sh build-ci/quern check --small
 }

@@ -11,8 +11,8 @@ static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
                                           SIZES(64, 513, 2048, 2049, 33000)};
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
 static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
-static const struct sizes msm_sizes = {"points", SIZES(0, 1, 19), SIZES(2, 3, 257, 1024, 9001)};
-static const struct sizes table_sizes = {"points", SIZES(0, 2), SIZES(1, 33, 300)};
+static const struct sizes msm_sizes = {"points", SIZES(0, 1), SIZES(2, 3, 19, 257, 1024, 9001)};
+static const struct sizes table_sizes = {"points", SIZES(0), SIZES(1, 2, 33, 300)};
 
 quern_fr draw_fr(struct qn_random *random) {
     quern_fr x;
@@ -166,7 +166,7 @@ static quern_status check_msm(struct trial *trial) {
 }
 
 static quern_status check_precomputed(struct trial *trial) {
-    return check_with(trial, try_msm, trial->small ? 43 : 18 + (unsigned)trial_below(trial, 20));
+    return check_with(trial, try_msm, 18 + (unsigned)trial_below(trial, 20));
 }
 
 unsigned bench_log_size(const struct bench *bench, unsigned on_gpu, unsigned on_cpu) {

@@ -38,9 +38,13 @@ QK_FUNCTION bool u256_is_zero(u256 x) {
 
 /* x / 2^bits, for 0 < bits < 32. */
 QK_FUNCTION u256 u256_shift_down(u256 x, u32 bits) {
+#if defined(QK_OPENCL) && !defined(QK_PTX)
+    volatile /* Oclgrind lacks the funnel shift that its compiler would make of this */
+#endif
+        const u32 rest = QK_LIMB_BITS - bits;
     QK_UNROLL
     for (int i = 0; i < U256_LIMBS; i++)
-        x.at[i] = x.at[i] >> bits | (i + 1 < U256_LIMBS ? x.at[i + 1] << (QK_LIMB_BITS - bits) : 0);
+        x.at[i] = x.at[i] >> bits | (i + 1 < U256_LIMBS ? x.at[i + 1] << rest : 0);
     return x;
 }
 

@@ -20,7 +20,7 @@ fn main() {
     println!("cargo:rerun-if-env-changed=QUERN_BUILD_DIR");
     let folder = match env::var_os("QUERN_BUILD_DIR") {
         Some(folder) => {
-            let library = PathBuf::from(&folder).join("libquern_core.a");
+            let library = PathBuf::from(&folder).join("libquern.a");
             assert!(library.is_file(), "{} is missing; QUERN_BUILD_DIR must be absolute", library.display());
             println!("cargo:rerun-if-changed={}", library.display());
             folder.into()
@@ -28,6 +28,7 @@ fn main() {
         None => build(),
     };
     println!("cargo:rustc-link-search=native={}", folder.display());
-    println!("cargo:rustc-link-lib=static=quern_core");
+    println!("cargo:rustc-link-lib=static=quern");
     println!("cargo:rustc-link-lib=gomp");
+    println!("cargo:rustc-link-lib=jansson");
 }

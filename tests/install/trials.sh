@@ -1,0 +1,125 @@
+#!/usr/bin/env bash
+# usage: trials.sh installed BUILD MPIRUN | packages BUILD | fetched MPIRUN | crates
+# Tries each way to get quern as a new user would, in a folder outside the checkout. `fetched` and `crates` take
+# the latest commit.
+set -euo pipefail
+root=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export QUERN_DEVICE=cpu
+
+fail() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+# build_user_project MPIRUN CMAKE_OPTION...
+build_user_project() {
+    local launcher
+    read -rd '' -a launcher <<<"$1" || true
+    cp -r "$root/tests/install/user" "$work/user"
+    cp -r "$root/examples" "$work/user"
+    cmake -S "$work/user" -B "$work/user/build" "${@:2}" >/dev/null
+    cmake --build "$work/user/build" --parallel "$(nproc)" --target shared static cluster >/dev/null
+    "$work/user/build/shared"
+    "$work/user/build/static"
+    [[ $(ldd "$work/user/build/static") != *libquern* ]] || fail "quern::static links the shared library"
+    [[ $("${launcher[@]}" -np 2 "$work/user/build/cluster") == "2 ranks" ]] || fail "quern::mpi does not work"
+}
+
+try_headers() {
+    local header
+    for header in "$1"/include/quern/*.h "$1"/include/quern/*/*.h; do
+        [[ $header != */mpi.h ]] || continue
+        cc -std=c11 -pedantic-errors -Wall -Wextra -Werror -I "$1/include" -fsyntax-only -x c "$header"
+        c++ -std=c++11 -pedantic-errors -Wall -Wextra -Werror -I "$1/include" -fsyntax-only -x c++ "$header"
+    done
+}
+
+try_pkg_config() {
+    local flags
+    PKG_CONFIG_PATH=$(dirname "$(find "$1" -name quern.pc)")
+    export PKG_CONFIG_PATH
+    read -ra flags < <(pkg-config --cflags --libs quern)
+    cc "$root/examples/bell.c" -o "$work/bell" "${flags[@]}" -lm
+    LD_LIBRARY_PATH=$(pkg-config --variable=libdir quern) "$work/bell"
+    read -ra flags < <(pkg-config --static --cflags --libs quern)
+    cc "$root/examples/bell.c" -o "$work/bell" "${flags[@]/#-lquern/-l:libquern.a}"
+    "$work/bell"
+}
+
+# completes WANTED WORD... says whether the last word completes to WANTED.
+completes() {
+    COMP_WORDS=("${@:2}")
+    COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+    _quern quern "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    [[ ${COMPREPLY[*]} == "$1" ]] || fail "'${*:2}' completes to '${COMPREPLY[*]}', not '$1'"
+}
+
+try_manual_and_completion() {
+    local page word
+    page=$(groff -ww -man -Tascii -P-cbou "$1/share/man/man1/quern.1" 2>"$work/warnings")
+    [[ ! -s $work/warnings ]] || fail "the manual page has faults: $(cat "$work/warnings")"
+    for word in "quern fflonk prove" "--shots N" "--memory-limit SIZE" "EXIT STATUS"; do
+        [[ $page == *"$word"* ]] || fail "the manual page lacks '$word'"
+    done
+    # shellcheck source=packaging/completion.bash
+    source "$1/share/bash-completion/completions/quern"
+    completes fflonk "$1/bin/quern" ff
+    completes "vkey verify" "$1/bin/quern" fflonk v
+    completes --shots "$1/bin/quern" sim --sh
+    completes sim-qft "$1/bin/quern" bench sim-qf
+    completes opencl "$1/bin/quern" demo --device o
+}
+
+# The tree is moved after it is installed.
+trial_installed() {
+    local prefix="$work/moved" launcher
+    read -rd '' -a launcher <<<"$2" || true
+    cmake --install "$1" --prefix "$work/first" >/dev/null
+    mv "$work/first" "$prefix"
+    "$prefix/bin/quern" demo >/dev/null
+    "${launcher[@]}" -np 2 "$prefix/bin/quern" devices --mpi >/dev/null
+    try_headers "$prefix"
+    try_pkg_config "$prefix"
+    try_manual_and_completion "$prefix"
+    build_user_project "$2" "-DCMAKE_PREFIX_PATH=$prefix"
+}
+
+# The packages are left in BUILD/packages.
+trial_packages() {
+    rm -rf "$1/packages"
+    cpack --config "$1/CPackConfig.cmake" -B "$1/packages" >/dev/null
+    tar -xf "$1"/packages/*.tar.gz -C "$work"
+    "$work"/quern-*/bin/quern demo >/dev/null
+    local deb=("$1"/packages/quern_*.deb)
+    [[ $(dpkg-deb --field "${deb[0]}" Depends) != *mpi* ]] || fail "the main package depends on MPI"
+    apt-get --simulate install "$(realpath "${deb[0]}")" "$(realpath "$1"/packages/quern-mpi_*.deb)" >/dev/null
+    dpkg-deb --extract "${deb[0]}" "$work/deb"
+    "$work/deb/usr/bin/quern" demo >/dev/null
+}
+
+trial_fetched() {
+    build_user_project "$1" "-DREPOSITORY=file://$root" "-DTAG=$(git -C "$root" rev-parse HEAD)" "-DQUERN_WITHOUT=cuda;hip"
+}
+
+# With no lock file, as a new project has none.
+trial_crates() {
+    local crate
+    cargo init --quiet --vcs none --name user "$work"
+    for crate in quern-sys quern quern-stwo quern-openvm quern-fflonk; do
+        printf '%s = { git = "file://%s", rev = "%s" }\n' "$crate" "$root" "$(git -C "$root" rev-parse HEAD)" >>"$work/Cargo.toml"
+    done
+    cat >"$work/src/main.rs" <<'END'
+use {quern_fflonk as _, quern_openvm as _, quern_stwo as _, quern_sys as _};
+
+fn main() {
+    quern::Context::new(&quern::Options::default()).expect("a context");
+}
+END
+    env -u QUERN_BUILD_DIR QUERN_CMAKE_ARGS="-DQUERN_WITHOUT=cuda;hip" CARGO_PROFILE_DEV_DEBUG=false \
+        cargo run --quiet --manifest-path "$work/Cargo.toml"
+}
+
+"trial_$1" "${@:2}"
+echo "passed: $1"
