@@ -3,6 +3,7 @@
 #include "support/clock.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,12 @@ static struct {
     const char *inputs[MAX_INPUTS]; /* NAME=VALUE */
     size_t input_count;
 } given;
+
+/* What is to be printed, once the circuit has decided what the options left open. */
+struct wanted {
+    bool probabilities;
+    uint64_t shots;
+};
 
 static const char *parse_input(const char *text, void *target) {
     (void)target;
@@ -61,10 +68,10 @@ static enum cli_exit load(const char *path, quern_circuit **circuit) {
 
 /* Whether the CPU would be done in about the time that a GPU's driver takes to start. A state that fits a
  * core's cache stays on the CPU however long the circuit is: a launch costs more than a pass over it. */
-static bool is_small(const quern_circuit_info *info) {
+static bool is_small(const quern_circuit_info *info, uint64_t shots) {
     const unsigned cached_qubits = 13;
     const double amplitudes_times_gates = 3e8, gates_for_results = 16;
-    const double branches = info->dynamic ? (double)given.shots : 1;
+    const double branches = info->dynamic ? (double)shots : 1;
     return info->qubits <= cached_qubits || ldexp(((double)info->gates + gates_for_results) * branches,
                                                   (int)info->qubits) <= amplitudes_times_gates;
 }
@@ -91,21 +98,22 @@ static bool show_progress(void *user, const char *stage, double done) {
     return true;
 }
 
-static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circuit, quern_context *context) {
+static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circuit, struct wanted wanted,
+                              quern_context *context) {
     const quern_circuit_info *info = quern_circuit_describe(circuit);
     quern_sim *sim = NULL;
     quern_counts *counts = NULL;
-    enum cli_exit code = cli_status(quern_sim_create(context, info->qubits, given.precision, &sim));
+    enum cli_exit code = cli_status(quern_sim_create_shared(context, info->qubits, given.precision, &sim));
     if (code == CLI_DONE)
-        code = circuit_status(given.shots
-                                  ? quern_circuit_run(circuit, sim, given.shots,
+        code = circuit_status(wanted.shots
+                                  ? quern_circuit_run(circuit, sim, wanted.shots,
                                                       given.seed.given ? &given.seed.value : NULL, &counts)
                                   : quern_circuit_apply(circuit, sim));
-    if (code == CLI_DONE && given.probabilities)
+    if (code == CLI_DONE && wanted.probabilities)
         code = cli_status(quern_sim_flush(sim));
     if (code == CLI_DONE)
         code = cli_sim_print(
-            &(struct cli_sim_results){info, context, given.probabilities ? sim : NULL, counts}, cli->json);
+            &(struct cli_sim_results){info, context, wanted.probabilities ? sim : NULL, counts}, cli->json);
     quern_counts_destroy(counts);
     quern_sim_destroy(sim);
     return code;
@@ -116,29 +124,46 @@ static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) 
     if (!info->qubits && !info->register_count)
         return cli_fail_in_file(CLI_BAD_INPUT, "%s:1: the file is empty, or declares no qubits",
                                 cli->operands[0]);
-    if (!given.probabilities && !given.shots) {
-        given.probabilities = !info->measures && !info->dynamic;
-        given.shots = given.probabilities ? 0 : DEFAULT_SHOTS;
+    struct wanted wanted = {given.probabilities, given.shots};
+    if (!wanted.probabilities && !wanted.shots) {
+        wanted.probabilities = !info->measures && !info->dynamic;
+        wanted.shots = wanted.probabilities ? 0 : DEFAULT_SHOTS;
     }
-    if (given.probabilities && info->dynamic)
+    if (wanted.probabilities && info->dynamic)
         return cli_fail_in_file(
             CLI_BAD_INPUT,
             "%s: from here on the state depends on a measurement or a reset, so the circuit has no one set "
             "of probabilities; use --shots",
             info->dynamic);
-    if (is_small(info))
+    if (is_small(info, wanted.shots))
         cli_prefer_cpu(cli);
-    if (cli->options.progress)
+    if (cli->options.progress && cli_leads())
         cli->options.progress = show_progress;
     quern_context *context = NULL;
     enum cli_exit code = cli_status(cli_context_create(cli, &context));
     if (code == CLI_DONE)
-        code = simulate(cli, circuit, context);
+        code = simulate(cli, circuit, wanted, context);
     cli_context_destroy(cli, context);
     return code;
 }
 
+/* The ranks of a group share one circuit, as a pipe can be read only once. The last to finish destroys it. */
+static enum cli_exit run_in_group(struct cli *cli) {
+    static quern_circuit *circuit;
+    static atomic_uint finished;
+    enum cli_exit code = cli_leads() ? load(cli->operands[0], &circuit) : CLI_DONE;
+    if (code == CLI_DONE)
+        code = cli_status(quern_team_agree(cli->team, QUERN_OK));
+    if (code == CLI_DONE)
+        code = run_circuit(cli, circuit);
+    if (++finished == quern_team_describe(cli->team).size)
+        quern_circuit_destroy(circuit);
+    return code;
+}
+
 static enum cli_exit run_sim(struct cli *cli) {
+    if (cli->team && !cli_has_mpi())
+        return run_in_group(cli);
     quern_circuit *circuit = NULL;
     enum cli_exit code = load(cli->operands[0], &circuit);
     if (code == CLI_DONE)
@@ -173,5 +198,6 @@ const struct cli_command cli_sim = {
     .summary = "Simulate an OpenQASM 2 or 3 circuit.",
     .options = options,
     .more_help = print_more_help,
+    .is_shared = true,
     .run = run_sim,
 };

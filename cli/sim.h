@@ -12,6 +12,7 @@ struct cli_sim_results {
     const quern_counts *counts; /* or NULL */
 };
 
+/* Collective: other ranks than the first take part in reading the state, and print nothing. */
 enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json);
 
 #endif

@@ -88,9 +88,14 @@ static enum cli_exit add_probabilities(struct table *table, quern_sim *state) {
     if (!chunk)
         return cli_fail(CLI_RESOURCE, "the host is out of memory");
     quern_status status = QUERN_OK;
-    for (uint64_t first = 0; first < total && status == QUERN_OK && !ferror(stdout); first += count) {
+    for (uint64_t first = 0; first < total && status == QUERN_OK; first += count) {
+        /* main reports a failed write, after which no rank goes on. */
+        bool unwritable = ferror(stdout);
+        status = quern_team_broadcast(quern_sim_context(state), 0, &unwritable, sizeof unwritable);
+        if (status != QUERN_OK || unwritable)
+            break;
         status = quern_sim_probabilities(state, first, count, chunk);
-        for (size_t i = 0; i < count && status == QUERN_OK; i++)
+        for (size_t i = 0; i < count && status == QUERN_OK && cli_leads(); i++)
             if (chunk[i] >= least_probability)
                 add_row(table, first + i, chunk[i]);
     }
@@ -140,16 +145,29 @@ static enum cli_exit end_json(const quern_context *context) {
     return CLI_DONE;
 }
 
-enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json) {
+static void print_heading(const struct cli_sim_results *results, bool json) {
     const quern_circuit_info *info = results->info;
     const char *device = quern_context_device(results->context)->id;
-    cli_end_progress();
+    const unsigned ranks = quern_team_describe(results->context).size;
     if (json)
         printf("{\"qubits\": %u, \"gates\": %" PRIu64 ", \"device\": \"%s\"", info->qubits, info->gates,
                device);
     else
-        printf("# %u qubit%s, %" PRIu64 " gate%s, on %s\n", info->qubits, info->qubits == 1 ? "" : "s",
+        printf("# %u qubit%s, %" PRIu64 " gate%s, on %s", info->qubits, info->qubits == 1 ? "" : "s",
                info->gates, info->gates == 1 ? "" : "s", device);
+    if (ranks > 1)
+        printf(json ? ", \"ranks\": %u" : ", the first of %u ranks", ranks);
+    if (!json)
+        putchar('\n');
+}
+
+enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json) {
+    if (!cli_leads())
+        return results->state
+                   ? add_probabilities(&(struct table){.qubits = results->info->qubits}, results->state)
+                   : CLI_DONE;
+    cli_end_progress();
+    print_heading(results, json);
     enum cli_exit code = CLI_DONE;
     if (results->state) {
         if (!json)

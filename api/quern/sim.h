@@ -46,6 +46,11 @@ QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
  * runs on the CPU under QUERN_FALLBACK and is QUERN_DEVICE otherwise. */
 QUERN_API quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
                                         quern_sim **sim);
+/* Collective (quern/team.h): one simulator for all ranks, whose state is split between them. Every rank then
+ * makes the same calls on it, here and in quern/qasm.h, and gets the same results and errors. Rank 0's seed
+ * counts. On 2^k ranks each needs at most quern_sim_need(qubits - k), and a 16th more. */
+QUERN_API quern_status quern_sim_create_shared(quern_context *context, unsigned qubits,
+                                               quern_precision precision, quern_sim **sim);
 QUERN_API void quern_sim_destroy(quern_sim *sim);
 QUERN_API unsigned quern_sim_qubits(const quern_sim *sim);
 QUERN_API quern_precision quern_sim_precision(const quern_sim *sim);
@@ -57,7 +62,8 @@ QUERN_API void quern_sim_seed(quern_sim *sim, uint64_t seed);
 /* Drops queued gates and returns to |0...0>. */
 QUERN_API quern_status quern_sim_restart(quern_sim *sim);
 
-/* Gives `to` the state of `from`, which has the same context, qubits and precision. Seeds are not copied. */
+/* Gives `to` the state of `from`, which has the same context, qubits and precision, and is shared if `to` is.
+ * Seeds are not copied. */
 QUERN_API quern_status quern_sim_copy(quern_sim *to, quern_sim *from);
 
 /* Runs the queued gates and waits for them. */
@@ -121,7 +127,7 @@ QUERN_API quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *
 QUERN_API quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count,
                                        const quern_complex *amplitudes);
 
-/* Totals since the simulator was made. */
+/* Totals since the simulator was made. If it is shared, passes and sweeps are one rank's, up to a flush. */
 typedef struct {
     uint64_t gates;  /* accepted from the caller */
     uint64_t passes; /* over the whole state, to apply them */

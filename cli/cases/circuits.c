@@ -245,7 +245,7 @@ static quern_status check_result(enum circuit_kind kind, const struct job *job, 
 }
 
 static quern_status measure(enum circuit_kind kind, struct job *job, struct bench *bench) {
-    QN_TRY(quern_sim_create(bench->context, job->circuit.qubits, bench->precision, &job->sim));
+    QN_TRY(quern_sim_create_shared(bench->context, job->circuit.qubits, bench->precision, &job->sim));
     QN_TRY(bench_measure(bench, prepare, run, job));
     const quern_sim_stats after = quern_sim_statistics(job->sim);
     const json_int_t gates = (json_int_t)(job->circuit.count - job->circuit.untimed),
@@ -260,7 +260,7 @@ static quern_status measure(enum circuit_kind kind, struct job *job, struct benc
 }
 
 quern_status circuit_bench(enum circuit_kind kind, struct bench *bench) {
-    const unsigned usual_qubits = quern_context_device(bench->context)->is_gpu ? GPU_QUBITS : CPU_QUBITS;
+    const unsigned usual_qubits = bench->on_gpu ? GPU_QUBITS : CPU_QUBITS;
     struct job job = {.circuit = make_circuit(kind, bench->qubits ? bench->qubits : usual_qubits)};
     const quern_status status = measure(kind, &job, bench);
     quern_sim_destroy(job.sim);

@@ -301,9 +301,9 @@ const struct operation sim_operations[] = {
     {"sim-read-write", "reading and setting ranges of the state", check_read_write, &with_21, BOTH_PRECISIONS,
      NULL},
     {"sim-copy", "copying and restarting a state", check_copy, &usual, BOTH_PRECISIONS, NULL},
-    {"sim-qft", "the quantum Fourier transform", check_qft, &few, BOTH_PRECISIONS, bench_qft},
-    {"sim-qv", "a quantum volume circuit", check_volume, &few, BOTH_PRECISIONS, bench_volume},
-    {"sim-layers", "ten layers of rotations and entanglers", check_layers, &few, BOTH_PRECISIONS,
+    {"sim-qft", "the quantum Fourier transform", check_qft, &few, BOTH_PRECISIONS | SHARED, bench_qft},
+    {"sim-qv", "a quantum volume circuit", check_volume, &few, BOTH_PRECISIONS | SHARED, bench_volume},
+    {"sim-layers", "ten layers of rotations and entanglers", check_layers, &few, BOTH_PRECISIONS | SHARED,
      bench_layers},
     {0},
 };

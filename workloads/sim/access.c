@@ -1,5 +1,5 @@
 /* Reads and writes amplitudes in the user's order, a scratch buffer's worth at a time. */
-#include "workloads/sim/state.h"
+#include "workloads/sim/split/split.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,20 +24,26 @@ static bool in_users_order(const quern_sim *sim) {
     return true;
 }
 
-/* Between the state and the scratch. */
+quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, const struct sim_layout *layout,
+                             struct sim_transfer_args args, quern_slice slice) {
+    const uint64_t rows = qn_divide_up(args.first % SIM_ITEMS + args.count, SIM_ITEMS);
+    return qn_sim_launch(sim, job, slice.buffer,
+                         (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, transfer),
+                                            .groups = (uint32_t)qn_divide_up(rows, SIM_TRANSFER_ROWS),
+                                            .items = SIM_ITEMS,
+                                            .buffers = {[1].offset = slice.offset},
+                                            .args = &args,
+                                            .args_bytes = sizeof args,
+                                            .table = layout,
+                                            .table_bytes = sizeof *layout});
+}
+
+/* Between the state and the scratch, in the user's order. */
 static quern_status transfer(const quern_sim *sim, const struct qn_job *job, struct sim_transfer_args args) {
     struct sim_layout layout = {{0}};
     for (unsigned q = 0; q < sim->qubits; q++)
         layout.bit[q] = qn_bit(qn_sim_position(sim, q));
-    const uint64_t rows = qn_divide_up(args.first % SIM_ITEMS + args.count, SIM_ITEMS);
-    return qn_sim_launch(sim, job, sim->scratch,
-                         (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, transfer),
-                                            .groups = (uint32_t)qn_divide_up(rows, SIM_TRANSFER_ROWS),
-                                            .items = SIM_ITEMS,
-                                            .args = &args,
-                                            .args_bytes = sizeof args,
-                                            .table = &layout,
-                                            .table_bytes = sizeof layout});
+    return qn_sim_transfer(sim, job, &layout, args, qn_whole(sim->scratch));
 }
 
 /* Turns the floats at the start of an array of doubles into those doubles. */
@@ -68,7 +74,10 @@ quern_status qn_read_range(quern_sim *sim, const struct qn_job *job, const void 
 }
 
 quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes) {
-    QN_TRY(check_range(sim, first, count, amplitudes));
+    QN_TRY(qn_sim_share_failure(sim, check_range(sim, first, count, amplitudes)));
+    if (sim->split)
+        return QN_COLLECTIVE(sim,
+                             qn_split_read(sim, (struct qn_range){first, count}, 2, (double *)amplitudes));
     return qn_sim_observe(sim, "part of an amplitude", qn_read_range, &(struct qn_range){first, count},
                           (double *)amplitudes, 2 * count);
 }
@@ -89,7 +98,9 @@ static quern_status read_probabilities(quern_sim *sim, const struct qn_job *job,
 }
 
 quern_status quern_sim_probabilities(quern_sim *sim, uint64_t first, size_t count, double *probabilities) {
-    QN_TRY(check_range(sim, first, count, probabilities));
+    QN_TRY(qn_sim_share_failure(sim, check_range(sim, first, count, probabilities)));
+    if (sim->split)
+        return QN_COLLECTIVE(sim, qn_split_read(sim, (struct qn_range){first, count}, 1, probabilities));
     return qn_sim_observe(sim, "probability", read_probabilities, &(struct qn_range){first, count},
                           probabilities, count);
 }
@@ -124,15 +135,21 @@ static quern_status read_picks(quern_sim *sim, const struct qn_job *job, const v
     return QUERN_OK;
 }
 
-quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
-                                  quern_complex *amplitudes) {
+static quern_status pick(quern_sim *sim, const uint64_t *indices, size_t count, quern_complex *amplitudes) {
     QN_TRY(qn_sim_usable(sim));
     QN_REQUIRE((indices && amplitudes) || count == 0, "an array is NULL");
     for (size_t i = 0; i < count; i++)
         QN_REQUIRE(indices[i] < qn_bit(sim->qubits), "a state of %u qubits has no amplitude number %" PRIu64,
                    sim->qubits, indices[i]);
+    if (sim->split)
+        return qn_split_amplitudes(sim, indices, count, amplitudes);
     return qn_sim_observe(sim, "part of an amplitude", read_picks, &(struct picks){indices, count},
                           (double *)amplitudes, 2 * count);
+}
+
+quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
+                                  quern_complex *amplitudes) {
+    return QN_COLLECTIVE(sim, pick(sim, indices, count, amplitudes));
 }
 
 static quern_status write_batches(quern_sim *sim, const struct qn_job *job, struct qn_range range,
@@ -148,7 +165,7 @@ static quern_status write_batches(quern_sim *sim, const struct qn_job *job, stru
     return QUERN_OK;
 }
 
-static quern_status write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
+quern_status qn_sim_write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
     void *staging = malloc(qn_min(sim->scratch->bytes, range.count * sizeof *amplitudes));
     if (!staging)
         return qn_fail_host_memory();
@@ -164,7 +181,8 @@ static quern_status write_range(quern_sim *sim, struct qn_range range, const que
     return status;
 }
 
-quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count, const quern_complex *amplitudes) {
+static quern_status write_amplitudes(quern_sim *sim, uint64_t first, size_t count,
+                                     const quern_complex *amplitudes) {
     QN_TRY(check_range(sim, first, count, amplitudes));
     for (size_t i = 0; i < count; i++)
         QN_REQUIRE(isfinite(amplitudes[i].re) && isfinite(amplitudes[i].im),
@@ -172,7 +190,13 @@ quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count, const
     if (count == 0)
         return QUERN_OK;
     const struct qn_range range = {first, count};
+    if (sim->split)
+        return qn_split_write(sim, range, amplitudes);
     QN_TRY(qn_sim_settle(sim));
-    QN_TRY(write_range(sim, range, amplitudes));
-    return sim->twin ? qn_sim_lose_unless(sim, write_range(sim->twin, range, amplitudes)) : QUERN_OK;
+    QN_TRY(qn_sim_write_range(sim, range, amplitudes));
+    return sim->twin ? qn_sim_lose_unless(sim, qn_sim_write_range(sim->twin, range, amplitudes)) : QUERN_OK;
+}
+
+quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count, const quern_complex *amplitudes) {
+    return QN_COLLECTIVE(sim, write_amplitudes(sim, first, count, amplitudes));
 }

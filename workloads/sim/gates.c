@@ -1,27 +1,44 @@
 /* The public gates: checks each, and hands it, in terms of wires, to the simulator and its twin. */
 #include "workloads/sim/decompose.h"
 #include "workloads/sim/matrix.h"
+#include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
 
 enum {
     FULL_QUEUE = 8 * QN_WINDOW,
-    SMALL_ENTRIES = 64, /* are sorted on the stack */
+    FULL_SHARED_QUEUE = 4 * QN_WINDOW, /* of the user's gates, which all ranks count alike */
+    SMALL_ENTRIES = 64,                /* are sorted on the stack */
 };
 
 static const qn_complex pauli_x[4] = {0, 1, 1, 0};
 
-/* Checks the controls, and makes room, after which small gates cannot fail. */
-static quern_status admit(quern_sim *sim, uint64_t targets, quern_controls controls) {
+static quern_status mask_of(const quern_sim *sim, const unsigned *qubits, unsigned count, uint64_t *mask) {
+    return qn_sim_share_failure(sim, qn_sim_mask_of(sim, qubits, count, mask));
+}
+
+static quern_status check_angle(const quern_sim *sim, double angle) {
+    return isfinite(angle) ? QUERN_OK
+                           : qn_sim_share_failure(sim, qn_fail(QUERN_INVALID, "the angle is not finite"));
+}
+
+static quern_status check_controls(const quern_sim *sim, uint64_t targets, quern_controls controls) {
     const uint64_t all = controls.ones | controls.zeros;
     const uint64_t twice = (controls.ones & controls.zeros) | (all & targets);
     QN_REQUIRE(!((all | targets) >> sim->qubits), "there is no qubit %u among %u", qn_log2(all | targets),
                sim->qubits);
     QN_REQUIRE(!twice, "qubit %u is named twice", qn_lowest(twice));
-    if (sim->fuser.queue.count >= FULL_QUEUE)
+    return QUERN_OK;
+}
+
+/* Checks the controls, and makes room, after which small gates cannot fail. */
+static quern_status admit(quern_sim *sim, uint64_t targets, quern_controls controls) {
+    QN_TRY(qn_sim_share_failure(sim, check_controls(sim, targets, controls)));
+    if (sim->split ? sim->stats.gates - sim->split->gates_run >= FULL_SHARED_QUEUE
+                   : sim->fuser.queue.count >= FULL_QUEUE)
         QN_TRY(qn_sim_settle(sim));
     for (quern_sim *each = sim; each; each = each->twin)
-        QN_TRY(qn_queue_reserve(&each->fuser.queue, qn_fuser_room(each->qubits)));
+        QN_TRY(qn_sim_share_failure(sim, qn_queue_reserve(&each->fuser.queue, qn_fuser_room(each->qubits))));
     return QUERN_OK;
 }
 
@@ -44,22 +61,28 @@ static quern_status add_sorted(quern_sim *sim, const unsigned *targets, unsigned
                                                                 sorted);
 }
 
-static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigned count,
-                                const quern_complex *entries, quern_controls controls, bool diagonal) {
-    uint64_t mask = 0;
+static quern_status check_entries(const quern_sim *sim, const unsigned *targets, unsigned count,
+                                  const quern_complex *entries, size_t size, uint64_t *mask) {
     QN_REQUIRE(count <= QUERN_SIM_MAX_TARGETS, "%u targets are more than the limit of %d", count,
                QUERN_SIM_MAX_TARGETS);
-    QN_TRY(qn_sim_mask_of(sim, targets, count, &mask));
+    QN_TRY(qn_sim_mask_of(sim, targets, count, mask));
     QN_REQUIRE(entries, "the gate's entries are NULL");
-    const size_t size = qn_bit(diagonal ? count : 2 * count);
     for (size_t i = 0; i < size; i++)
         QN_REQUIRE(isfinite(entries[i].re) && isfinite(entries[i].im), "entry %zu of the gate is not finite",
                    i);
+    return QUERN_OK;
+}
+
+static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigned count,
+                                const quern_complex *entries, quern_controls controls, bool diagonal) {
+    uint64_t mask = 0;
+    const size_t size = qn_bit(diagonal ? count : 2 * count);
+    QN_TRY(qn_sim_share_failure(sim, check_entries(sim, targets, count, entries, size, &mask)));
     QN_TRY(admit(sim, mask, controls));
 
     qn_complex small[SMALL_ENTRIES], *sorted = size <= SMALL_ENTRIES ? small : malloc(size * sizeof *sorted);
     if (!sorted)
-        return qn_fail_host_memory();
+        return qn_sim_share_failure(sim, qn_fail_host_memory());
     const qn_complex *given = (const qn_complex *)entries;
     quern_status status = add_sorted(sim, targets, count, given, controls, diagonal, sorted);
     if (status == QUERN_OK && sim->twin)
@@ -88,18 +111,18 @@ quern_status quern_sim_x(quern_sim *sim, unsigned target, quern_controls control
 
 quern_status quern_sim_cx(quern_sim *sim, unsigned control, unsigned target) {
     quern_controls controls = {0};
-    QN_TRY(qn_sim_mask_of(sim, &control, 1, &controls.ones));
+    QN_TRY(mask_of(sim, &control, 1, &controls.ones));
     return quern_sim_x(sim, target, controls);
 }
 
 quern_status quern_sim_cz(quern_sim *sim, unsigned a, unsigned b) {
     quern_controls controls = {0};
-    QN_TRY(qn_sim_mask_of(sim, (const unsigned[]){a, b}, 2, &controls.ones));
+    QN_TRY(mask_of(sim, (const unsigned[]){a, b}, 2, &controls.ones));
     return quern_sim_diagonal(sim, NULL, 0, &(quern_complex){-1, 0}, controls);
 }
 
 quern_status quern_sim_phase(quern_sim *sim, double angle, quern_controls controls) {
-    QN_REQUIRE(isfinite(angle), "the angle is not finite");
+    QN_TRY(check_angle(sim, angle));
     return quern_sim_diagonal(sim, NULL, 0, &(quern_complex){cos(angle), sin(angle)}, controls);
 }
 
@@ -115,7 +138,7 @@ static void add_cx(quern_sim *sim, unsigned control, unsigned target, struct qn_
 
 quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_controls controls) {
     uint64_t mask = 0;
-    QN_TRY(qn_sim_mask_of(sim, (const unsigned[]){a, b}, 2, &mask));
+    QN_TRY(mask_of(sim, (const unsigned[]){a, b}, 2, &mask));
     QN_TRY(admit(sim, mask, controls));
     sim->stats.gates++;
     for (; sim; sim = sim->twin) {
@@ -135,7 +158,7 @@ quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_contro
 /* Up to three qubits make a small diagonal. The parity of any others is gathered on one of those three. */
 quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle, quern_controls controls) {
     QN_TRY(qn_sim_usable(sim));
-    QN_REQUIRE(isfinite(angle), "the angle is not finite");
+    QN_TRY(check_angle(sim, angle));
     QN_TRY(admit(sim, qubits, controls));
     sim->stats.gates++;
     const qn_complex even = cexp(-I * angle / 2), odd = conj(even);

@@ -25,7 +25,8 @@ static unsigned draw(quern_sim *sim, const double weights[2]) {
 
 quern_status quern_sim_measure(quern_sim *sim, unsigned qubit, unsigned *outcome) {
     double weights[2];
-    QN_REQUIRE(outcome, "there is nowhere to put the outcome");
+    if (!outcome)
+        return qn_sim_share_failure(sim, qn_fail(QUERN_INVALID, "there is nowhere to put the outcome"));
     QN_TRY(weigh(sim, qubit, weights));
     *outcome = draw(sim, weights);
     return project(sim, qubit, *outcome, *outcome, weights[*outcome]);
@@ -40,7 +41,8 @@ quern_status quern_sim_reset(quern_sim *sim, unsigned qubit) {
 
 quern_status quern_sim_collapse(quern_sim *sim, unsigned qubit, unsigned outcome, double *probability) {
     double weights[2];
-    QN_REQUIRE(outcome <= 1, "an outcome is 0 or 1, not %u", outcome);
+    if (outcome > 1)
+        return qn_sim_share_failure(sim, qn_fail(QUERN_INVALID, "an outcome is 0 or 1, not %u", outcome));
     QN_TRY(weigh(sim, qubit, weights));
     /* Below this the amplitudes are rounding errors, which must not be scaled up into a state. */
     const double noise = 32 * (sim->real_bytes == sizeof(double) ? DBL_EPSILON : FLT_EPSILON);

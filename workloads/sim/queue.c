@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 17 }; /* of one gate */
-
 static quern_status grow(void **array, size_t *capacity, size_t need, size_t element_bytes) {
     if (need <= *capacity)
         return QUERN_OK;
@@ -21,8 +19,8 @@ static quern_status grow(void **array, size_t *capacity, size_t need, size_t ele
 
 quern_status qn_queue_reserve(struct qn_queue *queue, size_t gates) {
     QN_TRY(grow((void **)&queue->gates, &queue->capacity, queue->count + gates, sizeof *queue->gates));
-    return grow((void **)&queue->numbers, &queue->number_capacity, queue->number_count + MOST_NUMBERS * gates,
-                sizeof *queue->numbers);
+    return grow((void **)&queue->numbers, &queue->number_capacity,
+                queue->number_count + QN_MOST_NUMBERS * gates, sizeof *queue->numbers);
 }
 
 void qn_queue_push(struct qn_queue *queue, struct qn_gate gate, const qn_complex *numbers, size_t count) {

@@ -18,6 +18,8 @@ enum qn_gate_kind {
     QN_GATE_MATRIX2, /* a scalar, then 16 entries of L and U, the lower wire being bit 0 */
 };
 
+enum { QN_MOST_NUMBERS = 17 };
+
 struct qn_gate {
     uint64_t targets;    /* wires that it mixes; none for a term */
     uint64_t mask, want; /* the condition, on wires that it only reads */

@@ -1,6 +1,6 @@
 /* Runs the queued gates: in passes where the state is, or in sweeps through the device if it is on the host.
  */
-#include "workloads/sim/state.h"
+#include "workloads/sim/split/split.h"
 #include "workloads/sim/sweep.h"
 
 /* From this size on, a device is waited for between passes when there is a progress callback, so that what it
@@ -41,7 +41,8 @@ static quern_status run_queue(quern_sim *sim, const struct qn_job *job, struct q
         }
         if (qn_queue_length(queue) == 0)
             return QUERN_OK;
-        QN_TRY(qn_progress(sim->context, "gates", 1 - (double)qn_queue_length(queue) / total));
+        const double left = (double)qn_queue_length(queue) / total * (sim->progress_to - sim->progress_from);
+        QN_TRY(qn_progress(sim->context, "gates", sim->progress_to - left));
     }
 }
 
@@ -60,6 +61,8 @@ quern_status qn_sim_run(quern_sim *sim) {
 
 quern_status qn_sim_settle(quern_sim *sim) {
     QN_TRY(qn_sim_usable(sim));
+    if (sim->split)
+        return QN_COLLECTIVE(sim, qn_split_settle(sim));
     QN_TRY(qn_sim_run(sim));
     if (!sim->twin)
         return QUERN_OK;
@@ -68,6 +71,8 @@ quern_status qn_sim_settle(quern_sim *sim) {
 }
 
 quern_status quern_sim_flush(quern_sim *sim) {
+    if (sim && sim->split)
+        return QN_COLLECTIVE(sim, qn_split_flush(sim));
     QN_TRY(qn_sim_settle(sim));
     if (sim->blank) {
         struct qn_job job;

@@ -1,7 +1,9 @@
 /* Draws shots by inverting the cumulative distribution, in the user's order, so that a seed gives the same
  * shots whatever layout a device left. The host finds each shot's block from the marginal of the high qubits,
  * and a kernel finds its amplitude within the block. */
-#include "workloads/sim/state.h"
+#include "workloads/sim/sample.h"
+
+#include "workloads/sim/split/split.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,6 +16,11 @@ struct sampler {
     size_t blocks;
     double *ends;           /* the total weight up to each block's end */
     struct sim_shot *shots; /* a batch */
+    size_t batch;
+};
+
+struct qn_sampler {
+    struct sampler ours, twins;
 };
 
 /* More blocks cost the host; fewer cost each shot a longer search on the device. */
@@ -35,20 +42,41 @@ static quern_status start_sampler(struct sampler *sampler, quern_sim *sim, size_
         high[k] = sampler->block_bits + k;
     sampler->blocks = qn_bit(marginal.count);
     sampler->ends = malloc(sampler->blocks * sizeof *sampler->ends);
-    sampler->shots = malloc(qn_min(shots, batch_shots(sim)) * sizeof *sampler->shots);
+    sampler->batch = qn_min(shots, batch_shots(sim));
+    sampler->shots = malloc(sampler->batch * sizeof *sampler->shots);
     if (!sampler->ends || !sampler->shots)
         return qn_fail_host_memory();
     QN_TRY(qn_sim_read_with(sim, qn_read_marginal, &marginal, sampler->ends));
     for (size_t b = 1; b < sampler->blocks; b++)
         sampler->ends[b] += sampler->ends[b - 1];
-    QN_REQUIRE(isnormal(sampler->ends[sampler->blocks - 1]),
-               "a state whose norm is zero or not finite cannot be sampled");
     return QUERN_OK;
 }
 
-static void end_sampler(struct sampler *sampler) {
-    free(sampler->ends);
-    free(sampler->shots);
+quern_status qn_sampler_create(quern_sim *sim, size_t shots, struct qn_sampler **made) {
+    struct qn_sampler *sampler = *made = calloc(1, sizeof *sampler);
+    if (!sampler)
+        return qn_fail_host_memory();
+    QN_TRY(start_sampler(&sampler->ours, sim, shots));
+    return sim->twin ? start_sampler(&sampler->twins, sim->twin, shots) : QUERN_OK;
+}
+
+void qn_sampler_destroy(struct qn_sampler *sampler) {
+    if (!sampler)
+        return;
+    free(sampler->ours.ends);
+    free(sampler->ours.shots);
+    free(sampler->twins.ends);
+    free(sampler->twins.shots);
+    free(sampler);
+}
+
+double qn_sampler_weight(const struct qn_sampler *sampler) {
+    return sampler->ours.ends[sampler->ours.blocks - 1];
+}
+
+quern_status qn_require_weight(double weight) {
+    QN_REQUIRE(isnormal(weight), "a state whose norm is zero or not finite cannot be sampled");
+    return QUERN_OK;
 }
 
 /* The first block that ends above a depth, which is below the total. */
@@ -83,11 +111,11 @@ static quern_status search_blocks(const struct sampler *sampler, size_t count) {
 }
 
 /* One batch. `shift` is added to each uniform number. */
-static quern_status draw(const struct sampler *sampler, struct qn_random *random, double shift, size_t count,
+static quern_status draw(const struct sampler *sampler, const double *units, double shift, size_t count,
                          uint64_t *outcomes) {
     const double total = sampler->ends[sampler->blocks - 1], deepest = nextafter(total, 0);
     for (size_t i = 0; i < count; i++) {
-        const double depth = fmin(fmax(qn_random_unit(random) + shift, 0) * total, deepest);
+        const double depth = fmin(fmax(units[i] + shift, 0) * total, deepest);
         const size_t block = find_block(sampler, depth);
         outcomes[i] = block << sampler->block_bits;
         if (sampler->block_bits == 0)
@@ -108,16 +136,15 @@ static quern_status draw(const struct sampler *sampler, struct qn_random *random
 
 /* Rounding can move a shot that falls near the edge of an amplitude, so the twin draws a little to each side.
  */
-static quern_status check_with_twin(const struct sampler *twin, struct qn_random random, size_t count,
+static quern_status check_with_twin(const struct sampler *twin, const double *units, size_t count,
                                     const uint64_t *outcomes) {
     uint64_t *bounds = malloc(2 * count * sizeof *bounds);
     if (!bounds)
         return qn_fail_host_memory();
     const double margin = qn_sim_tolerance(twin->sim);
-    struct qn_random again = random;
-    quern_status status = draw(twin, &random, -margin, count, bounds);
+    quern_status status = draw(twin, units, -margin, count, bounds);
     if (status == QUERN_OK)
-        status = draw(twin, &again, margin, count, bounds + count);
+        status = draw(twin, units, margin, count, bounds + count);
     for (size_t i = 0; i < count && status == QUERN_OK; i++)
         if (outcomes[i] < bounds[i] || outcomes[i] > bounds[count + i])
             status = qn_fail(QUERN_MISMATCH, "a shot gave %" PRIu64 ", and on %s %" PRIu64, outcomes[i],
@@ -126,15 +153,26 @@ static quern_status check_with_twin(const struct sampler *twin, struct qn_random
     return status;
 }
 
-static quern_status draw_all(const struct sampler *sampler, const struct sampler *twin, size_t shots,
+quern_status qn_sampler_draw(const struct qn_sampler *sampler, const double *units, size_t count,
                              uint64_t *outcomes) {
-    quern_sim *sim = sampler->sim;
+    for (size_t done = 0; done < count; done += sampler->ours.batch) {
+        const size_t batch = qn_min(sampler->ours.batch, count - done);
+        QN_TRY(draw(&sampler->ours, units + done, 0, batch, outcomes + done));
+        if (sampler->twins.sim)
+            QN_TRY(check_with_twin(&sampler->twins, units + done, batch, outcomes + done));
+    }
+    return QUERN_OK;
+}
+
+static quern_status draw_all(const struct qn_sampler *sampler, size_t shots, uint64_t *outcomes,
+                             double *units) {
+    quern_sim *sim = sampler->ours.sim;
+    QN_TRY(qn_require_weight(qn_sampler_weight(sampler)));
     for (size_t done = 0; done < shots;) {
-        const size_t count = qn_min(batch_shots(sim), shots - done);
-        const struct qn_random before = sim->random;
-        QN_TRY(draw(sampler, &sim->random, 0, count, outcomes + done));
-        if (twin->sim)
-            QN_TRY(check_with_twin(twin, before, count, outcomes + done));
+        const size_t count = qn_min(sampler->ours.batch, shots - done);
+        for (size_t i = 0; i < count; i++)
+            units[i] = qn_random_unit(&sim->random);
+        QN_TRY(qn_sampler_draw(sampler, units, count, outcomes + done));
         done += count;
         if (done < shots)
             QN_TRY(qn_progress(sim->context, "shots", (double)done / (double)shots));
@@ -142,18 +180,23 @@ static quern_status draw_all(const struct sampler *sampler, const struct sampler
     return QUERN_OK;
 }
 
-quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
+static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
     QN_REQUIRE(outcomes || shots == 0, "the array is NULL");
     QN_TRY(qn_sim_settle(sim));
     if (shots == 0)
         return QUERN_OK;
-    struct sampler sampler, twin = {0};
-    quern_status status = start_sampler(&sampler, sim, shots);
-    if (status == QUERN_OK && sim->twin)
-        status = start_sampler(&twin, sim->twin, shots);
+    if (sim->split)
+        return qn_split_sample(sim, shots, outcomes);
+    struct qn_sampler *sampler = NULL;
+    double *units = malloc(qn_min(shots, batch_shots(sim)) * sizeof *units);
+    quern_status status = units ? qn_sampler_create(sim, shots, &sampler) : qn_fail_host_memory();
     if (status == QUERN_OK)
-        status = draw_all(&sampler, &twin, shots, outcomes);
-    end_sampler(&sampler);
-    end_sampler(&twin);
+        status = draw_all(sampler, shots, outcomes, units);
+    qn_sampler_destroy(sampler);
+    free(units);
     return status;
+}
+
+quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
+    return QN_COLLECTIVE(sim, sample(sim, shots, outcomes));
 }

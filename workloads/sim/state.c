@@ -1,5 +1,6 @@
 /* A simulator's life and memory, and what every job on its state starts with. */
-#include "workloads/sim/state.h"
+#include "runtime/team/team.h"
+#include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,8 @@ static void restart(quern_sim *sim) {
     qn_fuser_clear(&sim->fuser);
     sim->blank = true;
     sim->lost = false;
+    if (sim->split)
+        qn_split_restart(sim);
 }
 
 static quern_status find_home(quern_sim *sim) {
@@ -63,8 +66,8 @@ static quern_status allocate(quern_sim *sim) {
 }
 
 /* One simulator, without a twin. It is left in *made for the caller to destroy even on failure. */
-static quern_status create(quern_context *context, unsigned qubits, quern_precision precision,
-                           quern_sim **made) {
+static quern_status create_one(quern_context *context, unsigned qubits, quern_precision precision,
+                               bool shared, quern_sim **made) {
     quern_sim *sim = *made = calloc(1, sizeof *sim);
     if (!sim)
         return qn_fail_host_memory();
@@ -72,35 +75,84 @@ static quern_status create(quern_context *context, unsigned qubits, quern_precis
     sim->qubits = qubits;
     sim->stored = (unsigned)qn_max(qubits, QN_LEAST_QUBITS);
     sim->real_bytes = real_bytes_of(precision);
+    sim->progress_to = 1;
     restart(sim);
-    return allocate(sim);
+    return shared ? qn_split_create(sim) : allocate(sim);
 }
 
-quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
-                              quern_sim **sim) {
-    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
-    *sim = NULL;
+static quern_status create(quern_context *context, unsigned qubits, quern_precision precision, bool shared,
+                           quern_sim **sim) {
     QN_REQUIRE(qubits <= QUERN_SIM_MAX_QUBITS, "%u qubits are more than the limit of %d", qubits,
                QUERN_SIM_MAX_QUBITS);
     QN_REQUIRE((unsigned)precision <= QUERN_COMPLEX64, "the precision is neither of the two");
     uint64_t seed = 0;
     if (getentropy(&seed, sizeof seed) != 0)
         return qn_fail(QUERN_DEVICE, "the operating system gave no random seed");
-    quern_status status = create(context, qubits, precision, sim);
-    if (status == QUERN_OK && context->twin)
-        status = create(context->twin, qubits, precision, &(*sim)->twin);
+    QN_TRY(create_one(context, qubits, precision, shared, sim));
+    quern_sim_seed(*sim, seed);
+    return context->twin && !shared ? create_one(context->twin, qubits, precision, false, &(*sim)->twin)
+                                    : QUERN_OK;
+}
+
+static quern_status destroy_unless(quern_status status, quern_sim **sim) {
     if (status != QUERN_OK) {
         quern_sim_destroy(*sim);
         *sim = NULL;
-        return status;
     }
-    quern_sim_seed(*sim, seed);
-    return QUERN_OK;
+    return status;
+}
+
+quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
+                              quern_sim **sim) {
+    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
+    *sim = NULL;
+    return destroy_unless(create(context, qubits, precision, false, sim), sim);
+}
+
+quern_status quern_sim_create_shared(quern_context *context, unsigned qubits, quern_precision precision,
+                                     quern_sim **sim) {
+    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
+    *sim = NULL;
+    const bool shared = quern_team_describe(context).size > 1;
+    qn_team_begin_job(context);
+    return destroy_unless(qn_team_end_job(context, create(context, qubits, precision, shared, sim)), sim);
+}
+
+/* Others may want the memory too. */
+static quern_status require_spare_room(const quern_sim *sim) {
+    quern_memory_stats memory;
+    if (!sim)
+        return QUERN_OK;
+    QN_TRY(quern_context_memory(sim->context, &memory));
+    return quern_sim_need(sim->qubits, quern_sim_precision(sim)) <= memory.available / 2
+               ? QUERN_OK
+               : qn_fail(QUERN_NO_MEMORY, "there is no room to spare");
+}
+
+quern_status qn_sim_create_spare(const quern_sim *sim, quern_sim **spare) {
+    *spare = NULL;
+    /* An earlier failure elsewhere is not to be taken for a lack of room. */
+    QN_TRY(QN_COLLECTIVE(sim, QUERN_OK));
+    quern_status status = QN_COLLECTIVE(sim, require_spare_room(sim->split ? sim->split->part : sim));
+    if (status == QUERN_OK)
+        status = (sim->split ? quern_sim_create_shared : quern_sim_create)(sim->context, sim->qubits,
+                                                                           quern_sim_precision(sim), spare);
+    return status == QUERN_NO_MEMORY ? QUERN_OK : status;
+}
+
+void qn_sim_begin_job(const quern_sim *sim) {
+    if (sim && sim->split)
+        qn_team_begin_job(sim->context);
+}
+
+quern_status qn_sim_end_job(const quern_sim *sim, quern_status status) {
+    return sim && sim->split ? qn_team_end_job(sim->context, status) : status;
 }
 
 void quern_sim_destroy(quern_sim *sim) {
     while (sim) {
         quern_sim *twin = sim->twin;
+        qn_split_destroy(sim->split);
         quern_buffer_destroy(sim->state);
         quern_buffer_destroy(sim->scratch);
         qn_queue_free(&sim->fuser.queue);
@@ -136,21 +188,28 @@ quern_status quern_sim_restart(quern_sim *sim) {
     return QUERN_OK;
 }
 
-quern_status quern_sim_copy(quern_sim *to, quern_sim *from) {
-    QN_REQUIRE(to && from && to->context == from->context && to->qubits == from->qubits &&
-                   to->real_bytes == from->real_bytes,
-               "a copy needs two simulators with the same context, qubits and precision");
+static quern_status copy(quern_sim *to, quern_sim *from) {
+    QN_REQUIRE(
+        to && from && to->context == from->context && to->qubits == from->qubits &&
+            to->real_bytes == from->real_bytes && !to->split == !from->split,
+        "a copy needs two simulators with the same context, qubits and precision, both shared or neither");
     QN_TRY(qn_sim_settle(from));
     for (; to != from; to = to->twin, from = from->twin) {
         restart(to);
         memcpy(to->wire, from->wire, sizeof to->wire);
         to->layout = from->layout;
         to->blank = from->blank;
-        if (!from->blank)
+        if (from->split)
+            QN_TRY(qn_split_copy(to, from));
+        else if (!from->blank)
             QN_TRY(qn_sim_lose_unless(
                 to, quern_buffer_copy(to->state, 0, from->state, 0, to->state->bytes, NULL)));
     }
     return QUERN_OK;
+}
+
+quern_status quern_sim_copy(quern_sim *to, quern_sim *from) {
+    return QN_COLLECTIVE(from, copy(to, from));
 }
 
 quern_status qn_sim_usable(const quern_sim *sim) {
@@ -181,8 +240,8 @@ static quern_status prepare(quern_sim *sim, const struct qn_job *job) {
     QN_TRY(qn_sim_trust(job->runner, sim->real_bytes));
     if (!sim->blank)
         return QUERN_OK;
-    qn_complex one = 1, stored = 0;
-    qn_store_numbers(&stored, &one, 1, sim->real_bytes);
+    qn_complex first = !sim->starts_empty, stored = 0;
+    qn_store_numbers(&stored, &first, 1, sim->real_bytes);
     QN_TRY(quern_buffer_fill(sim->state, 0, 0, sim->state->bytes, NULL));
     QN_TRY(quern_buffer_write(sim->state, 0, &stored, 2 * (uint64_t)sim->real_bytes, NULL));
     sim->blank = false;
@@ -209,7 +268,8 @@ void qn_sim_note_host(quern_sim *sim, const struct qn_job *job) {
 quern_status qn_sim_launch(const quern_sim *sim, const struct qn_job *job, const quern_buffer *second,
                            struct qn_launch launch) {
     launch.buffers[0] = qn_job_span(sim->state);
-    launch.buffers[1] = qn_job_span(second);
+    launch.buffers[1].memory = qn_job_span(second).memory;
+    launch.buffers[1].offset += qn_job_span(second).offset;
     return qn_launch(job->runner, &launch);
 }
 

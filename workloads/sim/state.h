@@ -24,13 +24,16 @@ struct quern_sim {
     uint8_t wire[QUERN_SIM_MAX_QUBITS];
     struct qn_layout layout;
     bool blank;           /* the buffer has yet to be set to |0...0> */
+    bool starts_empty;    /* or rather to zeros, as a part of that state */
     bool lost;            /* a pass failed */
     bool reported;        /* that it runs away from the device */
     bool eager_to_stream; /* whatever the cost model says; for tests */
     struct qn_random random;
     quern_sim_stats stats;
-    quern_sim *twin;         /* on the cross-checking device */
-    uint64_t passes_checked; /* against the twin */
+    quern_sim *twin;                   /* on the cross-checking device */
+    uint64_t passes_checked;           /* against the twin */
+    struct qn_split *split;            /* instead of a state and a twin, if it is shared: see split/split.h */
+    double progress_from, progress_to; /* what running the queue does to the stage "gates" */
     struct qn_fuser fuser;
     struct qn_program program;
 };
@@ -50,6 +53,23 @@ static inline uint64_t qn_sim_stored_bits(const quern_sim *sim, uint64_t qubits)
 
 /* state.c */
 
+/* Evaluates a call, which on a shared simulator is a job of the team: it may fail anywhere on any rank, and
+ * gives all of them one status. */
+#define QN_COLLECTIVE(sim, call) (qn_sim_begin_job(sim), qn_sim_end_job(sim, call))
+void qn_sim_begin_job(const quern_sim *sim);
+quern_status qn_sim_end_job(const quern_sim *sim, quern_status status);
+
+/* For the steps of a call that each rank takes alone: a failure goes to meet the other ranks. */
+static inline quern_status qn_sim_share_failure(const quern_sim *sim, quern_status status) {
+    if (status == QUERN_OK)
+        return QUERN_OK;
+    const quern_status shared = QN_COLLECTIVE(sim, status);
+    return shared == QUERN_OK ? status : shared;
+}
+
+/* Another simulator of the same kind; or NULL, if it would take over half of a device's free memory. */
+quern_status qn_sim_create_spare(const quern_sim *sim, quern_sim **spare);
+
 /* Refuses a simulator that is NULL or has lost its state. */
 quern_status qn_sim_usable(const quern_sim *sim);
 
@@ -65,7 +85,7 @@ void qn_sim_note_host(quern_sim *sim, const struct qn_job *job);
 /* Marks the state lost if work that changes it gave this status. */
 quern_status qn_sim_lose_unless(quern_sim *sim, quern_status status);
 
-/* Launches a kernel on the state and one more buffer. */
+/* Launches a kernel on the state and one more buffer, from the offset in launch.buffers[1]. */
 quern_status qn_sim_launch(const quern_sim *sim, const struct qn_job *job, const quern_buffer *second,
                            struct qn_launch launch);
 
@@ -106,6 +126,9 @@ quern_status qn_sim_observe(quern_sim *sim, const char *what, qn_reader *reader,
 
 quern_status qn_sim_compare_with_twin(quern_sim *sim);
 
+/* Overwrites the state of the twin, if there is one. Both are settled. */
+quern_status qn_sim_copy_to_twin(quern_sim *sim);
+
 /* How far, for its norm, a result may be from the twin's. */
 double qn_sim_tolerance(const quern_sim *sim);
 
@@ -121,6 +144,23 @@ struct qn_range {
     size_t count;
 };
 qn_reader qn_read_range; /* of a qn_range: two doubles for each amplitude */
+
+/* On one settled simulator. */
+quern_status qn_sim_write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes);
+
+/* Between a slice and a range of the state, whose amplitudes `layout` numbers. */
+quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, const struct sim_layout *layout,
+                             struct sim_transfer_args args, quern_slice slice);
+
+struct qn_numbered_string {
+    quern_pauli string;
+    size_t number;
+};
+
+struct qn_strings {
+    const struct qn_numbered_string *sorted; /* by x */
+    size_t count;
+};
 
 struct qn_marginal {
     const unsigned *qubits;

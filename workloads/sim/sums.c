@@ -1,5 +1,5 @@
 /* Marginal probabilities and Pauli expectation values: a kernel's partial sums, added up on the host. */
-#include "workloads/sim/state.h"
+#include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,28 +73,25 @@ quern_status qn_read_marginal(quern_sim *sim, const struct qn_job *job, const vo
     return QUERN_OK;
 }
 
-quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
+static quern_status marginal_of(quern_sim *sim, const unsigned *qubits, unsigned count,
                                 double *probabilities) {
     uint64_t mask = 0;
     QN_TRY(qn_sim_mask_of(sim, qubits, count, &mask));
     QN_REQUIRE(probabilities, "the array is NULL");
+    if (sim->split)
+        return qn_split_marginal(sim, qubits, count, probabilities);
     return qn_sim_observe(sim, "probability", qn_read_marginal, &(struct qn_marginal){qubits, count},
                           probabilities, qn_bit(count));
 }
 
-struct numbered_string {
-    quern_pauli string;
-    size_t number;
-};
-
-struct strings {
-    const struct numbered_string *sorted; /* by x */
-    size_t count;
-};
+quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
+                                double *probabilities) {
+    return QN_COLLECTIVE(sim, marginal_of(sim, qubits, count, probabilities));
+}
 
 static int by_x(const void *a, const void *b) {
-    const uint64_t first = ((const struct numbered_string *)a)->string.x;
-    const uint64_t second = ((const struct numbered_string *)b)->string.x;
+    const uint64_t first = ((const struct qn_numbered_string *)a)->string.x;
+    const uint64_t second = ((const struct qn_numbered_string *)b)->string.x;
     return (first > second) - (first < second);
 }
 
@@ -102,7 +99,7 @@ static int by_x(const void *a, const void *b) {
  * kernel visits one of each pair, and takes the real part if y is even and the imaginary part if it is odd.
  */
 static quern_status read_batch(const quern_sim *sim, const struct qn_job *job,
-                               const struct numbered_string *batch, unsigned count, double *values) {
+                               const struct qn_numbered_string *batch, unsigned count, double *values) {
     struct sim_expect_args args = {.x = qn_sim_stored_bits(sim, batch->string.x)};
     const uint64_t free_bits = qn_low_bits(sim->stored) & ~(args.x ? qn_bit(qn_log2(args.x)) : 0);
     args.walk = qn_sim_walk(0, free_bits, 0, log_scratch_reals(sim) - qn_log2(SIM_STRINGS));
@@ -134,7 +131,7 @@ static quern_status read_batch(const quern_sim *sim, const struct qn_job *job,
 
 static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
                                       double *values) {
-    const struct strings *strings = request;
+    const struct qn_strings *strings = request;
     for (size_t first = 0, end = 0; first < strings->count; first = end) {
         while (end < qn_min(strings->count, first + SIM_STRINGS) &&
                by_x(&strings->sorted[first], &strings->sorted[end]) == 0)
@@ -146,7 +143,7 @@ static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, 
     return QUERN_OK;
 }
 
-quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
     QN_TRY(qn_sim_usable(sim));
     if (count == 0)
         return QUERN_OK;
@@ -155,14 +152,20 @@ quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, s
         QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
                    "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
                    sim->qubits);
-    struct numbered_string *sorted = malloc(count * sizeof *sorted);
+    struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
     if (!sorted)
         return qn_fail_host_memory();
     for (size_t i = 0; i < count; i++)
-        sorted[i] = (struct numbered_string){strings[i], i};
+        sorted[i] = (struct qn_numbered_string){strings[i], i};
     qsort(sorted, count, sizeof *sorted, by_x);
-    const quern_status status = qn_sim_observe(sim, "expectation value", read_expectations,
-                                               &(struct strings){sorted, count}, values, count);
+    const struct qn_strings request = {sorted, count};
+    const quern_status status =
+        sim->split ? qn_split_expectation(sim, &request, values)
+                   : qn_sim_observe(sim, "expectation value", read_expectations, &request, values, count);
     free(sorted);
     return status;
+}
+
+quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    return QN_COLLECTIVE(sim, expectation_of(sim, strings, count, values));
 }

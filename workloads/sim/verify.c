@@ -94,3 +94,18 @@ quern_status qn_sim_compare_with_twin(quern_sim *sim) {
         sim->passes_checked = sim->stats.passes;
     return status;
 }
+
+quern_status qn_sim_copy_to_twin(quern_sim *sim) {
+    if (!sim->twin)
+        return QUERN_OK;
+    struct qn_range range = {0, qn_min(qn_bit(sim->qubits), COMPARED_AT_ONCE)};
+    quern_complex *batch = malloc(range.count * sizeof *batch);
+    quern_status status = batch ? QUERN_OK : qn_fail_host_memory();
+    for (; range.first < qn_bit(sim->qubits) && status == QUERN_OK; range.first += range.count) {
+        status = qn_sim_read_with(sim, qn_read_range, &range, (double *)batch);
+        if (status == QUERN_OK)
+            status = qn_sim_write_range(sim->twin, range, batch);
+    }
+    free(batch);
+    return status;
+}

@@ -1,5 +1,5 @@
 /* Applies a gate on many targets in a pass of its own. */
-#include "workloads/sim/state.h"
+#include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
 
@@ -77,6 +77,8 @@ static quern_status upload(const quern_sim *sim, quern_buffer *buffer, uint64_t 
 
 quern_status qn_sim_apply_wide(quern_sim *sim, uint64_t wires, struct qn_condition condition,
                                const qn_complex *entries, bool diagonal) {
+    if (sim->split)
+        return QN_COLLECTIVE(sim, qn_split_apply_wide(sim, wires, condition, entries, diagonal));
     QN_TRY(qn_sim_run(sim));
     const size_t count = qn_bit(qn_popcount(wires) * (diagonal ? 1 : 2)), bytes = count * 2 * sim->real_bytes;
     quern_buffer *own = NULL;

@@ -1,6 +1,7 @@
 /* The public circuit: compiled, rehearsed once to find its faults and its size, and applied to a state. */
 #include "workloads/sim/qasm/compiler.h"
 #include "workloads/sim/qasm/machine.h"
+#include "workloads/sim/state.h"
 
 #include "support/bits.h"
 
@@ -119,9 +120,9 @@ static quern_status apply(struct qasm_machine *machine, const quern_circuit *cir
 }
 
 quern_status quern_circuit_apply(const quern_circuit *circuit, quern_sim *sim) {
-    QN_TRY(qn_require_room(circuit, sim));
+    QN_TRY(qn_sim_share_failure(sim, qn_require_room(circuit, sim)));
     struct qasm_machine machine;
-    const quern_status status = apply(&machine, circuit, sim);
+    const quern_status status = QN_COLLECTIVE(sim, apply(&machine, circuit, sim));
     qn_machine_release(&machine);
     return status;
 }

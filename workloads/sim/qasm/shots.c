@@ -6,9 +6,8 @@
  * the recorded outcomes. Rebuilding draws no random numbers, so memory has no say in the result. */
 #include "workloads/sim/qasm/counts.h"
 
-#include "runtime/context.h"
-#include "support/bits.h"
-#include "support/random.h"
+#include "quern/team.h"
+#include "workloads/sim/state.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,21 +82,11 @@ static quern_status take(struct run *run, struct turn turn, uint64_t shots) {
     return collapse(run, turn);
 }
 
-/* Takes no more than half of the free memory, which others may want too. */
 static quern_status try_to_keep_state(quern_sim *sim, struct fork *fork) {
-    if (!fork->state) {
-        quern_context *context = quern_sim_context(sim);
-        const unsigned qubits = quern_sim_qubits(sim);
-        quern_memory_stats memory;
-        QN_TRY(quern_context_memory(context, &memory));
-        if (quern_sim_need(qubits, quern_sim_precision(sim)) > memory.available / 2)
-            return QUERN_OK;
-        const quern_status status = quern_sim_create(context, qubits, quern_sim_precision(sim), &fork->state);
-        if (status != QUERN_OK)
-            return status == QUERN_NO_MEMORY ? QUERN_OK : status;
-    }
-    fork->has_state = true;
-    return quern_sim_copy(fork->state, sim);
+    if (!fork->state)
+        QN_TRY(qn_sim_create_spare(sim, &fork->state));
+    fork->has_state = fork->state != NULL;
+    return fork->has_state ? quern_sim_copy(fork->state, sim) : QUERN_OK;
 }
 
 static quern_status split(struct run *run) {
@@ -208,10 +197,8 @@ static void release(struct run *run) {
     free(run->drawn.at);
 }
 
-quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
-                               const uint64_t *seed, quern_counts **counts) {
-    QN_REQUIRE(counts, "quern_circuit_run needs a place for the counts");
-    *counts = NULL;
+static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
+                              const uint64_t *seed, quern_counts **counts) {
     QN_TRY(qn_require_room(circuit, sim));
     QN_REQUIRE(shots >= 1 && shots <= QUERN_QASM_MAX_SHOTS, "the number of shots must be from 1 to %llu",
                QUERN_QASM_MAX_SHOTS);
@@ -220,10 +207,26 @@ quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uin
         return qn_fail(QUERN_DEVICE, "the operating system gives no random seed; pass one");
     /* A seed of our own choosing survives being read as a double, as from JSON. */
     chosen >>= seed ? 0 : 11;
+    if (sim->split)
+        QN_TRY(quern_team_broadcast(sim->context, 0, &chosen, sizeof chosen));
     struct run run = {.random = qn_random_from(chosen), .all_shots = shots, .shots = shots};
     quern_status status = run_branches(&run, circuit, sim);
     if (status == QUERN_OK)
         status = qn_counts_create(&run.keys, chosen, counts);
     release(&run);
+    return status;
+}
+
+quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
+                               const uint64_t *seed, quern_counts **counts) {
+    if (!counts)
+        return qn_sim_share_failure(sim,
+                                    qn_fail(QUERN_INVALID, "quern_circuit_run needs a place for the counts"));
+    *counts = NULL;
+    const quern_status status = QN_COLLECTIVE(sim, run_shots(circuit, sim, shots, seed, counts));
+    if (status != QUERN_OK) {
+        quern_counts_destroy(*counts);
+        *counts = NULL;
+    }
     return status;
 }

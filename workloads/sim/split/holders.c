@@ -1,0 +1,152 @@
+/* Chooses the ranks that hold a state, and makes their parts. */
+#include "workloads/sim/split/split.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PARCEL_SHARE = 32,            /* of a part */
+    CPU_PARCEL_BYTES = 4 << 20,   /* stays in the cache between packing and sending */
+    GPU_PARCEL_BYTES = 128 << 20, /* takes long beside the ranks' meetings */
+};
+
+/* Budgets, unlike free memory, do not change, so simulators of one size get the same holders. */
+struct candidate {
+    uint64_t budget, largest_buffer;
+    uint32_t rank;
+    uint32_t is_gpu;
+};
+
+static uint64_t part_bytes(const quern_sim *sim, unsigned holders) {
+    return 2 * (uint64_t)sim->real_bytes << (sim->qubits - qn_log2(holders));
+}
+
+static uint64_t parcel_bytes(const quern_sim *sim, unsigned holders, bool all_gpus) {
+    return holders == 1 ? 0
+                        : qn_min(part_bytes(sim, holders) / PARCEL_SHARE,
+                                 all_gpus ? GPU_PARCEL_BYTES : CPU_PARCEL_BYTES);
+}
+
+static int gpus_then_largest(const void *first, const void *second) {
+    const struct candidate *a = first, *b = second;
+    if (a->is_gpu != b->is_gpu)
+        return a->is_gpu ? -1 : 1;
+    return a->budget != b->budget ? (a->budget > b->budget ? -1 : 1)
+                                  : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/* The most holders that so many ranks can give. */
+static unsigned most_holders(const quern_sim *sim, unsigned ranks) {
+    const unsigned spare_qubits = sim->qubits - (unsigned)qn_min(sim->qubits, QN_LEAST_PART_QUBITS);
+    return ranks ? 1U << qn_min(qn_log2(ranks), spare_qubits) : 0;
+}
+
+/* Takes the first candidates that have room, as many as can share the state; false if none can. */
+static bool take_those_with_room(const quern_sim *sim, const struct candidate *candidates, unsigned count,
+                                 bool all_gpus) {
+    struct qn_split *split = sim->split;
+    for (split->holders = most_holders(sim, count); split->holders; split->holders /= 2) {
+        split->parcel_bytes = parcel_bytes(sim, split->holders, all_gpus);
+        const uint64_t need =
+            quern_sim_need(sim->qubits - qn_log2(split->holders), quern_sim_precision(sim)) +
+            (split->parcel_bytes ? qn_buffer_need(2 * split->parcel_bytes) : 0);
+        unsigned taken = 0;
+        for (const struct candidate *c = candidates; c < candidates + count && taken < split->holders; c++)
+            if (need <= c->budget && part_bytes(sim, split->holders) < c->largest_buffer)
+                split->rank_of[taken++] = c->rank;
+        if (taken == split->holders)
+            return true;
+    }
+    return false;
+}
+
+/* The slowest holder sets the pace, so CPUs join GPUs only for their memory. */
+static quern_status choose_holders(const quern_sim *sim, struct candidate *candidates) {
+    struct qn_split *split = sim->split;
+    const quern_team_info team = quern_team_describe(sim->context);
+    const quern_device_info *device = &sim->context->facts.info;
+    const struct candidate mine = {sim->context->memory.limit, device->largest_buffer, team.rank,
+                                   device->is_gpu &&
+                                       (device->has_doubles || sim->real_bytes == sizeof(float))};
+    QN_TRY(quern_team_gather(sim->context, candidates, &mine, sizeof mine));
+    qsort(candidates, team.size, sizeof *candidates, gpus_then_largest);
+    unsigned gpus = 0;
+    while (gpus < team.size && candidates[gpus].is_gpu)
+        gpus++;
+    if (take_those_with_room(sim, candidates, gpus, true) ||
+        take_those_with_room(sim, candidates, team.size, false))
+        return QUERN_OK;
+    /* Each holder's policy on memory has the last word. */
+    split->holders = most_holders(sim, team.size);
+    split->parcel_bytes = parcel_bytes(sim, split->holders, false);
+    for (unsigned holder = 0; holder < split->holders; holder++)
+        split->rank_of[holder] = candidates[holder].rank;
+    return QUERN_OK;
+}
+
+static quern_status create_part(const quern_sim *sim) {
+    struct qn_split *split = sim->split;
+    QN_TRY(quern_sim_create(sim->context, sim->qubits - qn_log2(split->holders), quern_sim_precision(sim),
+                            &split->part));
+    for (quern_sim *each = split->part; each; each = each->twin)
+        each->starts_empty = split->holder != 0;
+    if (split->holders == 1)
+        return QUERN_OK;
+    /* The team exchanges buffers of its own context, and the CPU reaches those that are in host memory. */
+    return (split->part->home == sim->context ? quern_buffer_create : qn_buffer_create_away)(
+        sim->context, 2 * split->parcel_bytes, &split->parcels);
+}
+
+quern_status qn_split_create(quern_sim *sim) {
+    const quern_team_info team = quern_team_describe(sim->context);
+    struct qn_split *split = sim->split = calloc(1, sizeof *split);
+    if (!split)
+        return qn_fail_host_memory();
+    split->rank_of = calloc(team.size, sizeof *split->rank_of);
+    split->reports = calloc(team.size, sizeof *split->reports);
+    split->addends = calloc(team.size, QN_ADDED_AT_ONCE * sizeof *split->addends);
+    struct candidate *candidates = calloc(team.size, sizeof *candidates);
+    quern_status status = split->rank_of && split->reports && split->addends && candidates
+                              ? choose_holders(sim, candidates)
+                              : qn_fail_host_memory();
+    free(candidates);
+    QN_TRY(status);
+    qn_split_restart(sim);
+    while (split->holder < split->holders && split->rank_of[split->holder] != team.rank)
+        split->holder++;
+    status = split->holder < split->holders ? create_part(sim) : QUERN_OK;
+    return status == QUERN_NO_MEMORY && split->holders > 1
+               ? qn_fail(status, "%u qubits do not fit on %u ranks: %s", sim->qubits, split->holders,
+                         quern_error())
+               : status;
+}
+
+void qn_split_destroy(struct qn_split *split) {
+    if (!split)
+        return;
+    quern_sim_destroy(split->part);
+    quern_buffer_destroy(split->parcels);
+    free(split->rank_of);
+    free(split->reports);
+    free(split->addends);
+    free(split);
+}
+
+void qn_split_restart(quern_sim *sim) {
+    struct qn_split *split = sim->split;
+    const unsigned bits = qn_log2(split->holders);
+    for (unsigned bit = 0; bit < bits; bit++)
+        split->wire_of_bit[bit] = (uint8_t)(sim->qubits - bits + bit);
+    split->global = qn_ones_of(split, split->holders - 1);
+    split->gates_run = sim->stats.gates;
+    if (split->part)
+        quern_sim_restart(split->part);
+}
+
+quern_status qn_split_copy(quern_sim *to, const quern_sim *from) {
+    struct qn_split *split = to->split;
+    split->global = from->split->global;
+    memcpy(split->wire_of_bit, from->split->wire_of_bit, sizeof split->wire_of_bit);
+    return split->part ? qn_sim_lose_unless(split->part, quern_sim_copy(split->part, from->split->part))
+                       : QUERN_OK;
+}
