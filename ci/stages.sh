@@ -53,13 +53,15 @@ stage_pocl() {
 
 # test_ranks FOLDER MPIRUN
 test_ranks() {
-    local size launcher
+    local size script launcher
     read -rd '' -a launcher <<<"$2" || true
     for size in 1 2 3 4; do
         OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
     done
-    OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
-        python3 -B tests/cli/test_team.py
+    for script in test_team test_sim_team; do
+        OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
+            python3 -B "tests/cli/$script.py"
+    done
 }
 
 stage_mpi() {
