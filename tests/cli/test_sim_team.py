@@ -31,7 +31,7 @@ c[3] = measure q[15];
 
 
 def fixtures():
-    """Each circuit with its answers. Few are large enough to be split; under mpirun, a sixth of the others."""
+    """Circuits, answers and team sizes. Under mpirun: those that are split, and a sixth of the others."""
     for number, path in enumerate(sorted(FIXTURES.glob("*.qasm"))):
         expected = json.loads(path.with_suffix(".json").read_text())
         if not MPIRUN or number % 6 == 0 or expected["qubits"] >= SPLIT_QUBITS:
@@ -90,7 +90,7 @@ class SimTeam(CommandTest):
     def test_a_group_reads_a_pipe_once_and_stops_at_a_full_disk(self):
         program, more = team(2)
         text = 'include "stdgates.inc"; qubit[21] q; h q;'
-        with open("/dev/full", "w") as full:
+        with Path("/dev/full").open("w") as full:
             done = subprocess.run(
                 [*program, "sim", "/dev/stdin", *more],
                 input=text,

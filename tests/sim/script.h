@@ -46,7 +46,7 @@ static quern_status any_gate(struct pair *pair) {
             pair->sim, pair_below(pair, 1U << pair->qubits) & ~(controls.ones | controls.zeros), 0.7,
             controls);
     for (uint64_t i = 0; i < qn_bit(count) && kind <= 3; i++)
-        entries[i] = cexp(I * pair_below(pair, 100));
+        entries[i] = cexp(I * (double)pair_below(pair, 100));
     if (kind > 3)
         pair_unitary(pair, count, entries);
     return (kind > 3 ? quern_sim_matrix : quern_sim_diagonal)(pair->sim, qubits, count,

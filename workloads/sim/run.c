@@ -71,7 +71,8 @@ quern_status qn_sim_settle(quern_sim *sim) {
 }
 
 quern_status quern_sim_flush(quern_sim *sim) {
-    if (sim && sim->split)
+    QN_REQUIRE(sim, "the simulator is NULL");
+    if (sim->split)
         return QN_COLLECTIVE(sim, qn_split_flush(sim));
     QN_TRY(qn_sim_settle(sim));
     if (sim->blank) {

@@ -7,7 +7,7 @@
 struct qn_sampler;
 
 /* Suits itself to about this many shots. Destroy it even on failure. */
-quern_status qn_sampler_create(quern_sim *sim, size_t shots, struct qn_sampler **sampler);
+quern_status qn_sampler_create(quern_sim *sim, size_t shots, struct qn_sampler **made);
 void qn_sampler_destroy(struct qn_sampler *sampler);
 
 /* The state's squared norm. */

@@ -88,8 +88,9 @@ static quern_status create_part(const quern_sim *sim) {
     struct qn_split *split = sim->split;
     QN_TRY(quern_sim_create(sim->context, sim->qubits - qn_log2(split->holders), quern_sim_precision(sim),
                             &split->part));
-    for (quern_sim *each = split->part; each; each = each->twin)
-        each->starts_empty = split->holder != 0;
+    split->part->starts_empty = split->holder != 0;
+    if (split->part->twin)
+        split->part->twin->starts_empty = split->part->starts_empty;
     if (split->holders == 1)
         return QUERN_OK;
     /* The team exchanges buffers of its own context, and the CPU reaches those that are in host memory. */
