@@ -189,8 +189,8 @@ static enum cli_exit run_case(struct check *check, unsigned row, uint64_t number
 static enum cli_exit run_round(struct check *check, uint64_t round, double deadline) {
     for (unsigned row = 0; row < check->selection.count; row++) {
         const struct operation *operation = check->selection.rows[row];
-        const uint64_t count =
-            settings.only_case.given ? 1 : size_count(operation->sizes) * precisions(operation);
+        const uint64_t all = size_count(operation->sizes) * precisions(operation),
+                       count = settings.only_case.given ? all > 0 : all;
         for (uint64_t i = 0; i < count && (round == 0 || qn_seconds() < deadline); i++) {
             const uint64_t number = settings.only_case.given ? settings.only_case.value : round * count + i;
             cli_progress(operation->name, round ? 1 - (deadline - qn_seconds()) / settings.seconds
@@ -214,7 +214,7 @@ static void print_tally(const char *name, const struct tally *tally) {
     if (tally->mismatches)
         printf("%" PRIu64 " WRONG", tally->mismatches);
     else
-        printf("ok");
+        fputs(tally->cases ? "ok" : "skipped", stdout);
     if (tally->skipped)
         printf(" (%" PRIu64 " more skipped: the device has no doubles)", tally->skipped);
     putchar('\n');

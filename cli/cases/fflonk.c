@@ -16,8 +16,8 @@ enum {
     POWERS_AT_ONCE = 1 << 22
 };
 
-/* The two dialects' roots differ from 2^6 rows up. */
-static const struct sizes sizes = {"bits of rows", SIZES(3), SIZES(4, 7, 10)};
+/* The two dialects' roots differ from 2^6 rows up. An emulator takes minutes over the smallest proof. */
+static const struct sizes sizes = {"bits of rows", {NULL, 0}, SIZES(3, 4, 7, 10)};
 
 struct job {
     quern_fflonk_circuit circuit;

@@ -3,9 +3,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Ranks within this ratio count as equal. */
-static const double noise = 1.25;
+/* Ranks within this ratio count as equal; and within the second, if their devices are of one kind. */
+static const double noise = 1.25, noise_of_a_kind = 1.6;
 /* A rank under this part of the fastest is slow. It gets only some of its due, since all wait if it is late;
  * and none if the slow ranks together would add too little to be worth that risk. */
 static const double slow = 0.25, slow_due = 0.8, least_gain = 0.08;
@@ -52,6 +53,45 @@ void qn_temper_rates(double *rates, unsigned size) {
             rates[k] *= rest < least_gain * fast ? 0 : slow_due;
 }
 
+struct measurement {
+    quern_device_info device;
+    double rate;
+};
+
+static bool are_of_a_kind(const quern_device_info *a, const quern_device_info *b) {
+    return a->compute_units == b->compute_units && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->detail, b->detail) == 0;
+}
+
+/* A short timing on a busy host says less than a device's name does. */
+static double rate_of_its_kind(const struct measurement *all, unsigned size, const struct measurement *own) {
+    double least = own->rate, most = own->rate, sum = 0, count = 0;
+    for (const struct measurement *other = all; other < all + size; other++) {
+        if (are_of_a_kind(&own->device, &other->device)) {
+            least = fmin(least, other->rate);
+            most = fmax(most, other->rate);
+            sum += other->rate;
+            count++;
+        }
+    }
+    return most <= least * noise_of_a_kind ? sum / count : own->rate;
+}
+
+static quern_status measure_all(quern_context *context, qn_speed_probe *probe, struct measurement *all,
+                                double *rates) {
+    const unsigned size = context->team->transport.size;
+    struct measurement own = {.device = context->facts.info};
+    if (!all || !rates)
+        return quern_team_agree(context, qn_fail_host_memory());
+    QN_TRY(quern_team_agree(context, QUERN_OK));
+    QN_TRY(quern_team_agree(context, measure(context, probe, &own.rate)));
+    QN_TRY(quern_team_gather(context, all, &own, sizeof own));
+    for (unsigned rank = 0; rank < size; rank++)
+        rates[rank] = rate_of_its_kind(all, size, &all[rank]);
+    qn_temper_rates(rates, size);
+    return QUERN_OK;
+}
+
 quern_status qn_team_rates(quern_context *context, qn_speed_probe *probe, const double **rates) {
     static const double alone = 1;
     struct qn_team *team = context->team;
@@ -62,13 +102,13 @@ quern_status qn_team_rates(quern_context *context, qn_speed_probe *probe, const 
     while (k + 1 < QN_MOST_PROBES && team->speeds[k].probe && team->speeds[k].probe != probe)
         k++;
     if (team->speeds[k].probe != probe) {
-        double own = 0, **all = &team->speeds[k].rates;
         team->speeds[k].probe = NULL;
-        *all = *all ? *all : malloc(team->transport.size * sizeof **all);
-        QN_TRY(quern_team_agree(context, *all ? QUERN_OK : qn_fail_host_memory()));
-        QN_TRY(quern_team_agree(context, measure(context, probe, &own)));
-        QN_TRY(quern_team_gather(context, *all, &own, sizeof own));
-        qn_temper_rates(*all, team->transport.size);
+        if (!team->speeds[k].rates)
+            team->speeds[k].rates = malloc(team->transport.size * sizeof(double));
+        struct measurement *all = malloc(team->transport.size * sizeof *all);
+        const quern_status status = measure_all(context, probe, all, team->speeds[k].rates);
+        free(all);
+        QN_TRY(status);
         team->speeds[k].probe = probe;
     }
     *rates = team->speeds[k].rates;

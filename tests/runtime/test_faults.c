@@ -5,8 +5,8 @@
 #include "quern/probe.h"
 #include "quern/qasm.h"
 #include "quern/uhash.h"
-#include "tests/support/circle_jobs.h"
 #include "tests/support/meddler.h"
+#include "tests/support/slice_jobs.h"
 #include "tests/support/stacked_jobs.h"
 #include "tests/support/testing.h"
 #include "workloads/sim/state.h"
@@ -86,11 +86,11 @@ static quern_status run_openqasm(quern_context *context, double results[RESULTS]
     return status;
 }
 
-static const struct circle_job *current_job;
+static const struct slice_job *current_job;
 
 static quern_status run_current_job(quern_context *context, double results[RESULTS]) {
     uint64_t digest = 0;
-    const quern_status status = run_circle_job(current_job, context, &digest);
+    const quern_status status = run_slice_job(current_job, context, &digest);
     results[0] = (double)(digest >> 32);
     results[1] = (double)(uint32_t)digest;
     return status;
@@ -155,7 +155,7 @@ static void so_does_openqasm(void **state) {
     fail_each(run_openqasm, (quern_options){0});
 }
 
-static void fail_each_in(const struct circle_job *job) {
+static void fail_each_in(const struct slice_job *job) {
     current_job = job;
     fail_each(run_current_job, (quern_options){0});
     fail_each(run_current_job, (quern_options){.memory_limit = 100 << 10, .cross_check = "cpu"});
@@ -163,12 +163,12 @@ static void fail_each_in(const struct circle_job *job) {
 
 static void so_does_the_probe(void **state) {
     (void)state;
-    fail_each_in(&(struct circle_job){"probe", probe});
+    fail_each_in(&(struct slice_job){"probe", probe});
 }
 
-static void so_does_each_circle_job(void **state) {
+static void so_does_each_slice_job(void **state) {
     (void)state;
-    for (const struct circle_job *job = circle_jobs; job->name; job++)
+    for (const struct slice_job *job = slice_jobs; job->name; job++)
         fail_each_in(job);
 }
 
@@ -244,7 +244,7 @@ int main(void) {
         cmocka_unit_test(so_does_a_state_that_streams),
         cmocka_unit_test(so_does_openqasm),
         cmocka_unit_test(so_does_the_probe),
-        cmocka_unit_test(so_does_each_circle_job),
+        cmocka_unit_test(so_does_each_slice_job),
         cmocka_unit_test(so_does_the_stacked_reduction),
         cmocka_unit_test(so_does_universalhash),
         cmocka_unit_test(so_does_making_a_context),

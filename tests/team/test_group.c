@@ -56,8 +56,8 @@ static void cards_exchange_by_peer_copies_by_pointers_and_through_the_host(void 
 }
 
 static bool cancel_soon(void *user, const char *stage, double done) {
-    (void)stage, (void)done;
-    return __atomic_add_fetch((int *)user, 1, __ATOMIC_RELAXED) < 6;
+    (void)done;
+    return strcmp(stage, "tuning") == 0 || __atomic_add_fetch((int *)user, 1, __ATOMIC_RELAXED) < 6;
 }
 
 static quern_status search_until_cancelled(quern_context *context, void *user) {

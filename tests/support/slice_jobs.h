@@ -1,7 +1,7 @@
-/* A small job for each kind of call of the circle workload, for the tests of faults, memory and the
+/* A small job for each kind of call on slices, for the tests of faults, memory and the
  * cross-check. */
-#ifndef QN_TESTS_CIRCLE_JOBS_H
-#define QN_TESTS_CIRCLE_JOBS_H
+#ifndef QN_TESTS_SLICE_JOBS_H
+#define QN_TESTS_SLICE_JOBS_H
 
 #include "quern/device.h"
 
@@ -17,13 +17,13 @@ struct workspace {
     uint64_t need; /* the job adds what the headers say that it takes beyond its slices */
 };
 
-struct circle_job {
+struct slice_job {
     const char *name;
     quern_status (*run)(struct workspace *space);
 };
 
 /* Ends with a job that has no name. */
-extern const struct circle_job circle_jobs[];
+extern const struct slice_job slice_jobs[];
 
 /* Close it, whatever this gives. */
 quern_status workspace_open(struct workspace *space, quern_context *context, bool two_buffers);
@@ -33,6 +33,6 @@ void workspace_close(const struct workspace *space);
 quern_status workspace_digest(const struct workspace *space, uint64_t *digest);
 
 /* Runs a job in a workspace of its own, with two buffers, and gives the digest. */
-quern_status run_circle_job(const struct circle_job *job, quern_context *context, uint64_t *digest);
+quern_status run_slice_job(const struct slice_job *job, quern_context *context, uint64_t *digest);
 
 #endif

@@ -1,5 +1,5 @@
 /* The jobs, and their workspace. Nothing here allocates on the host or asserts, as faults may be planted. */
-#include "tests/support/circle_jobs.h"
+#include "tests/support/slice_jobs.h"
 
 #include "quern/bn254.h"
 #include "quern/circle.h"
@@ -52,7 +52,7 @@ quern_status workspace_digest(const struct workspace *space, uint64_t *digest) {
     return QUERN_OK;
 }
 
-quern_status run_circle_job(const struct circle_job *job, quern_context *context, uint64_t *digest) {
+quern_status run_slice_job(const struct slice_job *job, quern_context *context, uint64_t *digest) {
     struct workspace space;
     quern_status status = workspace_open(&space, context, true);
     if (status == QUERN_OK)
@@ -271,7 +271,7 @@ static quern_status msm(struct workspace *space) {
     return QUERN_OK;
 }
 
-const struct circle_job circle_jobs[] = {
+const struct slice_job slice_jobs[] = {
     {"evaluate", evaluate},
     {"interpolate", interpolate},
     {"reverse", reverse},

@@ -1,15 +1,16 @@
-/* What the device layer promises of every circle call: the same result under a small budget, a peak within
- * the stated need, and a cross-check that notices a wrong device. The other tests here check the results. */
+/* What the device layer promises of every call on slices: the same result under a small budget, a peak within
+ * the stated need, and a cross-check that notices a wrong device. The workloads' own tests check the results.
+ */
 #include "runtime/memory.h"
-#include "tests/support/circle_jobs.h"
 #include "tests/support/meddler.h"
+#include "tests/support/slice_jobs.h"
 #include "tests/support/testing.h"
 
 #include <inttypes.h>
 
-static uint64_t digest_on(quern_context *context, const struct circle_job *job) {
+static uint64_t digest_on(quern_context *context, const struct slice_job *job) {
     uint64_t digest = 0;
-    if (run_circle_job(job, context, &digest) != QUERN_OK)
+    if (run_slice_job(job, context, &digest) != QUERN_OK)
         fail_msg("%s: %s", job->name, quern_error());
     return digest;
 }
@@ -21,7 +22,7 @@ static void a_small_budget_gives_the_same_result_and_says_so(void **state) {
     for (int k = 0; k < 2; k++) {
         struct meddler meddler = {0};
         quern_context *context = meddled_context(&meddler, (quern_options){.memory_limit = budgets[k]});
-        for (const struct circle_job *job = circle_jobs; job->name; job++) {
+        for (const struct slice_job *job = slice_jobs; job->name; job++) {
             quern_memory_stats memory;
             context->fallback[0] = '\0';
             if (digest_on(context, job) != digest_on(*state, job))
@@ -37,13 +38,13 @@ static void a_small_budget_gives_the_same_result_and_says_so(void **state) {
 
 static void a_cross_check_agrees(void **state) {
     quern_context *context = context_with((quern_options){.cross_check = "cpu:baseline"});
-    for (const struct circle_job *job = circle_jobs; job->name; job++)
+    for (const struct slice_job *job = slice_jobs; job->name; job++)
         assert_int_equal(digest_on(context, job), digest_on(*state, job));
     quern_context_destroy(context);
 }
 
 static void the_peak_stays_within_the_stated_need(void **state) {
-    for (const struct circle_job *job = circle_jobs; job->name; job++) {
+    for (const struct slice_job *job = slice_jobs; job->name; job++) {
         struct workspace space;
         quern_memory_stats before, after;
         assert_ok(workspace_open(&space, *state, false));
@@ -73,7 +74,7 @@ static void the_cross_check_catches_a_wrong_word(void **state) {
     quern_context *context = context_with((quern_options){.device = "cpu", .cross_check = "cpu:baseline"});
     struct qn_backend wrong = qn_backend_cpu;
     wrong.launch = launch_with_stuck_word;
-    for (const struct circle_job *job = circle_jobs; job->name; job++) {
+    for (const struct slice_job *job = slice_jobs; job->name; job++) {
         if (strcmp(job->name, "grind") == 0) /* it has no slices */
             continue;
         struct workspace space;
