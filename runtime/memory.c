@@ -175,6 +175,15 @@ quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, q
     return QUERN_OK;
 }
 
+quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
+                            quern_status (*step)(quern_buffer *buffer)) {
+    quern_buffer *buffer = NULL;
+    QN_TRY(quern_buffer_create(context, bytes, &buffer));
+    const quern_status status = step(buffer);
+    quern_buffer_destroy(buffer);
+    return status;
+}
+
 quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(enrol(context, bytes, buffer));
     (*buffer)->away = true;

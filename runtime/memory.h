@@ -24,6 +24,10 @@ struct quern_buffer {
  * For memory that a job can do without. */
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 
+/* Runs a step, such as a known-answer test, with a buffer that lasts as long. */
+quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
+                            quern_status (*step)(quern_buffer *buffer));
+
 /* A buffer that starts parked, and is marked `away`. */
 quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 

@@ -38,11 +38,6 @@ QK_FUNCTION u32x cm31_norm(cm31 a) {
     return m31_dot2(a.re, a.re, a.im, a.im);
 }
 
-/* 1 / a, or 0 for 0. */
-QK_FUNCTION cm31 cm31_inverse(cm31 a) {
-    return cm31_mul_m31(cm31_conjugate(a), m31_inverse(cm31_norm(a)));
-}
-
 /* Inverts `count` elements of M31, a constant of at most 16, for one inversion and three products each. A
  * zero stays, and counts as 1 for the others. */
 QK_FUNCTION void m31_invert_each(u32x *x, u32 count) {

@@ -149,11 +149,6 @@ QK_FUNCTION cm31 qm31_norm(qm31 a) {
     return cm31_sub(cm31_mul(low, low), cm31_mul_u_squared(cm31_mul(high, high)));
 }
 
-/* 1 / a, or 0 for 0. */
-QK_FUNCTION qm31 qm31_inverse(qm31 a) {
-    return qm31_mul_cm31(qm31_conjugate(a), cm31_inverse(qm31_norm(a)));
-}
-
 /* The interleaved elements from number `at` on, one for each lane, of an array that has `count` > at. Lanes
  * past its end read as 0 and are not written. */
 QK_FUNCTION qm31 qm31_load(const QK_GLOBAL u32 *array, u64 at, u64 count) {

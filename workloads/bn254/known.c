@@ -39,17 +39,17 @@ static quern_status try_vectors(quern_ntt_domain *domain, quern_slice all) {
     return expect("a transform or a scan", got, wanted, sizeof got);
 }
 
-static quern_status with_domain(quern_slice all) {
+static quern_status with_domain(quern_buffer *buffer) {
     quern_ntt_domain *domain;
-    QN_TRY(
-        quern_ntt_domain_create(all.buffer->context, LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE), &domain));
-    const quern_status status = try_vectors(domain, all);
+    QN_TRY(quern_ntt_domain_create(buffer->context, LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE), &domain));
+    const quern_status status = try_vectors(domain, qn_whole(buffer));
     quern_ntt_domain_destroy(domain);
     return status;
 }
 
 /* The points are G and 2G by turns. Equal scalars put more points into one bucket than an item takes. */
-static quern_status try_msm(quern_slice all) {
+static quern_status try_msm(quern_buffer *buffer) {
+    const quern_slice all = qn_whole(buffer);
     const quern_g1 g = quern_g1_generator(), twice = quern_g1_add(g, g);
     struct {
         quern_g1 bases[POINTS];
@@ -68,7 +68,8 @@ static quern_status try_msm(quern_slice all) {
     return expect("an MSM", &got, &wanted, sizeof got);
 }
 
-static quern_status try_points(quern_slice all) {
+static quern_status try_points(quern_buffer *buffer) {
+    const quern_slice all = qn_whole(buffer);
     enum { COPIES = QUERN_MSM_MAX_COPIES, FIRST_WINDOW_BITS = 4 };
     const quern_slice scalar = qn_elements(all, 0, 1), point = qn_elements(all, 2, 2),
                       table = qn_elements(all, 4, 2 * (uint64_t)COPIES);
@@ -82,22 +83,14 @@ static quern_status try_points(quern_slice all) {
     return expect("a multiple of a point", &got, &wanted, sizeof got);
 }
 
-static quern_status with_buffer(quern_context *context, quern_status (*trial)(quern_slice all)) {
-    quern_buffer *buffer;
-    QN_TRY(quern_buffer_create(context, BYTES, &buffer));
-    const quern_status status = trial(qn_whole(buffer));
-    quern_buffer_destroy(buffer);
-    return status;
-}
-
 quern_status qn_vector_test(quern_context *context) {
-    return with_buffer(context, with_domain);
+    return qn_with_buffer(context, BYTES, with_domain);
 }
 
 quern_status qn_msm_test(quern_context *context) {
-    return with_buffer(context, try_msm);
+    return qn_with_buffer(context, BYTES, try_msm);
 }
 
 quern_status qn_points_test(quern_context *context) {
-    return with_buffer(context, try_points);
+    return qn_with_buffer(context, BYTES, try_points);
 }

@@ -1,6 +1,7 @@
 /* The known-answer tests of trees, grinding and chains. The inputs and answers are cases of
  * tests/fixtures/circle/merkle.json, which Stwo made. */
 #include "quern/circle/hash.h"
+#include "runtime/memory.h"
 #include "support/random.h"
 #include "workloads/circle/merkle.h"
 
@@ -22,8 +23,8 @@ static quern_status expect_digest(quern_slice slice, uint64_t answer, const char
 }
 
 /* One column of 32 rows and 16 of 2, so that the leaves take two stages. */
-static quern_status try_hasher(quern_context *context, quern_buffer *buffer, quern_hasher hasher,
-                               uint64_t tree_digest, uint64_t nonce) {
+static quern_status try_hasher(quern_buffer *buffer, quern_hasher hasher, uint64_t tree_digest,
+                               uint64_t nonce) {
     enum { COLUMNS = 17, ROWS = 32 };
     uint32_t words[COLUMNS][ROWS];
     quern_slice columns[COLUMNS];
@@ -41,18 +42,18 @@ static quern_status try_hasher(quern_context *context, quern_buffer *buffer, que
                                    (quern_slice){buffer, HALF_BYTES + layer_bytes, layer_bytes}));
     QN_TRY(expect_digest(tree, tree_digest, "Merkle tree"));
     uint64_t found = 0;
-    QN_TRY(quern_grind(context, hasher, &(quern_hash){{0}}, 4, &found));
+    QN_TRY(quern_grind(buffer->context, hasher, &(quern_hash){{0}}, 4, &found));
     return found == nonce ? QUERN_OK : qn_fail(QUERN_MISMATCH, "a known proof of work came out wrong");
 }
 
-static quern_status try_blake2s(quern_context *context, quern_buffer *buffer) {
-    QN_TRY(try_hasher(context, buffer, QUERN_BLAKE2S, 0xFC9A1FD5CDA5A8F8, 11));
-    return try_hasher(context, buffer, QUERN_BLAKE2S_M31, 0x125B62D68BB949E0, 12);
+static quern_status try_blake2s(quern_buffer *buffer) {
+    QN_TRY(try_hasher(buffer, QUERN_BLAKE2S, 0xFC9A1FD5CDA5A8F8, 11));
+    return try_hasher(buffer, QUERN_BLAKE2S_M31, 0x125B62D68BB949E0, 12);
 }
 
-static quern_status try_poseidon252(quern_context *context, quern_buffer *buffer) {
+static quern_status try_poseidon252(quern_buffer *buffer) {
     enum { SEGMENTS = 37, CHUNK = 3, LENGTH = 70 };
-    QN_TRY(try_hasher(context, buffer, QUERN_POSEIDON252, 0xBC307C68CD396CED, 18));
+    QN_TRY(try_hasher(buffer, QUERN_POSEIDON252, 0xBC307C68CD396CED, 18));
     uint32_t words[LENGTH];
     quern_segment segments[SEGMENTS];
     draw_words(words, LENGTH, CHUNK);
@@ -66,8 +67,7 @@ static quern_status try_poseidon252(quern_context *context, quern_buffer *buffer
 }
 
 /* Word i of the layer is i. The packed columns are read at leaves 1 and 6 of a taller tree. */
-static quern_status try_moves(quern_context *context, quern_buffer *buffer) {
-    (void)context;
+static quern_status try_moves(quern_buffer *buffer) {
     uint32_t words[64], values[16][2];
     quern_secure_column layer;
     quern_slice packed[16];
@@ -85,23 +85,14 @@ static quern_status try_moves(quern_context *context, quern_buffer *buffer) {
     return QUERN_OK;
 }
 
-static quern_status with_buffer(quern_context *context,
-                                quern_status (*test)(quern_context *, quern_buffer *)) {
-    quern_buffer *buffer = NULL;
-    QN_TRY(quern_buffer_create(context, 2 * (uint64_t)HALF_BYTES, &buffer));
-    const quern_status status = test(context, buffer);
-    quern_buffer_destroy(buffer);
-    return status;
-}
-
 quern_status qn_blake2s_known_answers(quern_context *context) {
-    return with_buffer(context, try_blake2s);
+    return qn_with_buffer(context, 2 * (uint64_t)HALF_BYTES, try_blake2s);
 }
 
 quern_status qn_poseidon252_known_answers(quern_context *context) {
-    return with_buffer(context, try_poseidon252);
+    return qn_with_buffer(context, 2 * (uint64_t)HALF_BYTES, try_poseidon252);
 }
 
 quern_status qn_merkle_move_known_answers(quern_context *context) {
-    return with_buffer(context, try_moves);
+    return qn_with_buffer(context, 2 * (uint64_t)HALF_BYTES, try_moves);
 }

@@ -2,6 +2,8 @@
  * out from the definitions. */
 #include "workloads/circle/mle.h"
 
+#include "runtime/memory.h"
+
 #include <string.h>
 
 enum { VARIABLES = 9, BYTES = sizeof(quern_qm31) << VARIABLES };
@@ -34,9 +36,5 @@ static quern_status try_chain(quern_buffer *buffer) {
 }
 
 quern_status qn_mle_known_answers(quern_context *context) {
-    quern_buffer *buffer = NULL;
-    QN_TRY(quern_buffer_create(context, 3 * (uint64_t)BYTES, &buffer));
-    const quern_status status = try_chain(buffer);
-    quern_buffer_destroy(buffer);
-    return status;
+    return qn_with_buffer(context, 3 * (uint64_t)BYTES, try_chain);
 }

@@ -3,13 +3,8 @@
 #ifndef QN_CIRCLE_SCALAR_H
 #define QN_CIRCLE_SCALAR_H
 
-#include "backends/cpu/dialect.h"
+#include "backends/cpu/scalar.h"
 #include "quern/circle/types.h"
-
-#undef QK_VECTOR_BYTES
-#define QK_VECTOR_BYTES 0
-#undef QK_FUNCTION
-#define QK_FUNCTION static inline __attribute__((unused))
 
 #include "kernels/field/qm31.h"
 
@@ -33,15 +28,6 @@ static inline bool qm31_is_zero(qm31 a) {
 static inline qm31 qm31_double_x(qm31 x) {
     const qm31 square = qm31_mul(x, x);
     return qm31_sub(qm31_add(square, square), qm31_one());
-}
-
-/* A multiple of the generator of the circle over M31. Its points x + yi multiply as CM31. */
-static inline cm31 circle_point_at(uint32_t index) {
-    cm31 point = {1, 0};
-    for (cm31 power = {2, 1268011823}; index; index >>= 1, power = cm31_mul(power, power))
-        if (index & 1)
-            point = cm31_mul(point, power);
-    return point;
 }
 
 #endif

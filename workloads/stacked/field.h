@@ -3,13 +3,8 @@
 #ifndef QN_STACKED_FIELD_H
 #define QN_STACKED_FIELD_H
 
-#include "backends/cpu/dialect.h"
+#include "backends/cpu/scalar.h"
 #include "quern/stacked.h"
-
-#undef QK_VECTOR_BYTES
-#define QK_VECTOR_BYTES 0
-#undef QK_FUNCTION
-#define QK_FUNCTION static inline __attribute__((unused))
 
 #include "kernels/field/babybear4.h"
 
