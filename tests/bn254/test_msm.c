@@ -12,7 +12,7 @@ static quern_g1 bases[MOST];
 static quern_fr logarithms[MOST], scalars[MOST];
 
 static quern_g1 generator(void) {
-    return plain_point("1", "2");
+    return plain_g1("1", "2");
 }
 
 static void assert_point(quern_g1 got, quern_g1 right) {
@@ -28,7 +28,7 @@ static void draw_bases(struct qn_random *random, size_t count) {
     quern_fr logarithm = one;
     for (size_t i = 0; i < count; i++) {
         const uint64_t kind = i ? qn_random_next(random) % 8 : 7;
-        bases[i] = point = plain_add(point, stride);
+        bases[i] = point = plain_g1_add(point, stride);
         logarithms[i] = logarithm = plain_mul_add(logarithm, one, step);
         if (kind == 0) {
             bases[i] = (quern_g1){0};
@@ -68,18 +68,18 @@ static void check_sum(quern_context *context, quern_slice points, unsigned copie
 static void single_points_add_and_multiply(void **state) {
     (void)state;
     const quern_g1 g = quern_g1_generator(),
-                   twice = plain_point(
+                   twice = plain_g1(
                        "1368015179489954701390400359078579693043519447331113978918064868415326638035",
                        "9918110051302171585080402603319702774565515993150576347155970296011118125764");
     assert_point(quern_g1_add(g, g), twice);
-    assert_point(quern_g1_add(g, plain_point("1", "-2")), (quern_g1){0});
+    assert_point(quern_g1_add(g, plain_g1("1", "-2")), (quern_g1){0});
     struct qn_random random = qn_random_from(1);
     for (int i = 0; i < 12; i++) {
         const quern_fr x = draw_edgy_fr(&random);
         assert_point(quern_g1_mul(twice, x), plain_multiple(twice, x));
     }
     assert_true(quern_g1_is_valid(twice) && quern_g1_is_valid((quern_g1){0}));
-    assert_false(quern_g1_is_valid(plain_point("1", "3")));
+    assert_false(quern_g1_is_valid(plain_g1("1", "3")));
 }
 
 static void sums_of_any_length_and_skew_are_right(void **state) {
@@ -156,7 +156,7 @@ static void multiples_of_a_point_are_right(void **state) {
     for (size_t count = 40; count <= 1100; count += 1060) {
         const quern_slice slice = slice_with(*state, logarithms, count * sizeof *logarithms),
                           points = slice_with(*state, NULL, count * sizeof *bases);
-        assert_refused(quern_g1_multiples(points, plain_point("1", "3"), slice), QUERN_INVALID,
+        assert_refused(quern_g1_multiples(points, plain_g1("1", "3"), slice), QUERN_INVALID,
                        "not on the curve");
         assert_ok(quern_g1_multiples(points, generator(), slice));
         void *got = bytes_of(points);

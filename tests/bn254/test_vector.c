@@ -65,7 +65,7 @@ static void check_scans(quern_context *context, struct qn_random *random, size_t
     const quern_fr x = draw_edgy_fr(random);
     quern_fr carried = zero, got;
     for (size_t i = 0; i < count; i++)
-        wanted[i] = plain_inverse(given[i]);
+        wanted[i] = plain_fr_inverse(given[i]);
     assert_ok(quern_fr_invert(out, values));
     assert_slice(out, wanted);
 
@@ -141,7 +141,7 @@ static void check_transform(quern_context *context, quern_ntt_domain *domain, st
         const size_t i = size <= 32 ? k : qn_random_next(random) % size;
         const quern_fr point = quern_fr_pow(quern_fr_root_of_unity(7, log_size), i);
         assert_fr(got[order == QUERN_NTT_NATURAL ? i : reverse_bits(i, log_size)],
-                  plain_evaluate(given, length, shift ? plain_mul_add(point, *shift, zero) : point));
+                  plain_horner(given, length, shift ? plain_mul_add(point, *shift, zero) : point));
     }
     memset(given + length, 0, (size - length) * sizeof zero);
     assert_ok(quern_ntt_inverse(domain, &values, &values, 1, shift, order));
@@ -174,7 +174,7 @@ static void a_batch_transforms_each_polynomial(void **state) {
     for (size_t k = 0; k < COUNT; k++) {
         slices[COUNT - 1 - k] = (quern_slice){all.buffer, k * SIZE * sizeof root, SIZE * sizeof root};
         for (size_t i = 0; i < SIZE; i++)
-            wanted[k * SIZE + i] = plain_evaluate(given + k * SIZE, SIZE, quern_fr_pow(root, i));
+            wanted[k * SIZE + i] = plain_horner(given + k * SIZE, SIZE, quern_fr_pow(root, i));
     }
     quern_ntt_domain *domain;
     assert_refused(quern_ntt_domain_create(*state, 3, root, &domain), QUERN_INVALID, "order 2^3");

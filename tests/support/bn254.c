@@ -65,7 +65,7 @@ quern_fr plain_mul_add(quern_fr a, quern_fr b, quern_fr c) {
     return result;
 }
 
-quern_fr plain_inverse(quern_fr x) {
+quern_fr plain_fr_inverse(quern_fr x) {
     mpz_t z;
     mpz_init(z);
     plain_of_fr(z, x);
@@ -74,7 +74,7 @@ quern_fr plain_inverse(quern_fr x) {
     return result;
 }
 
-quern_fr plain_evaluate(const quern_fr *coefficients, size_t count, quern_fr x) {
+quern_fr plain_horner(const quern_fr *coefficients, size_t count, quern_fr x) {
     quern_fr value = {{0}};
     while (count-- > 0)
         value = plain_mul_add(value, x, coefficients[count]);
@@ -94,7 +94,7 @@ quern_fr draw_edgy_fr(struct qn_random *random) {
     return result;
 }
 
-quern_g1 plain_point(const char *x, const char *y) {
+quern_g1 plain_g1(const char *x, const char *y) {
     quern_g1 point;
     mpz_t z;
     mpz_init_set_str(z, x, 10);
@@ -109,7 +109,7 @@ static bool is_infinity(quern_g1 point) {
     return memcmp(&point, &(quern_g1){0}, sizeof point) == 0;
 }
 
-quern_g1 plain_add(quern_g1 a, quern_g1 b) {
+quern_g1 plain_g1_add(quern_g1 a, quern_g1 b) {
     if (is_infinity(a) || is_infinity(b))
         return is_infinity(a) ? b : a;
     mpz_t x1, y1, x2, y2, slope, run;
@@ -147,9 +147,9 @@ quern_g1 plain_multiple(quern_g1 point, quern_fr scalar) {
     plain_of_fr(bits, scalar);
     quern_g1 sum = {0};
     for (size_t bit = mpz_sizeinbase(bits, 2); bit-- > 0;) {
-        sum = plain_add(sum, sum);
+        sum = plain_g1_add(sum, sum);
         if (mpz_tstbit(bits, bit))
-            sum = plain_add(sum, point);
+            sum = plain_g1_add(sum, point);
     }
     mpz_clear(bits);
     return sum;

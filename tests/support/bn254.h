@@ -17,16 +17,16 @@ quern_fr fr_of_plain(const mpz_t integer);
 
 /* a * b + c, and 1 / x or 0. */
 quern_fr plain_mul_add(quern_fr a, quern_fr b, quern_fr c);
-quern_fr plain_inverse(quern_fr x);
+quern_fr plain_fr_inverse(quern_fr x);
 
 /* By Horner's rule. */
-quern_fr plain_evaluate(const quern_fr *coefficients, size_t count, quern_fr x);
+quern_fr plain_horner(const quern_fr *coefficients, size_t count, quern_fr x);
 
 /* One in four is 0, 1 or r - 1. */
 quern_fr draw_edgy_fr(struct qn_random *random);
 
-quern_g1 plain_point(const char *x, const char *y);
-quern_g1 plain_add(quern_g1 a, quern_g1 b);
+quern_g1 plain_g1(const char *x, const char *y);
+quern_g1 plain_g1_add(quern_g1 a, quern_g1 b);
 quern_g1 plain_multiple(quern_g1 point, quern_fr scalar);
 
 /* A whole new buffer with these bytes, or with junk for NULL; and its bytes back, to be freed. */
