@@ -1,10 +1,13 @@
-/* Finds how much memory Linux will let this process have, and allocates within that. */
+/* Finds how much memory Linux will let this process have, and allocates within that. Also keeps the host's
+ * threads usable after a fork. */
 #include "support/host.h"
 
 #include "support/bits.h"
 #include "support/error.h"
 
 #include <limits.h>
+#include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,4 +121,14 @@ quern_status qn_host_allocate(uint64_t bytes, void **memory) {
     }
     *memory = start;
     return QUERN_OK;
+}
+
+static void end_idle_threads(void) {
+    omp_pause_resource_all(omp_pause_soft);
+}
+
+/* GCC's OpenMP keeps threads for each thread that has run a parallel loop. The child of a fork has none of
+ * them, and would wait for them for ever. So they end before a fork, and both processes start new ones. */
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    pthread_atfork(end_idle_threads, NULL, NULL);
 }

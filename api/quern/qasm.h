@@ -1,9 +1,9 @@
 /* OpenQASM 2 and 3 circuits: read one, then apply it to a simulator or run it for shots.
  *
- * A circuit never changes once read, and belongs to no context: threads may share it. A fault in its text is
- * QUERN_INVALID with the message "FILE:LINE: cause". Reading finds every fault except those that depend on
- * what a measurement gives, which are reported by the run that meets them.
- * docs/openqasm.md describes the language and its limits. */
+ * Only quern_circuit_bind changes a circuit. It belongs to no context: threads may share it. A fault in its
+ * text is QUERN_INVALID with the message "FILE:LINE: cause". Reading finds every fault except those that
+ * depend on what a measurement gives, which are reported by the run that meets them. docs/openqasm.md
+ * describes the language and its limits. */
 #ifndef QUERN_QASM_H
 #define QUERN_QASM_H
 
@@ -25,6 +25,14 @@ typedef struct {
     const char *text; /* unless NULL, used instead of `value`: a constant expression such as "pi/4" */
 } quern_qasm_input;
 
+/* A gate that the text uses without defining it. It takes controls, but not inv or pow. */
+typedef struct {
+    const char *name;
+    unsigned qubits;
+    bool is_diagonal;
+    const quern_complex *entries; /* of a unitary, as for quern_sim_matrix or quern_sim_diagonal; copied */
+} quern_qasm_matrix;
+
 /* Zero is the default of every field. */
 typedef struct {
     const quern_qasm_input *inputs; /* exactly those that the circuit declares */
@@ -32,6 +40,10 @@ typedef struct {
     /* The most work that one shot may take once loops and definitions are expanded; a gate is 10 to 20
      * steps. 0: QUERN_QASM_DEFAULT_STEPS. */
     uint64_t max_steps;
+    const double *parameters; /* if there are any, the text may read them as the array `parameters` */
+    size_t parameter_count;
+    const quern_qasm_matrix *matrices;
+    size_t matrix_count;
 } quern_qasm_options;
 
 /* Reads a UTF-8 file and the files that it includes. `options` may be NULL. */
@@ -41,6 +53,10 @@ QUERN_API quern_status quern_qasm_load(const char *path, const quern_qasm_option
 QUERN_API quern_status quern_qasm_parse(const char *text, size_t bytes, const char *name,
                                         const quern_qasm_options *options, quern_circuit **circuit);
 QUERN_API void quern_circuit_destroy(quern_circuit *circuit);
+
+/* Gives the parameters other values, for a sweep that reads its text once. The circuit's description stays
+ * that for the first values, and a fault that the new ones cause is reported by the run that meets it. */
+QUERN_API quern_status quern_circuit_bind(quern_circuit *circuit, const double *parameters, size_t count);
 
 typedef struct {
     const char *name;

@@ -127,6 +127,12 @@ QUERN_API quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *
 QUERN_API quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count,
                                        const quern_complex *amplitudes);
 
+/* Runs the queued gates, puts the amplitudes in order where they are, and gives their address, as
+ * quern_buffer_pointer does: 2^qubits pairs of doubles or floats, which the caller may read and write. The
+ * address lasts as long as the simulator, but after further gates the order is lost until this is called
+ * again. Not for a shared simulator. */
+QUERN_API quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes);
+
 /* Totals since the simulator was made. If it is shared, passes and sweeps are one rank's, up to a flush. */
 typedef struct {
     uint64_t gates;  /* accepted from the caller */

@@ -30,7 +30,8 @@ static quern_status read_and_run(quern_sim *sim, quern_counts **counts) {
     const quern_qasm_input input = {"power", 0, deep};
     quern_circuit *circuit = NULL;
     quern_status status =
-        quern_qasm_load(FIXTURES "/qasm/includes/busy.qasm", &(quern_qasm_options){&input, 1, 0}, &circuit);
+        quern_qasm_load(FIXTURES "/qasm/includes/busy.qasm",
+                        &(quern_qasm_options){.inputs = &input, .input_count = 1}, &circuit);
     if (status == QUERN_OK)
         status = quern_circuit_run(circuit, sim, 100, &(uint64_t){1}, counts);
     quern_circuit_destroy(circuit);

@@ -171,8 +171,10 @@ static void inputs_take_numbers_and_expressions(void **state) {
         {"n", 4, NULL}, {"theta", M_PI, NULL}, {"pattern", 6, NULL}, {"on", 1, NULL}};
     const quern_qasm_input texts[] = {
         {"n", 0, "2 + 3"}, {"theta", 0, "1/2 * tau"}, {"pattern", 0, "011"}, {"on", 0, "true"}};
-    assert_always(*state, parse_with(text, &(quern_qasm_options){numbers, 4, 0}), "1110", text);
-    assert_always(*state, parse_with(text, &(quern_qasm_options){texts, 4, 0}), "01011", text);
+    assert_always(*state, parse_with(text, &(quern_qasm_options){.inputs = numbers, .input_count = 4}),
+                  "1110", text);
+    assert_always(*state, parse_with(text, &(quern_qasm_options){.inputs = texts, .input_count = 4}), "01011",
+                  text);
 }
 
 static void a_circuit_describes_itself(void **state) {

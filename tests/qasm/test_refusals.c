@@ -124,9 +124,11 @@ static void wrong_inputs_are_refused(void **state) {
     };
     for (size_t i = 0; i < QN_COUNT(cases); i++)
         check_with((struct refusal){V3 "input uint[4] n;", 2, cases[i].cause},
-                   &(quern_qasm_options){&cases[i].input, 1, 0});
+                   &(quern_qasm_options){.inputs = &cases[i].input, .input_count = 1});
     quern_circuit *circuit = NULL;
-    assert_refused(quern_qasm_parse("", 0, "test", &(quern_qasm_options){&cases[0].input, 1, 0}, &circuit),
+    assert_refused(quern_qasm_parse("", 0, "test",
+                                    &(quern_qasm_options){.inputs = &cases[0].input, .input_count = 1},
+                                    &circuit),
                    "test: ", "no input 'm'", "an unused value");
 }
 

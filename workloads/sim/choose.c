@@ -3,6 +3,9 @@
 #include "workloads/sim/choose.h"
 
 #include "support/bits.h"
+#include "support/random.h"
+
+#include <string.h>
 
 enum {
     MAX_CONES = 256,
@@ -89,15 +92,7 @@ static void offer(struct beam *beam, unsigned width, uint64_t wires, const struc
     beam->sets[at] = set;
 }
 
-uint64_t qn_choose_wires(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule) {
-    struct set cones[MAX_CONES];
-    const size_t cone_count = find_cones(gates, count, rule, cones);
-    uint64_t all = 0;
-    for (size_t c = 0; c < cone_count; c++)
-        all |= cones[c].wires;
-    if (allowed(all, rule))
-        return all;
-
+static uint64_t search(const struct set *cones, size_t cone_count, const struct qn_choice_rule *rule) {
     struct beam beams[QUERN_SIM_MAX_QUBITS + 1];
     for (unsigned size = 0; size <= rule->size; size++)
         beams[size].count = 0;
@@ -116,6 +111,40 @@ uint64_t qn_choose_wires(const struct qn_gate *gates, size_t count, const struct
         }
     }
     return best.wires;
+}
+
+static uint64_t hash_in(uint64_t hash, uint64_t value) {
+    hash ^= value;
+    return qn_splitmix64(&hash);
+}
+
+static uint64_t recall_or_search(const struct set *cones, size_t cone_count,
+                                 const struct qn_choice_rule *rule) {
+    struct qn_choices *earlier = rule->earlier;
+    uint64_t question = hash_in(hash_in(hash_in(0, rule->from), rule->favoured),
+                                rule->size << 16 | rule->least << 8 | rule->beam);
+    for (size_t c = 0; c < cone_count; c++)
+        question = hash_in(question, cones[c].wires ^ (uint64_t)cones[c].gates << QUERN_SIM_MAX_QUBITS);
+    if (earlier->count == QN_CHOICE_SLOTS * 3 / 4)
+        memset(earlier, 0, sizeof *earlier);
+    size_t slot = question % QN_CHOICE_SLOTS;
+    for (question |= 1; earlier->slots[slot].question; slot = (slot + 1) % QN_CHOICE_SLOTS)
+        if (earlier->slots[slot].question == question && allowed(earlier->slots[slot].wires, rule))
+            return earlier->slots[slot].wires;
+    earlier->count++;
+    earlier->slots[slot].question = question;
+    return earlier->slots[slot].wires = search(cones, cone_count, rule);
+}
+
+uint64_t qn_choose_wires(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule) {
+    struct set cones[MAX_CONES];
+    const size_t cone_count = find_cones(gates, count, rule, cones);
+    uint64_t all = 0;
+    for (size_t c = 0; c < cone_count; c++)
+        all |= cones[c].wires;
+    if (allowed(all, rule))
+        return all;
+    return (rule->earlier ? recall_or_search : search)(cones, cone_count, rule);
 }
 
 static uint64_t lowest_placed(uint64_t wires, const uint8_t *position) {

@@ -7,11 +7,23 @@
 
 enum { QN_MAX_BEAM = 4 }; /* wider found no fewer passes */
 
+enum { QN_CHOICE_SLOTS = 2048 };
+
+/* Earlier searches, so that gates that come again with other angles, as in a sweep, need none. Starts as
+ * zeros. */
+struct qn_choices {
+    struct {
+        uint64_t question, wires; /* a hash of the rule and the gates' cones, or 0; and the answer */
+    } slots[QN_CHOICE_SLOTS];
+    unsigned count;
+};
+
 /* `size` wires out of `from`, at least `least` of them among `favoured`, which is part of `from`. */
 struct qn_choice_rule {
     uint64_t from, favoured;
     unsigned size, least;
-    unsigned beam; /* sets of each size that the search keeps, from 1 to QN_MAX_BEAM */
+    unsigned beam;              /* sets of each size that the search keeps, from 1 to QN_MAX_BEAM */
+    struct qn_choices *earlier; /* may be NULL */
 };
 
 /* The wires that the best choice needs: at most `size`, and such that qn_complete_choice can add the rest.

@@ -4,7 +4,7 @@
 #define QN_SIM_PROGRAM_H
 
 #include "kernels/sim/program.h"
-#include "workloads/sim/queue.h"
+#include "workloads/sim/choose.h"
 
 /* How passes are cut to suit a device. */
 struct qn_pass_shape {
@@ -36,6 +36,7 @@ struct qn_program {
     unsigned stage_count;
     uint32_t conditions[QN_MAX_CONDITIONS]; /* where they are in the table */
     size_t condition_count;
+    struct qn_choices choices; /* outlast the pass */
 };
 
 /* A term as the scheduler holds it. */

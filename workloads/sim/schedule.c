@@ -63,12 +63,14 @@ static struct qn_choice_rule tile_rule(const struct qn_scheduler *s, uint64_t fa
                                    .favoured = favoured,
                                    .size = s->shape.tile_bits,
                                    .least = s->shape.low_bits,
-                                   .beam = s->shape.beam};
+                                   .beam = s->shape.beam,
+                                   .earlier = &s->program->choices};
 }
 
 /* The rule for a stage that loads or stores a tile in which `low` are the low wires. */
 static struct qn_choice_rule edge_rule(const struct qn_scheduler *s, uint64_t low) {
-    struct qn_choice_rule rule = {.from = s->tile, .size = SIM_SLOT_BITS, .beam = s->shape.beam};
+    struct qn_choice_rule rule = {
+        .from = s->tile, .size = SIM_SLOT_BITS, .beam = s->shape.beam, .earlier = &s->program->choices};
     if (s->shape.lane_bits) {
         rule.favoured = low;
         rule.least = qn_popcount(low);

@@ -95,6 +95,8 @@ void quern_circuit_destroy(quern_circuit *circuit) {
     free(circuit->gates.at);
     free(circuit->registers.at);
     free(circuit->limbs.at);
+    free(circuit->parameters.at);
+    free(circuit->entries.at);
     qn_table_release(&circuit->names);
     qn_table_release(&circuit->files);
     free(circuit);

@@ -117,6 +117,9 @@ quern_status qn_compile_version(struct qasm_compiler *c, struct qasm_value versi
 quern_status qn_compile_include(struct qasm_compiler *c, const char *name);
 quern_status qn_compile_input(struct qasm_compiler *c, struct qasm_value type, uint32_t name);
 
+/* given.c: declares the caller's parameters and matrices, before any slot is taken. */
+quern_status qn_declare_given(struct qasm_compiler *c);
+
 /* scanner.l: compiles a program, or one expression. `text` is followed by two NULs, has none itself, and is
  * changed. After a failure, c->line is where it was. */
 quern_status qn_compile_text(struct qasm_compiler *c, char *text, size_t bytes, bool is_program);
@@ -204,6 +207,7 @@ quern_status qn_declare_alias(struct qasm_compiler *c, uint32_t name, struct qas
 
 /* definition.c: gates and subroutines, and their calls. */
 
+quern_status qn_define_gate(struct qasm_compiler *c, struct qasm_gate gate);
 quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library);
 quern_status qn_begin_gate(struct qasm_compiler *c, struct qasm_frame *frame);
 quern_status qn_declare_gate_argument(struct qasm_compiler *c, uint32_t name, enum qasm_kind kind);

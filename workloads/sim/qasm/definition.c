@@ -18,6 +18,12 @@ static quern_status add_gate(struct qasm_compiler *c, struct qasm_gate gate) {
     return QUERN_OK;
 }
 
+quern_status qn_define_gate(struct qasm_compiler *c, struct qasm_gate gate) {
+    const struct qasm_gate *earlier = find_gate(c, gate.name);
+    QN_REQUIRE(!earlier || earlier->library, "the gate '%s' is already defined", qn_name(c, gate.name));
+    return add_gate(c, gate);
+}
+
 /* A program's own definition wins over a library's, whichever comes first. */
 quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library) {
     if (c->libraries & library)
@@ -70,9 +76,9 @@ quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame
     QN_TRY(qn_emit_plain(c, QASM_END));
     end_body(c, frame);
     const struct qasm_gate *earlier = find_gate(c, gate.name);
-    QN_REQUIRE(!earlier || earlier->library, "the gate '%s' is already defined", qn_name(c, gate.name));
     /* Qiskit declares `delay` opaque. */
-    if (opaque && earlier && earlier->parameters == gate.parameters && earlier->qubits == gate.qubits)
+    if (opaque && earlier && earlier->library && earlier->parameters == gate.parameters &&
+        earlier->qubits == gate.qubits)
         return QUERN_OK;
     gate.body = opaque ? 0 : frame->start;
     gate.slot = frame->slot;
@@ -80,7 +86,7 @@ quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame
     gate.depth = c->gate_depth + 1;
     QN_REQUIRE(gate.depth <= QASM_MAX_GATE_DEPTH, "gate definitions are nested more than %d deep",
                QASM_MAX_GATE_DEPTH);
-    return add_gate(c, gate);
+    return qn_define_gate(c, gate);
 }
 
 quern_status qn_compile_controls(int64_t count, bool negated, struct qasm_call *modifier) {
@@ -126,7 +132,8 @@ quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers
     }
     if (!gate)
         return refuse_unknown_gate(text);
-    QN_REQUIRE(gate->library || gate->body, "the opaque gate '%s' has no definition to simulate", text);
+    QN_REQUIRE(gate->library || gate->body || gate->given,
+               "the opaque gate '%s' has no definition to simulate", text);
     QN_REQUIRE(arguments.kinds <= 1 << QASM_A_NUMBER,
                "the parameters of '%s' must be numbers; its qubits follow the parentheses", text);
     QN_TRY(check_count(text, "parameter", gate->parameters, arguments.count));

@@ -98,10 +98,27 @@ static quern_status run_library_gate(struct qasm_machine *machine, const struct 
     return QUERN_OK;
 }
 
+static quern_status run_given_gate(struct qasm_machine *machine, const struct qasm_gate *gate,
+                                   const uint8_t *targets) {
+    QN_REQUIRE(!machine->recording, "'%s' is given as a matrix, and cannot stand under inv or pow",
+               qn_table_key(&machine->circuit->names, gate->name));
+    machine->shot.gates++;
+    if (!machine->sim)
+        return QUERN_OK;
+    QN_TRY(qn_machine_report(machine));
+    unsigned qubits[QUERN_SIM_MAX_TARGETS];
+    for (unsigned k = 0; k < gate->qubits; k++)
+        qubits[k] = targets[k];
+    return (gate->given == QASM_GIVEN_DIAGONAL ? quern_sim_diagonal : quern_sim_matrix)(
+        machine->sim, qubits, gate->qubits, machine->circuit->entries.at + gate->entries, machine->controls);
+}
+
 static quern_status run_gate(struct qasm_machine *machine, const struct qasm_gate *gate,
                              const struct qasm_value *arguments, const uint8_t *targets) {
     if (gate->library)
         return run_library_gate(machine, gate->library, arguments, targets);
+    if (gate->given)
+        return run_given_gate(machine, gate, targets);
     if (gate->least_steps > (double)machine->circuit->max_steps)
         return qn_machine_spend(machine, gate->least_steps);
     struct qasm_value *slots = machine->shot.slots + gate->slot;

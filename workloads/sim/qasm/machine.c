@@ -26,6 +26,8 @@ quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit 
     shot->slots = calloc(memory_bytes(circuit), 1);
     if (!shot->slots)
         return qn_fail_host_memory();
+    for (size_t i = 0; i < circuit->parameters.count; i++)
+        shot->slots[i] = circuit->parameters.at[i];
     machine->lists = (uint32_t *)(shot->slots + circuit->slots);
     machine->bits = (uint8_t *)(machine->lists + circuit->listed);
     return QASM_RESERVE(shot->stack, 1);

@@ -78,8 +78,12 @@ struct qasm_instruction {
     };
 };
 
+enum qasm_given { QASM_NOT_GIVEN, QASM_GIVEN_MATRIX, QASM_GIVEN_DIAGONAL };
+
 struct qasm_gate {
     uint32_t name, parameters, qubits;
+    enum qasm_given given;                   /* by the caller */
+    size_t entries;                          /* then where those start among the circuit's */
     const struct qasm_library_gate *library; /* or else these: */
     uint32_t body;                           /* its first instruction; 0 if it is opaque */
     uint32_t slot;                           /* of its parameters, and then its qubits */
@@ -96,7 +100,9 @@ struct quern_circuit {
     QASM_LIST(struct qasm_instruction) code;
     QASM_LIST(struct qasm_gate) gates;
     QASM_LIST(struct qasm_register) registers;
-    QASM_LIST(uint32_t) limbs; /* of long literals, the lowest first */
+    QASM_LIST(uint32_t) limbs;               /* of long literals, the lowest first */
+    QASM_LIST(struct qasm_value) parameters; /* a machine's first slots */
+    QASM_LIST(quern_complex) entries;        /* of the caller's matrices */
     struct qasm_table names, files;
     uint32_t slots, bits, listed; /* the sizes of a machine's memories */
     uint64_t max_steps, steps;    /* allowed to a shot, and taken by the rehearsal */

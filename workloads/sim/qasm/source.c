@@ -216,6 +216,7 @@ static quern_status compile(struct qasm_compiler *c, const char *name, const cha
     for (size_t i = 0; i < c->options.input_count; i++)
         QN_REQUIRE(c->options.inputs && c->options.inputs[i].name, "an input has no name");
     QN_TRY(qn_declare_constants(c));
+    QN_TRY(qn_declare_given(c));
     QN_TRY(set_version(c, 3));
     QN_TRY(compile_file(c, name, text, bytes));
     for (size_t i = 0; i < c->options.input_count; i++)
