@@ -21,7 +21,7 @@ struct costs {
 static struct costs costs_on(const struct qn_device_facts *facts) {
     if (facts->info.is_gpu)
         return (struct costs){2.0, 0.3, 300.0 * facts->info.compute_units};
-    return (struct costs){facts->vector_bytes ? 1.2 : 2.0, 0.2, 70.0 * facts->info.compute_units};
+    return (struct costs){facts->vector_bytes ? 0.9 : 2.0, 0.15, 70.0 * facts->info.compute_units};
 }
 
 msm_shape qn_msm_shape(unsigned windows, unsigned copies) {
