@@ -2,6 +2,7 @@
 #include "quern/mpi.h"
 
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -9,6 +10,7 @@
 
 struct link {
     MPI_Comm communicator;
+    MPI_Win boards; /* of the ranks on this host; or MPI_WIN_NULL */
     char failure[MPI_MAX_ERROR_STRING];
 };
 
@@ -37,10 +39,45 @@ static const char *exchange(void *user, unsigned to, const void *sent, size_t se
                            link->communicator, MPI_STATUS_IGNORE));
 }
 
+static char *board(void *user, unsigned rank) {
+    const struct link *link = user;
+    if (link->boards == MPI_WIN_NULL)
+        return NULL;
+    MPI_Group all, on_host;
+    int place = MPI_UNDEFINED, unit;
+    MPI_Comm_group(link->communicator, &all);
+    MPI_Win_get_group(link->boards, &on_host);
+    MPI_Group_translate_ranks(all, 1, &(int){(int)rank}, on_host, &place);
+    MPI_Group_free(&all);
+    MPI_Group_free(&on_host);
+    MPI_Aint bytes;
+    char *memory = NULL;
+    if (place != MPI_UNDEFINED)
+        MPI_Win_shared_query(link->boards, place, &bytes, &unit, (void *)&memory);
+    return memory;
+}
+
+/* MPI keeps a shared window in /dev/shm, which is small in containers, and may not survive its being full. */
+static MPI_Win open_boards(MPI_Comm host, unsigned ranks) {
+    struct statvfs shared;
+    int possible = ranks > 1 && statvfs("/dev/shm", &shared) == 0 &&
+                   (uint64_t)shared.f_bavail * shared.f_frsize / 4 >= (uint64_t)ranks * QUERN_BOARD_BYTES;
+    MPI_Win boards = MPI_WIN_NULL;
+    void *mine;
+    MPI_Comm_set_errhandler(host, MPI_ERRORS_RETURN);
+    if (MPI_Allreduce(MPI_IN_PLACE, &possible, 1, MPI_INT, MPI_LAND, host) != MPI_SUCCESS || !possible ||
+        MPI_Win_allocate_shared(QUERN_BOARD_BYTES, 1, MPI_INFO_NULL, host, (void *)&mine, &boards) !=
+            MPI_SUCCESS)
+        return MPI_WIN_NULL;
+    return boards;
+}
+
 static void close_link(void *user) {
     struct link *link = user;
     int finalized = 1;
     MPI_Finalized(&finalized);
+    if (!finalized && link->boards != MPI_WIN_NULL)
+        MPI_Win_free(&link->boards);
     if (!finalized)
         MPI_Comm_free(&link->communicator);
     free(link);
@@ -59,7 +96,7 @@ static void ask_about_cards(quern_transport *transport) {
     (void)transport;
 }
 
-static int find_places(MPI_Comm communicator, quern_transport *transport) {
+static int find_places(MPI_Comm communicator, quern_transport *transport, MPI_Win *boards) {
     MPI_Comm host;
     int numbers[4] = {0};
     const int code = MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
@@ -73,6 +110,7 @@ static int find_places(MPI_Comm communicator, quern_transport *transport) {
     transport->size = (unsigned)numbers[1];
     transport->host_rank = (unsigned)numbers[2];
     transport->host_size = (unsigned)numbers[3];
+    *boards = open_boards(host, transport->host_size);
     return MPI_Comm_free(&host);
 }
 
@@ -91,8 +129,9 @@ quern_status quern_mpi_context_create(MPI_Comm communicator, const quern_options
     struct link *link = malloc(sizeof *link);
     if (!link)
         return quern_team_fail(QUERN_NO_MEMORY, "the host is out of memory");
-    quern_transport transport = {.gather = gather, .exchange = exchange, .close = close_link, .user = link};
-    int code = find_places(communicator, &transport);
+    quern_transport transport = {
+        .gather = gather, .exchange = exchange, .board = board, .close = close_link, .user = link};
+    int code = find_places(communicator, &transport, &link->boards);
     if (code == MPI_SUCCESS)
         code = MPI_Comm_dup(communicator, &link->communicator);
     if (code != MPI_SUCCESS) {

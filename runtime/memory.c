@@ -212,6 +212,9 @@ void qn_secrets_end(quern_context *context) {
         qn_staging_wipe(context);
         if (context->team && context->team->staging)
             explicit_bzero(context->team->staging, 2 * context->team->staging_bytes);
+        char *board = context->team ? qn_board_of(context->team, context->team->transport.rank) : NULL;
+        if (board)
+            explicit_bzero(board, QUERN_BOARD_BYTES);
         context->memory.secret = false;
     }
 }

@@ -72,6 +72,8 @@ QUERN_API quern_context *quern_group_context(const quern_group *group, unsigned 
 /* quern_team_run on each context, each on a thread of its own; rank 0 is on the caller's. */
 QUERN_API quern_status quern_group_run(quern_group *group, quern_team_job *job, void *user);
 
+#define QUERN_BOARD_BYTES (4 << 20)
+
 /* Transports: what quern_mpi gives the library. Each function is called by all ranks together, moves at most
  * 32 MiB a rank, and returns NULL or the reason why it failed. */
 typedef struct {
@@ -82,6 +84,8 @@ typedef struct {
     /* A rank is ignored if its bytes are 0. */
     const char *(*exchange)(void *user, unsigned to, const void *sent, size_t sent_bytes, unsigned from,
                             void *received, size_t received_bytes);
+    /* Optional, and not collective. A rank's board: memory that the ranks of its host all reach; or NULL. */
+    char *(*board)(void *user, unsigned rank);
     void (*close)(void *user); /* with the context, or if none could be made */
     void *user;
 } quern_transport;

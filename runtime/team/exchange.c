@@ -1,5 +1,6 @@
 /* Moves data between ranks, in pieces: by a peer copy within one process, from and to device memory where the
- * transport takes that, and otherwise through pinned host memory.
+ * transport takes that, by the sender's board between CPUs of one host, and otherwise through pinned host
+ * memory.
  *
  * Once an exchange has begun every rank sees it through, whatever its own device does, and failures are
  * agreed at the end. */
@@ -8,11 +9,13 @@
 #include "runtime/team/team.h"
 #include "support/bits.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
-    PIECE_BYTES = 4 << 20, /* stays in a CPU's cache */
+    PIECE_BYTES = QUERN_BOARD_BYTES, /* stays in a CPU's cache */
     GPU_PIECE_BYTES = 32 << 20,
+    LEAST_BOARD_BYTES = 1 << 20, /* a transport is as quick with less */
     SMALL_GATHER_BYTES = 64 << 10,
 };
 
@@ -30,6 +33,7 @@ struct exchange {
     bool in_place;
     quern_buffer *bounce; /* on the device, for a piece that cannot land in place yet */
     uint64_t piece;
+    bool has_boards;     /* some rank may use one */
     quern_status status; /* of this rank's device */
 };
 
@@ -73,6 +77,9 @@ static quern_status prepare(struct exchange *x, struct qn_offer *offer) {
                                .from = x->in.rank,
                                .is_gpu = context->facts.info.is_gpu,
                                .takes_peer_copy = peers && can_land_on_device(x),
+                               .takes_board = qn_is_host(context) &&
+                                              qn_max(x->out.bytes, x->in.bytes) >= LEAST_BOARD_BYTES &&
+                                              qn_board_of(team, team->transport.rank),
                                .backend = context->backend,
                                .device = context->device,
                                .sent = peers && !x->out.host ? x->out.span : (struct qn_span){0}};
@@ -98,6 +105,7 @@ static quern_status match_offers(struct exchange *x, uint64_t *longest) {
                        (!sender || (sender->to == rank && sender->sent_bytes == offer->received_bytes)),
                    "what rank %u sends and receives in an exchange is not what its partners do", rank);
         *longest = qn_max(*longest, offer->sent_bytes);
+        x->has_boards |= offer->takes_board != 0;
         if ((sender || receiver) && !offer->is_gpu)
             x->piece = PIECE_BYTES;
     }
@@ -123,14 +131,36 @@ static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
     return context->team->staging;
 }
 
-static quern_status move_piece(struct exchange *x, uint64_t at) {
+/* The board by which a piece goes from one rank to another, one of them this; or NULL. */
+static char *board_between(const struct qn_team *team, unsigned from, unsigned to) {
+    return team->greetings[from].offer.takes_board && team->greetings[to].offer.takes_board &&
+                   qn_board_of(team, to)
+               ? qn_board_of(team, from)
+               : NULL;
+}
+
+/* Tells one rank, and hears from another, that a board may be used. */
+static quern_status pass_turn(const struct qn_team *team, unsigned to, bool tells, unsigned from,
+                              bool hears) {
+    char said = 0, heard;
+    atomic_thread_fence(memory_order_seq_cst);
+    const char *failure =
+        team->transport.exchange(team->transport.user, to, &said, tells, from, &heard, hears);
+    atomic_thread_fence(memory_order_seq_cst);
+    return qn_transported(failure);
+}
+
+/* A transport copies with one thread, and these two copies use all of each rank's. */
+static void copy_on_cpu(struct exchange *x, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    settle(x, x->context->backend->copy(x->context->device, x->context->stream->handle, to, from, bytes));
+}
+
+static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t out_bytes, uint64_t in_bytes) {
     quern_context *context = x->context;
     const struct qn_team *team = context->team;
     const struct qn_backend *backend = context->backend;
     void *stream = context->stream->handle;
     const struct qn_offer *mine = &team->greetings[team->transport.rank].offer;
-    uint64_t out_bytes = qn_min(x->piece, x->out.bytes - qn_min(at, x->out.bytes));
-    const uint64_t in_bytes = qn_min(x->piece, x->in.bytes - qn_min(at, x->in.bytes));
     if (out_bytes && is_peer_copy(mine, &team->greetings[x->out.rank].offer))
         out_bytes = 0; /* the receiver fetches it */
     const struct qn_offer *sender = in_bytes ? &team->greetings[x->in.rank].offer : NULL;
@@ -156,6 +186,23 @@ static quern_status move_piece(struct exchange *x, uint64_t at) {
     else if (in_bytes && on_device && x->bounce)
         settle(x, backend->copy(context->device, stream, home, landing, in_bytes));
     return QUERN_OK;
+}
+
+static quern_status move_piece(struct exchange *x, uint64_t at) {
+    const struct qn_team *team = x->context->team;
+    const uint64_t out_bytes = qn_min(x->piece, x->out.bytes - qn_min(at, x->out.bytes)),
+                   in_bytes = qn_min(x->piece, x->in.bytes - qn_min(at, x->in.bytes));
+    if (!x->has_boards)
+        return transport_piece(x, at, out_bytes, in_bytes);
+    char *ours = out_bytes ? board_between(team, team->transport.rank, x->out.rank) : NULL,
+         *theirs = in_bytes ? board_between(team, x->in.rank, team->transport.rank) : NULL;
+    if (ours)
+        copy_on_cpu(x, (struct qn_span){ours, 0}, (struct qn_span){x->out.host, at}, out_bytes);
+    QN_TRY(transport_piece(x, at, ours ? 0 : out_bytes, theirs ? 0 : in_bytes));
+    QN_TRY(pass_turn(team, x->out.rank, ours, x->in.rank, theirs));
+    if (theirs)
+        copy_on_cpu(x, (struct qn_span){x->in.host, at}, (struct qn_span){theirs, 0}, in_bytes);
+    return pass_turn(team, x->in.rank, theirs, x->out.rank, ours);
 }
 
 /* `status` is this rank's so far. */
@@ -217,7 +264,7 @@ quern_status quern_team_broadcast(quern_context *context, unsigned root, void *d
         root < team.size && (data || !bytes)
             ? QUERN_OK
             : qn_fail(QUERN_INVALID, "a broadcast needs data, and a root within the team");
-    const unsigned place = (team.rank + team.size - root % team.size) % team.size;
+    const unsigned place = team.rank - root + (team.rank < root ? team.size : 0);
     for (unsigned have = 1; have < team.size; have *= 2) {
         struct exchange x = {.context = context};
         if (place < have && place + have < team.size)

@@ -10,6 +10,7 @@ struct member {
     quern_group *group;
     quern_context *context;
     const void *shown; /* to the others, between two barriers */
+    char *board;
     pthread_t thread;
 };
 
@@ -47,6 +48,10 @@ static const char *exchange(void *user, unsigned to, const void *sent, size_t se
     return NULL;
 }
 
+static char *board(void *user, unsigned rank) {
+    return ((struct member *)user)->group->members[rank].board;
+}
+
 /* Each card keeps a core for its thread. */
 static unsigned threads_for_cpus(const struct qn_device_list *list) {
     int cpus = 0;
@@ -66,8 +71,14 @@ static quern_status open_members(quern_group *group, const quern_options *given,
             options.threads = threads_for_cpus(list);
         member->group = group;
         QN_TRY(quern_context_create(&options, &member->context));
-        const quern_transport transport = {
-            .rank = rank, .size = group->size, .gather = gather, .exchange = exchange, .user = member};
+        if (qn_is_host(member->context) && !(member->board = malloc(QUERN_BOARD_BYTES)))
+            return qn_fail_host_memory();
+        const quern_transport transport = {.rank = rank,
+                                           .size = group->size,
+                                           .gather = gather,
+                                           .exchange = exchange,
+                                           .board = board,
+                                           .user = member};
         QN_TRY(qn_team_create(&transport, &member->context->team));
         member->context->team->in_one_process = true;
     }
@@ -99,8 +110,10 @@ quern_status quern_group_create(const quern_options *options, quern_group **made
 void quern_group_destroy(quern_group *group) {
     if (!group)
         return;
-    for (unsigned rank = 0; rank < group->size; rank++)
+    for (unsigned rank = 0; rank < group->size; rank++) {
         quern_context_destroy(group->members[rank].context);
+        free(group->members[rank].board);
+    }
     pthread_barrier_destroy(&group->barrier);
     free(group);
 }

@@ -9,7 +9,7 @@
 struct qn_offer {
     uint64_t sent_bytes, received_bytes;
     uint32_t to, from;
-    uint32_t is_gpu, takes_peer_copy;
+    uint32_t is_gpu, takes_peer_copy, takes_board;
     const struct qn_backend *backend;
     void *device;
     struct qn_span sent; /* no memory unless a peer can copy it */
@@ -43,6 +43,10 @@ struct qn_team {
         double *rates;
     } speeds[QN_MOST_PROBES];
 };
+
+static inline char *qn_board_of(const struct qn_team *team, unsigned rank) {
+    return team->transport.board ? team->transport.board(team->transport.user, rank) : NULL;
+}
 
 /* team.c */
 

@@ -1,7 +1,7 @@
 /* Swaps k global wires with k local ones, in place. A part is 2^k blocks, one for each value of the local
  * wires that leave. A holder keeps one block, and trades each other for its own with the holder that it is
  * numbered after, a parcel at a time. Parts have layouts of their own, so a kernel packs and unpacks each
- * parcel, in an order on which the two partners agree. */
+ * parcel, in an order on which the two partners agree, unless it lies in that order already. */
 #include "workloads/sim/split/split.h"
 
 struct trade {
@@ -32,6 +32,20 @@ static struct sim_layout agree_order(const struct trade *trade, unsigned partner
     return order;
 }
 
+/* The parcel that starts at `first` as a slice of the state, if it lies there in order; or else no bytes. */
+static quern_slice find_in_order(const struct trade *trade, const struct sim_layout *order, uint64_t first) {
+    const quern_sim *part = trade->sim->split->part;
+    const uint64_t amplitude_bytes = 2 * (uint64_t)part->real_bytes;
+    bool in_order = part->home == part->context;
+    for (unsigned k = 0; k < qn_log2(trade->parcel); k++)
+        in_order &= order->bit[k] == qn_bit(k);
+    uint64_t start = 0;
+    for (; first; first &= first - 1)
+        start |= order->bit[qn_lowest(first)];
+    return (quern_slice){part->state, start * amplitude_bytes,
+                         in_order ? trade->parcel * amplitude_bytes : 0};
+}
+
 static quern_status trade_parcel(const struct trade *trade, const struct qn_job *job, unsigned round,
                                  uint64_t at) {
     quern_context *context = trade->sim->context;
@@ -43,7 +57,10 @@ static quern_status trade_parcel(const struct trade *trade, const struct qn_job 
                    bytes = trade->parcel * 2 * trade->sim->real_bytes;
     const unsigned rank = split->rank_of[partner];
     const struct sim_layout order = agree_order(trade, rank);
-    const quern_slice out = {split->parcels, 0, bytes}, in = {split->parcels, split->parcel_bytes, bytes};
+    const quern_slice out = {split->parcels, 0, bytes}, in = {split->parcels, split->parcel_bytes, bytes},
+                      home = find_in_order(trade, &order, first);
+    if (home.bytes)
+        return quern_team_exchange(context, rank, home, rank, home);
     QN_TRY(qn_sim_transfer(split->part, job, &order, (struct sim_transfer_args){first, trade->parcel, false},
                            out));
     QN_TRY(quern_team_exchange(context, rank, out, rank, in));

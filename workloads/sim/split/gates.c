@@ -115,6 +115,18 @@ static bool narrow(const struct qn_split *split, struct qn_condition *condition)
     return true;
 }
 
+/* Marks the gates that can run. If others are left, so are the terms that can wait for them: those on wires
+ * that become global will then be simpler, or gone. */
+static void mark_runnable(struct qn_gate *gates, size_t count, uint64_t wires) {
+    struct qn_blockage blockage = {0};
+    for (size_t g = 0; g < count; g++)
+        gates[g].done = qn_can_run(&blockage, &gates[g], wires);
+    for (uint64_t mixed_later = 0; blockage.mixed && count--;) {
+        gates[count].done &= gates[count].targets || (gates[count].mask & mixed_later);
+        mixed_later |= gates[count].done ? gates[count].targets : 0;
+    }
+}
+
 /* Moves the gates in the window that can run to the part's queue. */
 static quern_status hand_over(quern_sim *sim) {
     static const size_t number_counts[] = {
@@ -125,10 +137,9 @@ static quern_status hand_over(quern_sim *sim) {
     sim->blank = false;
     for (quern_sim *each = split->part; each; each = each->twin)
         QN_TRY(qn_sim_lose_unless(each, qn_queue_reserve(&each->fuser.queue, window)));
-    struct qn_blockage blockage = {0};
-    for (struct qn_gate *gate = queue->gates + queue->head, *end = gate + window; gate < end; gate++) {
+    mark_runnable(queue->gates + queue->head, window, ~split->global);
+    for (const struct qn_gate *gate = queue->gates + queue->head, *end = gate + window; gate < end; gate++) {
         struct qn_condition condition = {gate->mask, gate->want};
-        gate->done = qn_can_run(&blockage, gate, ~split->global);
         if (!gate->done || !narrow(split, &condition))
             continue;
         const struct qn_gate narrowed = {.targets = qn_extract(gate->targets, ~split->global),
