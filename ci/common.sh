@@ -107,6 +107,11 @@ need_python_packages() {
     cp "$2" "$prefix/requirements.txt"
 }
 
+need_python_headers() {
+    need python3=python3
+    [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || need python3-dev
+}
+
 # need_node_packages NAME FOLDER keeps in $tools/NAME a copy of the folder's scripts, and the packages that it locks.
 need_node_packages() {
     local prefix=$tools/$1

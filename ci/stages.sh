@@ -36,8 +36,9 @@ run_stages() {
 strict_test() {
     need "${hip_needs[@]}" "${opencl_needs[@]}" "${mpi_needs[@]}"
     need_nvcc "$2"
+    need_python_headers
     QUERN_BUILD=$1 QUERN_DEVICE=cpu ci/test -DQUERN_WERROR=ON "-DQUERN_REQUIRE=cuda;hip;opencl;mpi" \
-        "-DQUERN_NVCC=$tools/cuda-$2/bin/nvcc" "${@:3}"
+        "-DQUERN_NVCC=$tools/cuda-$2/bin/nvcc" -DQUERN_PYTHON=ON "-DPython_EXECUTABLE=$(command -v python3)" "${@:3}"
 }
 
 # The stages down to lint use the build that this one leaves.
@@ -71,6 +72,17 @@ stage_mpi() {
 stage_install() {
     need c++=g++ pkg-config=pkgconf groff=groff-base
     tests/install/trials.sh installed build-ci "$open_mpirun"
+}
+
+# with_module FOLDER ENVIRONMENT ARGUMENT... runs that environment's Python with the build's module.
+with_module() {
+    OMP_WAIT_POLICY=passive PYTHONPATH=$PWD/$1/python "$tools/$2/bin/python" -B "${@:3}"
+}
+
+stage_python() {
+    need_python_packages peers bench/requirements.txt
+    QUERN_DEVICE=cpu with_module build-ci peers -m unittest discover -s tests/python
+    QUERN_DEVICE=opencl with_module build-ci peers -m unittest discover -s tests/python -k Sharing -k Simulator
 }
 
 stage_oclgrind() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# usage: trials.sh installed BUILD MPIRUN | packages BUILD | fetched MPIRUN | crates
-# Tries each way to get quern as a new user would, in a folder outside the checkout. `fetched` and `crates` take
+# usage: trials.sh installed BUILD MPIRUN | packages BUILD | fetched MPIRUN | pip | crates
+# Tries each way to get quern as a new user would, in a folder outside the checkout. `fetched`, `pip` and `crates` take
 # the latest commit.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
@@ -101,6 +101,39 @@ trial_packages() {
 
 trial_fetched() {
     build_user_project "$1" "-DREPOSITORY=file://$root" "-DTAG=$(git -C "$root" rev-parse HEAD)" "-DQUERN_WITHOUT=cuda;hip"
+}
+
+# try_pip NAME REQUIREMENT installs into a new environment.
+try_pip() {
+    local prefix=$work/$1
+    python3 -m venv "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check "$2"
+    "$prefix/bin/quern" demo >/dev/null
+    "$prefix/bin/python" - <<'END'
+import importlib.metadata
+import quern
+
+sim = quern.Simulator(2)
+sim.x(1)
+assert list(sim.sample(1)) == [2]
+assert quern.__version__ == importlib.metadata.version("quern")
+files = {file.name for file in importlib.metadata.files("quern")}
+assert {"py.typed", "_native.pyi", "LICENSE-MIT"} <= files and not {"libquern.a", "device.h"} & files
+END
+}
+
+# The wheel is built from the source distribution, and its clone is gone before it is tried.
+trial_pip() {
+    cd "$work"
+    export CMAKE_ARGS="-DQUERN_WITHOUT=cuda;hip"
+    git clone --quiet "$root" clone
+    try_pip from-clone ./clone
+    try_pip from-git "git+file://$root@$(git -C "$root" rev-parse HEAD)"
+    from-git/bin/pip install --quiet --disable-pip-version-check build==1.6.1
+    from-git/bin/python -m build --outdir wheels clone >/dev/null
+    rm -rf clone
+    try_pip from-wheel "$(echo wheels/*.whl)[qiskit]"
+    sed -n '/^```python/,/^```$/{/^```/!p}' "$root/README.md" | from-wheel/bin/python
 }
 
 # With no lock file, as a new project has none.

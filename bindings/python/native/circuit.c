@@ -1,0 +1,134 @@
+/* OpenQASM circuits, which belong to no device. */
+#include "bindings/python/native/native.h"
+
+#include "quern/qasm.h"
+
+static const char circuit_name[] = "quern.circuit";
+
+static int to_circuit(PyObject *capsule, quern_circuit **circuit) {
+    return (*circuit = PyCapsule_GetPointer(capsule, circuit_name)) != NULL;
+}
+
+static void drop_circuit(PyObject *capsule) {
+    quern_circuit_destroy(PyCapsule_GetPointer(capsule, circuit_name));
+}
+
+/* These two borrow from the items of a tuple. */
+static bool read_inputs(PyObject *items, quern_qasm_input *inputs) {
+    for (Py_ssize_t i = 0; i < PyTuple_Size(items); i++)
+        if (!PyArg_ParseTuple(PyTuple_GetItem(items, i), "ss", &inputs[i].name, &inputs[i].text))
+            return false;
+    return true;
+}
+
+static bool read_matrices(PyObject *items, quern_qasm_matrix *matrices) {
+    for (Py_ssize_t i = 0; i < PyTuple_Size(items); i++) {
+        int diagonal = false;
+        Py_ssize_t bytes = 0;
+        if (!PyArg_ParseTuple(PyTuple_GetItem(items, i), "sIpy#", &matrices[i].name, &matrices[i].qubits,
+                              &diagonal, &matrices[i].entries, &bytes))
+            return false;
+        matrices[i].is_diagonal = diagonal;
+    }
+    return true;
+}
+
+static PyObject *read_circuit(const char *name, const char *text, size_t bytes,
+                              const quern_qasm_options *options) {
+    quern_circuit *circuit = NULL;
+    CALL(ok, NULL,
+         text ? quern_qasm_parse(text, bytes, name, options, &circuit)
+              : quern_qasm_load(name, options, &circuit));
+    PyObject *capsule = ok ? PyCapsule_New(circuit, circuit_name, drop_circuit) : NULL;
+    if (!capsule) {
+        quern_circuit_destroy(circuit);
+        return NULL;
+    }
+    const quern_circuit_info *info = quern_circuit_describe(circuit);
+    return Py_BuildValue("NIN", capsule, info->qubits, PyBool_FromLong(info->dynamic != NULL));
+}
+
+FUNCTION(circuit_read) {
+    const char *name = NULL, *text = NULL;
+    Py_ssize_t bytes = 0;
+    PyObject *input_items = NULL, *matrix_items = NULL;
+    Py_buffer parameters;
+    quern_qasm_options options = {0};
+    if (!PyArg_ParseTuple(args, "yz#O!O!O&y*", &name, &text, &bytes, &PyTuple_Type, &input_items,
+                          &PyTuple_Type, &matrix_items, qn_to_u64, &options.max_steps, &parameters))
+        return NULL;
+    options.parameters = parameters.buf;
+    options.parameter_count = (size_t)parameters.len / sizeof(double);
+    options.input_count = (size_t)PyTuple_Size(input_items);
+    options.matrix_count = (size_t)PyTuple_Size(matrix_items);
+    quern_qasm_input *inputs = calloc(options.input_count + 1, sizeof *inputs);
+    quern_qasm_matrix *matrices = calloc(options.matrix_count + 1, sizeof *matrices);
+    options.inputs = inputs;
+    options.matrices = matrices;
+    PyObject *result = NULL;
+    if (!inputs || !matrices)
+        PyErr_NoMemory();
+    else if (read_inputs(input_items, inputs) && read_matrices(matrix_items, matrices))
+        result = read_circuit(name, text, (size_t)bytes, &options);
+    free(inputs);
+    free(matrices);
+    PyBuffer_Release(&parameters);
+    return result;
+}
+
+FUNCTION(circuit_bind) {
+    quern_circuit *circuit = NULL;
+    Py_buffer parameters;
+    if (!PyArg_ParseTuple(args, "O&y*", to_circuit, &circuit, &parameters))
+        return NULL;
+    CALL(ok, NULL, quern_circuit_bind(circuit, parameters.buf, (size_t)parameters.len / sizeof(double)));
+    PyBuffer_Release(&parameters);
+    return qn_none_if(ok);
+}
+
+FUNCTION(circuit_apply) {
+    quern_circuit *circuit = NULL;
+    struct handle *sim = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&", to_circuit, &circuit, qn_to_handle, &sim))
+        return NULL;
+    CALL(ok, sim->device, quern_circuit_apply(circuit, sim->object));
+    return qn_none_if(ok);
+}
+
+static PyObject *to_dictionary(const quern_counts *counts) {
+    PyObject *result = PyDict_New();
+    for (size_t i = 0; result && i < counts->outcome_count; i++) {
+        PyObject *count = PyLong_FromUnsignedLongLong(counts->outcomes[i].count);
+        result =
+            qn_keep_if(count && PyDict_SetItemString(result, counts->outcomes[i].key, count) == 0, result);
+        Py_XDECREF(count);
+    }
+    return result;
+}
+
+static quern_status run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots, const uint64_t *seed,
+                        const Py_buffer *sequence, quern_counts **counts) {
+    const quern_status status = quern_circuit_run(circuit, sim, shots, seed, counts);
+    if (status == QUERN_OK && sequence->len)
+        quern_counts_sequence(*counts, sequence->buf);
+    return status;
+}
+
+FUNCTION(circuit_run) {
+    quern_circuit *circuit = NULL;
+    struct handle *sim = NULL;
+    uint64_t shots = 0, seed = 0;
+    Py_buffer sequence;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&w*", to_circuit, &circuit, qn_to_handle, &sim, qn_to_u64, &shots,
+                          qn_to_u64, &seed, &sequence))
+        return NULL;
+    quern_counts *counts = NULL;
+    CALL(ok, sim->device, run(circuit, sim->object, shots, &seed, &sequence, &counts));
+    PyObject *result = ok && counts ? to_dictionary(counts) : NULL;
+    quern_counts_destroy(counts);
+    PyBuffer_Release(&sequence);
+    return result;
+}
+
+PyMethodDef qn_circuit_functions[] = {
+    LISTED(circuit_read), LISTED(circuit_bind), LISTED(circuit_apply), LISTED(circuit_run), {0}};

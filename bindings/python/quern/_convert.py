@@ -1,0 +1,29 @@
+"""Arguments as the extension module takes them, checked where a conversion could change a value."""
+
+import operator
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quern.errors import InvalidError
+
+Path: TypeAlias = str | os.PathLike[str]
+Integers: TypeAlias = Iterable[int] | NDArray[np.integer[Any]]
+Unsigned = TypeVar("Unsigned", np.uint32, np.uint64)
+
+
+def unsigned(values: Integers, dtype: type[Unsigned]) -> NDArray[Unsigned]:
+    try:
+        return np.fromiter(map(operator.index, values), dtype)
+    except OverflowError as error:
+        raise InvalidError(f"a number is negative or too large: {error}") from None
+
+
+def choice(what: str, name: str, names: Sequence[str]) -> int:
+    """The number of a name, in a C enum that has these."""
+    if name not in names:
+        raise InvalidError(f"{what} is one of {', '.join(names)}; not {name!r}")
+    return names.index(name)

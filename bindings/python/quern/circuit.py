@@ -1,0 +1,51 @@
+"""OpenQASM 2 and 3 circuits."""
+
+import os
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from quern import _native
+from quern._convert import Path
+from quern.errors import InvalidError
+
+
+def _matrix(name: str, entries: ArrayLike) -> tuple[str, int, bool, bytes]:
+    array = np.asarray(entries, np.complex128)
+    qubits = len(array).bit_length() - 1
+    if qubits < 0 or array.shape not in ((1 << qubits,), (1 << qubits, 1 << qubits)):
+        raise InvalidError(f"the gate {name!r} cannot have the shape {array.shape}")
+    return name, qubits, array.ndim == 1, array.tobytes()
+
+
+class Circuit:
+    """A circuit from its text, which can include only the built-in libraries; or from a `pathlib.Path`.
+
+    `inputs` are the values of its `input` declarations. It may also read the array `parameters`, which `bind`
+    sets again, and use `gates` without defining them: each is a unitary matrix, or the diagonal of one.
+    """
+
+    def __init__(
+        self,
+        source: Path,
+        *,
+        inputs: Mapping[str, float | str] | None = None,
+        parameters: ArrayLike = (),
+        gates: Mapping[str, ArrayLike] | None = None,
+        max_steps: int = 0,
+    ) -> None:
+        self._circuit, self.qubits, self.is_dynamic = _native.circuit_read(
+            b"circuit" if isinstance(source, str) else os.fsencode(source),
+            source if isinstance(source, str) else None,
+            tuple(
+                (name, str(value).lower() if isinstance(value, bool) else str(value))
+                for name, value in (inputs or {}).items()
+            ),
+            tuple(_matrix(name, entries) for name, entries in (gates or {}).items()),
+            max_steps,
+            np.ascontiguousarray(parameters, np.float64),
+        )
+
+    def bind(self, parameters: ArrayLike) -> None:
+        _native.circuit_bind(self._circuit, np.ascontiguousarray(parameters, np.float64))

@@ -1,0 +1,202 @@
+"""SamplerV2 and EstimatorV2, with the arguments of Aer's."""
+
+import operator
+import uuid
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from qiskit.primitives import (
+    BaseEstimatorV2,
+    BasePrimitiveJob,
+    BaseSamplerV2,
+    BitArray,
+    DataBin,
+    EstimatorPubLike,
+    PrimitiveResult,
+    PubResult,
+    SamplerPubLike,
+    SamplerPubResult,
+)
+from qiskit.primitives.containers.estimator_pub import EstimatorPub
+from qiskit.primitives.containers.sampler_pub import SamplerPub
+from qiskit.providers import JobStatus
+from qiskit.quantum_info import SparseObservable, SparsePauliOp
+
+from quern.qiskit.backend import QuernSimulator, checked
+from quern.qiskit.errors import UnsupportedError
+from quern.qiskit.plan import Plan, Session
+
+
+@dataclass(slots=True)
+class SamplerOptions:
+    backend_options: dict[str, Any] = field(default_factory=dict)
+    run_options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class EstimatorOptions(SamplerOptions):
+    default_precision: float = 0.0
+
+
+class _Job(BasePrimitiveJob):
+    """Is done when it is made."""
+
+    def __init__(self, results: list[Any]) -> None:
+        super().__init__(str(uuid.uuid4()))
+        self._result = PrimitiveResult(results, metadata={"version": 2})
+
+    def result(self) -> PrimitiveResult:
+        return self._result
+
+    def status(self) -> JobStatus:
+        return JobStatus.DONE
+
+    def done(self) -> bool:
+        return True
+
+    def running(self) -> bool:
+        return False
+
+    in_final_state = done
+    cancel = cancelled = running
+
+
+class _Primitive:
+    options: SamplerOptions
+
+    def _configure(self, options: Mapping[str, Any] | None) -> None:
+        for name, value in (options or {}).items():
+            if name not in [known.name for known in fields(self.options)]:
+                raise UnsupportedError(f"quern has no option '{name}'")
+            setattr(self.options, name, value)
+        checked(self.options.backend_options | self.options.run_options)
+        self._backend = QuernSimulator()
+
+    @classmethod
+    def from_backend(cls, backend: QuernSimulator, **arguments: Any) -> Self:
+        if not isinstance(backend, QuernSimulator):
+            raise UnsupportedError("from_backend takes a QuernSimulator, as quern has no 'noise_model'")
+        primitive = cls(**arguments)
+        primitive._backend = backend
+        return primitive
+
+    def _session(self, **overrides: Any) -> Session:
+        return self._backend.session(
+            self.options.backend_options | self.options.run_options | checked(overrides)
+        )
+
+
+def _plan(session: Session, pub: EstimatorPub | SamplerPub, kept_qubits: Iterable[Any] = ()) -> Plan:
+    parameters, sets = list(pub.circuit.parameters), pub.parameter_values
+    values = sets.as_array(parameters).reshape(sets.size, len(parameters))
+    return Plan(session, pub.circuit, parameters, values, list(kept_qubits))
+
+
+def _sample(session: Session, pub: SamplerPub) -> SamplerPubResult:
+    circuit = pub.circuit
+    if not circuit.cregs:
+        warnings.warn("a circuit has no classical registers, so its result is empty", stacklevel=4)
+    plan = _plan(session, pub)
+    places = {register: [circuit.find_bit(bit).index for bit in register] for register in circuit.cregs}
+    arrays = {
+        register: np.empty((pub.size, pub.shots, (len(register) + 7) // 8), np.uint8) for register in places
+    }
+    for row in range(pub.size):
+        shots = plan.run(row, pub.shots, session.next_seed(), sequence=True)
+        digits = np.frombuffer("".join(shots.counts).encode(), np.uint8).reshape(len(shots.counts), -1)
+        bits = digits[:, ::-1] == ord("1")
+        for register, array in arrays.items():
+            array[row] = np.packbits(bits[:, places[register]], axis=1, bitorder="little")[
+                shots.sequence, ::-1
+            ]
+    data = {
+        register.name: BitArray(array.reshape(pub.shape + array.shape[1:]), len(register))
+        for register, array in arrays.items()
+    }
+    return SamplerPubResult(
+        DataBin(**data, shape=pub.shape), metadata={"shots": pub.shots, "circuit_metadata": circuit.metadata}
+    )
+
+
+class SamplerV2(_Primitive, BaseSamplerV2):
+    def __init__(
+        self, *, default_shots: int = 1024, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
+        self.default_shots = default_shots
+        self.seed = seed
+        self.options = SamplerOptions()
+        self._configure(options)
+
+    def run(self, pubs: Iterable[SamplerPubLike], *, shots: int | None = None) -> BasePrimitiveJob:
+        coerced = [SamplerPub.coerce(pub, self.default_shots if shots is None else shots) for pub in pubs]
+        with self._session(seed_simulator=self.seed) as session:
+            return _Job([_sample(session, pub) for pub in coerced])
+
+
+def _pauli_terms(observable: Mapping[str, float]) -> list[tuple[str, float]]:
+    """An observable may have projectors too."""
+    if not any(label.strip("IXYZ") for label in observable):
+        return list(observable.items())
+    paulis = SparsePauliOp.from_sparse_observable(SparseObservable.from_list(list(observable.items())))
+    return [(label, weight.real) for label, weight in paulis.to_list()]
+
+
+def _expectations(session: Session, pub: EstimatorPub) -> NDArray[np.float64]:
+    terms = [_pauli_terms(observable) for observable in np.asarray(pub.observables).ravel()]
+    labels = {label for observable in terms for label, _ in observable}
+    observed = sorted({q for label in labels for q, letter in enumerate(reversed(label)) if letter != "I"})
+    plan = _plan(session, pub, [pub.circuit.qubits[q] for q in observed])
+    qubits = plan.translation.qubit_count
+    strings = {
+        label: "".join(label[-1 - q] for q in reversed(observed)).rjust(qubits, "I") for label in labels
+    }
+
+    # Each set of parameters is simulated once, for all the observables that it meets.
+    meetings: dict[int, list[tuple[int, int]]] = {}
+    indices = (
+        np.arange(array.size).reshape(array.shape) for array in (pub.parameter_values, pub.observables)
+    )
+    for place, (row, observable) in enumerate(np.broadcast(*indices)):
+        meetings.setdefault(row, []).append((place, observable))
+    results = np.empty(pub.size)
+    for row, met in meetings.items():
+        needed = list(dict.fromkeys(label for _, observable in met for label, _ in terms[observable]))
+        observe = operator.methodcaller("expectation", [strings[label] for label in needed])
+        values = dict(
+            zip(
+                needed, plan.mean(row, len(plan.translation.lines), session.next_seed(), observe), strict=True
+            )
+        )
+        for place, observable in met:
+            results[place] = sum(weight * values[label] for label, weight in terms[observable])
+    return results.reshape(pub.shape)
+
+
+def _estimate(session: Session, pub: EstimatorPub) -> PubResult:
+    values = _expectations(session, pub)
+    if pub.precision:
+        values += np.random.default_rng(session.next_seed()).normal(0, pub.precision, pub.shape)
+    data = DataBin(evs=values, stds=np.full(pub.shape, pub.precision), shape=pub.shape)
+    return PubResult(
+        data, metadata={"target_precision": pub.precision, "circuit_metadata": pub.circuit.metadata}
+    )
+
+
+class EstimatorV2(_Primitive, BaseEstimatorV2):
+    """Values are exact; a precision adds Gaussian noise of that deviation."""
+
+    options: EstimatorOptions
+
+    def __init__(self, *, options: Mapping[str, Any] | None = None) -> None:
+        self.options = EstimatorOptions()
+        self._configure(options)
+
+    def run(self, pubs: Iterable[EstimatorPubLike], *, precision: float | None = None) -> BasePrimitiveJob:
+        precision = self.options.default_precision if precision is None else precision
+        coerced = [EstimatorPub.coerce(pub, precision) for pub in pubs]
+        with self._session() as session:
+            return _Job([_estimate(session, pub) for pub in coerced])

@@ -1,0 +1,241 @@
+"""The statevector simulator. Qubit q is bit q of an amplitude's index."""
+
+import functools
+import operator
+import secrets
+import weakref
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from quern import _native
+from quern._convert import Integers, choice, unsigned
+from quern.circuit import Circuit
+from quern.device import Context, context_of
+from quern.errors import InvalidError
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+_DLPACK_DEVICES = {"cpu": 1, "cuda": 2, "opencl": 4, "hip": 10}
+_X_BITS, _Z_BITS = str.maketrans("IXYZ", "0110"), str.maketrans("IXYZ", "0011")
+
+
+@dataclass(frozen=True)
+class Shots:
+    counts: dict[str, int]
+    """Keyed as Qiskit keys them, in sorted order."""
+    seed: int
+    sequence: NDArray[np.intp]
+    """If it was asked for: each shot's result, as a position in `counts`."""
+
+
+class _Loan:
+    """Lives as long as an array that shares the state, and keeps that memory."""
+
+    def __init__(self, sim: object) -> None:
+        self.sim = sim
+
+
+def _changes_state(
+    method: Callable[Concatenate["Simulator", _Arguments], _Result],
+) -> Callable[Concatenate["Simulator", _Arguments], _Result]:
+    """Passes leave the amplitudes in another order, which an array that shares them must never see."""
+
+    @functools.wraps(method)
+    def wrapper(self: "Simulator", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        try:
+            return method(self, *args, **kwargs)
+        finally:
+            if self._loans:
+                _native.sim_pointer(self._sim)
+
+    return wrapper
+
+
+class Simulator:
+    """A state that starts as |0...0>. Gates are queued, and run, many to a pass, when a result is asked for.
+
+    A gate acts where its `controls` are all 1 and its `negated` controls all 0.
+    """
+
+    def __init__(
+        self,
+        qubits: int,
+        device: Context | str | None = None,
+        *,
+        dtype: DTypeLike = np.complex128,
+        seed: int | None = None,
+    ) -> None:
+        self.context = context_of(device)
+        self.dtype = np.dtype(dtype)
+        single = bool(choice("dtype", self.dtype.name, ("complex128", "complex64")))
+        self._sim = _native.sim_create(self.context._device, qubits, single)
+        self._qubits = int(qubits)
+        self._loans: weakref.WeakSet[_Loan] = weakref.WeakSet()
+        if seed is not None:
+            self.seed(seed)
+
+    @property
+    def qubits(self) -> int:
+        return self._qubits
+
+    def _mask(self, qubits: Integers) -> int:
+        mask = 0
+        for qubit in qubits:
+            if not 0 <= qubit < self.qubits:
+                raise InvalidError(f"there is no qubit {qubit} among {self.qubits}")
+            if mask >> int(qubit) & 1:
+                raise InvalidError(f"qubit {qubit} is named twice")
+            mask |= 1 << operator.index(qubit)
+        return mask
+
+    def seed(self, seed: int) -> None:
+        """Fixes the outcomes of measure, reset, sample and apply, on every device alike."""
+        _native.sim_seed(self._sim, seed)
+
+    @_changes_state
+    def restart(self) -> None:
+        _native.sim_restart(self._sim)
+
+    def flush(self) -> None:
+        """Runs the queued gates, and waits for them."""
+        _native.sim_flush(self._sim)
+
+    @_changes_state
+    def gate(
+        self, matrix: ArrayLike, targets: Integers, controls: Integers = (), negated: Integers = ()
+    ) -> None:
+        """Any matrix, or the diagonal of one, on up to 10 targets. targets[k] is bit k of its indices."""
+        qubits, entries = unsigned(targets, np.uint32), np.ascontiguousarray(matrix, np.complex128)
+        size = 1 << len(qubits)
+        if entries.shape not in ((size,), (size, size)):
+            raise InvalidError(f"a gate on {len(qubits)} qubits cannot have the shape {entries.shape}")
+        _native.sim_entries(
+            self._sim, qubits, entries, entries.ndim == 1, self._mask(controls), self._mask(negated)
+        )
+
+    def x(self, target: int, controls: Integers = (), negated: Integers = ()) -> None:
+        self.gate(((0, 1), (1, 0)), [target], controls, negated)
+
+    @_changes_state
+    def swap(self, a: int, b: int, controls: Integers = (), negated: Integers = ()) -> None:
+        _native.sim_swap(self._sim, a, b, self._mask(controls), self._mask(negated))
+
+    @_changes_state
+    def phase(self, angle: float, controls: Integers = (), negated: Integers = ()) -> None:
+        """Multiplies by exp(i angle): p, cp and mcp, or with no controls a global phase."""
+        _native.sim_phase(self._sim, angle, self._mask(controls), self._mask(negated))
+
+    @_changes_state
+    def parity_phase(
+        self, angle: float, targets: Integers, controls: Integers = (), negated: Integers = ()
+    ) -> None:
+        """exp(-i angle/2 Z...Z): rz on one target, and rzz on two."""
+        _native.sim_parity_phase(
+            self._sim, self._mask(targets), angle, self._mask(controls), self._mask(negated)
+        )
+
+    @_changes_state
+    def measure(self, qubit: int) -> int:
+        return _native.sim_measure(self._sim, qubit)
+
+    @_changes_state
+    def collapse(self, qubit: int, outcome: int) -> float:
+        """Keeps one outcome, and gives the probability that it had."""
+        return _native.sim_collapse(self._sim, qubit, outcome)
+
+    @_changes_state
+    def reset(self, qubit: int) -> None:
+        _native.sim_reset(self._sim, qubit)
+
+    @_changes_state
+    def apply(self, circuit: Circuit) -> None:
+        """Applies a circuit without its final measurements. A dynamic one takes one branch."""
+        _native.circuit_apply(circuit._circuit, self._sim)
+
+    @_changes_state
+    def run(
+        self, circuit: Circuit, shots: int = 1024, *, seed: int | None = None, sequence: bool = False
+    ) -> Shots:
+        """Runs a circuit from |0...0>. Shots that have measured the same so far share one simulation."""
+        seed = secrets.randbits(53) if seed is None else seed
+        order = np.empty(shots if sequence else 0, np.intp)
+        return Shots(_native.circuit_run(circuit._circuit, self._sim, shots, seed, order), seed, order)
+
+    def sample(self, shots: int) -> NDArray[np.uint64]:
+        """Independent outcomes of all qubits. Like the other results, this leaves the state as it is."""
+        outcomes = np.empty(shots, np.uint64)
+        _native.sim_sample(self._sim, outcomes)
+        return outcomes
+
+    def probabilities(self, qubits: Integers | None = None) -> NDArray[np.float64]:
+        """Of all qubits, or of those listed: qubits[k] is bit k of the index."""
+        listed = unsigned(range(self.qubits) if qubits is None else qubits, np.uint32)
+        values = np.empty(1 << self._mask(listed).bit_count())
+        _native.sim_marginal(self._sim, listed, values)
+        return values
+
+    def amplitudes(self, indices: Integers) -> NDArray[np.complex128]:
+        listed = unsigned(indices, np.uint64)
+        values = np.empty(len(listed), np.complex128)
+        _native.sim_amplitudes(self._sim, listed, values)
+        return values
+
+    def expectation(self, strings: Iterable[str]) -> NDArray[np.float64]:
+        """The value of each Pauli string, such as "XIZ", which has qubit 0 on the right."""
+        masks = []
+        for string in strings:
+            if len(string) != self.qubits or string.strip("IXYZ"):
+                raise InvalidError(f"{string!r} is not {self.qubits} letters out of I, X, Y and Z")
+            masks.append([int("0" + string.translate(bits), 2) for bits in (_X_BITS, _Z_BITS)])
+        values = np.empty(len(masks))
+        _native.sim_expectation(self._sim, np.array(masks, np.uint64), values)
+        return values
+
+    def read(self) -> NDArray[np.complex128]:
+        """A copy of the state, from any device."""
+        state = np.empty(1 << self.qubits, np.complex128)
+        _native.sim_read(self._sim, state)
+        return state
+
+    @_changes_state
+    def write(self, state: ArrayLike) -> None:
+        """Sets every amplitude. The norm is the caller's business."""
+        amplitudes = np.ascontiguousarray(state, np.complex128)
+        if amplitudes.shape != (1 << self.qubits,):
+            raise InvalidError(f"a state of {self.qubits} qubits cannot have the shape {amplitudes.shape}")
+        _native.sim_write(self._sim, amplitudes)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        backend, _, number = self.context.device.id.partition(":")
+        return _DLPACK_DEVICES[backend], int(number) if number.isdigit() else 0
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Shares the state's own memory. The device has finished with it, so it is ready on any stream."""
+        device = self.__dlpack_device__()
+        wanted = dl_device or device
+        if copy or wanted != device:
+            if copy is False or wanted != (_DLPACK_DEVICES["cpu"], 0):
+                raise BufferError(
+                    f"the state can be shared on {self.context.device.id}, or copied to the CPU"
+                )
+            return self.read().astype(self.dtype, copy=False).__dlpack__(max_version=max_version)
+        try:
+            address = _native.sim_pointer(self._sim)
+        except InvalidError as error:
+            raise BufferError(f"{error}; read() gives a copy") from None
+        loan = _Loan(self._sim)
+        self._loans.add(loan)
+        versioned = max_version is not None and max_version[0] >= 1
+        return _native.dlpack(loan, address, 1 << self.qubits, 8 * self.dtype.itemsize, device, versioned)

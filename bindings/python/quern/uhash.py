@@ -1,0 +1,47 @@
+"""UniversalHash v4, a memory-hard proof of work."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quern import _native
+from quern._convert import Integers, unsigned
+from quern.device import Context, context_of
+
+
+def header(seed: bytes, address: str, timestamp: int) -> bytes:
+    """A miner's header. The seed has 32 bytes."""
+    return _native.uhash_header(seed, address, timestamp)
+
+
+def digest(header: bytes, nonce: int) -> bytes:
+    """One hash, on the CPU, which for one is quicker than any card."""
+    return _native.uhash(header, nonce)
+
+
+class Solution(NamedTuple):
+    nonce: int
+    hash: bytes
+
+
+class Hasher:
+    """Keeps its device memory from one call to the next."""
+
+    def __init__(self, device: Context | str | None = None) -> None:
+        self.context = context_of(device)
+        self._hasher = _native.uhasher_create(self.context._device)
+
+    def batch(self, header: bytes, nonces: Integers) -> NDArray[np.uint8]:
+        """A row of 32 bytes for each nonce."""
+        listed = unsigned(nonces, np.uint64)
+        hashes = np.empty((len(listed), 32), np.uint8)
+        _native.uhash_batch(self._hasher, header, listed, hashes)
+        return hashes
+
+    def search(
+        self, header: bytes, difficulty: int, first: int = 0, last: int = 2**64 - 1
+    ) -> Solution | None:
+        """The lowest nonce in a range, with both its ends, whose hash starts with so many zero bits."""
+        found = _native.uhash_search(self._hasher, header, first, last, difficulty)
+        return Solution(*found) if found else None

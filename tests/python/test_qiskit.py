@@ -1,0 +1,339 @@
+"""The back end and the primitives, against Aer on seeded random circuits."""
+
+import math
+import pickle
+import unittest
+from unittest import mock
+
+import numpy as np
+import qiskit_aer.primitives
+from numpy.testing import assert_allclose, assert_array_equal
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
+from qiskit.circuit import Gate, Parameter, library
+from qiskit.circuit.classical import expr, types
+from qiskit.primitives import BackendSamplerV2
+from qiskit.quantum_info import (
+    SparseObservable,
+    SparsePauliOp,
+    Statevector,
+    random_clifford,
+    random_pauli_list,
+    random_statevector,
+    random_unitary,
+)
+from qiskit_aer import AerSimulator, noise
+
+import quern
+from common import run_python
+from quern.qiskit import EstimatorV2, QuernSimulator, SamplerV2, UnsupportedError
+
+GATES = [gate for gate in library.get_standard_gate_name_mapping().values() if isinstance(gate, Gate)]
+AER = AerSimulator(method="statevector", seed_simulator=1)
+SHOTS = 4000
+
+
+def add_gates(circuit, rng, gates, angle=None):
+    for gate in gates:
+        angles = [angle() if angle else rng.uniform(-7, 7) for _ in gate.params]
+        circuit.append(
+            gate.base_class(*angles), rng.permutation(circuit.num_qubits)[: gate.num_qubits].tolist()
+        )
+    return circuit
+
+
+def some_gates(rng, count):
+    return [GATES[k] for k in rng.integers(len(GATES), size=count)]
+
+
+def for_aer(circuit):
+    return transpile(circuit, AER, optimization_level=0)
+
+
+def dynamic_circuit(rng):
+    low, high = ClassicalRegister(2, "low"), ClassicalRegister(2, "high")
+    circuit = QuantumCircuit(QuantumRegister(4), low, high)
+    circuit.h(range(4))
+
+    def gates():
+        add_gates(circuit, rng, some_gates(rng, 3))
+
+    for kind in rng.permutation(6):
+        qubit, bit = rng.integers(4, size=2).tolist()
+        gates()
+        circuit.measure(qubit, bit)
+        if kind == 0:
+            circuit.reset(int(rng.integers(4)))
+        elif kind == 1:
+            with circuit.if_test((low, int(rng.integers(4)))) as otherwise:
+                gates()
+            with otherwise, circuit.if_test((circuit.clbits[bit], True)):
+                gates()
+        elif kind == 2:
+            with circuit.while_loop((circuit.clbits[bit], True)):
+                circuit.h(qubit)
+                circuit.measure(qubit, bit)
+        elif kind == 3:
+            with circuit.switch(high) as case:
+                with case(0, 3):
+                    gates()
+                with case(case.DEFAULT):
+                    gates()
+        elif kind == 4:
+            with circuit.for_loop(range(1, 4)) as k:
+                circuit.rx(0.7 * k, qubit)
+                circuit.measure(qubit, bit)
+                with circuit.if_test((circuit.clbits[bit], True)):
+                    (circuit.break_loop if rng.random() < 0.5 else circuit.continue_loop)()
+                circuit.ry(1, (qubit + 1) % 4)
+        else:
+            with circuit.if_test(
+                expr.logic_or(expr.less(low, expr.bit_not(high)), expr.bit_xor(low[0], high[1]))
+            ):
+                gates()
+    circuit.measure([0, 1], low)
+    return circuit
+
+
+class Case(unittest.TestCase):
+    def assert_same_distribution(self, ours, theirs):
+        """Within five standard deviations for every key."""
+        self.assertEqual(sum(ours.values()), sum(theirs.values()))
+        for key in ours.keys() | theirs.keys():
+            a, b = ours.get(key, 0), theirs.get(key, 0)
+            self.assertLessEqual(abs(a - b), 5 * math.sqrt(a + b), (key, ours, theirs))
+
+
+class Backend(Case):
+    def test_every_standard_gate_gives_aers_state(self):
+        for seed in range(8):
+            rng = np.random.default_rng(seed)
+            circuit = add_gates(
+                QuantumCircuit(4 + seed, global_phase=seed),
+                rng,
+                [GATES[k] for k in rng.permutation(len(GATES))] * 2,
+            )
+            circuit.delay(10, 0)
+            circuit.save_statevector()
+            wanted = AER.run(for_aer(circuit)).result().get_statevector()
+            for precision, tolerance in [("double", 1e-12), ("single", 1e-5)]:
+                state = QuernSimulator(precision=precision).run(circuit).result().get_statevector()
+                assert_allclose(state.data, wanted.data, atol=tolerance)
+
+    def test_other_operations_give_qiskits_state(self):
+        rng = np.random.default_rng(1)
+        impostor = Gate("x", 1, [])
+        impostor.definition = add_gates(QuantumCircuit(1), rng, [library.RYGate(0)])
+        operations = [
+            *(
+                gate.base_class(*rng.normal(size=len(gate.params))).control(2, ctrl_state=1, annotated=False)
+                for gate in GATES
+            ),
+            *(library.UnitaryGate(random_unitary(1 << k, seed=k)) for k in (1, 2, 3, 7)),
+            library.UnitaryGate(random_unitary(4, seed=0)).control(1, annotated=False),
+            library.DiagonalGate(np.exp(1j * rng.normal(size=8))),
+            library.CUGate(1, 2, 3, 4, ctrl_state=0),
+            library.MCXGate(5),
+            library.MCMTGate(library.HGate(), 2, 2),
+            library.PermutationGate([2, 0, 1]),
+            library.QFTGate(4),
+            library.PauliGate("XYZ"),
+            library.SGate().power(3, annotated=True).control(1, annotated=True),
+            impostor,
+        ]
+        start = random_statevector(128, seed=1)
+        for operation in operations:
+            with self.subTest(operation.name):
+                circuit = QuantumCircuit(7)
+                circuit.append(operation, rng.permutation(7)[: operation.num_qubits].tolist())
+                whole = QuantumCircuit(7)
+                whole.unitary(np.linalg.qr(np.column_stack([start.data, np.eye(128)[:, 1:]]))[0], range(7))
+                wanted = Statevector(whole).evolve(circuit)
+                whole.compose(circuit, inplace=True)
+                whole.save_statevector()
+                assert_allclose(
+                    QuernSimulator().run(whole).result().get_statevector().data, wanted.data, atol=1e-10
+                )
+
+    def test_saves_and_initial_states_agree_with_aer(self):
+        circuit = QuantumCircuit(4, 1)
+        circuit.initialize(random_statevector(8, seed=2), [3, 0, 1])
+        circuit.save_statevector()
+        circuit.save_amplitudes([9, 2])
+        circuit.append(random_clifford(2, seed=1), [1, 2])
+        circuit.save_probabilities([3, 1])
+        circuit.save_probabilities_dict([0], label="dictionary")
+        circuit.save_expectation_value(SparsePauliOp(["XZ", "YI"], [2, -1]), [3, 0])
+        circuit.measure(0, 0)
+        circuit.h(0)
+        circuit.save_probabilities([0, 1], label="mean")
+        circuit = for_aer(circuit)
+        ours, theirs = (
+            backend.run(circuit, seed_simulator=1).result().data() for backend in (QuernSimulator(), AER)
+        )
+        self.assertEqual(ours.keys(), theirs.keys())
+        for label in ("statevector", "amplitudes", "probabilities", "expectation_value"):
+            assert_allclose(np.asarray(ours[label]), np.asarray(theirs[label]), atol=1e-10)
+        assert_allclose(ours["mean"], theirs["mean"], atol=0.05)
+        self.assertEqual(ours["dictionary"].keys(), theirs["dictionary"].keys())
+        self.assertAlmostEqual(ours["dictionary"][1], theirs["dictionary"][1])
+
+    def test_saves_need_no_aer(self):
+        script = """
+            from qiskit import QuantumCircuit
+            from qiskit.quantum_info import Pauli
+            from quern.qiskit import QuernSimulator
+            circuit = QuantumCircuit(2)
+            circuit.x(1)
+            circuit.save_statevector()
+            circuit.save_amplitudes([2])
+            circuit.save_probabilities([1])
+            circuit.save_expectation_value(Pauli("-IZ"), [1, 0])
+            state, amplitudes, probabilities, value = QuernSimulator().run(circuit).result().data().values()
+            print(state.data[2].real, amplitudes[0].real, probabilities[1], value)
+        """
+        self.assertEqual(run_python(script), "1.0 1.0 1.0 1.0")
+
+    def test_dynamic_circuits_give_aers_counts(self):
+        for seed in range(12):
+            circuit = dynamic_circuit(np.random.default_rng(seed))
+            ours = QuernSimulator().run(circuit, shots=SHOTS, seed_simulator=seed).result().get_counts()
+            self.assert_same_distribution(ours, AER.run(for_aer(circuit), shots=SHOTS).result().get_counts())
+
+    def test_classical_arithmetic_wraps_at_its_width(self):
+        out, wide = ClassicalRegister(8), ClassicalRegister(70)
+        circuit = QuantumCircuit(QuantumRegister(1), out, wide)
+        byte = circuit.add_var("byte", expr.lift(200, types.Uint(8)))
+        circuit.store(byte, expr.add(byte, 100))  # 44
+        circuit.store(byte, expr.shift_right(expr.shift_left(byte, 3), 4))  # 6
+        circuit.store(expr.index(byte, 7), expr.index(expr.bit_not(byte), 0))  # 134
+        circuit.store(wide[69], True)
+        with circuit.if_test((wide, 1 << 69)), circuit.for_loop(range(3)):
+            circuit.store(byte, expr.sub(byte, 1))
+        circuit.store(out, byte)
+        self.assertEqual(
+            QuernSimulator().run(circuit, shots=1).result().get_counts(), {f"{1 << 69:070b} {131:08b}": 1}
+        )
+
+    def test_a_seed_repeats_memory_and_experiments_differ(self):
+        circuit = QuantumCircuit(3)
+        circuit.h(range(3))
+        circuit.measure_all()
+        backend = pickle.loads(pickle.dumps(QuernSimulator(shots=50, memory=True, seed_simulator=4)))
+        first, again = (backend.run([circuit, circuit]).result() for _ in range(2))
+        self.assertEqual(first.get_memory(1), again.get_memory(1))
+        self.assertNotEqual(first.get_memory(0), first.get_memory(1))
+        self.assertEqual(
+            {key: first.get_memory(0).count(key) for key in first.get_memory(0)}, first.get_counts(0)
+        )
+
+    def test_parameter_binds_and_idle_qubits(self):
+        angle = Parameter('a"; b')
+        circuit = QuantumCircuit(127, 2)
+        circuit.rx(2 * angle, 100)
+        circuit.barrier()
+        circuit.measure([5, 100], [0, 1])
+        result = QuernSimulator().run(circuit, shots=9, parameter_binds=[{angle: [0, np.pi / 2]}]).result()
+        self.assertEqual(result.get_counts(), [{"00": 9}, {"10": 9}])
+        self.assertRaisesRegex(quern.InvalidError, "b' has no value", QuernSimulator().run, circuit)
+
+    def test_qiskits_own_tools_take_it(self):
+        circuit = dynamic_circuit(np.random.default_rng(0))
+        backend = QuernSimulator(seed_simulator=1)
+        result = (
+            BackendSamplerV2(backend=backend, options={"seed_simulator": 2})
+            .run([transpile(circuit, backend)], shots=SHOTS)
+            .result()
+        )
+        wanted = SamplerV2(seed=3).run([circuit], shots=SHOTS).result()
+        self.assert_same_distribution(result[0].data.low.get_counts(), wanted[0].data.low.get_counts())
+
+    def test_what_quern_lacks_is_refused_by_name(self):
+        circuit = QuantumCircuit(1)
+        ways = [
+            QuernSimulator,
+            QuernSimulator().set_options,
+            lambda **options: QuernSimulator().run(circuit, **options),
+            lambda **options: SamplerV2(options={"backend_options": options}),
+            lambda **options: EstimatorV2(options={"run_options": options}),
+        ]
+        lacking = dict.fromkeys(dict(AER.options).keys() - dict(QuernSimulator().options).keys(), 1)
+        for name, value in (lacking | {"noise_model": noise.NoiseModel(), "method": "stabilizer"}).items():
+            for way in ways:
+                self.assertRaisesRegex(UnsupportedError, name, way, **{name: value})
+        backend = QuernSimulator()
+        backend.options.update_options(noise_model=noise.NoiseModel())
+        self.assertRaisesRegex(UnsupportedError, "noise_model", backend.run, circuit)
+        self.assertRaisesRegex(UnsupportedError, "noise_model", SamplerV2.from_backend, AER)
+        for cause, add in [
+            ("kraus", lambda c: c.append(noise.amplitude_damping_error(0.1), [0])),
+            ("save_density_matrix", lambda c: c.save_density_matrix()),
+            ("pershot", lambda c: c.save_statevector(pershot=True)),
+            ("after a measurement", lambda c: (c.measure(0, 0), c.save_statevector())),
+            ("mystery", lambda c: c.append(Gate("mystery", 1, []), [0])),
+        ]:
+            add(circuit := QuantumCircuit(1, 1))
+            self.assertRaisesRegex(UnsupportedError, cause, QuernSimulator().run, circuit)
+
+
+def ansatz(rng, qubits):
+    a, b, c = (Parameter(name) for name in "abc")
+    choices = [a, b, c, 2 * a - b, (b * c).sin(), 0.4]
+    return add_gates(QuantumCircuit(qubits), rng, GATES, lambda: choices[rng.integers(len(choices))])
+
+
+class Primitives(Case):
+    def test_the_sampler_gives_aers_registers_for_each_set(self):
+        rng = np.random.default_rng(1)
+        circuit = ansatz(rng, 4)
+        circuit.add_register(ClassicalRegister(10, "long"), ClassicalRegister(2, "short"))
+        circuit.measure(range(4), [0, 9, 4, 11])
+        pubs = [(circuit, rng.normal(size=(2, 1, 3))), (dynamic_circuit(rng), None, 2000)]
+        ours = SamplerV2(default_shots=SHOTS, seed=1).run(pubs).result()
+        aer = qiskit_aer.primitives.SamplerV2(default_shots=SHOTS, seed=1)
+        theirs = aer.run([(for_aer(pub[0]), *pub[1:]) for pub in pubs]).result()
+        for a, b in zip(ours, theirs, strict=True):
+            self.assertEqual((list(a.data), a.data.shape), (list(b.data), b.data.shape))
+            for index in np.ndindex(a.data.shape):
+                self.assert_same_distribution(
+                    a.join_data().get_counts(index), b.join_data().get_counts(index)
+                )
+        assert_array_equal(
+            SamplerV2(seed=1).run(pubs, shots=SHOTS).result()[0].data.long.array, ours[0].data.long.array
+        )
+
+    def test_the_estimator_gives_aers_values_with_broadcasting(self):
+        for seed, (shape, pick) in enumerate([((), np.squeeze), ((3,), np.diag), ((2, 1), np.array)]):
+            rng = np.random.default_rng(seed)
+            circuit = ansatz(rng, 5)
+            circuit.add_register(QuantumRegister(1, "idle"))
+            observables = [
+                SparsePauliOp(random_pauli_list(6, 9, seed=k, phase=False), rng.normal(size=9))
+                for k in range(3)
+            ]
+            values = rng.normal(size=(*shape, 3))
+            ours = EstimatorV2().run([(circuit, observables, values)]).result()[0].data.evs
+            # Aer 0.17 gives wrong values for this circuit when it binds the parameters itself.
+            bound = [(for_aer(circuit.assign_parameters(row)), observables) for row in values.reshape(-1, 3)]
+            theirs = np.array(
+                [pub.data.evs for pub in qiskit_aer.primitives.EstimatorV2().run(bound).result()]
+            )
+            assert_allclose(ours, pick(theirs), atol=1e-11, strict=True)
+
+    def test_the_estimator_averages_over_chance_and_adds_its_precision(self):
+        circuit = QuantumCircuit(2)
+        circuit.ry(1, 0)
+        circuit.cx(0, 1)
+        circuit.reset(0)
+        estimator = EstimatorV2(options={"run_options": {"seed_simulator": 1}})
+        values = estimator.run([(circuit, ["ZI", "XI", "IZ", SparseObservable("I0")])]).result()[0].data.evs
+        assert_allclose(values, [np.cos(1), 0, 1, 1], atol=0.1)
+        noisy = estimator.run([(QuantumCircuit(1), ["Z"] * 1000)], precision=0.1).result()[0].data.evs
+        assert_allclose([noisy.mean(), noisy.std()], [1, 0.1], atol=0.015)
+
+    def test_a_sweep_compiles_its_circuit_once(self):
+        circuit = library.efficient_su2(4)
+        values = np.random.default_rng(0).normal(size=(20, circuit.num_parameters))
+        with mock.patch("quern._native.circuit_read", wraps=quern._native.circuit_read) as read:
+            EstimatorV2().run([(circuit, "ZZXX", values)])
+            SamplerV2().run([(circuit.measure_all(inplace=False), values)])
+        self.assertEqual(read.call_count, 2)
