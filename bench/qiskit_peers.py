@@ -1,7 +1,7 @@
 """Times quern's Qiskit back end beside Aer's, in one run on the same cores, and compares their results.
 
 The clock runs from the call of `run` to the result, for a simulator that has run before. The two take turns.
-Aer tries each of its settings once, and is then timed with the fastest.
+Aer tries each of its settings on a tenth of the job, and is then timed with the fastest.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -73,17 +74,17 @@ def small_circuits(count: int) -> Job:
     return Job(f"{count} circuits of 5 qubits", 1, run, 0.11, [{}, {"max_parallel_experiments": 0}])
 
 
-def compare(job: Job, device: str, repeat: int) -> None:
-    def timed(backend: Any, estimator: Any, options: dict[str, Any]) -> tuple[float, Any]:
+def compare(job: Job, trial: Job, device: str, repeat: int) -> None:
+    def timed(work: Job, backend: Any, estimator: Any, options: dict[str, Any]) -> tuple[float, Any]:
         start = time.perf_counter()
-        values = job.run(backend, estimator, options)
+        values = work.run(backend, estimator, options)
         return time.perf_counter() - start, values
 
     aer = qiskit_aer.AerSimulator, qiskit_aer.primitives.EstimatorV2
     ours = quern.qiskit.QuernSimulator, quern.qiskit.EstimatorV2, {"device": device}
-    setting = min(job.aer_settings, key=lambda options: timed(*aer, options)[0])
-    timed(*ours)
-    turns = [(timed(*ours), timed(*aer, setting)) for _ in range(repeat)]
+    setting = min(job.aer_settings, key=lambda options: timed(trial, *aer, options)[0])
+    timed(trial, *ours)
+    turns = [(timed(job, *ours), timed(job, *aer, setting)) for _ in range(repeat)]
     for (_, values), (_, wanted) in turns:
         np.testing.assert_allclose(values, wanted, atol=job.tolerance, rtol=0)
     quern_time, aer_time = (
@@ -101,8 +102,8 @@ def main() -> None:
     parser.add_argument("--circuits", type=int, default=1000)
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
-    for job in (small_circuits(options.circuits), energy(options.qubits, options.sets)):
-        compare(job, options.device, options.repeat)
+    for make, size in ((small_circuits, options.circuits), (partial(energy, options.qubits), options.sets)):
+        compare(make(size), make(max(size // 10, 1)), options.device, options.repeat)
 
 
 if __name__ == "__main__":

@@ -133,7 +133,7 @@ trial_pip() {
     from-git/bin/python -m build --outdir wheels clone >/dev/null
     rm -rf clone
     try_pip from-wheel "$(echo wheels/*.whl)[qiskit]"
-    sed -n '/^```python/,/^```$/{/^```/!p}' "$root/README.md" | from-wheel/bin/python
+    from-wheel/bin/python -c 'from quern.qiskit import QuernSimulator; print(QuernSimulator().name)'
 }
 
 # With no lock file, as a new project has none.

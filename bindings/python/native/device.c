@@ -105,7 +105,9 @@ PyObject *qn_new_handle(PyObject *device_capsule, void (*destroy)(void *object),
     if (!qn_to_device(device_capsule, &device))
         return NULL;
     *handle = malloc(sizeof **handle);
-    PyObject *capsule = *handle ? PyCapsule_New(*handle, handle_name, drop_handle) : PyErr_NoMemory();
+    if (!*handle)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(*handle, handle_name, drop_handle);
     if (capsule)
         **handle = (struct handle){
             .destroy = destroy, .device_capsule = Py_NewRef(device_capsule), .device = device};
@@ -189,7 +191,9 @@ FUNCTION(context_create) {
                           &options.cross_check))
         return NULL;
     struct device *device = options.user = calloc(1, sizeof *device);
-    PyObject *capsule = device ? PyCapsule_New(device, device_name, drop_device) : PyErr_NoMemory();
+    if (!device)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(device, device_name, drop_device);
     if (!capsule) {
         free(device);
         return NULL;
