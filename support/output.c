@@ -2,11 +2,13 @@
  * that a killed process leaves nothing behind. */
 #include "support/output.h"
 
+#include "support/bits.h"
 #include "support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +25,20 @@ static quern_status expect(struct qn_output *output, bool done) {
     return output->status;
 }
 
-static bool is_standard_output(const struct stat *facts) {
-    struct stat standard;
-    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == facts->st_dev &&
-           standard.st_ino == facts->st_ino;
+/* The descriptor by which the process already writes the file: standard output, standard error, or the one
+ * in a path /dev/fd/N. Opening the path anew would lose its position, and cannot be done for a socket. */
+static int find_writer(const char *path, const struct stat *file) {
+    static const char folder[] = "/dev/fd/";
+    const bool numbered = strncmp(path, folder, strlen(folder)) == 0;
+    const int candidates[] = {numbered ? (int)strtol(path + strlen(folder), NULL, 10) : -1, STDOUT_FILENO,
+                              STDERR_FILENO};
+    for (size_t i = 0; i < QN_COUNT(candidates); i++) {
+        struct stat facts;
+        if (candidates[i] >= 0 && fstat(candidates[i], &facts) == 0 && facts.st_dev == file->st_dev &&
+            facts.st_ino == file->st_ino && (fcntl(candidates[i], F_GETFL) & O_ACCMODE) != O_RDONLY)
+            return candidates[i];
+    }
+    return -1;
 }
 
 /* The real path of the file, or for a new one that of its folder and its name. */
@@ -70,9 +82,14 @@ quern_status qn_output_open(struct qn_output *output, const char *path, unsigned
     output->replaces = stat(path, &old) == 0;
     if (!output->replaces)
         return expect(output, find_target(output) && open_draft(output, mode));
+    const int writer = find_writer(path, &old);
+    output->is_stream = writer >= 0 || !S_ISREG(old.st_mode);
+    if (writer >= 0) {
+        output->descriptor = fcntl(writer, F_DUPFD_CLOEXEC, 0);
+        return expect(output, output->descriptor >= 0);
+    }
     errno = EISDIR;
     QN_TRY(expect(output, !S_ISDIR(old.st_mode) && access(path, W_OK) == 0));
-    output->is_stream = !S_ISREG(old.st_mode) || is_standard_output(&old);
     if (output->is_stream)
         return QUERN_OK;
     QN_TRY(expect(output, find_target(output) && open_draft(output, old.st_mode & 0777)));
@@ -88,7 +105,10 @@ quern_status qn_output_write(struct qn_output *output, const void *data, uint64_
     }
     for (uint64_t done = 0; done < bytes;) {
         const ssize_t more = write(output->descriptor, (const char *)data + done, bytes - done);
-        QN_TRY(expect(output, more >= 0 || errno == EINTR));
+        if (more < 0 && errno == EAGAIN) /* an inherited descriptor may be non-blocking */
+            poll(&(struct pollfd){.fd = output->descriptor, .events = POLLOUT}, 1, -1);
+        else
+            QN_TRY(expect(output, more >= 0 || errno == EINTR));
         done += more > 0 ? (uint64_t)more : 0;
     }
     output->written += bytes;

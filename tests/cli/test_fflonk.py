@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import socket
 import struct
 import unittest
 from pathlib import Path
 
 import iden3
+from command import PROGRAM
 from fflonk import FIXTURES, PTAU, SMALL_PTAU, SUMS, TINY, FflonkTest, load
 
 R1CS, ZKEY, WTNS = (TINY / name for name in ("circuit.r1cs", "circuit.zkey", "witness.wtns"))
@@ -78,6 +80,17 @@ class Files(FflonkTest):
         self.assertEqual(Path("real.json").stat().st_mode & 0o777, 0o640)
         self.assertEqual(sorted(snapshot()), ["link.json", "real.json"])
         self.assertEqual(self.fflonk("vkey", ZKEY, "/dev/stdout").stdout, expected)
+
+    def test_an_open_descriptor_is_written_where_it_stands(self):
+        expected = (TINY / "vkey.json").read_text()
+        for path, descriptor in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/3", 3)]:
+            script = f'{{ echo before >&{descriptor}; "$@"; echo after >&{descriptor}; }} {descriptor}>log'
+            self.quern("fflonk", "vkey", ZKEY, path, program=["sh", "-c", script, "sh", *PROGRAM])
+            self.assertEqual(Path("log").read_text(), f"before\n{expected}after\n", path)
+        ours, theirs = socket.socketpair()  # as Node.js gives its children
+        with ours, theirs:
+            self.quern("fflonk", "vkey", ZKEY, "/dev/stdout", stdout=theirs)
+            self.assertEqual(ours.recv(len(expected), socket.MSG_WAITALL).decode(), expected)
 
 
 class Refusals(FflonkTest):
