@@ -194,6 +194,11 @@ class Refusals(FflonkTest):
             "value 2 .* not below", wtns=iden3.patched(WTNS.read_bytes(), 2, 64, iden3.number(iden3.R))
         )
 
+    def test_a_damaged_permutation_is_not_blamed_on_the_witness(self):
+        zkey = self.file("zkey", iden3.patched(ZKEY.read_bytes(), 12, 0, b"junk"))
+        message = self.refusal("fflonk", "prove", zkey, WTNS, *OUTPUTS, code=1)
+        self.assertRegex(message, "^quern: the permutation .* the key is damaged")
+
     def test_paths_that_cannot_be_read_or_written(self):
         self.refused("^absent: No such file", "prove", ZKEY, "absent", *OUTPUTS)
         self.refused("not a regular file", "vkey", ".", "out")

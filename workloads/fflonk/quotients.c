@@ -147,8 +147,10 @@ quern_status qn_make_z(struct qn_prover *prover) {
     QN_TRY(quern_fr_multiply(ratios, ratios, denominators));
     qn_vector_drop(&prover->work);
     QN_TRY(quern_fr_running_product(ratios, &total, ratios));
-    QN_REQUIRE(qn_fr_equal(total, quern_fr_of(1)),
-               "the key is damaged: its permutation does not fit its wires");
+    if (!qn_fr_equal(total, quern_fr_of(1)))
+        return qn_fail(QUERN_MISMATCH,
+                       "the permutation does not fit the wires: the key is damaged, or %s made an error",
+                       key->context->facts.info.id);
     QN_TRY(qn_to_coefficients(key, QN_ROWS, ratios, ratios));
     return key->dialect->blinded ? blind_z(prover, z) : QUERN_OK;
 }
