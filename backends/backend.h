@@ -89,6 +89,8 @@ struct qn_backend {
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
     /* Loads the kernel's module on first use. Kernels with tables never run on two streams at once. */
     quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);
+    /* Optional: the host memory that serves as its groups' shared memory, which outlasts a launch. */
+    void *(*shared_memory)(void *device, size_t *bytes);
 
     quern_status (*stream_create)(void *device, void **stream);
     void (*stream_destroy)(void *device, void *stream);

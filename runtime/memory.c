@@ -20,10 +20,6 @@ static void end_parking(quern_buffer *buffer) {
     if (!buffer->parked)
         return;
     buffer->context->memory.parked -= buffer->bytes;
-    if (buffer->context->memory.secret) {
-        qn_wait_all(buffer->context);
-        explicit_bzero(buffer->parked, buffer->bytes);
-    }
     quern_pinned_destroy(buffer->context, buffer->parked);
     buffer->parked = NULL;
 }
@@ -206,10 +202,20 @@ void qn_secrets_begin(quern_context *context) {
         context->memory.secret = true;
 }
 
+static void wipe_shared_memory(const quern_context *context) {
+    if (!context || !context->backend->shared_memory)
+        return;
+    size_t bytes = 0;
+    void *memory = context->backend->shared_memory(context->device, &bytes);
+    explicit_bzero(memory, bytes);
+}
+
 void qn_secrets_end(quern_context *context) {
     for (; context; context = context->twin) {
         qn_wait_all(context);
         qn_staging_wipe(context);
+        wipe_shared_memory(context);
+        wipe_shared_memory(context->host);
         if (context->team && context->team->staging)
             explicit_bzero(context->team->staging, 2 * context->team->staging_bytes);
         char *board = context->team ? qn_board_of(context->team, context->team->transport.rank) : NULL;

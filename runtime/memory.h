@@ -40,7 +40,8 @@ static inline bool qn_may_leave_device(const quern_context *context) {
  * buffers can make way, at least an eighth of the budget. */
 quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *room);
 
-/* Between these two calls, memory is zeroed whenever a buffer leaves it. */
+/* Between these two calls, memory is zeroed whenever a buffer leaves it, and so is pinned memory that is
+ * given back. The second zeroes what the context keeps for transfers and for the CPU's groups. */
 void qn_secrets_begin(quern_context *context);
 void qn_secrets_end(quern_context *context);
 

@@ -4,6 +4,7 @@
 #include "support/host.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct qn_pinned {
     void *data, *handle;
@@ -60,6 +61,8 @@ void quern_pinned_destroy(quern_context *context, void *data) {
         return;
     *link = pinned->next;
     qn_wait_all(context);
+    if (context->memory.secret)
+        explicit_bzero(pinned->data, pinned->bytes);
     if (pinned->ordinary)
         free(pinned->data);
     else

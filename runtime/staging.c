@@ -24,8 +24,6 @@ void qn_staging_release(quern_context *context) {
     struct qn_staging *staging = context->memory.staging;
     if (!staging)
         return;
-    if (context->memory.secret && quern_context_wait(context) == QUERN_OK)
-        qn_staging_wipe(context);
     quern_pinned_destroy(context, staging->pieces);
     for (int k = 0; k < PIECES; k++)
         quern_event_destroy(staging->left[k]);

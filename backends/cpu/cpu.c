@@ -197,6 +197,12 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     return QUERN_OK;
 }
 
+static void *shared_memory(void *device, size_t *bytes) {
+    const struct cpu *cpu = device;
+    *bytes = cpu->threads * cpu->shared_bytes;
+    return cpu->shared;
+}
+
 static quern_status stream_create(void *device, void **stream) {
     *stream = device;
     return QUERN_OK;
@@ -252,6 +258,7 @@ const struct qn_backend qn_backend_cpu = {
     .copy = copy,
     .fill = fill,
     .launch = launch,
+    .shared_memory = shared_memory,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = already_done,

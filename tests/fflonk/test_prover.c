@@ -180,6 +180,11 @@ static void what_a_proof_gives_back_is_wiped(void **state) {
         assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, block->bytes - 1) == 0);
         free(bytes);
     }
+    if (context->backend->shared_memory) {
+        size_t count = 0;
+        const uint8_t *bytes = context->backend->shared_memory(context->device, &count);
+        assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, count - 1) == 0);
+    }
     quern_fflonk_key_destroy(key);
     quern_context_destroy(context);
 }
