@@ -79,6 +79,36 @@ static void a_cancelled_search_says_where_to_resume(void **state) {
     quern_group_destroy(group);
 }
 
+static bool cancel_once(void *user, const char *stage, double done) {
+    (void)done;
+    return strcmp(stage, "tuning") == 0 || __atomic_fetch_add((int *)user, 1, __ATOMIC_RELAXED) != 0;
+}
+
+/* The first round is one filling of each device. */
+static quern_status search_for_one_round(quern_context *context, void *user) {
+    struct kit *kit = user;
+    quern_uhasher_info info;
+    quern_uhash_result result;
+    uint64_t fillings[2];
+    QN_TRY(quern_uhasher_create(context, &kit->hasher));
+    QN_TRY(quern_uhasher_prepare(kit->hasher, &info));
+    QN_TRY(quern_team_gather(context, fillings, &info.in_flight, sizeof *fillings));
+    EXPECT(quern_uhash_search_shared(kit->hasher, "", 0, 7, 1000, 200, &result) == QUERN_CANCELLED);
+    EXPECT(result.nonce == 7 + fillings[0] + fillings[1]);
+    return QUERN_OK;
+}
+
+static void one_cancel_ends_a_search_in_its_first_round(void **state) {
+    (void)state;
+    int calls = 0;
+    quern_group *group;
+    assert_ok(quern_group_create(
+        &(quern_options){.device = "cpu,cpu", .threads = 1, .progress = cancel_once, .user = &calls},
+        &group));
+    run_case(group, &(struct team_case)TEAM_CASE(search_for_one_round));
+    quern_group_destroy(group);
+}
+
 static void assert_shares(double *rates, unsigned size, const uint64_t *wanted) {
     qn_temper_rates(rates, size);
     for (unsigned rank = 0; rank < size; rank++)
@@ -117,6 +147,7 @@ int main(void) {
         cmocka_unit_test(each_case_passes_on_one_rank_and_on_three),
         cmocka_unit_test(cards_exchange_by_peer_copies_by_pointers_and_through_the_host),
         cmocka_unit_test(a_cancelled_search_says_where_to_resume),
+        cmocka_unit_test(one_cancel_ends_a_search_in_its_first_round),
         cmocka_unit_test(shares_follow_speed_but_not_noise),
         cmocka_unit_test(lists_of_devices_are_checked),
     };

@@ -14,8 +14,9 @@ static const double longest_round = 2, part_of_search = 1.0 / 16;
 
 struct report {
     uint64_t in_flight;
-    double rate; /* 0 until it is measured */
-    uint64_t cancelled;
+    double rate;        /* 0 until it is measured */
+    uint32_t cancelled; /* by the progress callback */
+    uint32_t cut_short; /* and so result.nonce is where its range goes on */
     quern_uhash_result result;
 };
 
@@ -33,11 +34,13 @@ struct search {
     double started;
 };
 
-/* A round's own progress would start again and again. */
+/* A round's own progress would start again and again. A cancel is remembered, as the batches in flight may
+ * finish the rank's range in spite of it. */
 static bool tell_progress(void *user, const char *stage, double done) {
-    const struct search *s = user;
+    struct search *s = user;
     done = (double)(s->result->nonce - s->first) / ((double)(s->last - s->first) + 1);
-    return s->options.progress(s->options.user, stage, done);
+    s->mine.cancelled = s->mine.cancelled || !s->options.progress(s->options.user, stage, done);
+    return !s->mine.cancelled;
 }
 
 static void tell_log(void *user, quern_log_level level, const char *message) {
@@ -92,14 +95,12 @@ static quern_status search_own_range(struct search *s, const uint64_t *counts) {
     const quern_status status = count ? quern_uhash_search(s->hasher, s->header, s->header_bytes, first,
                                                            first + (count - 1), s->difficulty, part)
                                       : QUERN_OK;
-    s->mine.cancelled = status == QUERN_CANCELLED;
-    if (count == 0 && s->options.progress && !tell_progress(s, "the search", 0)) {
-        s->mine.cancelled = true;
-        part->nonce = first;
-    }
+    s->mine.cut_short = status == QUERN_CANCELLED;
+    if (status == QUERN_OK && s->options.progress) /* a range of one batch has not called it */
+        tell_progress(s, "the search", 0);
     if (part->hashes > 0 && part->seconds > 0)
         s->mine.rate = (double)part->hashes / part->seconds;
-    return s->mine.cancelled ? QUERN_OK : status;
+    return s->mine.cut_short ? QUERN_OK : status;
 }
 
 static quern_status run_rounds(quern_context *context, struct search *s, uint64_t *counts) {
@@ -111,23 +112,23 @@ static quern_status run_rounds(quern_context *context, struct search *s, uint64_
         QN_TRY(search_own_range(s, counts));
         QN_TRY(quern_team_gather(context, s->reports, &s->mine, sizeof s->mine));
         const struct report *decider = NULL;
+        bool cancelled = false;
         for (const struct report *report = s->reports + s->team.size; report-- > s->reports;) {
             result->hashes += report->result.hashes;
-            decider = report->result.found || report->cancelled ? report : decider;
+            cancelled |= report->cancelled != 0;
+            decider = report->result.found || report->cut_short ? report : decider;
         }
         result->seconds = qn_seconds() - s->started;
-        const bool exhausted = total - 1 == s->last - result->nonce;
-        /* An idle rank at the very end of the range has no nonce of its own to resume from. */
-        if (decider &&
-            (decider->result.found || decider->result.nonce - result->nonce < total || !exhausted)) {
-            result->found = decider->result.found;
-            result->nonce = decider->result.nonce;
+        const bool exhausted = !decider && total - 1 == s->last - result->nonce;
+        result->nonce = decider ? decider->result.nonce : result->nonce + total - exhausted;
+        if (decider && decider->result.found) {
+            result->found = true;
             result->hash = decider->result.hash;
-            return result->found ? QUERN_OK : qn_fail(QUERN_CANCELLED, "cancelled during the search");
         }
-        result->nonce += total - exhausted;
-        if (exhausted)
+        if (result->found || exhausted)
             return QUERN_OK;
+        if (cancelled)
+            return qn_fail(QUERN_CANCELLED, "cancelled during the search");
     }
 }
 
@@ -176,5 +177,8 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
         return quern_uhash_search(hasher, header, header_bytes, first, last, difficulty, result);
     if (result)
         *result = (quern_uhash_result){.nonce = first};
-    return quern_team_run(context, search, &s);
+    const quern_status status = quern_team_run(context, search, &s);
+    if (status == QUERN_MISMATCH && result) /* a device that is wrong may have missed a winner */
+        result->nonce = first;
+    return status;
 }
