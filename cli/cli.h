@@ -141,6 +141,12 @@ enum cli_exit cli_print_json(json_t *result, const quern_context *context);
 /* Text from a driver or a user as a JSON string. Bytes that are not UTF-8 become '?'. */
 json_t *cli_json_text(const char *text);
 
+/* Up to 128 bytes in hexadecimal. */
+struct cli_hex {
+    char text[257];
+};
+struct cli_hex cli_hex(const void *bytes, size_t count);
+
 /* "1.5 GiB" */
 struct cli_size_text {
     char text[24];

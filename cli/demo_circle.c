@@ -19,7 +19,7 @@ static const char known_root[] = "070c16f2d1b78ea0307e7158938264b847c2462140ace2
 struct showing {
     quern_buffer *buffers[BUFFERS];
     quern_slice trace[COLUMNS], extended[COLUMNS];
-    char root[2 * sizeof(quern_hash) + 1];
+    struct cli_hex root;
     double seconds;
     bool honest_passes, forged_passes;
 };
@@ -80,8 +80,7 @@ static quern_status run(quern_context *context, struct showing *showing) {
     QN_TRY(commit(showing, tree, &root));
     QN_TRY(test_degree(showing, &last, &showing->honest_passes));
     showing->seconds = qn_seconds() - start;
-    for (size_t i = 0; i < sizeof root; i++)
-        snprintf(showing->root + 2 * i, 3, "%02x", root.bytes[i]);
+    showing->root = cli_hex(&root, sizeof root);
 
     const quern_slice forged = showing->extended[COLUMNS - 1];
     QN_TRY(quern_buffer_fill(forged.buffer, forged.offset, 0, WORD_BYTES, NULL));
@@ -92,8 +91,8 @@ static void print_showing(const struct showing *showing) {
     cli_end_progress();
     printf("\nCommit to a Fibonacci trace as a Circle STARK does, and test its degree by FRI.\n"
            "  %d columns of %d rows in %.1f ms\n  root %s\n  the trace %s; with one word changed it %s\n",
-           COLUMNS, ROWS, 1e3 * showing->seconds, showing->root, showing->honest_passes ? "passes" : "fails",
-           showing->forged_passes ? "passes" : "fails");
+           COLUMNS, ROWS, 1e3 * showing->seconds, showing->root.text,
+           showing->honest_passes ? "passes" : "fails", showing->forged_passes ? "passes" : "fails");
     fflush(stdout);
 }
 
@@ -108,9 +107,9 @@ enum cli_exit demo_circle(quern_context *context, json_t *results) {
         print_showing(&showing);
     else if (json_array_append_new(results, json_pack("{ss si si sf ss}", "name", "circle", "columns",
                                                       COLUMNS, "log_size", LOG_ROWS, "ms",
-                                                      1e3 * showing.seconds, "root", showing.root)))
+                                                      1e3 * showing.seconds, "root", showing.root.text)))
         cli_out_of_memory();
-    if (strcmp(showing.root, known_root) != 0)
+    if (strcmp(showing.root.text, known_root) != 0)
         return cli_fail(CLI_NO, "circle is wrong: its root is not %s", known_root);
     if (!showing.honest_passes || showing.forged_passes)
         return cli_fail(CLI_NO, "circle is wrong: FRI does not tell the trace from the changed one");

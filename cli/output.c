@@ -165,6 +165,13 @@ enum cli_exit cli_print_json(json_t *result, const quern_context *context) {
     return CLI_DONE;
 }
 
+struct cli_hex cli_hex(const void *bytes, size_t count) {
+    struct cli_hex hex = {""};
+    for (size_t i = 0; i < count && 2 * i + 2 < sizeof hex.text; i++)
+        snprintf(hex.text + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+    return hex;
+}
+
 struct cli_size_text cli_size(uint64_t bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     const unsigned unit = bytes ? qn_log2(bytes) / 10 : 0;

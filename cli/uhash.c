@@ -27,13 +27,6 @@ struct bytes {
     size_t count;
 };
 
-struct cli_hex cli_hex(const void *bytes, size_t count) {
-    struct cli_hex hex = {""};
-    for (size_t i = 0; i < count && 2 * i + 2 < sizeof hex.text; i++)
-        snprintf(hex.text + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
-    return hex;
-}
-
 /* Digits of either case. A byte-order mark and 0x before them, and white space, are passed over. */
 static enum cli_exit read_hex(const char *option, const char *text, struct bytes *bytes) {
     static const char digits[] = "0123456789abcdef", spaces[] = " \t\r\n", mark[] = "\xEF\xBB\xBF";

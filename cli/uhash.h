@@ -5,12 +5,6 @@
 #include "cli/cli.h"
 #include "quern/uhash.h"
 
-/* Up to 128 bytes in hexadecimal. */
-struct cli_hex {
-    char text[257];
-};
-struct cli_hex cli_hex(const void *bytes, size_t count);
-
 /* A header as long as a miner's, for the demo and the benchmark. */
 enum { UHASH_EXAMPLE_BYTES = 86 };
 extern const uint8_t uhash_example[UHASH_EXAMPLE_BYTES];
