@@ -6,7 +6,8 @@
 #include "workloads/fflonk/protocol.h"
 
 /* Polynomials have the numbers of their evaluations, up to QUERN_FFLONK_Z; then come these. */
-enum { QN_PI = QUERN_FFLONK_Z + 1, QN_T0, QN_T1, QN_T2, QN_POLYNOMIALS, QN_NO_POLYNOMIAL = QN_POLYNOMIALS };
+enum { QN_PI = QUERN_FFLONK_Z + 1, QN_T0, QN_T1, QN_T2, QN_POLYNOMIALS };
+enum { QN_NO_POLYNOMIAL = QN_POLYNOMIALS };
 
 enum { QN_ROWS = 0 }; /* the domain that is no coset */
 
