@@ -126,8 +126,8 @@ struct bench {
 };
 
 /* Calls `prepare`, which may be NULL, and then times `run`, which waits for its work: once cold, counted from
- * the start of the benchmark, and then bench->repeat times. A shared run lasts until its last rank is done.
- */
+ * the start of the benchmark, and then bench->repeat times. A shared run lasts until its last rank
+ * is done. */
 quern_status bench_measure(struct bench *bench, quern_status (*prepare)(void *job),
                            quern_status (*run)(void *job), void *job);
 

@@ -77,8 +77,8 @@ static bool is_small(const quern_circuit_info *info, uint64_t shots) {
 }
 
 /* The stage "circuit" tells how much has been queued, and "gates" how far the simulator has come in running
- * that. Together they make one bar for the whole job. Queueing is quick, so a pause means that the queue ran.
- */
+ * that. Together they make one bar for the whole job. Queueing is quick, so a pause means that the
+ * queue ran. */
 static bool show_progress(void *user, const char *stage, double done) {
     const double pause_seconds = 0.1;
     static double ran, queued, ran_at;

@@ -16,8 +16,8 @@ uint64_t qn_buffer_need(uint64_t bytes);
 /* Whether a block of this size is within the budget and the device's largest buffer. */
 bool qn_block_allowed(const quern_context *context, uint64_t bytes);
 
-/* A block from the pool or else the device. When it does not fit, the pool is dropped and it is tried again.
- */
+/* A block from the pool or else the device. When it does not fit, the pool is dropped and it is
+ * tried again. */
 quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_block **made);
 
 /* The working stream may still be using it. */

@@ -2,8 +2,8 @@
  *
  * The buffers of one call are distinct, belong to one context, and hold little-endian numbers from their
  * first byte. Every bit pattern is valid input, and every device gives the same bytes. A call takes no memory
- * besides its buffers. It starts the work on the context's working stream and may return before it is done.
- */
+ * besides its buffers. It starts the work on the context's working stream and may return before it
+ * is done. */
 #ifndef QUERN_PROBE_H
 #define QUERN_PROBE_H
 

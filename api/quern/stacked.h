@@ -32,8 +32,8 @@ typedef struct {
 #define QUERN_STACKED_MAX_COLUMNS (1 << 20)
 #define QUERN_STACKED_MAX_LOG_CELLS 36
 
-/* `width` columns of 2^log_height words, end to end. A trace of width 0 is left out, whatever else it says.
- */
+/* `width` columns of 2^log_height words, end to end. A trace of width 0 is left out, whatever else
+ * it says. */
 typedef struct {
     quern_slice values;
     uint32_t log_height, width;

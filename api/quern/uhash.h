@@ -46,8 +46,7 @@ QUERN_API void quern_uhasher_destroy(quern_uhasher *hasher);
 typedef struct {
     uint64_t in_flight; /* hashes at once: ranges of many times this run at full speed */
     unsigned batches;   /* that they are divided among */
-    double
-        per_second; /* as the tuner measured it; 0 if it has not, or if memory is too short for that shape */
+    double per_second;  /* as tuned; 0 if it is not, or if memory is too short for that shape */
 } quern_uhasher_info;
 
 /* Does now what the first long call would: tunes, unless that is cached, and takes the memory. `info` may be
@@ -78,8 +77,8 @@ QUERN_API quern_status quern_uhash_search(quern_uhasher *hasher, const void *hea
                                           quern_uhash_result *result);
 
 /* The same, as a collective call (quern/team.h) with the same arguments on every rank. The ranks take ranges
- * by their speed, and each gets the whole result. `result` is brought up to date every two seconds or sooner.
- */
+ * by their speed, and each gets the whole result. `result` is brought up to date every two seconds
+ * or sooner. */
 QUERN_API quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header,
                                                  size_t header_bytes, uint64_t first, uint64_t last,
                                                  unsigned difficulty, quern_uhash_result *result);

@@ -1,5 +1,5 @@
-/* The device layer's operations. Each case has two buffers of random bytes, and ends by reading them whole.
- */
+/* The device layer's operations. Each case has two buffers of random bytes, and ends by reading
+ * them whole. */
 #include "cli/operation.h"
 #include "support/bits.h"
 

@@ -1,5 +1,5 @@
-/* The HIP back end against a mock runtime, which the linker puts behind dlopen and dlsym: what needs no card.
- */
+/* The HIP back end against a mock runtime, which the linker puts behind dlopen and dlsym: what needs
+ * no card. */
 #include "backends/backend.h"
 #include "backends/hip/api.h"
 #include "backends/hip/frame.h"

@@ -167,8 +167,8 @@ static void multiples_of_a_point_are_right(void **state) {
     }
 }
 
-/* The first budget has no room for the scratch memory of one chunk; the second none for bases that are away.
- */
+/* The first budget has no room for the scratch memory of one chunk; the second none for bases that
+ * are away. */
 static void short_memory_means_chunks_on_the_device(void **state) {
     (void)state;
     struct qn_random random = qn_random_from(6);

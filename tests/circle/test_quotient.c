@@ -42,8 +42,8 @@ static void quotients_and_lifted_sums_agree_with_stwo(void **state) {
         check_with_stwo(f, n, json_array_get(json_object_get(f->answers, "quotients"), n - 1));
 }
 
-/* Whether the quotient of a sampled column, on a domain of twice its degree, is a polynomial of that degree.
- */
+/* Whether the quotient of a sampled column, on a domain of twice its degree, is a polynomial of
+ * that degree. */
 static bool has_low_degree(struct fixture *f, quern_slice column, const quern_sample *sample) {
     const size_t rows = column.bytes / sizeof(uint32_t);
     const quern_secure_column out = secure_in(f, 0, rows);
@@ -116,8 +116,8 @@ static void columns_of_any_one_length_add_up(void **state) {
     }
 }
 
-/* The line through this point and its conjugate is y = x + 1, which row 1 of the domain of two points is on.
- */
+/* The line through this point and its conjugate is y = x + 1, which row 1 of the domain of two points
+ * is on. */
 static void a_row_on_a_line_gives_zero(void **state) {
     const quern_numerator on_line = {secure_in(*state, 1, 2), {{{0, 0, 1, 0}}, {{1, 0, 1, 0}}}, {{0}}};
     const quern_secure_column out = secure_in(*state, 0, 2);

@@ -31,8 +31,8 @@ static void make_powers(quern_context *context, uint64_t count) {
 }
 
 /* Row 0 is public. Row i defines variable i + 1 from two earlier ones: the first half as products, the rest
- * as additions. Of those, some read only products and so make one wide level; the others make a deep chain.
- */
+ * as additions. Of those, some read only products and so make one wide level; the others make a
+ * deep chain. */
 static void make_example(quern_context *context, quern_fflonk_dialect dialect, unsigned log_size) {
     const uint32_t rows = (1U << log_size) - 2, products = rows / 2;
     const quern_fr one = quern_fr_of(1), minus_one = qn_fr_neg(one);

@@ -1,5 +1,5 @@
-/* ZKsync's dialect, against the files and proof of the fflonk crate's CPU prover, and against the real proof.
- */
+/* ZKsync's dialect, against the files and proof of the fflonk crate's CPU prover, and against the
+ * real proof. */
 #include "quern/bn254.h"
 #include "tests/fflonk/folder.h"
 #include "workloads/bn254/host.h"

@@ -1,5 +1,5 @@
-/* Damaged copies of the fixtures are refused with a line, or else read and run. The sanitizer build watches.
- */
+/* Damaged copies of the fixtures are refused with a line, or else read and run. The sanitizer
+ * build watches. */
 #include "tests/qasm/circuits.h"
 #include "tests/support/bytes.h"
 

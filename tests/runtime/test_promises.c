@@ -1,6 +1,6 @@
 /* What the device layer promises of every call on slices: the same result under a small budget, a peak within
- * the stated need, and a cross-check that notices a wrong device. The workloads' own tests check the results.
- */
+ * the stated need, and a cross-check that notices a wrong device. The workloads' own tests check
+ * the results. */
 #include "runtime/memory.h"
 #include "tests/support/meddler.h"
 #include "tests/support/slice_jobs.h"

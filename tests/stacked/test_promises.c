@@ -1,5 +1,5 @@
-/* What the device layer promises of a stacked reduction. tests/runtime/test_faults.c fails its allocations.
- */
+/* What the device layer promises of a stacked reduction. tests/runtime/test_faults.c fails
+ * its allocations. */
 #include "runtime/memory.h"
 #include "support/bits.h"
 #include "tests/support/meddler.h"

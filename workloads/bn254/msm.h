@@ -25,8 +25,8 @@ struct qn_msm_plan qn_msm_plan(const struct qn_device_facts *facts, uint64_t cou
 
 quern_status qn_msm_check_copies(unsigned copies);
 
-/* Operands: the scratch memory, the bases, the scalars. The request is the plan, and the result a quern_g1.
- */
+/* Operands: the scratch memory, the bases, the scalars. The request is the plan, and the result
+ * a quern_g1. */
 quern_status qn_msm_run(const struct qn_run *run);
 
 #endif

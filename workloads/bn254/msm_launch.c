@@ -107,8 +107,8 @@ static quern_status order(struct msm *msm, uint32_t *tasks) {
     return for_buckets(msm, QN_KERNEL_bn254_sort_order, first_of_length);
 }
 
-/* On a CPU a group's items share an inversion, so they are as many as still leaves each thread some groups.
- */
+/* On a CPU a group's items share an inversion, so they are as many as still leaves each thread
+ * some groups. */
 static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, struct qn_span bases) {
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 8), CPU_SUM_ITEMS);

@@ -23,8 +23,8 @@ struct findings {
     u32 firsts[1 << LOG_MOST_GROUPS];
 };
 
-/* A launch makes about half of the expected attempts, within what is worth a launch and what keeps it short.
- */
+/* A launch makes about half of the expected attempts, within what is worth a launch and what keeps
+ * it short. */
 static uint32_t choose_groups(const quern_context *runner, const struct qn_hasher *hasher, grind_args *args) {
     const bool on_cpu = runner->facts.vector_bytes != 0;
     const unsigned log_units = qn_log2(qn_max(runner->facts.info.compute_units, 1)),

@@ -3,8 +3,8 @@
 #include "runtime/team/team.h"
 #include "workloads/fflonk/prover.h"
 
-/* A combination's coefficients are all there for the first `dense` * n; up to `length` * n, one in `gap` is.
- */
+/* A combination's coefficients are all there for the first `dense` * n; up to `length` * n, one in
+ * `gap` is. */
 static const struct {
     uint64_t dense, length, gap;
 } shapes[QN_COMMITMENTS] = {{4, 8, 4}, {3, 9, 3}, {9, 9, 1}, {9, 9, 1}};

@@ -1,5 +1,5 @@
-/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit leaves out.
- */
+/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit
+ * leaves out. */
 #include "workloads/fflonk/key.h"
 
 #include "runtime/team/team.h"

@@ -103,8 +103,8 @@ static struct divisors divisors_of(const struct qn_protocol *protocol) {
         .z = {sub(quern_fr_pow(y, 8), xi), sub(quern_fr_pow(y, 4), xi), mul(sub(cube, xi), sub(cube, next))}};
 }
 
-/* Zi'(h) (y - h) for the 18 opening points h, coset by coset. ZKsync takes Zi' at the coset's base instead.
- */
+/* Zi'(h) (y - h) for the 18 opening points h, coset by coset. ZKsync takes Zi' at the coset's
+ * base instead. */
 static void opening_distances(const struct qn_protocol *protocol, quern_fr gap,
                               quern_fr distances[QUERN_FFLONK_MAX_HINTS]) {
     const quern_fr seed = protocol->seed, s8 = quern_fr_pow(seed, 8),

@@ -15,8 +15,8 @@ struct qn_prover {
     quern_fflonk_key *key;
     struct qn_protocol protocol;
     quern_fr *publics;
-    /* Buffers come and go, and all that are left are destroyed at the end. The key has its own polynomials'.
-     */
+    /* Buffers come and go, and all that are left are destroyed at the end. The key has its
+     * own polynomials'. */
     quern_buffer *polynomials[QN_POLYNOMIALS];
     quern_buffer *values[QN_DOMAINS][QN_PI];
     quern_buffer *work;

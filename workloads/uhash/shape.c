@@ -28,8 +28,8 @@ static uint64_t in_flight(const struct qn_device_facts *facts, struct qn_shape s
            shape.values[QN_UHASH_BATCHES];
 }
 
-/* Sixteen lanes outrun the SHA instructions, and are then quick enough to need a second pack for the waits.
- */
+/* Sixteen lanes outrun the SHA instructions, and are then quick enough to need a second pack for
+ * the waits. */
 static struct qn_shape guess(const struct qn_device_facts *facts) {
     if (facts->info.is_gpu)
         return (struct qn_shape){{(uint32_t)qn_min(256, facts->max_items), 2}};

@@ -1,6 +1,6 @@
 /* Takes a job's nonces through a rig. Each batch is launched again as soon as its winners are read, while the
- * others keep the device busy. They are read in the order of their nonces, so the first winner is the lowest.
- */
+ * others keep the device busy. They are read in the order of their nonces, so the first winner is
+ * the lowest. */
 #include "runtime/memory.h"
 #include "support/bits.h"
 #include "support/clock.h"

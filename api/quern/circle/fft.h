@@ -21,8 +21,8 @@ QUERN_API quern_status quern_circle_prepare(quern_context *context, unsigned log
 QUERN_API uint64_t quern_circle_twiddles_need(unsigned log_size);
 
 /* Evaluates each polynomial on the domain of its column of evaluations, which is at least as long: the
- * extension with zeros is never stored. The two may be the same slice. Each value is multiplied by `scale`.
- */
+ * extension with zeros is never stored. The two may be the same slice. Each value is multiplied
+ * by `scale`. */
 QUERN_API quern_status quern_circle_evaluate(const quern_slice *evaluations, const quern_slice *coefficients,
                                              size_t count, uint32_t scale);
 

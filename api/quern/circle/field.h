@@ -1,5 +1,5 @@
-/* Arithmetic on each element of slices, and QM31's two layouts. No call here takes memory beyond its slices.
- */
+/* Arithmetic on each element of slices, and QM31's two layouts. No call here takes memory beyond
+ * its slices. */
 #ifndef QUERN_CIRCLE_FIELD_H
 #define QUERN_CIRCLE_FIELD_H
 

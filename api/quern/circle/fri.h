@@ -26,8 +26,8 @@ QUERN_API quern_status quern_fri_fold_circle(const quern_secure_column *out, con
 QUERN_API uint64_t quern_fri_fold_need(unsigned log_size, unsigned steps);
 
 /* Splits evaluations on a canonic domain into a part in the FFT's space, `out`, and lambda times the function
- * that is 1 on the first half of the rows and -1 on the second. `out` may be `in`. Waits, and takes 32 bytes.
- */
+ * that is 1 on the first half of the rows and -1 on the second. `out` may be `in`. Waits, and takes
+ * 32 bytes. */
 QUERN_API quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lambda,
                                            const quern_secure_column *in);
 

@@ -39,8 +39,8 @@ QUERN_API quern_status quern_fflonk_wtns_open(const char *path, const quern_fflo
 
 /* These fill in `powers`, `power_count` and `tau_g2`, for the circuit's dialect and log_size. They check that
  * each point is on the curve, and that the first power matches the G2 point; they do not audit the ceremony.
- * A circuit that has its `c0` must have this file's `tau_g2`. The CRS's points are converted in host memory.
- */
+ * A circuit that has its `c0` must have this file's `tau_g2`. The CRS's points are converted in
+ * host memory. */
 QUERN_API quern_status quern_fflonk_ptau_open(quern_context *context, const char *path,
                                               quern_fflonk_circuit *circuit, quern_fflonk_file **file);
 QUERN_API quern_status quern_fflonk_crs_open(quern_context *context, const char *path,

@@ -38,8 +38,8 @@ typedef struct {
 
 typedef struct quern_fflonk_key quern_fflonk_key;
 
-/* Under QUERN_FALLBACK, what does not fit the device beside a proof's own polynomials waits in host memory.
- */
+/* Under QUERN_FALLBACK, what does not fit the device beside a proof's own polynomials waits in
+ * host memory. */
 QUERN_API quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
                                                quern_fflonk_key **key);
 

@@ -1,5 +1,5 @@
-/* Mapping a file, and iden3's container: a magic, a version, and sections that each have an id and a length.
- */
+/* Mapping a file, and iden3's container: a magic, a version, and sections that each have an id and
+ * a length. */
 #include "workloads/fflonk/files/file.h"
 
 #include <errno.h>

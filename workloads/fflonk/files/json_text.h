@@ -10,8 +10,8 @@
 /* `needed` describes the file, for when it is a binary one. The message has the path. */
 quern_status qn_json_load(const char *path, const char *needed, json_t **root);
 
-/* Releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose their quotes.
- */
+/* Releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose
+ * their quotes. */
 quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare);
 
 /* A number of 1 to 4 limbs, which messages call `name`. A number that is too large, negative or has leading
