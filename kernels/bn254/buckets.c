@@ -15,15 +15,15 @@ typedef struct {
 } task;
 
 /* The pieces come first, as they are the longest. */
-QK_FUNCTION task task_at(msm_args args, QK_GLOBAL u8 *scratch, u32 at) {
+QK_FUNCTION task task_at(msm_args args, QK_GLOBAL const u8 *scratch, u32 at) {
     if (at < args.pieces) {
-        const msm_piece piece = ((QK_GLOBAL msm_piece *)(scratch + args.piece_list))[at];
+        const msm_piece piece = ((QK_GLOBAL const msm_piece *)(scratch + args.piece_list))[at];
         const task of_piece = {piece.start, piece.length, args.buckets + at};
         return of_piece;
     }
-    const u32 bucket = ((QK_GLOBAL u32 *)(scratch + args.order))[at - args.pieces],
-              length = ((QK_GLOBAL u32 *)(scratch + args.lengths))[bucket];
-    const task of_bucket = {((QK_GLOBAL u32 *)(scratch + args.ends))[bucket] - length, length, bucket};
+    const u32 bucket = ((QK_GLOBAL const u32 *)(scratch + args.order))[at - args.pieces],
+              length = ((QK_GLOBAL const u32 *)(scratch + args.lengths))[bucket];
+    const task of_bucket = {((QK_GLOBAL const u32 *)(scratch + args.ends))[bucket] - length, length, bucket};
     return of_bucket;
 }
 
@@ -42,7 +42,7 @@ typedef struct {
  * MSM_REDUCE: joins blocks of 2^s buckets in pairs, slot by slot. The upper block's total stays where it is,
  * which is the new block's slot for bit s. That is two additions a bucket in all, and a depth of one a step.
  */
-QK_FUNCTION sum_link link_at(msm_args args, QK_GLOBAL u8 *scratch, u32 at) {
+QK_FUNCTION sum_link link_at(msm_args args, QK_GLOBAL const u8 *scratch, u32 at) {
     const u32 stride = 1U << args.step;
     if (args.step_kind == MSM_REDUCE) {
         const u32 to = at / (args.step + 1) * 2 * stride + place_of_slot(at % (args.step + 1));
@@ -50,7 +50,7 @@ QK_FUNCTION sum_link link_at(msm_args args, QK_GLOBAL u8 *scratch, u32 at) {
         return between_blocks;
     }
     const u32 from = args.step_kind == MSM_MERGE ? (2 * at + 1) * stride : at;
-    const msm_piece piece = ((QK_GLOBAL msm_piece *)(scratch + args.piece_list))[from];
+    const msm_piece piece = ((QK_GLOBAL const msm_piece *)(scratch + args.piece_list))[from];
     sum_link from_piece = {args.buckets + from, args.buckets + from};
     if (args.step_kind == MSM_MERGE)
         from_piece.to = args.buckets + (piece.first > from - stride ? piece.first : from - stride);
@@ -150,10 +150,10 @@ QK_KERNEL(combine, msm_args, SUM_ITEMS) {
 
 /* Collects each set's slots for the host. */
 QK_KERNEL(collect, msm_args, SUM_ITEMS) {
+    QK_GLOBAL g1_xyzz *results = MSM_ARRAY(g1_xyzz, results);
     QK_FOR_EACH (at, args.tasks) {
         const u32 set = (u32)at / args.shape.bits, slot = (u32)at % args.shape.bits;
-        MSM_ARRAY(g1_xyzz, results)
-        [at] =
+        results[at] =
             slot < msm_window_bits(args.shape, set)
                 ? xyzz_of(MSM_ARRAY(bucket_sum, sums)[msm_set_start(args.shape, set) + place_of_slot(slot)])
                 : g1_infinity();

@@ -82,10 +82,10 @@ QK_FUNCTION tile_job digits_job(msm_args args, u32 group) {
 }
 
 /* The launch has more groups than there are tiles. */
-QK_FUNCTION tile_job pairs_job(msm_args args, QK_GLOBAL u8 *scratch, u32 group) {
+QK_FUNCTION tile_job pairs_job(msm_args args, QK_GLOBAL const u8 *scratch, u32 group) {
     tile_job job = {false, 0, 0, 0, 0, 0, 0};
-    if (group < ((QK_GLOBAL msm_counters *)scratch)->tiles) {
-        const msm_tile tile = ((QK_GLOBAL msm_tile *)(scratch + args.tile_list))[group];
+    if (group < ((QK_GLOBAL const msm_counters *)scratch)->tiles) {
+        const msm_tile tile = ((QK_GLOBAL const msm_tile *)(scratch + args.tile_list))[group];
         job.start = tile.start;
         job.length = tile.length;
         job.first_key = tile.bin << args.fine_bits;
@@ -95,15 +95,15 @@ QK_FUNCTION tile_job pairs_job(msm_args args, QK_GLOBAL u8 *scratch, u32 group) 
 }
 
 /* Pair k of the tile. The bucket of a zero digit, and past the tile's end, is NO_DIGIT / 2. */
-QK_FUNCTION msm_pair load_pair(msm_args args, QK_GLOBAL u8 *scratch, tile_job job, u32 k) {
+QK_FUNCTION msm_pair load_pair(msm_args args, QK_GLOBAL const u8 *scratch, tile_job job, u32 k) {
     msm_pair pair = {NO_DIGIT / 2, 0};
     if (job.into_bins) {
         const u32 digit =
-            k < job.length ? ((QK_GLOBAL u32 *)(scratch + args.digits))[job.start + k] : NO_DIGIT;
+            k < job.length ? ((QK_GLOBAL const u32 *)(scratch + args.digits))[job.start + k] : NO_DIGIT;
         pair.bucket = digit >> 1;
         pair.entry = job.first_entry + 2 * k * args.shape.copies + (digit & 1);
     } else if (k < job.length) {
-        pair = ((QK_GLOBAL msm_pair *)(scratch + args.pairs))[job.start + k];
+        pair = ((QK_GLOBAL const msm_pair *)(scratch + args.pairs))[job.start + k];
     }
     return pair;
 }
@@ -114,7 +114,7 @@ QK_FUNCTION u32 key_of(tile_job job, msm_pair pair) {
 
 /* An item's part in counting the tile's keys. With a stage, the counts are places in it, and pairs go there.
  */
-QK_FUNCTION void tally(msm_args args, QK_GLOBAL u8 *scratch, tile_job job, u32 item, u32 items,
+QK_FUNCTION void tally(msm_args args, QK_GLOBAL const u8 *scratch, tile_job job, u32 item, u32 items,
                        QK_LOCAL u32 *counts, bool staging, QK_LOCAL msm_pair *stage) {
     QK_NO_UNROLL
     for (u32 k = item; k < job.length; k += BATCH * items) {
@@ -228,6 +228,7 @@ QK_KERNEL(allot_buckets, msm_args, MSM_SORT_ITEMS) {
         MSM_ARRAY(u32, ends)[bucket] = start;
         if (length <= args.longest)
             continue;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the plan never has a longest of 0
         const u32 pieces = (length + args.longest - 1) / args.longest, each = (length + pieces - 1) / pieces,
                   first = qk_atomic_add(&counters->pieces, pieces);
         for (u32 k = 0; k < pieces; k++) {

@@ -94,6 +94,7 @@ QK_KERNEL(scan_down, scan_args, VECTOR_ITEMS) {
 QK_KERNEL(invert_down, scan_args, VECTOR_ITEMS) {
     QK_FOR_EACH (run, (args.count + SCAN_WIDTH - 1) / SCAN_WIDTH) {
         QK_GLOBAL const u256 *values = QK_BUFFER(1, u256) + run * SCAN_WIDTH;
+        QK_GLOBAL u256 *inverses = QK_BUFFER(0, u256) + run * SCAN_WIDTH;
         const u32 length = run_length(args.count, run);
         u256 before[SCAN_WIDTH];
         before[0] = fr_one();
@@ -104,8 +105,7 @@ QK_KERNEL(invert_down, scan_args, VECTOR_ITEMS) {
         QK_NO_UNROLL
         for (u32 k = length; k-- > 0;) {
             const u256 value = values[k];
-            QK_BUFFER(0, u256)
-            [run * SCAN_WIDTH + k] = u256_is_zero(value) ? value : fr_mul(inverse, before[k]);
+            inverses[k] = u256_is_zero(value) ? value : fr_mul(inverse, before[k]);
             inverse = fr_loose_mul(inverse, unless_zero(value));
         }
     }

@@ -37,9 +37,9 @@ QK_KERNEL(add, addition_args, FFLONK_ITEMS) {
 
 /* Buffers: a wire, the variables, the wire's variable in each of the first `option` rows. */
 QK_KERNEL(gather, row_args, FFLONK_ITEMS) {
+    QK_GLOBAL u256 *wire = QK_BUFFER(0, u256);
     QK_FOR_EACH (row, args.count)
-        QK_BUFFER(0, u256)
-        [row] = row < args.option ? QK_BUFFER(1, u256)[QK_BUFFER(2, u32)[row]] : u256_zero();
+        wire[row] = row < args.option ? QK_BUFFER(1, u256)[QK_BUFFER(2, u32)[row]] : u256_zero();
 }
 
 /* Buffers: sums, a selector, `option` wires. Adds the product of the selector and the wires. */
@@ -74,11 +74,11 @@ QK_FUNCTION u64 next_reversed(u64 index, u64 count) {
 /* Buffers: numerators, denominators, z, all in reversed order. The first become z(X) * numerator - z(omega X)
  * * denominator. */
 QK_KERNEL(step, row_args, FFLONK_ITEMS) {
+    QK_GLOBAL u256 *numerators = QK_BUFFER(0, u256);
     QK_GLOBAL const u256 *z = QK_BUFFER(2, u256);
     QK_FOR_EACH (row, args.count) {
-        QK_BUFFER(0, u256)
-        [row] = fr_tighten(fr_loose_cross(z[row], QK_BUFFER(0, u256)[row], z[next_reversed(row, args.count)],
-                                          QK_BUFFER(1, u256)[row]));
+        const u256 next = z[next_reversed(row, args.count)];
+        numerators[row] = fr_tighten(fr_loose_cross(z[row], numerators[row], next, QK_BUFFER(1, u256)[row]));
     }
 }
 

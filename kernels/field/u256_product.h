@@ -135,6 +135,7 @@ QK_FUNCTION u256 u256_montgomery_square(u256 a, u256 p, limb inverse) {
 
 /* Adds xy to the number sum + 2^256 * top. */
 #if QK_X86_CHAINS && defined(__BMI2__)
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
 QK_FUNCTION void u256_mad_row(u256 *sum, limb *top, u256 x, limb y) {
     limb low, high;
     __asm__("mulx %7, %5, %6; add %5, %0; adc %6, %1; mulx %9, %5, %6; adc %5, %2; adc %6, %3; adc $0, %4;"

@@ -90,8 +90,8 @@ trial_installed() {
 trial_packages() {
     rm -rf "$1/packages"
     cpack --config "$1/CPackConfig.cmake" -B "$1/packages" >/dev/null
-    tar -xf "$1"/packages/*.tar.gz -C "$work"
-    "$work"/quern-*/bin/quern demo >/dev/null
+    tar -xf "$1"/packages/*.tar.gz -C "$work" --strip-components 1
+    "$work/bin/quern" demo >/dev/null
     local deb=("$1"/packages/quern_*.deb)
     [[ $(dpkg-deb --field "${deb[0]}" Depends) != *mpi* ]] || fail "the main package depends on MPI"
     apt-get --simulate install "$(realpath "${deb[0]}")" "$(realpath "$1"/packages/quern-mpi_*.deb)" >/dev/null
