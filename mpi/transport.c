@@ -127,8 +127,12 @@ quern_status quern_mpi_context_create(MPI_Comm communicator, const quern_options
                                "a team needs an intracommunicator, and somewhere to put the context");
     *context = NULL;
     struct link *link = malloc(sizeof *link);
-    if (!link)
+    int short_of_memory = !link;
+    MPI_Allreduce(MPI_IN_PLACE, &short_of_memory, 1, MPI_INT, MPI_LOR, communicator);
+    if (short_of_memory || !link) {
+        free(link);
         return quern_team_fail(QUERN_NO_MEMORY, "the host is out of memory");
+    }
     quern_transport transport = {
         .gather = gather, .exchange = exchange, .board = board, .close = close_link, .user = link};
     int code = find_places(communicator, &transport, &link->boards);

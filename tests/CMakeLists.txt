@@ -10,6 +10,16 @@ foreach(example IN LISTS examples)
 endforeach()
 set_property(TEST example_fflonk PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fflonk/tiny)
 
+# The README's C program.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+string(REGEX MATCH "```c\n([^`]*)```" program "${readme}")
+qn_write_file(${QUERN_GENERATED}/readme.c "${CMAKE_MATCH_1}")
+add_executable(example_readme ${QUERN_GENERATED}/readme.c)
+target_link_libraries(example_readme PRIVATE quern)
+add_test(NAME example_readme COMMAND example_readme)
+set_tests_properties(example_readme PROPERTIES PASS_REGULAR_EXPRESSION "^11\n$")
+
 add_test(NAME exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${CMAKE_NM} $<TARGET_FILE:quern>
                               ${PROJECT_SOURCE_DIR}/api/quern)
 

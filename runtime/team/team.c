@@ -160,6 +160,18 @@ static quern_status open_own_device(quern_options options, const quern_transport
     return quern_context_create(&options, context);
 }
 
+/* Whether that holds on any rank, for ranks that may have no memory for a gathering. */
+static quern_status on_any_rank(const quern_transport *transport, bool *holds) {
+    const unsigned rank = transport->rank, size = transport->size;
+    for (uint64_t step = 1; step < size; step *= 2) {
+        bool elsewhere = false;
+        QN_TRY(qn_transported(transport->exchange(transport->user, (unsigned)((rank + step) % size), holds, 1,
+                                                  (unsigned)((rank + size - step) % size), &elsewhere, 1)));
+        *holds |= elsewhere;
+    }
+    return QUERN_OK;
+}
+
 quern_status quern_team_join(const quern_options *options, const quern_transport *transport,
                              quern_context **context) {
     QN_REQUIRE(transport && context && transport->rank < transport->size && transport->host_size > 0,
@@ -167,11 +179,13 @@ quern_status quern_team_join(const quern_options *options, const quern_transport
     *context = NULL;
     /* A rank whose device does not open must still tell the others, so the team starts out on a stand-in. */
     quern_context stand_in = {0};
-    quern_status status = qn_team_create(transport, &stand_in.team);
-    if (status != QUERN_OK) {
-        if (transport->close)
+    bool failed = qn_team_create(transport, &stand_in.team) != QUERN_OK;
+    quern_status status = on_any_rank(transport, &failed);
+    if (status != QUERN_OK || failed) {
+        if (!stand_in.team && transport->close)
             transport->close(transport->user);
-        return status;
+        qn_team_leave(&stand_in);
+        return status == QUERN_OK ? qn_fail_host_memory() : status;
     }
     status = quern_team_agree(&stand_in,
                               open_own_device(options ? *options : (quern_options){0}, transport, context));
