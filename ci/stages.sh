@@ -44,7 +44,7 @@ strict_test() {
 # The stages down to lint use the build that this one leaves.
 stage_test() {
     need_nvcc 12.9 # HIP's headers do not compile with CUDA 13
-    strict_test build-ci 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9"
+    strict_test build-ci 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9" -DQUERN_CUDA_TARGETS=90
 }
 
 # The back ends' own tests do not depend on QUERN_DEVICE.
