@@ -104,7 +104,7 @@ quern_status qn_team_rates(quern_context *context, qn_speed_probe *probe, const 
     if (team->speeds[k].probe != probe) {
         team->speeds[k].probe = NULL;
         if (!team->speeds[k].rates)
-            team->speeds[k].rates = malloc(team->transport.size * sizeof(double));
+            team->speeds[k].rates = calloc(team->transport.size, sizeof(double));
         struct measurement *all = malloc(team->transport.size * sizeof *all);
         const quern_status status = measure_all(context, probe, all, team->speeds[k].rates);
         free(all);

@@ -44,7 +44,8 @@ class TeamTest(CommandTest):
             files[0].unlink()
 
     def test_an_unsatisfied_witness_is_reported_once(self):
-        words = "fflonk", "prove", SUMS / "circuit.zkey", SUMS / "unsatisfied.wtns", self.folder / "a", self.folder / "b"
+        outputs = self.folder / "proof.json", self.folder / "public.json"
+        words = "fflonk", "prove", SUMS / "circuit.zkey", SUMS / "unsatisfied.wtns", *outputs
         self.assertEqual(self.complaints(3, *words, code=2).count("does not satisfy row"), 1)
         self.assertEqual(list(self.folder.iterdir()), [])
 
@@ -56,7 +57,9 @@ class TeamTest(CommandTest):
     def test_benchmarks_name_each_rank(self):
         msm, ntt = self.shared(2, "bench", "msm", "ntt", "--log-size", "8", "--repeat", "1")["results"]
         self.assertTrue(msm["correct"] and ntt["correct"])
-        self.assertEqual([rank["device"].split(":")[0] for rank in msm["ranks"]], ["cpu", OTHER.split(":")[0]])
+        self.assertEqual(
+            [rank["device"].split(":")[0] for rank in msm["ranks"]], ["cpu", OTHER.split(":")[0]]
+        )
         self.assertNotIn("ranks", ntt)
 
     def test_check_counts_the_cases_of_every_rank(self):
@@ -74,14 +77,15 @@ class TeamTest(CommandTest):
     @unittest.skipUnless(MPIRUN, "needs QUERN_MPIRUN")
     def test_a_fault_of_one_process_ends_them_all(self):
         circuit = ROOT / "tests/fixtures/qasm/qiskit2_qft18.qasm"
-        good = [*PROGRAM, "sim", circuit, "--mpi", "--device", "cpu"]
-        for bad, code, words in [
-            ([*PROGRAM, "sim", self.folder / "absent.qasm", "--mpi", "--device", "cpu"], 2, "absent.qasm"),
-            ([*good, "--memory-limit", "1K"], 3, "memory limit"),
-            ([*good, "--device", "cuda:77"], 3, "cuda:77"),
-            ([*good, "--shots", "x"], 2, "--shots takes"),
+        sim, search = ["sim", circuit], ["uhash", "search", "--header", "00", "--difficulty", "20"]
+        for good, bad, code, words in [
+            (sim, ["sim", self.folder / "absent.qasm"], 2, "absent.qasm"),
+            (search, [*search, "--memory-limit", "1K"], 3, "memory limit"),
+            (sim, [*sim, "--device", "cuda:77"], 3, "cuda:77"),
+            (sim, [*sim, "--shots", "x"], 2, "--shots takes"),
         ]:
-            message = self.refusal("-np", 1, *good, ":", "-np", 1, *bad, program=MPIRUN, code=code)
+            first, second = (["-np", 1, *PROGRAM, *command, "--mpi"] for command in (good, bad))
+            message = self.refusal(*first, ":", *second, program=MPIRUN, code=code, QUERN_DEVICE="cpu")
             self.assertEqual(message.count("(on rank 1)"), 1, message)
             self.assertIn(words, message)
 
