@@ -51,7 +51,7 @@ static inline char *qn_board_of(const struct qn_team *team, unsigned rank) {
 /* team.c */
 
 /* On failure the transport is left open. */
-quern_status qn_team_create(const quern_transport *transport, struct qn_team **team);
+quern_status qn_team_create(const quern_transport *transport, struct qn_team **made);
 
 /* Before the context's memory goes. */
 void qn_team_leave(quern_context *context);

@@ -41,7 +41,7 @@ static bool is_hopeless(const struct job *job, uint64_t room) {
 static void plan_streaming(struct job *job) {
     const uint64_t window_bytes = 2 * ((job->bases.buffer->parked ? base_bytes(job) : 0) +
                                        (job->scalars.buffer->parked ? sizeof(quern_fr) : 0));
-    const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / window_bytes, 1), MOST_STRETCH);
+    const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / qn_max(window_bytes, 1), 1), MOST_STRETCH);
     job->streaming = true;
     job->stretch = qn_divide_up(job->count, qn_divide_up(job->count, most));
     job->room -= qn_min(job->room, job->stretch * window_bytes);

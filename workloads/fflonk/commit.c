@@ -26,15 +26,10 @@ static quern_slice powers_of(const quern_fflonk_key *key, quern_share range) {
     return (quern_slice){key->powers, range.first * sizeof(quern_g1), range.count * sizeof(quern_g1)};
 }
 
-quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
+static quern_status commit_together(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
     const quern_fflonk_key *key = prover->key;
-    if (!key->rates) {
-        const quern_share all = {0, shapes[commitment].length * key->n};
-        return quern_msm(point, powers_of(key, all), 1, qn_elements(qn_whole(prover->combined), 0, all.count),
-                         QUERN_SCALARS_FR);
-    }
     const quern_team_info team = quern_team_describe(key->context);
-    const bool proves = team.rank == key->proving_rank;
+    const bool proves = prover->combined != NULL;
     const quern_share own = range_of(key, key->rates, commitment, team.rank);
     if (!proves)
         QN_TRY(qn_vector_create(key, own.count, &prover->combined));
@@ -51,11 +46,20 @@ quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *
                             QUERN_SCALARS_FR);
 }
 
+quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
+    const quern_fflonk_key *key = prover->key;
+    if (key->rates)
+        return commit_together(prover, commitment, point);
+    const quern_share all = {0, shapes[commitment].length * key->n};
+    return quern_msm(point, powers_of(key, all), 1, qn_elements(qn_whole(prover->combined), 0, all.count),
+                     QUERN_SCALARS_FR);
+}
+
 quern_status qn_help_to_commit(struct qn_prover *prover) {
     for (unsigned commitment = 0; commitment < QN_COMMITMENTS; commitment++) {
         quern_g1 point;
         QN_TRY(qn_progress(prover->key->context, "committing", (double)commitment / QN_COMMITMENTS));
-        QN_TRY(qn_commit(prover, commitment, &point));
+        QN_TRY(commit_together(prover, commitment, &point));
         qn_vector_drop(&prover->combined);
     }
     return QUERN_OK;
