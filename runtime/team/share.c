@@ -5,25 +5,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { TIMED_RUNS = 4 };
+
 /* Ranks within this ratio count as equal; and within the second, if their devices are of one kind. */
 static const double noise = 1.25, noise_of_a_kind = 1.6;
 /* A rank under this part of the fastest is slow. It gets only some of its due, since all wait if it is late;
  * and none if the slow ranks together would add too little to be worth that risk. */
 static const double slow = 0.25, slow_due = 0.8, least_gain = 0.08;
 
-/* The work grows until it takes long enough to time, or can grow no more; then it is timed again, warm. */
+/* The work grows until it takes long enough to time, or can grow no more; then the best of a few runs counts.
+ */
 static quern_status measure(quern_context *context, qn_speed_probe *probe, double *rate) {
     const double long_enough = 0.05;
     uint64_t size = 1, before = 0;
-    double seconds = 0, again = 0;
+    double seconds = 0;
     QN_TRY(probe(context, &size, &seconds)); /* loads the kernels */
     for (seconds = 0; seconds < long_enough && size > before;) {
         before = size;
         size *= 2;
         QN_TRY(probe(context, &size, &seconds));
     }
-    QN_TRY(probe(context, &size, &again));
-    *rate = (double)size / fmax(fmin(seconds, again), 1e-9);
+    for (int run = 0; run < TIMED_RUNS; run++) {
+        double again = 0;
+        QN_TRY(probe(context, &size, &again));
+        seconds = fmin(seconds, again);
+    }
+    *rate = (double)size / fmax(seconds, 1e-9);
     return QUERN_OK;
 }
 
