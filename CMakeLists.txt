@@ -56,6 +56,9 @@ qn_write_file(${QUERN_GENERATED}/shared.c "#include \"quern/device.h\"\n")
 add_library(quern SHARED ${QUERN_GENERATED}/shared.c)
 target_include_directories(quern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api>)
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
+# Hidden visibility is not enough: clang exports the locks that it makes for OpenMP.
+qn_write_file(${QUERN_GENERATED}/exports.map "{ global: quern_*; local: *; };\n")
+target_link_options(quern PRIVATE LINKER:--version-script=${QUERN_GENERATED}/exports.map)
 set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # The names that an installed quern has.
