@@ -59,6 +59,7 @@ test_ranks() {
     for size in 1 2 3 4; do
         OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
     done
+    OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np 3 "$1/tests/team/team_ranks" cpu
     for script in test_team test_sim_team; do
         OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
             python3 -B "tests/cli/$script.py"

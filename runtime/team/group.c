@@ -52,11 +52,20 @@ static char *board(void *user, unsigned rank) {
     return ((struct member *)user)->group->members[rank].board;
 }
 
+static bool names_cpu(const char *name) {
+    return strncmp(name, "cpu", strlen("cpu")) == 0;
+}
+
+static unsigned count_cpus(const struct qn_device_list *list) {
+    unsigned cpus = 0;
+    for (unsigned k = 0; k < list->count; k++)
+        cpus += names_cpu(list->names[k]);
+    return cpus;
+}
+
 /* Each card keeps a core for its thread. */
 static unsigned threads_for_cpus(const struct qn_device_list *list) {
-    int cpus = 0;
-    for (unsigned k = 0; k < list->count; k++)
-        cpus += strncmp(list->names[k], "cpu", strlen("cpu")) == 0;
+    const int cpus = (int)count_cpus(list);
     const int each = (omp_get_max_threads() - ((int)list->count - cpus)) / (cpus ? cpus : 1);
     return each > 1 ? (unsigned)each : 1;
 }
@@ -67,7 +76,7 @@ static quern_status open_members(quern_group *group, const quern_options *given,
         struct member *member = &group->members[rank];
         quern_options options = *given;
         options.device = list->names[rank];
-        if (options.threads == 0 && strncmp(options.device, "cpu", strlen("cpu")) == 0)
+        if (options.threads == 0 && names_cpu(options.device))
             options.threads = threads_for_cpus(list);
         member->group = group;
         QN_TRY(quern_context_create(&options, &member->context));
@@ -81,6 +90,7 @@ static quern_status open_members(quern_group *group, const quern_options *given,
                                            .user = member};
         QN_TRY(qn_team_create(&transport, &member->context->team));
         member->context->team->in_one_process = true;
+        member->context->team->all_have_boards = count_cpus(list) == list->count;
     }
     return QUERN_OK;
 }

@@ -31,7 +31,8 @@ enum { QN_MOST_PROBES = 4 };
 struct qn_team {
     quern_transport transport;
     bool in_one_process;
-    uint32_t depth; /* of jobs */
+    bool all_have_boards; /* so the ranks are the CPUs of one host */
+    uint32_t depth;       /* of jobs */
     uint64_t bytes_sent;
     struct qn_greeting *greetings;
     char (*messages)[QN_MESSAGE_BYTES];
@@ -64,6 +65,11 @@ void qn_team_begin_job(quern_context *context);
 quern_status qn_team_end_job(quern_context *context, quern_status status);
 
 quern_status qn_transported(const char *failure);
+
+/* exchange.c */
+
+/* Collective. Sends host memory to one rank, and replaces it with as much from another. */
+quern_status qn_team_pass_on(quern_context *context, unsigned to, unsigned from, void *data, uint64_t bytes);
 
 /* share.c */
 

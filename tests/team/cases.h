@@ -29,6 +29,13 @@ struct kit {
     quern_uhasher *hasher;
 };
 
+static void empty_kit(const struct kit *kit) {
+    for (size_t k = 0; k < QN_COUNT(kit->buffers); k++)
+        quern_buffer_destroy(kit->buffers[k]);
+    quern_uhasher_destroy(kit->hasher);
+    free(kit->words);
+}
+
 static uint64_t pattern(unsigned rank, uint64_t index) {
     return (index + 1) * 0x9E3779B97F4A7C15 + rank;
 }
@@ -168,14 +175,9 @@ static quern_status columns_are_divided(quern_context *context, void *kit) {
 }
 
 /* Scalar i is x^i and base i is y^i G, so the sum is a geometric series times G. */
-static quern_status an_msm_is_shared_by_points(quern_context *context, void *user) {
-    enum { COUNT = 500 };
-    struct kit *kit = user;
+static quern_status sum_series(quern_context *context, struct kit *kit, quern_share own, uint64_t count) {
     const quern_fr one = quern_fr_of(1), x = quern_fr_inverse(quern_fr_of(3)), y = quern_fr_of(~0UL),
                    ratio = quern_fr_mul(x, y);
-    quern_share own;
-    QN_TRY(quern_msm_share(context, COUNT, &own));
-    QN_TRY(shares_are_in_order(context, kit, own, COUNT));
     QN_TRY(quern_buffer_create(context, own.count * sizeof x, &kit->buffers[0]));
     QN_TRY(quern_buffer_create(context, own.count * sizeof(quern_g1), &kit->buffers[1]));
     const quern_slice scalars = qn_whole(kit->buffers[0]), bases = qn_whole(kit->buffers[1]);
@@ -185,9 +187,28 @@ static quern_status an_msm_is_shared_by_points(quern_context *context, void *use
     quern_g1 sum;
     QN_TRY(quern_msm_shared(context, &sum, bases, 1, scalars, QUERN_SCALARS_FR));
     const quern_g1 wanted =
-        quern_g1_mul(quern_g1_generator(), quern_fr_mul(quern_fr_sub(quern_fr_pow(ratio, COUNT), one),
+        quern_g1_mul(quern_g1_generator(), quern_fr_mul(quern_fr_sub(quern_fr_pow(ratio, count), one),
                                                         quern_fr_inverse(quern_fr_sub(ratio, one))));
     EXPECT(memcmp(&sum, &wanted, sizeof sum) == 0);
+    return QUERN_OK;
+}
+
+static quern_status an_msm_is_shared_by_points(quern_context *context, void *kit) {
+    enum { COUNT = 500 };
+    quern_share own;
+    QN_TRY(quern_msm_share(context, COUNT, &own));
+    QN_TRY(shares_are_in_order(context, kit, own, COUNT));
+    return sum_series(context, kit, own, COUNT);
+}
+
+/* Enough points for buckets to go by the boards. */
+static quern_status cpus_of_one_host_pool_their_buckets(quern_context *context, void *user) {
+    struct kit *kit = user;
+    const bool pools = kit->team.size > 1 && context->team->all_have_boards;
+    const uint64_t each = pools ? 20000 : 10;
+    QN_TRY(sum_series(context, kit, (quern_share){kit->team.rank * each, each}, kit->team.size * each));
+    const uint64_t sent = quern_team_describe(context).bytes_sent - kit->team.bytes_sent;
+    EXPECT(pools ? sent >= (kit->team.size - (uint64_t)1) << 20 : sent == 0);
     return QUERN_OK;
 }
 
@@ -221,17 +242,15 @@ static const struct team_case team_cases[] = {
     TEAM_CASE(slices_of_several_pieces_go_round), TEAM_CASE(host_memory_is_gathered_and_broadcast),
     TEAM_CASE(one_ranks_error_is_everyones),      TEAM_CASE(mismatched_calls_are_refused),
     TEAM_CASE(a_fallback_is_told_to_all),         TEAM_CASE(columns_are_divided),
-    TEAM_CASE(an_msm_is_shared_by_points),        TEAM_CASE(a_search_finds_the_lowest_nonce),
+    TEAM_CASE(an_msm_is_shared_by_points),        TEAM_CASE(cpus_of_one_host_pool_their_buckets),
+    TEAM_CASE(a_search_finds_the_lowest_nonce),
 };
 
 /* A quern_team_job, whose `user` is a team_case. */
 static quern_status run_team_case(quern_context *context, void *user) {
     struct kit kit = {.team = quern_team_describe(context)};
     const quern_status status = quern_team_run(context, ((const struct team_case *)user)->job, &kit);
-    for (size_t k = 0; k < QN_COUNT(kit.buffers); k++)
-        quern_buffer_destroy(kit.buffers[k]);
-    quern_uhasher_destroy(kit.hasher);
-    free(kit.words);
+    empty_kit(&kit);
     return status;
 }
 

@@ -5,17 +5,14 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_STRETCH = 1 << 24,
-    CPU_STRETCH = 1 << 22, /* seconds of work, after which the progress callback is asked */
-};
+enum { MOST_STRETCH = 1 << 24 };
 
 struct job {
     quern_context *context;
     quern_slice bases, scalars;
     uint64_t count;
     unsigned copies;
-    bool integers;
+    quern_scalar_form form;
     uint64_t stretch; /* points in one operation */
     uint64_t room;    /* for its scratch memory */
     bool streaming;
@@ -51,7 +48,7 @@ static void plan_streaming(struct job *job) {
 
 static quern_status plan_stretches(struct job *job) {
     quern_context *context = job->context;
-    job->stretch = context->facts.info.is_gpu ? job->count : qn_min(job->count, CPU_STRETCH);
+    job->stretch = context->facts.info.is_gpu ? job->count : qn_min(job->count, QN_MSM_CPU_STRETCH);
     const uint64_t wanted = quern_msm_need(context, job->stretch, job->copies),
                    parked = parked_bytes(job->bases) + parked_bytes(job->scalars);
     const bool away = job->bases.buffer->away || job->scalars.buffer->away;
@@ -85,19 +82,9 @@ static quern_status request(struct job *job, uint64_t first) {
 }
 
 static quern_status sum_stretch(const struct job *job, const quern_slice slices[2], quern_g1 *sum) {
-    struct qn_msm_plan plan =
+    const struct qn_msm_plan plan =
         qn_msm_plan(&job->context->facts, qn_min(job->stretch, job->count), job->copies, job->room);
-    plan.count = slices[1].bytes / sizeof(quern_fr);
-    plan.args.integers = job->integers;
-    return qn_operate(job->context, &(struct qn_operation){.name = "MSM",
-                                                           .test = qn_msm_test,
-                                                           .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
-                                                                        {QN_READ, &slices[0], 1, 0},
-                                                                        {QN_READ, &slices[1], 1, 0}},
-                                                           .run = qn_msm_run,
-                                                           .request = &plan,
-                                                           .result = sum,
-                                                           .result_bytes = sizeof *sum});
+    return qn_msm_operate(plan, sum, slices[0], slices[1], job->form);
 }
 
 static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
@@ -120,20 +107,24 @@ static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
     return QUERN_OK;
 }
 
-quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
-                       quern_scalar_form form) {
-    struct job job = {
-        .bases = bases, .scalars = scalars, .copies = copies, .integers = form == QUERN_SCALARS_INTEGERS};
-    QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
+quern_status qn_msm_check(quern_slice bases, unsigned copies, quern_slice scalars, quern_scalar_form form,
+                          quern_context **context, uint64_t *count) {
     QN_REQUIRE((unsigned)form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
     QN_TRY(qn_msm_check_copies(copies));
-    QN_TRY(qn_vector_of("MSM", scalars, &job.context, &job.count));
+    QN_TRY(qn_vector_of("MSM", scalars, context, count));
     QN_TRY(qn_check_slices(
-        job.context, &(struct qn_operation){
-                         .name = "MSM", .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
-    QN_REQUIRE(job.count <= bases.bytes / base_bytes(&job),
-               "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases", job.count,
-               bases.bytes / base_bytes(&job));
+        *context, &(struct qn_operation){.name = "MSM",
+                                         .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
+    const uint64_t points = bases.bytes / (copies * sizeof(quern_g1));
+    QN_REQUIRE(*count <= points, "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases", *count, points);
+    return QUERN_OK;
+}
+
+quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
+                       quern_scalar_form form) {
+    struct job job = {.bases = bases, .scalars = scalars, .copies = copies, .form = form};
+    QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
+    QN_TRY(qn_msm_check(bases, copies, scalars, form, &job.context, &job.count));
     quern_g1 total = {0};
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);

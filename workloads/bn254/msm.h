@@ -7,14 +7,17 @@
 #include "kernels/bn254/msm_args.h"
 #include "workloads/bn254/vector.h"
 
-/* No device sorts smaller tiles. */
-enum { QN_MSM_LEAST_TILE = 1024 };
+enum {
+    QN_MSM_LEAST_TILE = 1024,     /* no device sorts smaller tiles */
+    QN_MSM_CPU_STRETCH = 1 << 22, /* points: seconds of work, after which the progress callback is asked */
+};
 
 struct qn_msm_plan {
     msm_args args;  /* with the shape, the layout and `integers` */
     uint64_t count; /* of scalars */
     uint32_t chunk; /* the most that are sorted at once; the buckets last from chunk to chunk */
     uint64_t bytes; /* of scratch memory */
+    unsigned ranks; /* that pool their buckets: 1, or a whole team of CPUs, for which running is collective */
 };
 
 msm_shape qn_msm_shape(unsigned windows, unsigned copies);
@@ -23,10 +26,21 @@ msm_shape qn_msm_shape(unsigned windows, unsigned copies);
 struct qn_msm_plan qn_msm_plan(const struct qn_device_facts *facts, uint64_t count, unsigned copies,
                                uint64_t room);
 
+/* A rank's plan, for plain bases, if `ranks` pool their buckets. It may not fit the room. */
+struct qn_msm_plan qn_msm_pooled_plan(const struct qn_device_facts *facts, uint64_t count, unsigned windows,
+                                      unsigned ranks, uint64_t room);
+
+/* In units of one point's sorting and addition in one window. */
+double qn_msm_cost(const struct qn_device_facts *facts, const struct qn_msm_plan *plan);
+
 quern_status qn_msm_check_copies(unsigned copies);
 
-/* Operands: the scratch memory, the bases, the scalars. The request is the plan, and the result
- * a quern_g1. */
-quern_status qn_msm_run(const struct qn_run *run);
+/* Checks the arguments of quern_msm, and gives their context and the number of scalars. */
+quern_status qn_msm_check(quern_slice bases, unsigned copies, quern_slice scalars, quern_scalar_form form,
+                          quern_context **context, uint64_t *count);
+
+/* One operation, on as many bases as there are scalars, and no more scalars than the plan is for. */
+quern_status qn_msm_operate(struct qn_msm_plan plan, quern_g1 *sum, quern_slice bases, quern_slice scalars,
+                            quern_scalar_form form);
 
 #endif

@@ -1,6 +1,9 @@
 /* Runs a planned MSM: sorts and accumulates each chunk, reduces the buckets, and ends on the host. */
 #include "workloads/bn254/msm.h"
 
+#include "runtime/memory.h"
+#include "runtime/team/team.h"
+
 enum {
     GPU_SORT_ITEMS = 512,
     GPU_TILE = 8192,
@@ -142,6 +145,26 @@ static quern_status accumulate_chunk(struct msm *msm, struct qn_span bases, stru
     return combine(msm, MSM_DELIVER, 0, pieces);
 }
 
+/* Each rank is sent what the others have in one part of the buckets, and they empty theirs. So the ranks
+ * reduce each bucket once between them, and their results still add up to the whole. */
+static quern_status pool(struct msm *msm, unsigned ranks) {
+    quern_context *runner = msm->run->runner;
+    const unsigned rank = quern_team_describe(runner).rank;
+    const uint32_t part = msm->args.buckets / ranks;
+    const uint64_t bytes = part * sizeof(g1_affine);
+    struct msm own = *msm;
+    own.args.sums += rank * bytes;
+    own.args.step_kind = MSM_POOL;
+    for (unsigned step = 1; step < ranks; step++) {
+        const unsigned to = (rank + step) % ranks, from = (rank + ranks - step) % ranks;
+        const struct qn_span passed = scratch_at(msm, msm->args.sums + to * bytes);
+        QN_TRY(qn_team_pass_on(runner, to, from, (char *)passed.memory + passed.offset, bytes));
+        QN_TRY(add(&own, QN_KERNEL_bn254_buckets_combine, part, passed));
+        QN_TRY(empty_sums(msm, (uint64_t)to * part, part));
+    }
+    return QUERN_OK;
+}
+
 /* Bucket k counts k + 1 times, so a set is worth its total and 2^j times its slot for bit j. */
 static quern_g1 weigh_slots(msm_shape shape, u32 sets, const g1_xyzz *slots) {
     g1_xyzz sum = g1_infinity();
@@ -170,7 +193,7 @@ static quern_status reduce(struct msm *msm, quern_g1 *sum) {
     return QUERN_OK;
 }
 
-quern_status qn_msm_run(const struct qn_run *run) {
+static quern_status run_plan(const struct qn_run *run) {
     const struct qn_msm_plan *plan = run->request;
     struct msm msm = {run, &run->runner->facts, plan->args};
     msm.args.tile = tile_of(&msm);
@@ -181,5 +204,22 @@ quern_status qn_msm_run(const struct qn_run *run) {
             &msm, qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
             qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
     }
+    QN_TRY(pool(&msm, plan->ranks));
     return reduce(&msm, run->result);
+}
+
+quern_status qn_msm_operate(struct qn_msm_plan plan, quern_g1 *sum, quern_slice bases, quern_slice scalars,
+                            quern_scalar_form form) {
+    plan.count = scalars.bytes / sizeof(quern_fr);
+    plan.args.integers = form == QUERN_SCALARS_INTEGERS;
+    return qn_operate(scalars.buffer->context,
+                      &(struct qn_operation){.name = "MSM",
+                                             .test = qn_msm_test,
+                                             .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
+                                                          {QN_READ, &bases, 1, 0},
+                                                          {QN_READ, &scalars, 1, 0}},
+                                             .run = run_plan,
+                                             .request = &plan,
+                                             .result = sum,
+                                             .result_bytes = sizeof *sum});
 }
