@@ -174,9 +174,10 @@ static quern_status columns_are_divided(quern_context *context, void *kit) {
     return shares_are_in_order(context, kit, own, 101);
 }
 
-/* Scalar i is x^i and base i is y^i G, so the sum is a geometric series times G. */
-static quern_status sum_series(quern_context *context, struct kit *kit, quern_share own, uint64_t count) {
-    const quern_fr one = quern_fr_of(1), x = quern_fr_inverse(quern_fr_of(3)), y = quern_fr_of(~0UL),
+/* Scalar i is x^i, for x = 1 / divisor, and base i is y^i G, so the sum is a geometric series times G. */
+static quern_status sum_series(quern_context *context, struct kit *kit, quern_share own, uint64_t count,
+                               uint64_t divisor) {
+    const quern_fr one = quern_fr_of(1), x = quern_fr_inverse(quern_fr_of(divisor)), y = quern_fr_of(~0UL),
                    ratio = quern_fr_mul(x, y);
     QN_TRY(quern_buffer_create(context, own.count * sizeof x, &kit->buffers[0]));
     QN_TRY(quern_buffer_create(context, own.count * sizeof(quern_g1), &kit->buffers[1]));
@@ -198,7 +199,7 @@ static quern_status an_msm_is_shared_by_points(quern_context *context, void *kit
     quern_share own;
     QN_TRY(quern_msm_share(context, COUNT, &own));
     QN_TRY(shares_are_in_order(context, kit, own, COUNT));
-    return sum_series(context, kit, own, COUNT);
+    return sum_series(context, kit, own, COUNT, 3);
 }
 
 /* Enough points for buckets to go by the boards. */
@@ -206,7 +207,7 @@ static quern_status cpus_of_one_host_pool_their_buckets(quern_context *context, 
     struct kit *kit = user;
     const bool pools = kit->team.size > 1 && context->team->all_have_boards;
     const uint64_t each = pools ? 20000 : 10;
-    QN_TRY(sum_series(context, kit, (quern_share){kit->team.rank * each, each}, kit->team.size * each));
+    QN_TRY(sum_series(context, kit, (quern_share){kit->team.rank * each, each}, kit->team.size * each, 3));
     const uint64_t sent = quern_team_describe(context).bytes_sent - kit->team.bytes_sent;
     EXPECT(pools ? sent >= (kit->team.size - (uint64_t)1) << 20 : sent == 0);
     return QUERN_OK;

@@ -56,7 +56,7 @@ static void cards_exchange_by_peer_copies_by_pointers_and_through_the_host(void 
 }
 
 struct parts {
-    uint64_t counts[3];
+    uint64_t counts[3], divisor;
     quern_options options;
     bool pooled;
 };
@@ -66,8 +66,9 @@ static quern_status sum_parts(quern_context *context, void *user) {
     const uint64_t *counts = parts->counts;
     struct kit kit = {.team = quern_team_describe(context)};
     const uint64_t firsts[] = {0, counts[0], counts[0] + counts[1]};
-    const quern_status status = sum_series(
-        context, &kit, (quern_share){firsts[kit.team.rank], counts[kit.team.rank]}, firsts[2] + counts[2]);
+    const quern_status status =
+        sum_series(context, &kit, (quern_share){firsts[kit.team.rank], counts[kit.team.rank]},
+                   firsts[2] + counts[2], parts->divisor);
     empty_kit(&kit);
     QN_TRY(status);
     EXPECT((quern_team_describe(context).bytes_sent > kit.team.bytes_sent) == parts->pooled);
@@ -85,11 +86,12 @@ static quern_group *three_cpus(quern_options options) {
 static void buckets_are_pooled_only_if_every_rank_can_and_gains(void **state) {
     (void)state;
     struct parts cases[] = {
-        {{900, 1000, 1101}, {.guard_buffers = true}, true},
-        {{3000, 3000, 3000}, {.memory_limit = 2 << 20}, true}, /* in chunks */
-        {{1000, 0, 1000}, {0}, false},
-        {{3, 3, 5000}, {0}, false},
-        {{1000, 1000, 1000}, {.cross_check = "cpu:baseline"}, false},
+        {{900, 1000, 1101}, 3, {.guard_buffers = true}, true},
+        {{3000, 3000, 3000}, 3, {.memory_limit = 2 << 20}, true}, /* in chunks */
+        {{1000, 0, 1000}, 3, {0}, false},
+        {{3, 3, 5000}, 3, {0}, false},
+        {{1000, 1000, 1000}, 1, {0}, false}, /* all scalars are 1 */
+        {{1000, 1000, 1000}, 3, {.cross_check = "cpu:baseline"}, false},
     };
     for (size_t k = 0; k < QN_COUNT(cases); k++) {
         quern_group *group = three_cpus(cases[k].options);
@@ -107,7 +109,7 @@ static quern_status launch_until_fuse(void *device, void *stream, const struct q
 
 static void a_failure_at_any_launch_of_a_pooled_msm_is_everyones(void **state) {
     (void)state;
-    struct parts parts = {{300, 300, 300}, {0}, true};
+    struct parts parts = {{300, 300, 300}, 3, {0}, true};
     struct qn_backend fused = qn_backend_cpu;
     fused.launch = launch_until_fuse;
     quern_group *group = three_cpus(parts.options);

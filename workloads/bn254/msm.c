@@ -84,7 +84,7 @@ static quern_status request(struct job *job, uint64_t first) {
 static quern_status sum_stretch(const struct job *job, const quern_slice slices[2], quern_g1 *sum) {
     const struct qn_msm_plan plan =
         qn_msm_plan(&job->context->facts, qn_min(job->stretch, job->count), job->copies, job->room);
-    return qn_msm_operate(plan, sum, slices[0], slices[1], job->form);
+    return qn_msm_operate(plan, &(struct qn_msm_input){slices[0], slices[1], job->copies, job->form}, sum);
 }
 
 static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
@@ -107,15 +107,14 @@ static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
     return QUERN_OK;
 }
 
-quern_status qn_msm_check(quern_slice bases, unsigned copies, quern_slice scalars, quern_scalar_form form,
-                          quern_context **context, uint64_t *count) {
-    QN_REQUIRE((unsigned)form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
-    QN_TRY(qn_msm_check_copies(copies));
-    QN_TRY(qn_vector_of("MSM", scalars, context, count));
-    QN_TRY(qn_check_slices(
-        *context, &(struct qn_operation){.name = "MSM",
-                                         .operands = {{QN_READ, &bases, 1, 0}, {QN_READ, &scalars, 1, 0}}}));
-    const uint64_t points = bases.bytes / (copies * sizeof(quern_g1));
+quern_status qn_msm_check(const struct qn_msm_input *input, quern_context **context, uint64_t *count) {
+    QN_REQUIRE((unsigned)input->form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
+    QN_TRY(qn_msm_check_copies(input->copies));
+    QN_TRY(qn_vector_of("MSM", input->scalars, context, count));
+    QN_TRY(qn_check_slices(*context, &(struct qn_operation){.name = "MSM",
+                                                            .operands = {{QN_READ, &input->bases, 1, 0},
+                                                                         {QN_READ, &input->scalars, 1, 0}}}));
+    const uint64_t points = input->bases.bytes / (input->copies * sizeof(quern_g1));
     QN_REQUIRE(*count <= points, "the MSM has %" PRIu64 " scalars, but %" PRIu64 " bases", *count, points);
     return QUERN_OK;
 }
@@ -124,7 +123,7 @@ quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_
                        quern_scalar_form form) {
     struct job job = {.bases = bases, .scalars = scalars, .copies = copies, .form = form};
     QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
-    QN_TRY(qn_msm_check(bases, copies, scalars, form, &job.context, &job.count));
+    QN_TRY(qn_msm_check(&(struct qn_msm_input){bases, scalars, copies, form}, &job.context, &job.count));
     quern_g1 total = {0};
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);

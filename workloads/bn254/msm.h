@@ -12,6 +12,12 @@ enum {
     QN_MSM_CPU_STRETCH = 1 << 22, /* points: seconds of work, after which the progress callback is asked */
 };
 
+struct qn_msm_input {
+    quern_slice bases, scalars;
+    unsigned copies;
+    quern_scalar_form form;
+};
+
 struct qn_msm_plan {
     msm_args args;  /* with the shape, the layout and `integers` */
     uint64_t count; /* of scalars */
@@ -35,12 +41,15 @@ double qn_msm_cost(const struct qn_device_facts *facts, const struct qn_msm_plan
 
 quern_status qn_msm_check_copies(unsigned copies);
 
-/* Checks the arguments of quern_msm, and gives their context and the number of scalars. */
-quern_status qn_msm_check(quern_slice bases, unsigned copies, quern_slice scalars, quern_scalar_form form,
-                          quern_context **context, uint64_t *count);
+/* Checks what quern_msm is given, and gives its context and the number of scalars. */
+quern_status qn_msm_check(const struct qn_msm_input *input, quern_context **context, uint64_t *count);
 
-/* One operation, on as many bases as there are scalars, and no more scalars than the plan is for. */
-quern_status qn_msm_operate(struct qn_msm_plan plan, quern_g1 *sum, quern_slice bases, quern_slice scalars,
-                            quern_scalar_form form);
+/* One operation, on no more scalars than the plan is for. */
+quern_status qn_msm_operate(struct qn_msm_plan plan, const struct qn_msm_input *input, quern_g1 *sum);
+
+/* Collective, within a job. Gives the rank's plan if the team is to pool its buckets, and otherwise sets only
+ * the plan's `ranks`, to 1. */
+quern_status qn_msm_agree_to_pool(quern_context *context, const struct qn_msm_input *input,
+                                  struct qn_msm_plan *plan);
 
 #endif

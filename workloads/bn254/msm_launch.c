@@ -204,22 +204,22 @@ static quern_status run_plan(const struct qn_run *run) {
             &msm, qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
             qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
     }
-    QN_TRY(pool(&msm, plan->ranks));
+    if (plan->ranks > 1)
+        QN_TRY(pool(&msm, plan->ranks));
     return reduce(&msm, run->result);
 }
 
-quern_status qn_msm_operate(struct qn_msm_plan plan, quern_g1 *sum, quern_slice bases, quern_slice scalars,
-                            quern_scalar_form form) {
-    plan.count = scalars.bytes / sizeof(quern_fr);
-    plan.args.integers = form == QUERN_SCALARS_INTEGERS;
-    return qn_operate(scalars.buffer->context,
-                      &(struct qn_operation){.name = "MSM",
-                                             .test = qn_msm_test,
-                                             .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
-                                                          {QN_READ, &bases, 1, 0},
-                                                          {QN_READ, &scalars, 1, 0}},
-                                             .run = run_plan,
-                                             .request = &plan,
-                                             .result = sum,
-                                             .result_bytes = sizeof *sum});
+quern_status qn_msm_operate(struct qn_msm_plan plan, const struct qn_msm_input *input, quern_g1 *sum) {
+    plan.count = input->scalars.bytes / sizeof(quern_fr);
+    plan.args.integers = input->form == QUERN_SCALARS_INTEGERS;
+    const struct qn_operation operation = {.name = "MSM",
+                                           .test = qn_msm_test,
+                                           .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
+                                                        {QN_READ, &input->bases, 1, 0},
+                                                        {QN_READ, &input->scalars, 1, 0}},
+                                           .run = run_plan,
+                                           .request = &plan,
+                                           .result = sum,
+                                           .result_bytes = sizeof *sum};
+    return qn_operate(input->scalars.buffer->context, &operation);
 }
