@@ -60,6 +60,7 @@ test_ranks() {
         OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
     done
     OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np 3 "$1/tests/team/team_ranks" cpu
+    OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np 2 "$1/msm_ranks" 10 1
     for script in test_team test_sim_team; do
         OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
             python3 -B "tests/cli/$script.py"
