@@ -68,17 +68,19 @@ static quern_status add_subject(struct check *check, const char *id, const quern
     return QUERN_OK;
 }
 
+/* Within one build, what can still differ is how the work is split among threads. */
+static quern_status add_baseline(struct check *check, const char *id, const quern_options *chosen) {
+    check->reference.options.threads = 1;
+    return add_subject(check, id, chosen);
+}
+
 static quern_status add_cpu_builds(struct check *check, const quern_options *chosen) {
     for (size_t i = 0; i < QN_COUNT(vector_builds); i++) {
         const quern_status status = add_subject(check, vector_builds[i], chosen);
         if (status == QUERN_NO_MEMORY)
             return status;
     }
-    if (check->subject_count)
-        return QUERN_OK;
-    /* With a single build, what can still differ is how the work is split among threads. */
-    check->reference.options.threads = 1;
-    return add_subject(check, "cpu", chosen);
+    return check->subject_count ? QUERN_OK : add_baseline(check, "cpu", chosen);
 }
 
 static quern_status open_devices(struct check *check, const quern_options *chosen) {
@@ -89,7 +91,9 @@ static quern_status open_devices(struct check *check, const quern_options *chose
              strncmp(id, "cpu", strlen("cpu")) == 0 ? "cpu:baseline" : "cpu");
     check->reference.options =
         (quern_options){.threads = chosen->threads, .log = chosen->log, .user = chosen->user};
-    QN_TRY(strcmp(id, "cpu") == 0 ? add_cpu_builds(check, chosen) : add_subject(check, id, chosen));
+    QN_TRY(strcmp(id, "cpu") == 0                 ? add_cpu_builds(check, chosen)
+           : strcmp(id, check->reference.id) == 0 ? add_baseline(check, id, chosen)
+                                                  : add_subject(check, id, chosen));
     return open_device(&check->reference);
 }
 

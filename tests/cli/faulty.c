@@ -1,5 +1,6 @@
-/* Makes kernels wrong on every CPU build but the baseline, in the way that the variable FAULT names. Linked
- * with the command and with --wrap=qn_launch, it shows what `quern check` and `quern bench` catch. */
+/* Makes kernels wrong on every CPU build but the baseline, or on several threads of any, in the way that the
+ * variable FAULT names. Linked with the command and with --wrap=qn_launch, it shows what `quern check` and
+ * `quern bench` catch. */
 #include "kernels/probe/args.h"
 #include "runtime/context.h"
 
@@ -28,7 +29,7 @@ static quern_status launch_butterfly(quern_context *context, const struct qn_lau
     struct qn_launch changed = *launch;
     changed.args = &args;
     /* The known-answer test has fewer elements. */
-    if (fault_is("last element") && args.count > 16)
+    if ((fault_is("last element") || fault_is("threads")) && args.count > 16)
         args.count--;
     if (fault_is("overrun") && args.count == 17)
         ((char *)first_buffer(launch))[args.count * sizeof(uint32_t)] ^= 1;
@@ -50,7 +51,9 @@ static quern_status launch_pass(quern_context *context, const struct qn_launch *
 }
 
 quern_status __wrap_qn_launch(quern_context *context, const struct qn_launch *launch) {
-    if (!qn_is_host(context) || strcmp(context->facts.info.id, "cpu:baseline") == 0)
+    const bool spared = fault_is("threads") ? context->facts.info.compute_units == 1
+                                            : strcmp(context->facts.info.id, "cpu:baseline") == 0;
+    if (!qn_is_host(context) || spared)
         return __real_qn_launch(context, launch);
     if (launch->kernel == QN_KERNEL_probe_integer_butterfly)
         return launch_butterfly(context, launch);

@@ -14,7 +14,7 @@ class Sound(CommandTest):
         answer = self.answer("check")
         self.assertEqual((answer["operations"], answer["mismatches"]), (len(names), 0))
         self.assertGreater(answer["cases"], 10 * len(names))
-        self.assertNotEqual(answer["device"], answer["reference"])
+        self.assertEqual(answer["reference"], "cpu:baseline" if answer["device"].startswith("cpu") else "cpu")
 
     def test_a_word_names_an_operation_or_a_family(self):
         self.assertEqual(self.answer("check", "buffer-fill", "--small")["operations"], 1)
@@ -51,6 +51,10 @@ class Faulty(CommandTest):
         self.assert_caught(
             "last element", "butterfly", r"17 words: .*\[16\] is 0x\w+, not 0x\w+; 1 of 17 differ"
         )
+
+    def test_the_baseline_is_compared_with_one_thread_of_itself(self):
+        words = "check", "butterfly", "--small", "--device", "cpu:baseline", "--threads", 2
+        self.assertIn("17 words", self.quern(*words, program=FAULTY, FAULT="threads", code=1).stderr)
 
     def test_an_error_in_the_eleventh_digit_is_caught(self):
         self.assert_caught("drift", "sim-matrix", r"amplitude\[\d+\]\.re is \S+, not \S+ within")
