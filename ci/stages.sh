@@ -41,10 +41,15 @@ strict_test() {
         "-DQUERN_NVCC=$tools/cuda-$2/bin/nvcc" -DQUERN_PYTHON=ON "-DPython_EXECUTABLE=$(command -v python3)" "${@:3}"
 }
 
+# complete_test FOLDER CMAKE_OPTION builds the HIP stand-in too, so that ci/lint has flags for every file.
+complete_test() {
+    need_nvcc 12.9 # HIP's headers do not compile with CUDA 13
+    strict_test "$1" 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9" "$2"
+}
+
 # The stages down to lint use the build that this one leaves.
 stage_test() {
-    need_nvcc 12.9 # HIP's headers do not compile with CUDA 13
-    strict_test build-ci 13.0 "-DQUERN_HIP_STAND_IN=$tools/cuda-12.9" -DQUERN_CUDA_TARGETS=90
+    complete_test build-ci -DQUERN_CUDA_TARGETS=90
 }
 
 # The back ends' own tests do not depend on QUERN_DEVICE.

@@ -190,7 +190,7 @@ quern_status quern_team_join(const quern_options *options, const quern_transport
     quern_context stand_in = {0};
     bool failed = qn_team_create(transport, &stand_in.team) != QUERN_OK;
     quern_status status = on_any_rank(transport, &failed);
-    if (status != QUERN_OK || failed) {
+    if (status != QUERN_OK || failed || !stand_in.team) {
         if (!stand_in.team && transport->close)
             transport->close(transport->user);
         qn_team_leave(&stand_in);
