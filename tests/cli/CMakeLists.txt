@@ -11,7 +11,8 @@ string(JOIN " " emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.+)\\.py$" "cli_\\1" name ${script})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  # Named as a target, the host's Python would be run under a cross build's emulator.
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${script})
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     QUERN_PROGRAM=$<TARGET_FILE:quern_cli> QUERN_FAULTY=$<TARGET_FILE:quern_faulty> "QUERN_EMULATOR=${emulator}")
 endforeach()
