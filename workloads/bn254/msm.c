@@ -9,10 +9,8 @@ enum { MOST_STRETCH = 1 << 24 };
 
 struct job {
     quern_context *context;
-    quern_slice bases, scalars;
+    struct qn_msm_input input;
     uint64_t count;
-    unsigned copies;
-    quern_scalar_form form;
     uint64_t stretch; /* points in one operation */
     uint64_t room;    /* for its scratch memory */
     bool streaming;
@@ -20,7 +18,7 @@ struct job {
 };
 
 static uint64_t base_bytes(const struct job *job) {
-    return job->copies * sizeof(quern_g1);
+    return job->input.copies * sizeof(quern_g1);
 }
 
 static uint64_t parked_bytes(quern_slice slice) {
@@ -31,13 +29,13 @@ static uint64_t parked_bytes(quern_slice slice) {
 static bool is_hopeless(const struct job *job, uint64_t room) {
     return qn_may_leave_device(job->context) &&
            (job->context->too_full ||
-            qn_msm_plan(&job->context->facts, job->stretch, job->copies, 0).bytes > room);
+            qn_msm_plan(&job->context->facts, job->stretch, job->input.copies, 0).bytes > room);
 }
 
 /* The windows get two fifths of the room. */
 static void plan_streaming(struct job *job) {
-    const uint64_t window_bytes = 2 * ((job->bases.buffer->parked ? base_bytes(job) : 0) +
-                                       (job->scalars.buffer->parked ? sizeof(quern_fr) : 0));
+    const uint64_t window_bytes = 2 * ((job->input.bases.buffer->parked ? base_bytes(job) : 0) +
+                                       (job->input.scalars.buffer->parked ? sizeof(quern_fr) : 0));
     const uint64_t most = qn_min(qn_max(job->room * 2 / 5 / qn_max(window_bytes, 1), 1), MOST_STRETCH);
     job->streaming = true;
     job->stretch = qn_divide_up(job->count, qn_divide_up(job->count, most));
@@ -49,9 +47,9 @@ static void plan_streaming(struct job *job) {
 static quern_status plan_stretches(struct job *job) {
     quern_context *context = job->context;
     job->stretch = context->facts.info.is_gpu ? job->count : qn_min(job->count, QN_MSM_CPU_STRETCH);
-    const uint64_t wanted = quern_msm_need(context, job->stretch, job->copies),
-                   parked = parked_bytes(job->bases) + parked_bytes(job->scalars);
-    const bool away = job->bases.buffer->away || job->scalars.buffer->away;
+    const uint64_t wanted = quern_msm_need(context, job->stretch, job->input.copies),
+                   parked = parked_bytes(job->input.bases) + parked_bytes(job->input.scalars);
+    const bool away = job->input.bases.buffer->away || job->input.scalars.buffer->away;
     QN_TRY(qn_scratch_room(context, wanted + parked, &job->room));
     const bool fits = job->room == wanted + parked && !away && !context->too_full;
     if (fits || is_hopeless(job, parked ? job->room * 3 / 5 : job->room)) {
@@ -68,9 +66,9 @@ static quern_status plan_stretches(struct job *job) {
 /* The bases and the scalars of the stretch that starts at `first`. */
 static void cut(const struct job *job, uint64_t first, quern_slice slices[2]) {
     const uint64_t count = qn_min(job->stretch, job->count - first);
-    slices[0] = (quern_slice){job->bases.buffer, job->bases.offset + first * base_bytes(job),
+    slices[0] = (quern_slice){job->input.bases.buffer, job->input.bases.offset + first * base_bytes(job),
                               count * base_bytes(job)};
-    slices[1] = qn_elements(job->scalars, first, count);
+    slices[1] = qn_elements(job->input.scalars, first, count);
 }
 
 static quern_status request(struct job *job, uint64_t first) {
@@ -83,8 +81,9 @@ static quern_status request(struct job *job, uint64_t first) {
 
 static quern_status sum_stretch(const struct job *job, const quern_slice slices[2], quern_g1 *sum) {
     const struct qn_msm_plan plan =
-        qn_msm_plan(&job->context->facts, qn_min(job->stretch, job->count), job->copies, job->room);
-    return qn_msm_operate(plan, &(struct qn_msm_input){slices[0], slices[1], job->copies, job->form}, sum);
+        qn_msm_plan(&job->context->facts, qn_min(job->stretch, job->count), job->input.copies, job->room);
+    return qn_msm_operate(
+        plan, &(struct qn_msm_input){slices[0], slices[1], job->input.copies, job->input.form}, sum);
 }
 
 static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
@@ -121,9 +120,9 @@ quern_status qn_msm_check(const struct qn_msm_input *input, quern_context **cont
 
 quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
                        quern_scalar_form form) {
-    struct job job = {.bases = bases, .scalars = scalars, .copies = copies, .form = form};
+    struct job job = {.input = {bases, scalars, copies, form}};
     QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
-    QN_TRY(qn_msm_check(&(struct qn_msm_input){bases, scalars, copies, form}, &job.context, &job.count));
+    QN_TRY(qn_msm_check(&job.input, &job.context, &job.count));
     quern_g1 total = {0};
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);
