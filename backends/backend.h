@@ -78,6 +78,9 @@ struct qn_backend {
     /* Host memory for fast transfers. `handle` is whatever unpin needs. */
     quern_status (*pin)(void *device, uint64_t bytes, void **host, void **handle);
     void (*unpin)(void *device, void *host, void *handle);
+    /* Optional: the same for whole pages that the caller has. */
+    quern_status (*pin_in_place)(void *device, void *host, uint64_t bytes);
+    void (*unpin_in_place)(void *device, void *host);
 
     /* These may return before the work is done; host memory stays valid until the stream is waited for. */
     quern_status (*upload)(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -39,6 +40,7 @@ static const char *exchange(void *user, unsigned to, const void *sent, size_t se
                            link->communicator, MPI_STATUS_IGNORE));
 }
 
+/* The first whole page of a rank's part of the window is the same one in every process. */
 static char *board(void *user, unsigned rank) {
     const struct link *link = user;
     if (link->boards == MPI_WIN_NULL)
@@ -54,7 +56,7 @@ static char *board(void *user, unsigned rank) {
     char *memory = NULL;
     if (place != MPI_UNDEFINED)
         MPI_Win_shared_query(link->boards, place, &bytes, &unit, (void *)&memory);
-    return memory;
+    return memory ? memory + -(uintptr_t)memory % (uintptr_t)getpagesize() : NULL;
 }
 
 /* MPI keeps a shared window in /dev/shm, which is small in containers, and may not survive its being full. */
@@ -66,8 +68,8 @@ static MPI_Win open_boards(MPI_Comm host, unsigned ranks) {
     void *mine;
     MPI_Comm_set_errhandler(host, MPI_ERRORS_RETURN);
     if (MPI_Allreduce(MPI_IN_PLACE, &possible, 1, MPI_INT, MPI_LAND, host) != MPI_SUCCESS || !possible ||
-        MPI_Win_allocate_shared(QUERN_BOARD_BYTES, 1, MPI_INFO_NULL, host, (void *)&mine, &boards) !=
-            MPI_SUCCESS)
+        MPI_Win_allocate_shared(QUERN_BOARD_BYTES + getpagesize(), 1, MPI_INFO_NULL, host, (void *)&mine,
+                                &boards) != MPI_SUCCESS)
         return MPI_WIN_NULL;
     return boards;
 }

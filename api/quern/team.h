@@ -84,7 +84,8 @@ typedef struct {
     /* A rank is ignored if its bytes are 0. */
     const char *(*exchange)(void *user, unsigned to, const void *sent, size_t sent_bytes, unsigned from,
                             void *received, size_t received_bytes);
-    /* Optional, and not collective. A rank's board: memory that the ranks of its host all reach; or NULL. */
+    /* Optional, and not collective. A rank's board: memory that the ranks of its host all reach; or NULL. It
+     * has QUERN_BOARD_BYTES, and cards copy faster if it starts a page. */
     char *(*board)(void *user, unsigned rank);
     void (*close)(void *user); /* with the context, or if none could be made */
     void *user;

@@ -118,21 +118,30 @@ static void release(void *device, void *memory) {
     WITHIN(device, qn_cuda.cuMemFree(memory));
 }
 
+static quern_status pin_in_place(void *device, void *host, uint64_t bytes) {
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemHostRegister(host, bytes, CU_HOST_REGISTER_PORTABLE)),
+                         "pin host memory");
+}
+
+static void unpin_in_place(void *device, void *host) {
+    WITHIN(device, qn_cuda.cuMemHostUnregister(host));
+}
+
 /* Our own huge pages, touched by all cores, are pinned much sooner than cuMemHostAlloc's small ones. Whole
  * huge pages also keep two registered ranges from sharing a page. */
 static quern_status pin(void *device, uint64_t bytes, void **host, void **handle) {
     *handle = NULL;
     bytes = qn_max(bytes, 2 << 20);
     QN_TRY(qn_host_allocate(bytes, host));
-    const int result = WITHIN(device, qn_cuda.cuMemHostRegister(*host, bytes, CU_HOST_REGISTER_PORTABLE));
-    if (result != CU_SUCCESS)
+    const quern_status status = pin_in_place(device, *host, bytes);
+    if (status != QUERN_OK)
         free(*host);
-    return qn_cuda_check(result, "pin host memory");
+    return status;
 }
 
 static void unpin(void *device, void *host, void *handle) {
     (void)handle;
-    WITHIN(device, qn_cuda.cuMemHostUnregister(host));
+    unpin_in_place(device, host);
     free(host);
 }
 
@@ -269,6 +278,8 @@ const struct qn_backend qn_backend_cuda = {
     .release = release,
     .pin = pin,
     .unpin = unpin,
+    .pin_in_place = pin_in_place,
+    .unpin_in_place = unpin_in_place,
     .upload = upload,
     .download = download,
     .copy = copy,

@@ -24,6 +24,7 @@ struct hipDeviceProp_t;
     X(DeviceAttributeMultiprocessorCount, 63) \
     X(DeviceAttributeMaxSharedMemoryPerBlock, 74) \
     X(HostMallocDefault, 0) \
+    X(HostRegisterPortable, 1) \
     X(StreamNonBlocking, 1)
 
 /* The words of hipModuleLaunchKernel's `extra`. */
@@ -48,6 +49,8 @@ struct hipDeviceProp_t;
     X(unsigned, Free, (void *memory)) \
     X(unsigned, HostMalloc, (void **host, size_t bytes, unsigned flags)) \
     X(unsigned, HostFree, (void *host)) \
+    X(unsigned, HostRegister, (void *host, size_t bytes, unsigned flags)) \
+    X(unsigned, HostUnregister, (void *host)) \
     X(unsigned, MemcpyAsync, (void *to, const void *from, size_t bytes, unsigned kind, qn_hip_stream stream)) \
     X(unsigned, MemsetAsync, (void *to, int value, size_t bytes, qn_hip_stream stream)) \
     X(unsigned, ModuleLoadData, (qn_hip_module *module, const void *image)) \

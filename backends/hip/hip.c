@@ -77,6 +77,15 @@ static void unpin(void *device, void *host, void *handle) {
     WITHIN(device, qn_hip.HostFree(host));
 }
 
+static quern_status pin_in_place(void *device, void *host, uint64_t bytes) {
+    return qn_hip_check(WITHIN(device, qn_hip.HostRegister(host, bytes, qn_hipHostRegisterPortable)),
+                        "pin host memory");
+}
+
+static void unpin_in_place(void *device, void *host) {
+    WITHIN(device, qn_hip.HostUnregister(host));
+}
+
 static quern_status set_up(struct hip *hip) {
     QN_TRY(qn_hip_find_code(hip->card, &hip->images));
     void *table = NULL, *staged = NULL, *unused = NULL;
@@ -248,6 +257,8 @@ const struct qn_backend qn_backend_hip = {
     .release = release,
     .pin = pin,
     .unpin = unpin,
+    .pin_in_place = pin_in_place,
+    .unpin_in_place = unpin_in_place,
     .upload = upload,
     .download = download,
     .copy = copy,

@@ -1,5 +1,5 @@
 /* Moves data between ranks, in pieces: by a peer copy within one process, from and to device memory where the
- * transport takes that, by the sender's board between CPUs of one host, and otherwise through pinned host
+ * transport takes that, by the sender's board between ranks of one host, and otherwise through pinned host
  * memory.
  *
  * Once an exchange has begun every rank sees it through, whatever its own device does, and failures are
@@ -34,6 +34,7 @@ struct exchange {
     quern_buffer *bounce; /* on the device, for a piece that cannot land in place yet */
     uint64_t piece;
     bool has_boards;     /* some rank may use one */
+    char *ours, *theirs; /* the boards that this rank sends and receives by, or NULL */
     quern_status status; /* of this rank's device */
 };
 
@@ -60,29 +61,34 @@ static bool can_land_on_device(const struct exchange *x) {
     return x->in.bytes && !x->in.host && (!x->in_place || x->bounce);
 }
 
+static bool is_on_this_host(const struct qn_team *team, const struct end *end) {
+    return end->bytes >= LEAST_BOARD_BYTES && qn_board_of(team, end->rank);
+}
+
 static quern_status prepare(struct exchange *x, struct qn_offer *offer) {
     quern_context *context = x->context;
     struct qn_team *team = context->team;
     const unsigned size = team->transport.size;
     QN_REQUIRE((!x->out.bytes || x->out.rank < size) && (!x->in.bytes || x->in.rank < size),
                "an exchange names a rank beyond the team's %u", size);
-    const bool peers = team->in_one_process && context->backend->copy_from_peer;
+    const bool peers = team->in_one_process && context->backend->copy_from_peer,
+               direct = peers || transport_takes_pointers(context);
     const uint64_t piece =
         qn_min(qn_max(x->out.bytes, x->in.bytes), context->facts.info.is_gpu ? GPU_PIECE_BYTES : PIECE_BYTES);
-    if (x->in_place && !x->in.host && (peers || transport_takes_pointers(context)))
+    if (x->in_place && !x->in.host && direct)
         qn_buffer_create_resident(context, piece, &x->bounce); /* without it, pieces go by the host */
-    *offer = (struct qn_offer){.sent_bytes = x->out.bytes,
-                               .received_bytes = x->in.bytes,
-                               .to = x->out.rank,
-                               .from = x->in.rank,
-                               .is_gpu = context->facts.info.is_gpu,
-                               .takes_peer_copy = peers && can_land_on_device(x),
-                               .takes_board = qn_is_host(context) &&
-                                              qn_max(x->out.bytes, x->in.bytes) >= LEAST_BOARD_BYTES &&
-                                              qn_board_of(team, team->transport.rank),
-                               .backend = context->backend,
-                               .device = context->device,
-                               .sent = peers && !x->out.host ? x->out.span : (struct qn_span){0}};
+    *offer =
+        (struct qn_offer){.sent_bytes = x->out.bytes,
+                          .received_bytes = x->in.bytes,
+                          .to = x->out.rank,
+                          .from = x->in.rank,
+                          .is_gpu = context->facts.info.is_gpu,
+                          .takes_peer_copy = peers && can_land_on_device(x),
+                          .takes_board = !direct && qn_board_of(team, team->transport.rank) &&
+                                         (is_on_this_host(team, &x->out) || is_on_this_host(team, &x->in)),
+                          .backend = context->backend,
+                          .device = context->device,
+                          .sent = peers && !x->out.host ? x->out.span : (struct qn_span){0}};
     if (team->staging_bytes < piece) {
         quern_pinned_destroy(context, team->staging);
         team->staging = NULL;
@@ -106,10 +112,21 @@ static quern_status match_offers(struct exchange *x, uint64_t *longest) {
                    "what rank %u sends and receives in an exchange is not what its partners do", rank);
         *longest = qn_max(*longest, offer->sent_bytes);
         x->has_boards |= offer->takes_board != 0;
-        if ((sender || receiver) && !offer->is_gpu)
+        if ((sender || receiver) && (!offer->is_gpu || offer->takes_board))
             x->piece = PIECE_BYTES;
     }
     return QUERN_OK;
+}
+
+static void choose_boards(struct exchange *x) {
+    const struct qn_team *team = x->context->team;
+    const unsigned rank = team->transport.rank;
+    x->ours = x->out.bytes ? qn_board_between(team, rank, x->out.rank) : NULL;
+    x->theirs = x->in.bytes ? qn_board_between(team, x->in.rank, rank) : NULL;
+    if (x->ours && !x->out.host)
+        qn_pin_board(x->context, rank);
+    if (x->theirs && !x->in.host)
+        qn_pin_board(x->context, x->in.rank);
 }
 
 /* Waits for a step on the device, and keeps the first failure. */
@@ -118,25 +135,6 @@ static void settle(struct exchange *x, quern_status status) {
         status = quern_context_wait(x->context);
     if (x->status == QUERN_OK)
         x->status = status;
-}
-
-static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
-    quern_context *context = x->context;
-    if (x->out.host)
-        return x->out.host + at;
-    if (transport_takes_pointers(context))
-        return pointer_of(span_at(&x->out, at));
-    settle(x, context->backend->download(context->device, context->stream->handle, context->team->staging,
-                                         span_at(&x->out, at), bytes));
-    return context->team->staging;
-}
-
-/* The board by which a piece goes from one rank to another, one of them this; or NULL. */
-static char *board_between(const struct qn_team *team, unsigned from, unsigned to) {
-    return team->greetings[from].offer.takes_board && team->greetings[to].offer.takes_board &&
-                   qn_board_of(team, to)
-               ? qn_board_of(team, from)
-               : NULL;
 }
 
 /* Tells one rank, and hears from another, that a board may be used. */
@@ -150,9 +148,43 @@ static quern_status pass_turn(const struct qn_team *team, unsigned to, bool tell
     return qn_transported(failure);
 }
 
-/* A transport copies with one thread, and these two copies use all of each rank's. */
-static void copy_on_cpu(struct exchange *x, struct qn_span to, struct qn_span from, uint64_t bytes) {
-    settle(x, x->context->backend->copy(x->context->device, x->context->stream->handle, to, from, bytes));
+/* A transport copies with one thread, and a CPU's back end with all of the rank's. */
+static void copy_on_host(struct exchange *x, char *to, char *from, uint64_t bytes) {
+    const quern_context *context = x->context;
+    if (qn_is_host(context))
+        settle(x, context->backend->copy(context->device, context->stream->handle, (struct qn_span){to, 0},
+                                         (struct qn_span){from, 0}, bytes));
+    else
+        memcpy(to, from, bytes);
+}
+
+/* A piece of what is sent, into host memory. */
+static void put(struct exchange *x, char *to, uint64_t at, uint64_t bytes) {
+    const quern_context *context = x->context;
+    if (x->out.host)
+        copy_on_host(x, to, x->out.host + at, bytes);
+    else
+        settle(x, context->backend->download(context->device, context->stream->handle, to,
+                                             span_at(&x->out, at), bytes));
+}
+
+/* A piece of what is received, from host memory. */
+static void take(struct exchange *x, char *from, uint64_t at, uint64_t bytes) {
+    const quern_context *context = x->context;
+    if (x->in.host)
+        copy_on_host(x, x->in.host + at, from, bytes);
+    else
+        settle(x, context->backend->upload(context->device, context->stream->handle, span_at(&x->in, at),
+                                           from, bytes));
+}
+
+static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
+    if (x->out.host)
+        return x->out.host + at;
+    if (transport_takes_pointers(x->context))
+        return pointer_of(span_at(&x->out, at));
+    put(x, x->context->team->staging, at, bytes);
+    return x->context->team->staging;
 }
 
 static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t out_bytes, uint64_t in_bytes) {
@@ -179,10 +211,8 @@ static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t ou
     QN_TRY(qn_transported(team->transport.exchange(team->transport.user, x->out.rank,
                                                    out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes,
                                                    x->in.rank, received, fetched ? 0 : in_bytes)));
-    if (in_bytes && staged && x->in.host)
-        memcpy(x->in.host + at, received, in_bytes);
-    else if (in_bytes && staged)
-        settle(x, backend->upload(context->device, stream, home, received, in_bytes));
+    if (in_bytes && staged)
+        take(x, received, at, in_bytes);
     else if (in_bytes && on_device && x->bounce)
         settle(x, backend->copy(context->device, stream, home, landing, in_bytes));
     return QUERN_OK;
@@ -194,14 +224,13 @@ static quern_status move_piece(struct exchange *x, uint64_t at) {
                    in_bytes = qn_min(x->piece, x->in.bytes - qn_min(at, x->in.bytes));
     if (!x->has_boards)
         return transport_piece(x, at, out_bytes, in_bytes);
-    char *ours = out_bytes ? board_between(team, team->transport.rank, x->out.rank) : NULL,
-         *theirs = in_bytes ? board_between(team, x->in.rank, team->transport.rank) : NULL;
+    char *ours = out_bytes ? x->ours : NULL, *theirs = in_bytes ? x->theirs : NULL;
     if (ours)
-        copy_on_cpu(x, (struct qn_span){ours, 0}, (struct qn_span){x->out.host, at}, out_bytes);
+        put(x, ours, at, out_bytes);
     QN_TRY(transport_piece(x, at, ours ? 0 : out_bytes, theirs ? 0 : in_bytes));
     QN_TRY(pass_turn(team, x->out.rank, ours, x->in.rank, theirs));
     if (theirs)
-        copy_on_cpu(x, (struct qn_span){x->in.host, at}, (struct qn_span){theirs, 0}, in_bytes);
+        take(x, theirs, at, in_bytes);
     return pass_turn(team, x->in.rank, theirs, x->out.rank, ours);
 }
 
@@ -212,6 +241,8 @@ static quern_status exchange(struct exchange *x, quern_status status) {
     status = qn_team_meet(x->context, status == QUERN_OK ? prepare(x, &offer) : status, &offer);
     if (status == QUERN_OK)
         status = match_offers(x, &longest);
+    if (status == QUERN_OK)
+        choose_boards(x);
     for (uint64_t at = 0; at < longest && status == QUERN_OK; at += x->piece)
         status = move_piece(x, at);
     quern_buffer_destroy(x->bounce);

@@ -23,6 +23,7 @@ static void destroy(struct qn_team *team) {
     for (int k = 0; k < QN_MOST_PROBES; k++)
         free(team->speeds[k].rates);
     free(team->greetings);
+    free((void *)team->pinned_boards);
     free((void *)team->messages);
     free(team);
 }
@@ -34,7 +35,8 @@ quern_status qn_team_create(const quern_transport *transport, struct qn_team **m
     team->transport = *transport;
     team->greetings = calloc(transport->size, sizeof *team->greetings);
     team->messages = (char(*)[QN_MESSAGE_BYTES])calloc(transport->size, sizeof *team->messages);
-    if (!team->greetings || !team->messages) {
+    team->pinned_boards = (char **)calloc(transport->size, sizeof *team->pinned_boards);
+    if (!team->greetings || !team->messages || !team->pinned_boards) {
         destroy(team);
         return qn_fail_host_memory();
     }
@@ -47,6 +49,7 @@ void qn_team_leave(quern_context *context) {
     if (!team)
         return;
     quern_pinned_destroy(context, team->staging);
+    qn_unpin_boards(context);
     if (team->transport.close)
         team->transport.close(team->transport.user);
     destroy(team);

@@ -39,15 +39,12 @@ struct qn_team {
     char told[QN_MESSAGE_BYTES]; /* the fallback that the other ranks know of */
     char *staging;               /* pinned: a piece on its way out, and one on its way in */
     uint64_t staging_bytes;
+    char **pinned_boards; /* each rank's, or NULL */
     struct {
         qn_speed_probe *probe;
         double *rates;
     } speeds[QN_MOST_PROBES];
 };
-
-static inline char *qn_board_of(const struct qn_team *team, unsigned rank) {
-    return team->transport.board ? team->transport.board(team->transport.user, rank) : NULL;
-}
 
 /* team.c */
 
@@ -65,6 +62,18 @@ void qn_team_begin_job(quern_context *context);
 quern_status qn_team_end_job(quern_context *context, quern_status status);
 
 quern_status qn_transported(const char *failure);
+
+/* boards.c */
+
+/* NULL if the rank has none, or is on another host. */
+char *qn_board_of(const struct qn_team *team, unsigned rank);
+
+/* The board by which the last offers send data from one rank to another, one of them this; or NULL. */
+char *qn_board_between(const struct qn_team *team, unsigned from, unsigned to);
+
+/* Pins a rank's board for this rank's card, if that can be done. Copies work either way. */
+void qn_pin_board(const quern_context *context, unsigned rank);
+void qn_unpin_boards(const quern_context *context);
 
 /* exchange.c */
 

@@ -3,6 +3,8 @@
 #include "tests/support/testing.h"
 #include "tests/team/cases.h"
 
+#include <stdatomic.h>
+
 /* The device under test, by turns with the CPU. */
 static quern_group *group_of(unsigned size, quern_options options) {
     char names[256] = "";
@@ -50,9 +52,54 @@ static void cards_exchange_by_peer_copies_by_pointers_and_through_the_host(void 
             quern_group_context(group, rank)->backend = &card;
             quern_group_context(group, rank)->team->transport.takes_cuda_pointers = path == 1;
         }
+        for (unsigned rank = 0; rank < 3 && path == 2; rank++) {
+            quern_group_context(group, rank)->team->transport.board = NULL;
+        }
         run_case(group, &team_cases[0]);
         quern_group_destroy(group);
     }
+}
+
+static _Alignas(1 << 16) char boards[3][QUERN_BOARD_BYTES];
+static atomic_int pins_made, pins_held;
+
+static char *aligned_board(void *user, unsigned rank) {
+    (void)user;
+    return boards[rank];
+}
+
+static quern_status pin_all_but_board_0(void *device, void *host, uint64_t bytes) {
+    (void)device;
+    if (host == boards[0] || bytes != sizeof boards[0])
+        return qn_fail(QUERN_NO_MEMORY, "no pinning");
+    pins_made++;
+    pins_held++;
+    return QUERN_OK;
+}
+
+static void count_unpin(void *device, void *host) {
+    (void)device, (void)host;
+    pins_held--;
+}
+
+/* Data goes both ways round a ring of three, so each of the two cards uses every board. */
+static void cards_pin_each_board_once_and_do_without_a_pin_that_is_refused(void **state) {
+    (void)state;
+    struct qn_backend card = qn_backend_cpu;
+    card.pin_in_place = pin_all_but_board_0;
+    card.unpin_in_place = count_unpin;
+    quern_group *group;
+    assert_ok(quern_group_create(&(quern_options){.device = "cpu,cpu,cpu"}, &group));
+    for (unsigned rank = 0; rank < 3; rank++) {
+        quern_context *context = quern_group_context(group, rank);
+        context->backend = rank < 2 ? &card : context->backend;
+        context->team->transport.board = aligned_board;
+    }
+    run_case(group, &team_cases[0]);
+    run_case(group, &team_cases[0]);
+    assert_int_equal(pins_made, 4);
+    quern_group_destroy(group);
+    assert_int_equal(pins_held, 0);
 }
 
 struct parts {
@@ -216,6 +263,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_case_passes_on_one_rank_and_on_three),
         cmocka_unit_test(cards_exchange_by_peer_copies_by_pointers_and_through_the_host),
+        cmocka_unit_test(cards_pin_each_board_once_and_do_without_a_pin_that_is_refused),
         cmocka_unit_test(buckets_are_pooled_only_if_every_rank_can_and_gains),
         cmocka_unit_test(a_failure_at_any_launch_of_a_pooled_msm_is_everyones),
         cmocka_unit_test(a_cancelled_search_says_where_to_resume),
