@@ -119,7 +119,7 @@ typedef struct {
     uint64_t x, z;
 } quern_pauli;
 
-/* <state|P|state> for each string. Strings with the same x share passes over the state. */
+/* <state|P|state> for each string. Give them in one call: up to 32 share a pass over the state. */
 QUERN_API quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count,
                                              double *values);
 

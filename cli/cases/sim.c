@@ -234,12 +234,13 @@ SIM_CASE(marginal) {
 
 SIM_CASE(expectation) {
     const uint64_t all = state_size(sim) - 1;
-    const size_t count = trial->size >= LARGE_QUBITS ? 7 : 37;
+    const size_t count = trial->size >= LARGE_QUBITS ? 21 : 75;
     quern_pauli *strings = trial_memory(trial, count, sizeof *strings);
-    /* The identity, all X, all Y and all Z; then random strings, many with the same X part. */
+    /* The identity, all X, all Y and all Z; then random strings, many with the same X part or nearly. */
     strings[1].x = strings[2].x = strings[2].z = strings[3].z = all;
     for (size_t i = 4; i < count; i++) {
-        strings[i].x = trial_below(trial, 8) ? strings[i - 1].x : trial_below(trial, all + 1);
+        const uint64_t change = (uint64_t)trial_below(trial, 2) << trial_below(trial, trial->size);
+        strings[i].x = trial_below(trial, 8) ? strings[i - 1].x ^ change : trial_below(trial, all + 1);
         strings[i].z = trial_below(trial, all + 1);
     }
     QN_TRY(quern_sim_expectation(sim, strings, 0, trial_reals(trial, "value", 0, 1, 1)));

@@ -32,7 +32,7 @@ QK_FUNCTION reals reals_select(u32 mask, u32 want, reals yes, reals no) {
     return yes;
 }
 
-/* Lane l is the number at base + offsets[l] bytes; offsets[0] is 0. */
+/* Lane l is the number at base + offsets[l] bytes. With one lane, the offset must be 0. */
 QK_FUNCTION complexes complexes_gather(const QK_GLOBAL u8 *base, QK_CONSTANT u64 *offsets) {
     (void)offsets;
     return *(const QK_GLOBAL complex1 *)base;

@@ -1,4 +1,5 @@
-/* The arguments of the simulator's kernels, other than the pass. Masks and indices are of the stored state.
+/* The arguments of the simulator's kernels, but for `pass` and `expect`. Masks and indices are of the stored
+ * state.
  */
 #ifndef QK_SIM_ARGS_H
 #define QK_SIM_ARGS_H
@@ -18,15 +19,6 @@ struct sim_walk {
 struct sim_weigh_args {
     struct sim_walk walk;
     u64 kept; /* the bits of the item's number that are not summed over */
-};
-
-#define SIM_STRINGS 8 /* Pauli strings in one launch */
-
-struct sim_expect_args {
-    struct sim_walk walk;
-    u64 x;
-    u64 z[SIM_STRINGS];
-    u64 imaginary; /* bit k: string k takes the products' imaginary parts */
 };
 
 struct sim_diagonal_args {

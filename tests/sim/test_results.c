@@ -106,13 +106,16 @@ static double reference_expectation(const struct pair *pair, size_t size, quern_
     return creal(sum);
 }
 
+/* More than a launch takes of each kind: no X or Y, one x, an x on one qubit, sums of those, and any x. */
 static void check_expectations(struct pair *pair, size_t size) {
-    enum { STRINGS = 25 };
+    enum { KINDS = 5, STRINGS = 35 * KINDS };
+    const uint64_t common = pair_below(pair, (unsigned)size);
     quern_pauli strings[STRINGS];
     double values[STRINGS];
     for (unsigned k = 0; k < STRINGS; k++) {
-        const uint64_t x = k % 2 ? strings[0].x : pair_below(pair, (unsigned)size);
-        strings[k] = (quern_pauli){k % 5 == 4 ? 0 : x, pair_below(pair, (unsigned)size)};
+        const uint64_t one = (uint64_t)1 << k / KINDS % pair->qubits,
+                       xs[KINDS] = {0, common, one, common ^ one, pair_below(pair, (unsigned)size)};
+        strings[k] = (quern_pauli){xs[k % KINDS], pair_below(pair, (unsigned)size)};
     }
     assert_ok(quern_sim_expectation(pair->sim, strings, STRINGS, values));
     for (unsigned k = 0; k < STRINGS; k++)

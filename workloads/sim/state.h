@@ -137,7 +137,7 @@ double qn_sim_tolerance(const quern_sim *sim);
 /* The known-answer test of a precision, unless the context has passed it. */
 quern_status qn_sim_trust(quern_context *context, unsigned real_bytes);
 
-/* access.c and sums.c */
+/* access.c, sums.c and expect.c */
 
 struct qn_range {
     uint64_t first;
@@ -151,6 +151,10 @@ quern_status qn_sim_write_range(quern_sim *sim, struct qn_range range, const que
 /* Between a slice and a range of the state, whose amplitudes `layout` numbers. */
 quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, const struct sim_layout *layout,
                              struct sim_transfer_args args, quern_slice slice);
+
+/* Launches a kernel that leaves `count` sums in the scratch, and gives them in memory to be freed. */
+quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
+                                 size_t count, void **sums);
 
 struct qn_numbered_string {
     quern_pauli string;

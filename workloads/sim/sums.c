@@ -1,11 +1,10 @@
-/* Marginal probabilities and Pauli expectation values: a kernel's partial sums, added up on the host. */
+/* Marginal probabilities: a kernel's partial sums, added up on the host. */
 #include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Launches a kernel that leaves `count` sums in the scratch, and gives them in memory to be freed. */
-static quern_status partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
+quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
                                  size_t count, void **sums) {
     QN_TRY(qn_sim_launch(sim, job, sim->scratch, launch));
     *sums = malloc(count * sim->real_bytes);
@@ -48,14 +47,14 @@ static quern_status read_slice(const quern_sim *sim, const struct qn_job *job,
 
     void *sums = NULL;
     const quern_status status =
-        partial_sums(sim, job,
-                     (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, weigh),
-                                        .groups = (uint32_t)qn_bit(qn_popcount(args.walk.group_bits)),
-                                        .items = SIM_ITEMS,
-                                        .shared_bytes = SIM_ITEMS * sim->real_bytes,
-                                        .args = &args,
-                                        .args_bytes = sizeof args},
-                     qn_bit(bits), &sums);
+        qn_sim_partial_sums(sim, job,
+                            (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, weigh),
+                                               .groups = (uint32_t)qn_bit(qn_popcount(args.walk.group_bits)),
+                                               .items = SIM_ITEMS,
+                                               .shared_bytes = SIM_ITEMS * sim->real_bytes,
+                                               .args = &args,
+                                               .args_bytes = sizeof args},
+                            qn_bit(bits), &sums);
     memset(values, 0, sizeof *values << count);
     for (uint64_t i = 0, outcome = 0; i < qn_bit(bits) && status == QUERN_OK; i++) {
         values[outcome] += qn_sim_real(sim, sums, i);
@@ -87,85 +86,4 @@ static quern_status marginal_of(quern_sim *sim, const unsigned *qubits, unsigned
 quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
                                 double *probabilities) {
     return QN_COLLECTIVE(sim, marginal_of(sim, qubits, count, probabilities));
-}
-
-static int by_x(const void *a, const void *b) {
-    const uint64_t first = ((const struct qn_numbered_string *)a)->string.x;
-    const uint64_t second = ((const struct qn_numbered_string *)b)->string.x;
-    return (first > second) - (first < second);
-}
-
-/* P|i> = i^y (-1)^(i.z) |i ^ x> for a string with y Ys. Indices i and i ^ x give conjugate products, so the
- * kernel visits one of each pair, and takes the real part if y is even and the imaginary part if it is odd.
- */
-static quern_status read_batch(const quern_sim *sim, const struct qn_job *job,
-                               const struct qn_numbered_string *batch, unsigned count, double *values) {
-    struct sim_expect_args args = {.x = qn_sim_stored_bits(sim, batch->string.x)};
-    const uint64_t free_bits = qn_low_bits(sim->stored) & ~(args.x ? qn_bit(qn_log2(args.x)) : 0);
-    args.walk = qn_sim_walk(0, free_bits, 0, log_scratch_reals(sim) - qn_log2(SIM_STRINGS));
-    for (unsigned k = 0; k < count; k++) {
-        args.z[k] = qn_sim_stored_bits(sim, batch[k].string.z);
-        args.imaginary |= (qn_popcount(args.z[k] & args.x) & 1) << k;
-    }
-    const size_t groups = qn_bit(qn_popcount(args.walk.group_bits));
-    void *sums = NULL;
-    const quern_status status =
-        partial_sums(sim, job,
-                     (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, expect),
-                                        .groups = (uint32_t)groups,
-                                        .items = SIM_ITEMS,
-                                        .shared_bytes = SIM_STRINGS * SIM_ITEMS * sim->real_bytes,
-                                        .args = &args,
-                                        .args_bytes = sizeof args},
-                     groups * SIM_STRINGS, &sums);
-    for (unsigned k = 0; k < count && status == QUERN_OK; k++) {
-        double sum = 0;
-        for (size_t g = 0; g < groups; g++)
-            sum += qn_sim_real(sim, sums, g * SIM_STRINGS + k);
-        const double sign = (qn_popcount(args.z[k] & args.x) + 1) & 2 ? -1 : 1;
-        values[batch[k].number] = sign * (args.x ? 2 : 1) * sum;
-    }
-    free(sums);
-    return status;
-}
-
-static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
-                                      double *values) {
-    const struct qn_strings *strings = request;
-    for (size_t first = 0, end = 0; first < strings->count; first = end) {
-        while (end < qn_min(strings->count, first + SIM_STRINGS) &&
-               by_x(&strings->sorted[first], &strings->sorted[end]) == 0)
-            end++;
-        QN_TRY(read_batch(sim, job, strings->sorted + first, (unsigned)(end - first), values));
-        if (end < strings->count)
-            QN_TRY(qn_progress(sim->context, "expectation values", (double)end / (double)strings->count));
-    }
-    return QUERN_OK;
-}
-
-static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
-    QN_TRY(qn_sim_usable(sim));
-    if (count == 0)
-        return QUERN_OK;
-    QN_REQUIRE(strings && values, "an array is NULL");
-    for (size_t i = 0; i < count; i++)
-        QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
-                   "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
-                   sim->qubits);
-    struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
-    if (!sorted)
-        return qn_fail_host_memory();
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (struct qn_numbered_string){strings[i], i};
-    qsort(sorted, count, sizeof *sorted, by_x);
-    const struct qn_strings request = {sorted, count};
-    const quern_status status =
-        sim->split ? qn_split_expectation(sim, &request, values)
-                   : qn_sim_observe(sim, "expectation value", read_expectations, &request, values, count);
-    free(sorted);
-    return status;
-}
-
-quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
-    return QN_COLLECTIVE(sim, expectation_of(sim, strings, count, values));
 }

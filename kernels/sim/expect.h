@@ -1,0 +1,154 @@
+/* Pauli expectation values of the state, buffer 0: for each string, the sum of one part of
+ * conj(state[i ^ x]) state[i], negated where i & z has odd parity. Each group writes its sums to buffer 1.
+ *
+ * A tile is a coset of a subspace of the indices that holds every string's x, so one reading of the state
+ * serves them all. It lies in shared memory as rows, with a column for each item and a tile for each lane.
+ * Neighbouring strings that want the same products share them, and then cost one operation an amplitude. */
+#ifndef QK_SIM_EXPECT_H
+#define QK_SIM_EXPECT_H
+
+#include "kernels/lanes/real.h"
+#include "kernels/sim/expect_table.h"
+
+typedef QK_CONSTANT struct sim_expect_table *expect_table;
+
+/* Adds the steps that the bits of `number` select. */
+QK_FUNCTION struct sim_step step_by(struct sim_step from, QK_CONSTANT struct sim_step *steps, u64 number) {
+    for (; number != 0; number >>= 1, steps++) {
+        from.offset ^= number & 1 ? steps->offset : 0;
+        from.flips ^= number & 1 ? steps->flips : 0;
+    }
+    return from;
+}
+
+/* A GPU's items read neighbouring cells at once, and a CPU's item reads them in turn. */
+QK_FUNCTION u32 cell(struct sim_expect_args args, u32 row, u32 column) {
+    return LANES == 1 ? row << args.column_bits ^ column : column * SIM_EXPECT_ROWS ^ row;
+}
+
+typedef struct {
+    reals of[SIM_STRINGS];
+} string_sums;
+
+#if LANES == 1
+
+#define SUMS_OF_ITEMS(x) QK_PRIVATE(string_sums, x)
+#define SUMS_OF(x, item) QK_OWN(x, item)
+#define HAS_SUMS(item) true
+
+QK_FUNCTION complexes load_lanes(const QK_GLOBAL u8 *state, expect_table table, u64 offset) {
+    (void)table;
+    return *(const QK_GLOBAL complex1 *)(state + offset);
+}
+
+#else
+
+/* One thread runs all the items, so they add to the same sums. */
+#define SUMS_OF_ITEMS(x) string_sums x
+#define SUMS_OF(x, item) (x)
+#define HAS_SUMS(item) ((item) == 0)
+
+QK_FUNCTION complexes load_lanes(const u8 *state, expect_table table, u64 offset) {
+    u64 offsets[LANES];
+    QK_UNROLL
+    for (int l = 0; l < LANES; l++)
+        offsets[l] = offset ^ table->lanes[l].offset;
+    return complexes_gather(state, offsets);
+}
+
+#endif
+
+/* The sum of a column's products, each with its row's sign. */
+QK_FUNCTION reals fold_rows(const reals *p, QK_CONSTANT real *signs) {
+    return (p[0] + signs[0] * p[1] + signs[1] * (p[2] + signs[0] * p[3])) +
+           signs[2] * (p[4] + signs[0] * p[5] + signs[1] * (p[6] + signs[0] * p[7]));
+}
+
+QK_FUNCTION void add_column(string_sums *sums, struct sim_expect_args args, expect_table table,
+                            const QK_LOCAL complexes *tile, u32 column, u32 flips) {
+    complexes own[SIM_EXPECT_ROWS];
+    reals products[SIM_EXPECT_ROWS];
+    QK_UNROLL
+    for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
+        COMPLEXES_COPY(own[row], tile[cell(args, row, column)]);
+        products[row] = reals_of(0);
+    }
+    QK_UNROLL
+    for (u32 k = 0; k < SIM_STRINGS; k++) {
+        if (k >= args.count)
+            continue;
+        if (args.fresh >> k & 1) {
+            QK_UNROLL
+            for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
+                complexes other;
+                COMPLEXES_COPY(other, tile[cell(args, row, column) ^ table->x[k]]);
+                products[row] = args.imaginary >> k & 1 ? other.re * own[row].im - other.im * own[row].re
+                                                        : other.re * own[row].re + other.im * own[row].im;
+            }
+        }
+        const real sign = flips >> k & 1 ? (real)-1 : (real)1;
+        sums->of[k] += sign * fold_rows(products, (QK_CONSTANT real *)table->row_signs[k]);
+    }
+}
+
+/* The bound leaves an item 128 registers, so that one group loads while another computes. */
+QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
+    expect_table table = QK_TABLE(struct sim_expect_table);
+    QK_LOCAL complexes *tile = QK_SHARED(complexes);
+    const struct sim_step origin = {0, 0}, group = step_by(origin, table->groups, QK_GROUP);
+    QK_PRIVATE(struct sim_step, column);
+    SUMS_OF_ITEMS(sums);
+    QK_FOR_ITEMS (item) {
+        QK_OWN(column, item) = step_by(group, table->columns, item);
+        QK_UNROLL
+        for (u32 k = 0; k < SIM_STRINGS && HAS_SUMS(item); k++)
+            SUMS_OF(sums, item).of[k] = reals_of(0);
+    }
+    for (u64 number = 0; number < args.tiles; number++) {
+        const struct sim_step corner = step_by(origin, table->tiles, number);
+        QK_FOR_ITEMS (item) {
+            QK_UNROLL
+            for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
+                const complexes loaded = load_lanes(
+                    QK_BUFFER(0, u8), table, QK_OWN(column, item).offset ^ corner.offset ^ table->rows[row]);
+                COMPLEXES_COPY(tile[cell(args, row, item)], loaded);
+            }
+        }
+        QK_BARRIER();
+        QK_FOR_ITEMS (item) {
+            add_column(&SUMS_OF(sums, item), args, table, tile, item,
+                       (u32)(QK_OWN(column, item).flips ^ corner.flips));
+        }
+        QK_BARRIER();
+    }
+    QK_GLOBAL real *totals = QK_BUFFER(1, real) + (u64)QK_GROUP * SIM_STRINGS;
+#if LANES == 1
+    enum { BATCH = 2 * SIM_EXPECT_ROWS }; /* as many reals as a column has room for */
+    QK_LOCAL real *shown = QK_SHARED(real);
+    QK_UNROLL
+    for (u32 first = 0; first < SIM_STRINGS; first += BATCH) {
+        QK_FOR_ITEMS (item) {
+            QK_UNROLL
+            for (u32 k = 0; k < BATCH; k++)
+                shown[item * BATCH + (k + item) % BATCH] = QK_OWN(sums, item).of[first + k];
+        }
+        QK_BARRIER();
+        QK_FOR_ITEMS (item) {
+            real total = 0;
+            for (u32 other = 0; other < QK_ITEMS && item < BATCH; other++)
+                total += shown[other * BATCH + (item + other) % BATCH];
+            if (item < BATCH)
+                totals[first + item] = total;
+        }
+        QK_BARRIER();
+    }
+#else
+    for (u32 k = 0; k < args.count; k++) {
+        totals[k] = 0;
+        for (int l = 0; l < LANES; l++)
+            totals[k] += table->lanes[l].flips >> k & 1 ? -sums.of[k][l] : sums.of[k][l];
+    }
+#endif
+}
+
+#endif

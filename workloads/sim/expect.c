@@ -1,0 +1,219 @@
+/* Pauli expectation values: puts strings into batches that one tile can serve, and adds up the kernel's sums.
+ *
+ * Indices are vectors over GF(2). The x of a string is one direction however many qubits it names, so a tile
+ * of 2^t amplitudes serves any t of them, and all their sums. */
+#include "kernels/sim/expect_table.h"
+#include "workloads/sim/split/split.h"
+
+#include <stdlib.h>
+
+enum {
+    LOG_RUN_BYTES = 7,     /* a GPU reads neighbouring amplitudes for at least this far */
+    CPU_LOG_RUN_BYTES = 9, /* and a CPU */
+    CPU_LOG_TILE_BYTES = 17,
+    FEW_GROUP_BITS = 9, /* beyond these, a group takes 2^LOOP_BITS tiles before there are more groups */
+    LOOP_BITS = 4,
+    MOST_GROUP_BITS = 13,
+};
+
+/* How the bits of an index are divided. The lowest `run_bits` positions are the lanes' or the tile's. */
+struct shape {
+    unsigned lane_bits, tile_bits, group_bits, run_bits;
+};
+
+struct batch {
+    quern_pauli strings[SIM_STRINGS]; /* in the stored state */
+    unsigned count;
+    /* A basis of their x. Direction p has p as its highest bit, and no other bit of `pivots`. */
+    uint64_t pivots, directions[SIM_MAX_BITS];
+};
+
+static struct shape shape_for(const quern_sim *sim, const struct qn_device_facts *facts) {
+    const unsigned log_bytes = qn_log2(2 * (uint64_t)sim->real_bytes),
+                   lane_bits = facts->vector_bytes ? qn_log2(facts->vector_bytes / sim->real_bytes) : 0,
+                   log_tile_bytes = lane_bits ? CPU_LOG_TILE_BYTES : qn_log2(facts->shared_bytes);
+    const uint64_t tile_bits = qn_min(qn_min(log_tile_bytes - log_bytes, sim->stored) - lane_bits,
+                                      SIM_EXPECT_ROW_BITS + SIM_ITEM_BITS),
+                   rest = sim->stored - lane_bits - tile_bits,
+                   wanted = qn_min(rest, qn_max(rest, FEW_GROUP_BITS + LOOP_BITS) - LOOP_BITS),
+                   room = qn_log2(sim->scratch->bytes / sim->real_bytes / SIM_STRINGS);
+    return (struct shape){lane_bits, (unsigned)tile_bits,
+                          (unsigned)qn_min(wanted, qn_min(room, MOST_GROUP_BITS)),
+                          (lane_bits ? CPU_LOG_RUN_BYTES : LOG_RUN_BYTES) - log_bytes};
+}
+
+/* Says whether the string fits. */
+static bool admit(struct batch *batch, struct shape shape, quern_pauli string) {
+    uint64_t direction = string.x;
+    for (uint64_t rest = string.x & batch->pivots; rest; rest &= rest - 1)
+        direction ^= batch->directions[qn_lowest(rest)];
+    const uint64_t pivot = direction ? qn_bit(qn_log2(direction)) : 0, pivots = batch->pivots | pivot;
+    if (batch->count == SIM_STRINGS || qn_popcount(pivots) > shape.tile_bits ||
+        qn_popcount(pivots | qn_low_bits(shape.run_bits)) > shape.tile_bits + shape.lane_bits)
+        return false;
+    for (uint64_t rest = batch->pivots; rest; rest &= rest - 1)
+        if (batch->directions[qn_lowest(rest)] & pivot)
+            batch->directions[qn_lowest(rest)] ^= direction;
+    if (pivot)
+        batch->directions[qn_lowest(pivot)] = direction;
+    batch->pivots = pivots;
+    batch->strings[batch->count++] = string;
+    return true;
+}
+
+static unsigned count_ys(quern_pauli string) {
+    return qn_popcount(string.x & string.z);
+}
+
+/* A step for each position of a mask: its direction if it is a pivot, and else that bit alone. */
+static void write_steps(const quern_sim *sim, const struct batch *batch, uint64_t positions,
+                        struct sim_step *steps) {
+    for (; positions; positions &= positions - 1, steps++) {
+        const unsigned position = qn_lowest(positions);
+        const uint64_t move = batch->pivots >> position & 1 ? batch->directions[position] : qn_bit(position);
+        *steps = (struct sim_step){.offset = move * 2 * sim->real_bytes};
+        for (unsigned k = 0; k < batch->count; k++)
+            steps->flips |= (uint64_t)(qn_popcount(move & batch->strings[k].z) & 1) << k;
+    }
+}
+
+static struct sim_step sum_of_steps(const struct sim_step *steps, uint64_t number) {
+    struct sim_step sum = {0};
+    for (; number; number &= number - 1) {
+        sum.offset ^= steps[qn_lowest(number)].offset;
+        sum.flips ^= steps[qn_lowest(number)].flips;
+    }
+    return sum;
+}
+
+/* Positions that are no pivots go, from the lowest, to the lanes, the tile, a group's tiles and the groups.
+ */
+static void write_table(const quern_sim *sim, struct shape shape, const struct batch *batch,
+                        struct sim_expect_table *table) {
+    const uint64_t all = qn_low_bits(sim->stored),
+                   lanes = qn_lowest_of(all & ~batch->pivots, shape.lane_bits),
+                   tile = batch->pivots | qn_lowest_of(all & ~batch->pivots & ~lanes,
+                                                       shape.tile_bits - qn_popcount(batch->pivots)),
+                   outside = all & ~lanes & ~tile,
+                   tiles = qn_lowest_of(outside, qn_popcount(outside) - shape.group_bits),
+                   rows = shape.lane_bits ? qn_lowest_of(tile, SIM_EXPECT_ROW_BITS)
+                                          : tile ^ qn_lowest_of(tile, shape.tile_bits - SIM_EXPECT_ROW_BITS);
+    struct sim_step of_lanes[SIM_MAX_BITS] = {0}, of_rows[SIM_EXPECT_ROW_BITS] = {0};
+    write_steps(sim, batch, lanes, of_lanes);
+    write_steps(sim, batch, rows, of_rows);
+    write_steps(sim, batch, tile ^ rows, table->columns);
+    write_steps(sim, batch, tiles, table->tiles);
+    write_steps(sim, batch, outside ^ tiles, table->groups);
+    for (unsigned lane = 0; lane < SIM_EXPECT_LANES; lane++)
+        table->lanes[lane] = sum_of_steps(of_lanes, lane);
+    for (unsigned row = 0; row < SIM_EXPECT_ROWS; row++)
+        table->rows[row] = sum_of_steps(of_rows, row).offset;
+    for (unsigned k = 0; k < batch->count; k++) {
+        double signs[SIM_EXPECT_ROW_BITS];
+        for (unsigned bit = 0; bit < SIM_EXPECT_ROW_BITS; bit++)
+            signs[bit] = of_rows[bit].flips >> k & 1 ? -1 : 1;
+        qn_store_numbers(table->row_signs[k], (qn_complex[]){signs[0] + I * signs[1], signs[2]}, 2,
+                         sim->real_bytes);
+        table->x[k] = (u32)qn_extract(batch->strings[k].x & batch->pivots, tile);
+    }
+}
+
+static struct sim_expect_args args_for(const quern_sim *sim, struct shape shape, const struct batch *batch) {
+    struct sim_expect_args args = {
+        .tiles = qn_bit(sim->stored - shape.lane_bits - shape.tile_bits - shape.group_bits),
+        .column_bits = shape.tile_bits - SIM_EXPECT_ROW_BITS,
+        .count = batch->count};
+    for (unsigned k = 0; k < batch->count; k++) {
+        const quern_pauli *string = &batch->strings[k];
+        args.imaginary |= (count_ys(*string) & 1) << k;
+        args.fresh |=
+            (u32)(k == 0 || string->x != string[-1].x || (count_ys(*string) ^ count_ys(string[-1])) & 1) << k;
+    }
+    return args;
+}
+
+/* P|i> = i^y (-1)^(i.z) |i ^ x> for a string with y Ys. Indices i and i ^ x give conjugate products, so the
+ * value is a sum of their real parts if y is even, and of their imaginary parts if it is odd. */
+static quern_status read_batch(const quern_sim *sim, const struct qn_job *job, struct shape shape,
+                               const struct batch *batch, double values[SIM_STRINGS]) {
+    const struct sim_expect_args args = args_for(sim, shape, batch);
+    struct sim_expect_table table = {0};
+    write_table(sim, shape, batch, &table);
+    const size_t groups = qn_bit(shape.group_bits);
+    void *sums = NULL;
+    const quern_status status = qn_sim_partial_sums(
+        sim, job,
+        (struct qn_launch){.kernel = QN_SIM_KERNEL(sim, expect),
+                           .groups = (uint32_t)groups,
+                           .items = 1U << args.column_bits,
+                           .shared_bytes = 2 * sim->real_bytes << (shape.tile_bits + shape.lane_bits),
+                           .args = &args,
+                           .args_bytes = sizeof args,
+                           .table = &table,
+                           .table_bytes = sizeof table},
+        groups * SIM_STRINGS, &sums);
+    for (size_t g = 0; g < groups && status == QUERN_OK; g++)
+        for (unsigned k = 0; k < batch->count; k++)
+            values[k] += qn_sim_real(sim, sums, g * SIM_STRINGS + k);
+    for (unsigned k = 0; k < batch->count; k++)
+        values[k] *= (count_ys(batch->strings[k]) + 1) & 2 ? -1 : 1;
+    free(sums);
+    return status;
+}
+
+static quern_pauli stored_string(const quern_sim *sim, quern_pauli string) {
+    return (quern_pauli){qn_sim_stored_bits(sim, string.x), qn_sim_stored_bits(sim, string.z)};
+}
+
+static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
+                                      double *values) {
+    const struct qn_strings *strings = request;
+    const struct shape shape = shape_for(sim, &job->runner->facts);
+    for (size_t first = 0, end = 0; first < strings->count; first = end) {
+        struct batch batch = {0};
+        double of_batch[SIM_STRINGS] = {0};
+        while (end < strings->count && admit(&batch, shape, stored_string(sim, strings->sorted[end].string)))
+            end++;
+        QN_TRY(read_batch(sim, job, shape, &batch, of_batch));
+        for (size_t i = first; i < end; i++)
+            values[strings->sorted[i].number] = of_batch[i - first];
+        if (end < strings->count)
+            QN_TRY(qn_progress(sim->context, "expectation values", (double)end / (double)strings->count));
+    }
+    return QUERN_OK;
+}
+
+/* So that strings with the same products are neighbours. */
+static int by_x_and_parity(const void *a, const void *b) {
+    const quern_pauli first = ((const struct qn_numbered_string *)a)->string,
+                      second = ((const struct qn_numbered_string *)b)->string;
+    return first.x != second.x ? (first.x > second.x) - (first.x < second.x)
+                               : (int)(count_ys(first) & 1) - (int)(count_ys(second) & 1);
+}
+
+static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    QN_TRY(qn_sim_usable(sim));
+    if (count == 0)
+        return QUERN_OK;
+    QN_REQUIRE(strings && values, "an array is NULL");
+    for (size_t i = 0; i < count; i++)
+        QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
+                   "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
+                   sim->qubits);
+    struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return qn_fail_host_memory();
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct qn_numbered_string){strings[i], i};
+    qsort(sorted, count, sizeof *sorted, by_x_and_parity);
+    const struct qn_strings request = {sorted, count};
+    const quern_status status =
+        sim->split ? qn_split_expectation(sim, &request, values)
+                   : qn_sim_observe(sim, "expectation value", read_expectations, &request, values, count);
+    free(sorted);
+    return status;
+}
+
+quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    return QN_COLLECTIVE(sim, expectation_of(sim, strings, count, values));
+}
