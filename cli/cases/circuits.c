@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPU_QUBITS = 30, CPU_QUBITS = 24, LAYERS = 10, PROBE = 123456789 };
+enum { LAYERS = 10, PROBE = 123456789 };
 
 /* Amplitude PROBE mod 2^qubits: from cuStateVec at 30 qubits, and from Qiskit Aer at the others. */
 static const struct {
@@ -260,8 +260,7 @@ static quern_status measure(enum circuit_kind kind, struct job *job, struct benc
 }
 
 quern_status circuit_bench(enum circuit_kind kind, struct bench *bench) {
-    const unsigned usual_qubits = bench->on_gpu ? GPU_QUBITS : CPU_QUBITS;
-    struct job job = {.circuit = make_circuit(kind, bench->qubits ? bench->qubits : usual_qubits)};
+    struct job job = {.circuit = make_circuit(kind, bench_qubits(bench))};
     const quern_status status = measure(kind, &job, bench);
     quern_sim_destroy(job.sim);
     free(job.circuit.gates);

@@ -1,4 +1,4 @@
-/* The three benchmark circuits, for any number of qubits. docs/cli.md defines them. */
+/* The simulator's benchmarks, for any number of qubits. docs/cli.md defines them. */
 #ifndef CLI_CASES_CIRCUITS_H
 #define CLI_CASES_CIRCUITS_H
 
@@ -9,6 +9,11 @@ enum circuit_kind { CIRCUIT_QFT, CIRCUIT_VOLUME, CIRCUIT_LAYERS };
 /* Adds the whole circuit to a simulator, its untimed gates too. */
 quern_status circuit_apply(enum circuit_kind kind, quern_sim *sim);
 
+static inline unsigned bench_qubits(const struct bench *bench) {
+    return bench->qubits ? bench->qubits : bench->on_gpu ? 30 : 24;
+}
+
 quern_status circuit_bench(enum circuit_kind kind, struct bench *bench);
+quern_status energy_bench(struct bench *bench);
 
 #endif

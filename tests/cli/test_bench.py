@@ -26,7 +26,7 @@ class Bench(CommandTest):
         return self.answer("bench", *words, "--repeat", 2, **options)["results"]
 
     def test_circuits_give_the_amplitudes_of_qiskit_aer(self):
-        results = self.results("sim", "--qubits", 12)
+        results = self.results(*CIRCUITS, "--qubits", 12)
         self.assertEqual([result["name"] for result in results], CIRCUITS)
         self.assertEqual([result["gates"] for result in results], [12 + 66 + 6, 12 * 6, 10 * (24 + 11)])
         for result in results:
@@ -41,12 +41,18 @@ class Bench(CommandTest):
 
     def test_other_sizes_and_precisions_are_checked_by_the_inverse_circuit(self):
         for qubits, precision, bound in [(2, "double", 1e-12), (15, "double", 1e-12), (12, "single", 1e-6)]:
-            results = self.results("sim", "--qubits", qubits, "--precision", precision)
+            results = self.results(*CIRCUITS, "--qubits", qubits, "--precision", precision)
             self.assertEqual(
                 [(r["checked_by"], r["correct"]) for r in results], [("inverse circuit", True)] * 3
             )
             expected = fourier_amplitude(qubits, 123456789)
             self.assertAlmostEqual(complex(*results[0]["amplitude"]), expected, delta=bound)
+
+    def test_an_ising_chain_has_a_term_for_each_qubit_and_each_link(self):
+        for qubits, precision in [(2, "double"), (17, "double"), (17, "single")]:
+            energy, *circuits = self.results("sim", "--qubits", qubits, "--precision", precision)
+            self.assertEqual((energy["terms"], energy["correct"]), (2 * qubits - 1, True))
+            self.assertEqual([result["name"] for result in circuits], CIRCUITS)
 
     def test_rates_follow_from_counts_and_times(self):
         product, histogram, launch = self.results("montgomery", "histogram", "launch")
@@ -60,6 +66,7 @@ class Bench(CommandTest):
             ("no pass", ["sim-qv", "--qubits", 13]),
             ("not a number", ["sim-qft", "--qubits", 12]),
             ("not a number", ["sim-qft", "--qubits", 13]),
+            ("no pass", ["sim-expectation", "--qubits", 12]),
             ("last element", ["butterfly"]),
         ]:
             with self.subTest(fault=fault, words=words):
