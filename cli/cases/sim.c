@@ -239,7 +239,7 @@ SIM_CASE(expectation) {
     /* The identity, all X, all Y and all Z; then random strings, many with the same X part or nearly. */
     strings[1].x = strings[2].x = strings[2].z = strings[3].z = all;
     for (size_t i = 4; i < count; i++) {
-        const uint64_t change = (uint64_t)trial_below(trial, 2) << trial_below(trial, trial->size);
+        const uint64_t change = trial_below(trial, 2) << trial_below(trial, trial->size);
         strings[i].x = trial_below(trial, 8) ? strings[i - 1].x ^ change : trial_below(trial, all + 1);
         strings[i].z = trial_below(trial, all + 1);
     }

@@ -108,7 +108,7 @@ static double reference_expectation(const struct pair *pair, size_t size, quern_
 
 /* More than a launch takes of each kind: no X or Y, one x, an x on one qubit, sums of those, and any x. */
 static void check_expectations(struct pair *pair, size_t size) {
-    enum { KINDS = 5, STRINGS = 35 * KINDS };
+    enum { KINDS = 5, STRINGS = 70 * KINDS };
     const uint64_t common = pair_below(pair, (unsigned)size);
     quern_pauli strings[STRINGS];
     double values[STRINGS];
