@@ -1,9 +1,9 @@
-/* Pauli expectation values of the state, buffer 0: for each string, the sum of one part of
+/* Pauli expectation values of the state, buffer 0: for each string, the sum of the real or imaginary parts of
  * conj(state[i ^ x]) state[i], negated where i & z has odd parity. Each group writes its sums to buffer 1.
  *
  * A tile is a coset of a subspace of the indices that holds every string's x, so one reading of the state
  * serves them all. It lies in shared memory as rows, with a column for each item and a tile for each lane.
- * Neighbouring strings that want the same products share them, and then cost one operation an amplitude. */
+ * Neighbouring strings with the same x share their products, and then cost one operation an amplitude. */
 #ifndef QK_SIM_EXPECT_H
 #define QK_SIM_EXPECT_H
 
@@ -64,30 +64,44 @@ QK_FUNCTION reals fold_rows(const reals *p, QK_CONSTANT real *signs) {
            signs[2] * (p[4] + signs[0] * p[5] + signs[1] * (p[6] + signs[0] * p[7]));
 }
 
+QK_FUNCTION void multiply_column(reals *products, const complexes *own, const QK_LOCAL complexes *tile,
+                                 struct sim_expect_args args, u32 column, u32 x) {
+    QK_UNROLL
+    for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
+        complexes other;
+        COMPLEXES_COPY(other, tile[cell(args, row, column) ^ x]);
+        products[row] = other.re * own[row].re + other.im * own[row].im;
+    }
+}
+
+/* The loops are unrolled to keep the sums in registers, and are two so that absent strings are skipped
+ * quickly. */
 QK_FUNCTION void add_column(string_sums *sums, struct sim_expect_args args, expect_table table,
                             const QK_LOCAL complexes *tile, u32 column, u32 flips) {
-    complexes own[SIM_EXPECT_ROWS];
+    enum { BLOCK = 8 };
+    complexes own[SIM_EXPECT_ROWS]; /* times -i, for imaginary parts */
     reals products[SIM_EXPECT_ROWS];
     QK_UNROLL
     for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
-        COMPLEXES_COPY(own[row], tile[cell(args, row, column)]);
+        complexes z;
+        COMPLEXES_COPY(z, tile[cell(args, row, column)]);
+        own[row].re = args.imaginary ? z.im : z.re;
+        own[row].im = args.imaginary ? -z.re : z.im;
         products[row] = reals_of(0);
     }
     QK_UNROLL
-    for (u32 k = 0; k < SIM_STRINGS; k++) {
-        if (k >= args.count)
+    for (u32 first = 0; first < SIM_STRINGS; first += BLOCK) {
+        if (first >= args.count)
             continue;
-        if (args.fresh >> k & 1) {
-            QK_UNROLL
-            for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
-                complexes other;
-                COMPLEXES_COPY(other, tile[cell(args, row, column) ^ table->x[k]]);
-                products[row] = args.imaginary >> k & 1 ? other.re * own[row].im - other.im * own[row].re
-                                                        : other.re * own[row].re + other.im * own[row].im;
-            }
+        QK_UNROLL
+        for (u32 k = first; k < first + BLOCK; k++) {
+            if (k >= args.count)
+                continue;
+            if (args.fresh >> k & 1)
+                multiply_column(products, own, tile, args, column, table->x[k]);
+            const real sign = flips >> k & 1 ? (real)-1 : (real)1;
+            sums->of[k] += sign * fold_rows(products, (QK_CONSTANT real *)table->row_signs[k]);
         }
-        const real sign = flips >> k & 1 ? (real)-1 : (real)1;
-        sums->of[k] += sign * fold_rows(products, (QK_CONSTANT real *)table->row_signs[k]);
     }
 }
 
@@ -104,29 +118,34 @@ QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
         for (u32 k = 0; k < SIM_STRINGS && HAS_SUMS(item); k++)
             SUMS_OF(sums, item).of[k] = reals_of(0);
     }
+    struct sim_step corner = origin; /* goes through the group's tiles by a Gray code */
     for (u64 number = 0; number < args.tiles; number++) {
-        const struct sim_step corner = step_by(origin, table->tiles, number);
+        /* Columns change places, or a compiler would keep each string's address in a register of its own. */
+        const u32 turn = number & 1;
         QK_FOR_ITEMS (item) {
             QK_UNROLL
             for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
                 const complexes loaded = load_lanes(
                     QK_BUFFER(0, u8), table, QK_OWN(column, item).offset ^ corner.offset ^ table->rows[row]);
-                COMPLEXES_COPY(tile[cell(args, row, item)], loaded);
+                COMPLEXES_COPY(tile[cell(args, row, item ^ turn)], loaded);
             }
         }
         QK_BARRIER();
         QK_FOR_ITEMS (item) {
-            add_column(&SUMS_OF(sums, item), args, table, tile, item,
+            add_column(&SUMS_OF(sums, item), args, table, tile, item ^ turn,
                        (u32)(QK_OWN(column, item).flips ^ corner.flips));
         }
         QK_BARRIER();
+        corner = step_by(corner, table->tiles + qk_popcount(number & ~(number + 1)), 1);
     }
-    QK_GLOBAL real *totals = QK_BUFFER(1, real) + (u64)QK_GROUP * SIM_STRINGS;
+    QK_GLOBAL real *totals = QK_BUFFER(1, real) + (u64)QK_GROUP * args.count;
 #if LANES == 1
     enum { BATCH = 2 * SIM_EXPECT_ROWS }; /* as many reals as a column has room for */
     QK_LOCAL real *shown = QK_SHARED(real);
     QK_UNROLL
     for (u32 first = 0; first < SIM_STRINGS; first += BATCH) {
+        if (first >= args.count)
+            continue;
         QK_FOR_ITEMS (item) {
             QK_UNROLL
             for (u32 k = 0; k < BATCH; k++)
@@ -134,11 +153,12 @@ QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
         }
         QK_BARRIER();
         QK_FOR_ITEMS (item) {
-            real total = 0;
-            for (u32 other = 0; other < QK_ITEMS && item < BATCH; other++)
-                total += shown[other * BATCH + (item + other) % BATCH];
-            if (item < BATCH)
+            if (item < BATCH && first + item < args.count) {
+                real total = 0;
+                for (u32 other = 0; other < QK_ITEMS; other++)
+                    total += shown[other * BATCH + (item + other) % BATCH];
                 totals[first + item] = total;
+            }
         }
         QK_BARRIER();
     }

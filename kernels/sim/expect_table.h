@@ -13,8 +13,8 @@ struct sim_expect_args {
     u64 tiles; /* of one group */
     u32 column_bits;
     u32 count;     /* of strings */
-    u32 fresh;     /* bit k: string k cannot use the products of the one before */
-    u32 imaginary; /* bit k: string k takes their imaginary parts */
+    u32 fresh;     /* bit k: string k has another x than the one before */
+    u32 imaginary; /* for all the strings */
 };
 
 /* A move between amplitudes. Moves add by exclusive or. */

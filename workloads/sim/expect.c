@@ -23,6 +23,7 @@ struct shape {
 
 struct batch {
     quern_pauli strings[SIM_STRINGS]; /* in the stored state */
+    size_t numbers[SIM_STRINGS];
     unsigned count;
     /* A basis of their x. Direction p has p as its highest bit, and no other bit of `pivots`. */
     uint64_t pivots, directions[SIM_MAX_BITS];
@@ -43,9 +44,9 @@ static struct shape shape_for(const quern_sim *sim, const struct qn_device_facts
 }
 
 /* Says whether the string fits. */
-static bool admit(struct batch *batch, struct shape shape, quern_pauli string) {
-    uint64_t direction = string.x;
-    for (uint64_t rest = string.x & batch->pivots; rest; rest &= rest - 1)
+static bool admit(struct batch *batch, struct shape shape, struct qn_numbered_string next) {
+    uint64_t direction = next.string.x;
+    for (uint64_t rest = direction & batch->pivots; rest; rest &= rest - 1)
         direction ^= batch->directions[qn_lowest(rest)];
     const uint64_t pivot = direction ? qn_bit(qn_log2(direction)) : 0, pivots = batch->pivots | pivot;
     if (batch->count == SIM_STRINGS || qn_popcount(pivots) > shape.tile_bits ||
@@ -57,7 +58,8 @@ static bool admit(struct batch *batch, struct shape shape, quern_pauli string) {
     if (pivot)
         batch->directions[qn_lowest(pivot)] = direction;
     batch->pivots = pivots;
-    batch->strings[batch->count++] = string;
+    batch->strings[batch->count] = next.string;
+    batch->numbers[batch->count++] = next.number;
     return true;
 }
 
@@ -122,20 +124,18 @@ static struct sim_expect_args args_for(const quern_sim *sim, struct shape shape,
     struct sim_expect_args args = {
         .tiles = qn_bit(sim->stored - shape.lane_bits - shape.tile_bits - shape.group_bits),
         .column_bits = shape.tile_bits - SIM_EXPECT_ROW_BITS,
-        .count = batch->count};
-    for (unsigned k = 0; k < batch->count; k++) {
-        const quern_pauli *string = &batch->strings[k];
-        args.imaginary |= (count_ys(*string) & 1) << k;
-        args.fresh |=
-            (u32)(k == 0 || string->x != string[-1].x || (count_ys(*string) ^ count_ys(string[-1])) & 1) << k;
-    }
+        .count = batch->count,
+        .fresh = 1,
+        .imaginary = count_ys(batch->strings[0]) & 1};
+    for (unsigned k = 1; k < batch->count; k++)
+        args.fresh |= (u32)(batch->strings[k].x != batch->strings[k - 1].x) << k;
     return args;
 }
 
 /* P|i> = i^y (-1)^(i.z) |i ^ x> for a string with y Ys. Indices i and i ^ x give conjugate products, so the
  * value is a sum of their real parts if y is even, and of their imaginary parts if it is odd. */
 static quern_status read_batch(const quern_sim *sim, const struct qn_job *job, struct shape shape,
-                               const struct batch *batch, double values[SIM_STRINGS]) {
+                               const struct batch *batch, double *values) {
     const struct sim_expect_args args = args_for(sim, shape, batch);
     struct sim_expect_table table = {0};
     write_table(sim, shape, batch, &table);
@@ -151,12 +151,13 @@ static quern_status read_batch(const quern_sim *sim, const struct qn_job *job, s
                            .args_bytes = sizeof args,
                            .table = &table,
                            .table_bytes = sizeof table},
-        groups * SIM_STRINGS, &sums);
+        groups * batch->count, &sums);
+    double totals[SIM_STRINGS] = {0};
     for (size_t g = 0; g < groups && status == QUERN_OK; g++)
         for (unsigned k = 0; k < batch->count; k++)
-            values[k] += qn_sim_real(sim, sums, g * SIM_STRINGS + k);
-    for (unsigned k = 0; k < batch->count; k++)
-        values[k] *= (count_ys(batch->strings[k]) + 1) & 2 ? -1 : 1;
+            totals[k] += qn_sim_real(sim, sums, g * batch->count + k);
+    for (unsigned k = 0; k < batch->count && status == QUERN_OK; k++)
+        values[batch->numbers[k]] = (count_ys(batch->strings[k]) + 1) & 2 ? -totals[k] : totals[k];
     free(sums);
     return status;
 }
@@ -165,30 +166,33 @@ static quern_pauli stored_string(const quern_sim *sim, quern_pauli string) {
     return (quern_pauli){qn_sim_stored_bits(sim, string.x), qn_sim_stored_bits(sim, string.z)};
 }
 
+/* Strings with odd and even numbers of Ys fill a batch each. */
 static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
                                       double *values) {
     const struct qn_strings *strings = request;
     const struct shape shape = shape_for(sim, &job->runner->facts);
-    for (size_t first = 0, end = 0; first < strings->count; first = end) {
-        struct batch batch = {0};
-        double of_batch[SIM_STRINGS] = {0};
-        while (end < strings->count && admit(&batch, shape, stored_string(sim, strings->sorted[end].string)))
-            end++;
-        QN_TRY(read_batch(sim, job, shape, &batch, of_batch));
-        for (size_t i = first; i < end; i++)
-            values[strings->sorted[i].number] = of_batch[i - first];
-        if (end < strings->count)
-            QN_TRY(qn_progress(sim->context, "expectation values", (double)end / (double)strings->count));
+    struct batch batches[2] = {0};
+    for (size_t i = 0; i < strings->count;) {
+        const struct qn_numbered_string next = {stored_string(sim, strings->sorted[i].string),
+                                                strings->sorted[i].number};
+        struct batch *batch = &batches[count_ys(next.string) & 1];
+        if (admit(batch, shape, next)) {
+            i++;
+            continue;
+        }
+        QN_TRY(read_batch(sim, job, shape, batch, values));
+        *batch = (struct batch){0};
+        QN_TRY(qn_progress(sim->context, "expectation values", (double)i / (double)strings->count));
     }
+    for (size_t k = 0; k < QN_COUNT(batches); k++)
+        QN_TRY(batches[k].count ? read_batch(sim, job, shape, &batches[k], values) : QUERN_OK);
     return QUERN_OK;
 }
 
-/* So that strings with the same products are neighbours. */
-static int by_x_and_parity(const void *a, const void *b) {
-    const quern_pauli first = ((const struct qn_numbered_string *)a)->string,
-                      second = ((const struct qn_numbered_string *)b)->string;
-    return first.x != second.x ? (first.x > second.x) - (first.x < second.x)
-                               : (int)(count_ys(first) & 1) - (int)(count_ys(second) & 1);
+static int by_x(const void *a, const void *b) {
+    const uint64_t first = ((const struct qn_numbered_string *)a)->string.x;
+    const uint64_t second = ((const struct qn_numbered_string *)b)->string.x;
+    return (first > second) - (first < second);
 }
 
 static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
@@ -205,7 +209,7 @@ static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, s
         return qn_fail_host_memory();
     for (size_t i = 0; i < count; i++)
         sorted[i] = (struct qn_numbered_string){strings[i], i};
-    qsort(sorted, count, sizeof *sorted, by_x_and_parity);
+    qsort(sorted, count, sizeof *sorted, by_x);
     const struct qn_strings request = {sorted, count};
     const quern_status status =
         sim->split ? qn_split_expectation(sim, &request, values)
