@@ -35,6 +35,11 @@ static quern_status write_fibonacci(quern_buffer *buffer) {
     return status;
 }
 
+static quern_status note_verdict(quern_status verdict, bool *passes) {
+    *passes = verdict == QUERN_OK;
+    return verdict == QUERN_REJECTED ? QUERN_OK : verdict;
+}
+
 static quern_status run(quern_context *context, quern_buffer *buffer, struct showing *showing) {
     quern_stacked_trace traces[] = {{.log_height = LOG_TALLEST, .width = 8, .rotated = true},
                                     {.log_height = 9, .width = 40},
@@ -59,9 +64,11 @@ static quern_status run(quern_context *context, quern_buffer *buffer, struct sho
     const double started = qn_seconds();
     QN_TRY(quern_stacked_prove(context, &job, &prover, proof, PROOF, u));
     showing->seconds = qn_seconds() - started;
-    QN_TRY(quern_stacked_verify(&job, claims, &verifier, proof, PROOF, u, &showing->true_claims_pass));
+    QN_TRY(note_verdict(quern_stacked_verify(&job, claims, &verifier, proof, PROOF, u),
+                        &showing->true_claims_pass));
     claims[1] = claims[0];
-    return quern_stacked_verify(&job, claims, &start, proof, PROOF, u, &showing->false_claims_pass);
+    return note_verdict(quern_stacked_verify(&job, claims, &start, proof, PROOF, u),
+                        &showing->false_claims_pass);
 }
 
 static void print_showing(const struct showing *showing) {

@@ -48,16 +48,15 @@ int main(void) {
                   quern_buffer_write(trace.values.buffer, 0, cells, sizeof cells, NULL);
     for (int k = 0; k < POINT && !failed; k++)
         failed = quern_sponge_sample(&transcript, r[k].c, 4);
-    bool valid = false;
     failed = failed || quern_stacked_claims(context, &job, claims) ||
              observe(&transcript, claims, sizeof claims / sizeof *claims) ||
              prove(context, &job, transcript, proof) ||
-             quern_stacked_verify(&job, claims, &transcript, proof, PROOF, u, &valid);
+             quern_stacked_verify(&job, claims, &transcript, proof, PROOF, u);
     if (failed)
         fprintf(stderr, "%s\n", quern_error());
     else
-        puts(valid ? "valid" : "invalid");
+        puts("valid");
     quern_buffer_destroy(trace.values.buffer);
     quern_context_destroy(context);
-    return !valid;
+    return failed;
 }

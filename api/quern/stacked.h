@@ -118,12 +118,13 @@ QUERN_API quern_status quern_stacked_prove(quern_context *context, const quern_s
                                            quern_sponge *sponge, quern_babybear4 *proof, size_t proof_count,
                                            quern_babybear4 *u);
 
-/* Whether the claims hold, provided that the proof's openings are true at u: showing that is left to the
- * commitment scheme. A proof of another length, or with a word of p or more, is not valid. The sponge starts
- * as the prover's did; it and `u` are written only for a valid proof. */
+/* Gives QUERN_OK for a valid proof, and for no other: the claims then hold, provided that the proof's
+ * openings are true at u, which is for the commitment scheme to show. QUERN_REJECTED is the answer no, for a
+ * proof of another length or with a word of p or more too. A malformed job, claim or sponge gives
+ * QUERN_INVALID. The sponge starts as the prover's did; it and `u` are written only for a valid proof. */
 QUERN_API quern_status quern_stacked_verify(const quern_stacked_job *job, const quern_babybear4 *claims,
                                             quern_sponge *sponge, const quern_babybear4 *proof,
-                                            size_t proof_count, quern_babybear4 *u, bool *valid);
+                                            size_t proof_count, quern_babybear4 *u);
 
 #ifdef __cplusplus
 }

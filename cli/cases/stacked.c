@@ -77,10 +77,12 @@ static quern_status prove(void *reduction) {
     return quern_stacked_prove(it->context, &it->job, &(quern_sponge){0}, it->proof, it->sizes.proof, it->u);
 }
 
-static quern_status verify(struct reduction *it, bool *valid) {
+/* The proof is an honest one, so a refusal shows a wrong result, even if another device has the same. */
+static quern_status verify(struct reduction *it) {
     QN_TRY(quern_stacked_claims(it->context, &it->job, it->claims));
-    return quern_stacked_verify(&it->job, it->claims, &(quern_sponge){0}, it->proof, it->sizes.proof, it->u,
-                                valid);
+    const quern_status status =
+        quern_stacked_verify(&it->job, it->claims, &(quern_sponge){0}, it->proof, it->sizes.proof, it->u);
+    return status == QUERN_REJECTED ? QUERN_MISMATCH : status;
 }
 
 static quern_status try_shape(struct trial *trial, struct reduction *it, unsigned l_skip) {
@@ -99,11 +101,8 @@ static quern_status try_shape(struct trial *trial, struct reduction *it, unsigne
     QN_TRY(set_up(it, &trial->random, trial_below(trial, 2)));
     it->claims = trial_integers(trial, "word of the claims", 8 * it->sizes.columns, sizeof(uint32_t), 0);
     it->proof = trial_integers(trial, "word of the proof", 4 * it->sizes.proof, sizeof(uint32_t), 0);
-    bool valid = false;
     QN_TRY(prove(it));
-    QN_TRY(verify(it, &valid));
-    *(uint8_t *)trial_integers(trial, "verdict", 1, 1, 0) = valid;
-    return QUERN_OK;
+    return verify(it);
 }
 
 static quern_status check_stacked(struct trial *trial) {
@@ -119,7 +118,6 @@ static quern_status check_stacked(struct trial *trial) {
 static quern_status time_proofs(struct bench *bench, struct reduction *it, uint64_t cells) {
     struct qn_random random = qn_random_from(cells);
     quern_memory_stats before, after;
-    bool valid = false;
     QN_TRY(set_up(it, &random, false));
     it->claims = cli_allocate(2 * it->sizes.columns + it->sizes.proof, sizeof *it->claims);
     it->proof = it->claims + 2 * it->sizes.columns;
@@ -131,9 +129,10 @@ static quern_status time_proofs(struct bench *bench, struct reduction *it, uint6
     bench_add(bench, "{sI sI}", "cells", (json_int_t)cells, "scratch_bytes", (json_int_t)scratch);
     snprintf(bench->note, sizeof bench->note, "%s of traces, %s of scratch memory", cli_size(4 * cells).text,
              cli_size(scratch).text);
-    QN_TRY(verify(it, &valid));
-    if (!valid)
-        snprintf(bench->wrong, sizeof bench->wrong, "the verifier refuses the proof");
+    const quern_status status = verify(it);
+    if (status != QUERN_MISMATCH)
+        return status;
+    snprintf(bench->wrong, sizeof bench->wrong, "%s", quern_error());
     return QUERN_OK;
 }
 

@@ -46,11 +46,13 @@ static void proofs_and_claims_are_those_of_openvm(void **state) {
 static bool verifies(const struct stacked_case *it, size_t proof_count) {
     quern_sponge sponge = {0};
     quern_babybear4 u[CASE_VARIABLES];
-    bool valid = false;
-    assert_ok(quern_stacked_verify(&it->job, it->claims, &sponge, it->proof, proof_count, u, &valid));
-    if (!valid)
-        assert_memory_equal(&sponge, &(quern_sponge){0}, sizeof sponge);
-    return valid;
+    const quern_status verdict =
+        quern_stacked_verify(&it->job, it->claims, &sponge, it->proof, proof_count, u);
+    if (verdict == QUERN_OK)
+        return true;
+    assert_refused(verdict, QUERN_REJECTED, "the proof");
+    assert_memory_equal(&sponge, &(quern_sponge){0}, sizeof sponge);
+    return false;
 }
 
 static bool verifies_with(const struct stacked_case *it, uint32_t *word, uint32_t value) {
@@ -84,7 +86,6 @@ static void the_verifier_ends_where_the_prover_does(void **state) {
     quern_sponge prover = {0};
     quern_babybear4 u[CASE_VARIABLES];
     size_t widths[2];
-    bool valid = false;
     assert_ok(open_stacked_case(&it, *state));
     assert_ok(quern_stacked_measure(&it.job, &it.sizes, widths));
     assert_true(widths[0] == 2 && widths[1] == 1 && it.sizes.proof == 7 + 2 * 4 + 3);
@@ -93,8 +94,7 @@ static void the_verifier_ends_where_the_prover_does(void **state) {
     quern_sponge verifier = prover;
     assert_ok(quern_stacked_prove(*state, &it.job, &prover, it.proof, it.sizes.proof, it.u));
     assert_false(verifies(&it, it.sizes.proof));
-    assert_ok(quern_stacked_verify(&it.job, it.claims, &verifier, it.proof, it.sizes.proof, u, &valid));
-    assert_true(valid);
+    assert_ok(quern_stacked_verify(&it.job, it.claims, &verifier, it.proof, it.sizes.proof, u));
     assert_memory_equal(&verifier, &prover, sizeof prover);
     assert_memory_equal(u, it.u, (1 + it.n_stack) * sizeof *u);
     close_stacked_case(&it);
@@ -160,6 +160,45 @@ static void a_call_out_of_turn_changes_nothing(void **state) {
     close_stacked_case(&it);
 }
 
+static void null_is_refused_everywhere(void **state) {
+    struct stacked_case it = example;
+    quern_stacked *prover = NULL;
+    quern_sponge sponge = {0};
+    assert_ok(open_stacked_case(&it, *state));
+    const size_t count = it.sizes.proof;
+    const quern_status statuses[] = {
+        quern_stacked_measure(NULL, &it.sizes, NULL),
+        quern_stacked_measure(&it.job, NULL, NULL),
+        quern_stacked_claims(*state, NULL, it.claims),
+        quern_stacked_claims(*state, &it.job, NULL),
+        quern_stacked_create(NULL, &it.job, it.u[0], &prover),
+        quern_stacked_create(*state, NULL, it.u[0], &prover),
+        quern_stacked_create(*state, &it.job, it.u[0], NULL),
+        quern_stacked_first_round(NULL, it.proof),
+        quern_stacked_fold(NULL, it.u[0]),
+        quern_stacked_round(NULL, it.proof),
+        quern_stacked_openings(NULL, it.proof),
+        quern_sponge_observe(NULL, it.u->c, 1),
+        quern_sponge_observe(&sponge, NULL, 1),
+        quern_sponge_sample(NULL, it.u->c, 1),
+        quern_sponge_sample(&sponge, NULL, 1),
+        quern_stacked_prove(NULL, &it.job, &sponge, it.proof, count, it.u),
+        quern_stacked_prove(*state, NULL, &sponge, it.proof, count, it.u),
+        quern_stacked_prove(*state, &it.job, NULL, it.proof, count, it.u),
+        quern_stacked_prove(*state, &it.job, &sponge, NULL, count, it.u),
+        quern_stacked_prove(*state, &it.job, &sponge, it.proof, count, NULL),
+        quern_stacked_verify(NULL, it.claims, &sponge, it.proof, count, it.u),
+        quern_stacked_verify(&it.job, NULL, &sponge, it.proof, count, it.u),
+        quern_stacked_verify(&it.job, it.claims, NULL, it.proof, count, it.u),
+        quern_stacked_verify(&it.job, it.claims, &sponge, NULL, count, it.u),
+        quern_stacked_verify(&it.job, it.claims, &sponge, it.proof, count, NULL),
+    };
+    for (size_t i = 0; i < QN_COUNT(statuses); i++)
+        assert_int_equal(statuses[i], QUERN_INVALID);
+    quern_stacked_destroy(NULL);
+    close_stacked_case(&it);
+}
+
 static void a_sponge_refuses_what_is_no_element(void **state) {
     (void)state;
     quern_sponge sponge = {0};
@@ -177,6 +216,7 @@ int main(void) {
         cmocka_unit_test(the_verifier_ends_where_the_prover_does),
         cmocka_unit_test(an_inconsistent_job_is_refused),
         cmocka_unit_test(a_call_out_of_turn_changes_nothing),
+        cmocka_unit_test(null_is_refused_everywhere),
         cmocka_unit_test(a_sponge_refuses_what_is_no_element),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

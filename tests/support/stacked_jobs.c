@@ -63,13 +63,9 @@ void close_stacked_case(struct stacked_case *it) {
 
 quern_status prove_stacked_case(struct stacked_case *it, quern_context *context, quern_babybear4 digests[2]) {
     quern_sponge after_proof = {0}, after_claims = {0};
-    bool valid = false;
     QN_TRY(quern_stacked_prove(context, &it->job, &after_proof, it->proof, it->sizes.proof, it->u));
     QN_TRY(quern_stacked_claims(context, &it->job, it->claims));
-    QN_TRY(quern_stacked_verify(&it->job, it->claims, &(quern_sponge){0}, it->proof, it->sizes.proof, it->u,
-                                &valid));
-    if (!valid)
-        return qn_fail(QUERN_MISMATCH, "the verifier refuses the proof");
+    QN_TRY(quern_stacked_verify(&it->job, it->claims, &(quern_sponge){0}, it->proof, it->sizes.proof, it->u));
     for (size_t k = 0; k < 2 * it->sizes.columns; k++)
         QN_TRY(quern_sponge_observe(&after_claims, it->claims[k].c, 4));
     QN_TRY(quern_sponge_sample(&after_proof, digests[0].c, 4));

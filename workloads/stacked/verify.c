@@ -114,14 +114,22 @@ static bool check_openings(struct verifier *v, const quern_babybear4 *openings) 
     return equal(sum, v->claim);
 }
 
-static bool accepts(struct verifier *v, const quern_babybear4 *claims, const quern_babybear4 *proof) {
+static quern_status check_proof(struct verifier *v, const quern_babybear4 *claims,
+                                const quern_babybear4 *proof, size_t count) {
+    if (count != v->layout.sizes.proof)
+        return qn_fail(QUERN_REJECTED, "the proof has %zu elements, and one of this job has %zu", count,
+                       v->layout.sizes.proof);
+    if (!qn_bb4_are_reduced(proof, count))
+        return qn_fail(QUERN_REJECTED, "a word of the proof is not below BabyBear's p");
     batch_claims(v, claims);
     if (!check_first_round(v, proof))
-        return false;
+        return qn_fail(QUERN_REJECTED, "the proof's first round does not sum to the claims");
     proof += v->layout.sizes.coefficients;
     for (unsigned round = 1; round <= v->layout.n_stack; round++, proof += 2)
         follow_round(v, round, proof);
-    return check_openings(v, proof);
+    if (!check_openings(v, proof))
+        return qn_fail(QUERN_REJECTED, "the proof's openings do not agree with its rounds");
+    return QUERN_OK;
 }
 
 static quern_status check_claims(const struct qn_layout *layout, const quern_babybear4 *claims) {
@@ -133,21 +141,19 @@ static quern_status check_claims(const struct qn_layout *layout, const quern_bab
 
 quern_status quern_stacked_verify(const quern_stacked_job *job, const quern_babybear4 *claims,
                                   quern_sponge *sponge, const quern_babybear4 *proof, size_t proof_count,
-                                  quern_babybear4 *u, bool *valid) {
-    QN_REQUIRE(valid, "the place for the verdict is NULL");
-    *valid = false;
+                                  quern_babybear4 *u) {
     QN_REQUIRE(proof && u, "the proof or the place for u is NULL");
     QN_TRY(qn_sponge_check(sponge));
     struct verifier v = {.sponge = *sponge};
     quern_status status = qn_layout_of(job, &v.layout, NULL);
     if (status == QUERN_OK)
         status = check_claims(&v.layout, claims);
-    *valid = status == QUERN_OK && proof_count == v.layout.sizes.proof &&
-             qn_bb4_are_reduced(proof, proof_count) && accepts(&v, claims, proof);
+    if (status == QUERN_OK)
+        status = check_proof(&v, claims, proof, proof_count);
     free(v.layout.traces);
-    for (unsigned k = 0; *valid && k <= v.layout.n_stack; k++)
+    QN_TRY(status);
+    for (unsigned k = 0; k <= v.layout.n_stack; k++)
         u[k] = bb4_to_api(v.u[k]);
-    if (*valid)
-        *sponge = v.sponge;
-    return status;
+    *sponge = v.sponge;
+    return QUERN_OK;
 }

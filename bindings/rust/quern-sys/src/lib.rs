@@ -15,6 +15,7 @@ pub const QUERN_DEVICE: quern_status = 2;
 pub const QUERN_NO_MEMORY: quern_status = 3;
 pub const QUERN_CANCELLED: quern_status = 4;
 pub const QUERN_MISMATCH: quern_status = 5;
+pub const QUERN_REJECTED: quern_status = 6;
 
 #[repr(C)]
 pub struct quern_context([u8; 0]);

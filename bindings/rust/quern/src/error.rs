@@ -16,6 +16,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A known-answer test or a cross-check found a wrong result.
     Mismatch,
+    /// The answer is no: a proof is not valid.
+    Rejected,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +49,7 @@ pub(crate) fn check(status: sys::quern_status) -> Result<()> {
         sys::QUERN_NO_MEMORY => ErrorKind::NoMemory,
         sys::QUERN_CANCELLED => ErrorKind::Cancelled,
         sys::QUERN_MISMATCH => ErrorKind::Mismatch,
+        sys::QUERN_REJECTED => ErrorKind::Rejected,
         _ => ErrorKind::Device,
     };
     // SAFETY: the message is a C string that belongs to this thread.
