@@ -74,7 +74,7 @@ typedef struct {
     size_t register_count;
 } quern_circuit_info;
 
-/* Valid while the circuit lives. */
+/* Valid while the circuit lives. NULL is described as an empty circuit. */
 QUERN_API const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit);
 
 /* Applies the circuit, without its final measurements, to the state of `sim`, which may have more qubits.
@@ -106,7 +106,7 @@ QUERN_API quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim
 QUERN_API void quern_counts_destroy(quern_counts *counts);
 
 /* The result of each shot, as counts->shots indices into counts->outcomes, in an order that the seed fixes
- * and that is distributed as that of independent shots. */
+ * and that is distributed as that of independent shots. Does nothing if either is NULL. */
 QUERN_API void quern_counts_sequence(const quern_counts *counts, size_t *sequence);
 
 #ifdef __cplusplus

@@ -4,7 +4,9 @@
  * result is asked for or the queue is full: add them one by one. So any call may report a device's failure.
  * After QUERN_CANCELLED the state is intact and the gates that have not run are still queued, without the
  * gate of the cancelled call. After a failure in the middle of a pass the state is lost, and calls give
- * QUERN_DEVICE until quern_sim_restart. */
+ * QUERN_DEVICE until quern_sim_restart.
+ *
+ * A NULL argument gives QUERN_INVALID. A call without a status then does nothing, or gives zeros. */
 #ifndef QUERN_SIM_H
 #define QUERN_SIM_H
 
@@ -129,8 +131,9 @@ QUERN_API quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t co
 
 /* Runs the queued gates, puts the amplitudes in order where they are, and gives their address, as
  * quern_buffer_pointer does: 2^qubits pairs of doubles or floats, which the caller may read and write. The
- * address lasts as long as the simulator, but after further gates the order is lost until this is called
- * again. Not for a shared simulator. */
+ * address lasts as long as the simulator, but after a gate or any other change to the state it must not be
+ * used until this is called again. A cross-check takes what the caller wrote on trust. Not for a shared
+ * simulator. */
 QUERN_API quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes);
 
 /* Totals since the simulator was made. If it is shared, passes and sweeps are one rank's, up to a flush. */

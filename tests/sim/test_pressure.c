@@ -291,6 +291,32 @@ static void a_cross_check_passes_a_right_device_and_catches_a_wrong_one(void **s
     quern_context_destroy(context);
 }
 
+static void a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pass(void **state) {
+    (void)state;
+    struct meddler meddler = {0};
+    quern_context *context =
+        meddled_context(&meddler, (quern_options){.device = "cpu", .cross_check = "cpu:baseline"});
+    quern_sim *sim = NULL;
+    quern_complex *amplitudes = NULL, found;
+    assert_ok(quern_sim_create(context, 3, QUERN_COMPLEX128, &sim));
+    assert_ok(quern_sim_pointer(sim, (void **)&amplitudes));
+    for (int value = 2; value <= 3; value++) {
+        amplitudes[5].re = value;
+        assert_ok(quern_sim_read(sim, 5, 1, &found));
+        assert_true(found.re == value);
+    }
+    amplitudes[5].re = 4;
+    assert_ok(quern_sim_x(sim, 1, QUERN_NO_CONTROLS));
+    assert_ok(quern_sim_read(sim, 7, 1, &found));
+    assert_true(found.re == 4);
+    meddler.spoil_passes = true;
+    assert_ok(quern_sim_phase(sim, 1, QUERN_NO_CONTROLS));
+    assert_refused(quern_sim_flush(sim), QUERN_MISMATCH, "of amplitude");
+    assert_refused(quern_sim_flush(sim), QUERN_MISMATCH, "of amplitude");
+    quern_sim_destroy(sim);
+    quern_context_destroy(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_peak_never_exceeds_the_need),
@@ -305,6 +331,7 @@ int main(void) {
         cmocka_unit_test(a_neighbour_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_wrong_device_fails_the_known_answer_test),
         cmocka_unit_test(a_cross_check_passes_a_right_device_and_catches_a_wrong_one),
+        cmocka_unit_test(a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
  * Indices are vectors over GF(2). The x of a string is one direction however many qubits it names, so a tile
  * of 2^t amplitudes serves any t of them, and all their sums. */
 #include "kernels/sim/expect_table.h"
+#include "support/host.h"
 #include "workloads/sim/split/split.h"
 
 #include <stdlib.h>
@@ -204,6 +205,7 @@ static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, s
         QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
                    "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
                    sim->qubits);
+    QN_TRY(qn_host_admit(2 * count * sizeof(struct qn_numbered_string))); /* qsort may take a copy */
     struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
     if (!sorted)
         return qn_fail_host_memory();

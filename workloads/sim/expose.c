@@ -60,5 +60,10 @@ quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes) {
     const quern_status status = put_in_order(sim, &job);
     qn_job_end(&job);
     QN_TRY(status);
+    sim->exposed = true;
+    if (sim->twin) {
+        sim->passes_checked = UINT64_MAX; /* the reordering is checked as a pass is */
+        QN_TRY(qn_sim_compare_with_twin(sim));
+    }
     return qn_sim_lose_unless(sim, quern_context_wait(sim->home));
 }

@@ -47,6 +47,9 @@ static quern_status run_queue(quern_sim *sim, const struct qn_job *job, struct q
 }
 
 quern_status qn_sim_run(quern_sim *sim) {
+    /* If the two states agreed after the latest pass, any difference since is what the caller wrote. */
+    if (sim->exposed && sim->passes_checked == sim->stats.passes)
+        QN_TRY(qn_sim_copy_to_twin(sim));
     qn_fuser_drain(&sim->fuser, UINT64_MAX); /* the latest gate reserved the room */
     if (qn_queue_length(&sim->fuser.queue) == 0)
         return QUERN_OK;

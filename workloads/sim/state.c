@@ -162,23 +162,24 @@ void quern_sim_destroy(quern_sim *sim) {
 }
 
 unsigned quern_sim_qubits(const quern_sim *sim) {
-    return sim->qubits;
+    return sim ? sim->qubits : 0;
 }
 
 quern_precision quern_sim_precision(const quern_sim *sim) {
-    return sim->real_bytes == sizeof(float) ? QUERN_COMPLEX64 : QUERN_COMPLEX128;
+    return sim && sim->real_bytes == sizeof(float) ? QUERN_COMPLEX64 : QUERN_COMPLEX128;
 }
 
 quern_context *quern_sim_context(const quern_sim *sim) {
-    return sim->context;
+    return sim ? sim->context : NULL;
 }
 
 quern_sim_stats quern_sim_statistics(const quern_sim *sim) {
-    return sim->stats;
+    return sim ? sim->stats : (quern_sim_stats){0};
 }
 
 void quern_sim_seed(quern_sim *sim, uint64_t seed) {
-    sim->random = qn_random_from(seed);
+    if (sim)
+        sim->random = qn_random_from(seed);
 }
 
 quern_status quern_sim_restart(quern_sim *sim) {

@@ -26,6 +26,7 @@ struct quern_sim {
     bool blank;           /* the buffer has yet to be set to |0...0> */
     bool starts_empty;    /* or rather to zeros, as a part of that state */
     bool lost;            /* a pass failed */
+    bool exposed;         /* the caller has its address, and may have written there */
     bool reported;        /* that it runs away from the device */
     bool eager_to_stream; /* whatever the cost model says; for tests */
     struct qn_random random;
@@ -126,7 +127,7 @@ quern_status qn_sim_observe(quern_sim *sim, const char *what, qn_reader *reader,
 
 quern_status qn_sim_compare_with_twin(quern_sim *sim);
 
-/* Overwrites the state of the twin, if there is one. Both are settled. */
+/* Overwrites the state of the twin, if there is one. Both have run the same gates. */
 quern_status qn_sim_copy_to_twin(quern_sim *sim);
 
 /* How far, for its norm, a result may be from the twin's. */

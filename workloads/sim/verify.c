@@ -1,6 +1,8 @@
 /* Reads results, and compares them and the whole state with the twin's when the context cross-checks. */
 #include "workloads/sim/state.h"
 
+#include "support/host.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -57,6 +59,7 @@ quern_status qn_sim_observe(quern_sim *sim, const char *what, qn_reader *reader,
     QN_TRY(qn_sim_read_with(sim, reader, request, values));
     if (!sim->twin)
         return QUERN_OK;
+    QN_TRY(qn_host_admit(count * sizeof *values));
     double *theirs = malloc(count * sizeof *theirs);
     if (!theirs)
         return qn_fail_host_memory();

@@ -103,7 +103,8 @@ void quern_circuit_destroy(quern_circuit *circuit) {
 }
 
 const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit) {
-    return &circuit->info;
+    static const quern_circuit_info empty = {0};
+    return circuit ? &circuit->info : &empty;
 }
 
 static quern_status apply(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim) {

@@ -21,12 +21,13 @@ enum qasm_kind {
 /* What the code just emitted leaves on the stack. */
 struct qasm_operand {
     uint8_t kind;
-    bool literal;  /* an integer written out */
-    bool fixed;    /* not to be assigned to */
-    bool lazy;     /* the last instruction reads bits, and can be taken back */
-    bool vague;    /* it may have fewer elements than `most` */
-    uint32_t name; /* that a reference started from */
-    uint32_t most; /* elements that a reference may have */
+    bool literal;   /* an integer written out */
+    bool fixed;     /* not to be assigned to */
+    bool lazy;      /* the last instruction reads bits, and can be taken back */
+    bool vague;     /* it may have fewer elements than `most` */
+    uint32_t name;  /* that a reference started from */
+    uint32_t most;  /* elements that a reference may have */
+    uint32_t joins; /* further references that lie on the stack after it, to be joined to it */
 };
 
 /* Expressions or operands between commas. */
@@ -69,7 +70,7 @@ struct qasm_compiler {
 
     unsigned version, libraries;
     bool version_is_fixed, has_physical_qubits;
-    bool *input_is_taken; /* for each of the options.inputs */
+    struct qasm_table inputs; /* the names of options.inputs, in order; a tally counts declarations */
 
     uint32_t scope, depth; /* the first symbol of the innermost scope, and how many are around it */
     uint32_t gate_scope;   /* in a gate's body, its first symbol; else 0 */
@@ -156,7 +157,9 @@ quern_status qn_compile_physical(struct qasm_compiler *c, struct qasm_value numb
 quern_status qn_compile_index(struct qasm_compiler *c, struct qasm_operand *reference);
 quern_status qn_compile_slice(struct qasm_compiler *c, struct qasm_operand *reference);
 quern_status qn_compile_gather(struct qasm_compiler *c, struct qasm_operand *reference, uint32_t count);
-quern_status qn_compile_join(struct qasm_compiler *c, struct qasm_operand *left, struct qasm_operand right);
+/* All the parts of `a ++ b ++ c` are joined at its end, so that each is copied once. */
+quern_status qn_add_to_join(struct qasm_operand *left, struct qasm_operand right);
+quern_status qn_end_join(struct qasm_compiler *c, struct qasm_operand *joined);
 /* Turns a reference to a variable or to bits into its contents. */
 quern_status qn_compile_read(struct qasm_compiler *c, struct qasm_operand *operand);
 quern_status qn_require_number(const struct qasm_compiler *c, struct qasm_operand operand);

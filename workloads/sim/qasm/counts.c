@@ -2,6 +2,7 @@
 #include "workloads/sim/qasm/counts.h"
 
 #include "support/bits.h"
+#include "support/host.h"
 #include "support/random.h"
 
 #include <stdlib.h>
@@ -52,14 +53,22 @@ static int by_key(const void *a, const void *b) {
     return strcmp(((const quern_outcome *)a)->key, ((const quern_outcome *)b)->key);
 }
 
-/* One allocation holds the counts, their outcomes and the keys. */
-quern_status qn_counts_create(const struct qasm_table *keys, uint64_t seed, quern_counts **counts) {
-    const size_t count = keys->entries.count;
-    quern_counts *result = malloc(sizeof *result + count * sizeof(quern_outcome) + keys->text.count);
-    if (!result)
+struct owned_counts {
+    quern_counts counts;
+    char *keys;
+    quern_outcome outcomes[];
+};
+
+quern_status qn_counts_create(struct qasm_table *keys, uint64_t seed, quern_counts **counts) {
+    const size_t count = keys->entries.count, bytes = count * sizeof(quern_outcome);
+    QN_TRY(qn_host_admit(2 * bytes)); /* qsort may take a copy */
+    struct owned_counts *owned = malloc(sizeof *owned + bytes);
+    if (!owned)
         return qn_fail_host_memory();
-    quern_outcome *outcomes = (quern_outcome *)(result + 1);
-    const char *text = memcpy(outcomes + count, keys->text.at, keys->text.count);
+    quern_counts *result = &owned->counts;
+    quern_outcome *outcomes = owned->outcomes;
+    const char *text = owned->keys = keys->text.at;
+    keys->text.at = NULL;
     *result = (quern_counts){.seed = seed, .outcomes = outcomes, .outcome_count = count};
     for (size_t i = 0; i < count; i++) {
         outcomes[i] = (quern_outcome){text + keys->entries.at[i].offset, keys->entries.at[i].tally};
@@ -71,11 +80,15 @@ quern_status qn_counts_create(const struct qasm_table *keys, uint64_t seed, quer
 }
 
 void quern_counts_destroy(quern_counts *counts) {
+    if (counts)
+        free(((struct owned_counts *)counts)->keys);
     free(counts);
 }
 
 /* Independent shots are as likely in one order as in any other, so a Fisher-Yates shuffle recovers one. */
 void quern_counts_sequence(const quern_counts *counts, size_t *sequence) {
+    if (!counts || !sequence)
+        return;
     const uint64_t own_stream = 0x53485546464C4521; /* keeps these draws apart from the run's */
     struct qn_random random = qn_random_from(counts->seed ^ own_stream);
     size_t filled = 0;

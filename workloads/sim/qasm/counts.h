@@ -12,6 +12,7 @@ quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *m
 /* The qubits whose outcomes a finished machine's key still needs. */
 uint64_t qn_counts_open_qubits(const struct qasm_machine *machine);
 
-quern_status qn_counts_create(const struct qasm_table *keys, uint64_t seed, quern_counts **counts);
+/* Takes the text of the keys over, after which the table can only be released. */
+quern_status qn_counts_create(struct qasm_table *keys, uint64_t seed, quern_counts **counts);
 
 #endif

@@ -196,6 +196,7 @@ quern_status qn_declare_array(struct qasm_compiler *c, struct qasm_value type, i
 
 quern_status qn_declare_alias(struct qasm_compiler *c, uint32_t name, struct qasm_operand reference) {
     QN_REQUIRE(reference.kind >= QASM_AN_ARRAY, "'let' names qubits, bits or part of an array");
+    QN_TRY(qn_end_join(c, &reference));
     struct qasm_symbol symbol = {.operand = reference};
     if (!qn_take_constant(c, &symbol.value)) {
         symbol.in_slot = true;

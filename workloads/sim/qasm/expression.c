@@ -66,15 +66,25 @@ quern_status qn_compile_gather(struct qasm_compiler *c, struct qasm_operand *ref
     return QASM_EMIT(c, QASM_GATHER, .slot = first, .count = count, .name = reference->name);
 }
 
-quern_status qn_compile_join(struct qasm_compiler *c, struct qasm_operand *left, struct qasm_operand right) {
-    uint32_t first;
+quern_status qn_add_to_join(struct qasm_operand *left, struct qasm_operand right) {
     QN_REQUIRE(left->kind >= QASM_SOME_BITS && left->kind == right.kind,
                "'++' joins qubits to qubits or bits to bits");
-    left->most += right.most;
+    /* A sum past the limit stays there, to be refused at the end. */
+    left->most = (uint32_t)qn_min((uint64_t)left->most + right.most, QASM_MAX_CELLS + 1);
+    left->joins++;
     left->vague |= right.vague;
     left->fixed |= right.fixed;
-    QN_TRY(qn_take_cells(&c->circuit->listed, left->most, &first));
-    return QASM_EMIT(c, QASM_JOIN, .slot = first);
+    return QUERN_OK;
+}
+
+quern_status qn_end_join(struct qasm_compiler *c, struct qasm_operand *joined) {
+    const uint32_t parts = joined->joins + 1;
+    uint32_t first;
+    if (parts == 1)
+        return QUERN_OK;
+    joined->joins = 0;
+    QN_TRY(qn_take_cells(&c->circuit->listed, joined->most, &first));
+    return QASM_EMIT(c, QASM_JOIN, .slot = first, .count = parts);
 }
 
 quern_status qn_compile_read(struct qasm_compiler *c, struct qasm_operand *operand) {

@@ -113,12 +113,9 @@ static quern_status run_given_gate(struct qasm_machine *machine, const struct qa
         machine->sim, qubits, gate->qubits, machine->circuit->entries.at + gate->entries, machine->controls);
 }
 
-static quern_status run_gate(struct qasm_machine *machine, const struct qasm_gate *gate,
-                             const struct qasm_value *arguments, const uint8_t *targets) {
-    if (gate->library)
-        return run_library_gate(machine, gate->library, arguments, targets);
-    if (gate->given)
-        return run_given_gate(machine, gate, targets);
+/* Puts a defined gate's arguments and qubits where its body reads them. */
+static quern_status pass_to_body(struct qasm_machine *machine, const struct qasm_gate *gate,
+                                 const struct qasm_value *arguments, const uint8_t *targets) {
     if (gate->least_steps > (double)machine->circuit->max_steps)
         return qn_machine_spend(machine, gate->least_steps);
     struct qasm_value *slots = machine->shot.slots + gate->slot;
@@ -126,7 +123,7 @@ static quern_status run_gate(struct qasm_machine *machine, const struct qasm_gat
         slots[i] = arguments[i];
     for (uint32_t i = 0; i < gate->qubits; i++)
         slots[gate->parameters + i] = qn_reference(QASM_QUBITS, targets[i], 1, true);
-    return qn_machine_run_body(machine, gate->body);
+    return QUERN_OK;
 }
 
 static void invert(struct qasm_operation *operations, size_t length) {
@@ -185,15 +182,13 @@ static quern_status condense(struct qasm_machine *machine, size_t start, const s
     return perform(machine, operation);
 }
 
-/* The exponents, and after them the gate's arguments, start at `base` on the stack. */
-static quern_status run_power(struct qasm_machine *machine, const struct qasm_call *call, size_t base,
-                              const uint8_t *targets, unsigned count) {
-    const size_t start = machine->tape.count;
-    machine->recording++;
-    QN_TRY(run_gate(machine, &machine->circuit->gates.at[call->gate],
-                    machine->shot.stack.at + base + call->exponents, targets));
+/* Applies a call's inv and pow to what its gate has recorded. */
+static quern_status raise_tape(struct qasm_machine *machine, const struct qasm_call *call,
+                               const struct qasm_application *application) {
+    const size_t start = application->tape_start;
+    const unsigned count = application->target_count;
+    const struct qasm_value *exponents = machine->shot.stack.at + application->base;
     machine->recording--;
-    const struct qasm_value *exponents = machine->shot.stack.at + base;
     double power = 1;
     bool whole = true;
     for (unsigned i = 0; i < call->exponents; i++) {
@@ -208,7 +203,7 @@ static quern_status run_power(struct qasm_machine *machine, const struct qasm_ca
         count <= 2 || (count <= QASM_MAX_ROOT_QUBITS && times * length > LONGEST_REPETITION &&
                        times > (double)qn_bit(2 * count));
     if (!whole || (times > 1 && cheaper))
-        QN_TRY(condense(machine, start, exponents, call->exponents, targets, count));
+        QN_TRY(condense(machine, start, exponents, call->exponents, application->targets, count));
     else
         QN_TRY(repeat(machine, start, power));
     if (!machine->recording)
@@ -216,39 +211,81 @@ static quern_status run_power(struct qasm_machine *machine, const struct qasm_ca
     return QUERN_OK;
 }
 
-/* Runs a call on the kth qubit of each register among its operands. */
-static quern_status run_call(struct qasm_machine *machine, const struct qasm_call *call, size_t base,
-                             uint32_t k) {
+static const struct qasm_call *call_at(const struct qasm_machine *machine, uint32_t position) {
+    return &machine->circuit->code.at[position].call;
+}
+
+/* Starts a call on the next qubit of each register among its operands. A gate without a body is run too. */
+static quern_status begin_turn(struct qasm_machine *machine, struct qasm_application *application) {
+    const struct qasm_call *call = call_at(machine, application->position);
     const struct qasm_gate *gate = &machine->circuit->gates.at[call->gate];
-    const struct qasm_value *arguments = machine->shot.stack.at + base + call->exponents;
+    const struct qasm_value *arguments = machine->shot.stack.at + application->base + call->exponents;
     const struct qasm_value *operands = arguments + gate->parameters;
     const unsigned count = call->controls + gate->qubits;
     const unsigned controls = call->controls + (gate->library ? gate->library->controls : 0U);
     QN_TRY(qn_machine_spend(machine, CALL_STEPS + (double)(call->exponents + gate->parameters + count)));
-    const quern_controls outer = machine->controls;
-    uint8_t targets[QUERN_SIM_MAX_QUBITS] = {0};
     for (unsigned i = 0; i < count; i++) {
-        const uint32_t qubit = qn_element(&operands[i], operands[i].single ? 0 : k, machine->lists);
+        const uint32_t qubit =
+            qn_element(&operands[i], operands[i].single ? 0 : application->turn, machine->lists);
         if (i >= controls)
-            targets[i - controls] = (uint8_t)qubit;
+            application->targets[i - controls] = (uint8_t)qubit;
         else
             *(call->negated >> i & 1 ? &machine->controls.zeros : &machine->controls.ones) |= qn_bit(qubit);
     }
-    QN_TRY(call->exponents ? run_power(machine, call, base, targets, count - controls)
-                           : run_gate(machine, gate, arguments, targets));
-    machine->controls = outer;
+    application->target_count = count - controls;
+    application->tape_start = machine->tape.count;
+    machine->recording += call->exponents > 0;
+    if (gate->library)
+        return run_library_gate(machine, gate->library, arguments, application->targets);
+    return gate->given ? run_given_gate(machine, gate, application->targets)
+                       : pass_to_body(machine, gate, arguments, application->targets);
+}
+
+static quern_status end_turn(struct qasm_machine *machine, struct qasm_application *application) {
+    const struct qasm_call *call = call_at(machine, application->position);
+    if (call->exponents)
+        QN_TRY(raise_tape(machine, call, application));
+    machine->controls = application->outer_controls;
+    application->turn++;
     return QUERN_OK;
 }
 
-quern_status qn_machine_gate(struct qasm_machine *machine, const struct qasm_call *call) {
+/* Runs the turns that are left, or up to one that enters the gate's body. */
+static quern_status run_turns(struct qasm_machine *machine, struct qasm_application *application,
+                              uint32_t *next) {
+    const uint32_t body = machine->circuit->gates.at[call_at(machine, application->position)->gate].body;
+    while (application->turn < application->repeats) {
+        QN_TRY(begin_turn(machine, application));
+        if (body) {
+            QN_TRY(QASM_RESERVE(machine->callers, 1));
+            machine->callers.at[machine->callers.count++] = *application;
+            *next = body;
+            return QUERN_OK;
+        }
+        QN_TRY(end_turn(machine, application));
+    }
+    machine->shot.stack.count = application->base;
+    *next = application->position + 1;
+    return QUERN_OK;
+}
+
+quern_status qn_machine_end_body(struct qasm_machine *machine, uint32_t *next) {
+    struct qasm_application application = machine->callers.at[--machine->callers.count];
+    machine->shot.next = application.position;
+    QN_TRY(end_turn(machine, &application));
+    return run_turns(machine, &application, next);
+}
+
+quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next) {
     struct qasm_shot *shot = &machine->shot;
+    const struct qasm_call *call = call_at(machine, shot->next);
     const struct qasm_gate *gate = &machine->circuit->gates.at[call->gate];
     const unsigned numbers = call->exponents + gate->parameters, count = call->controls + gate->qubits;
     const size_t base = shot->stack.count - count - numbers;
     uint32_t repeats;
     uint64_t qubits;
     QN_TRY(qn_value_broadcast(qn_machine_top(machine, count), count, machine->lists, &repeats, &qubits));
-    if (!machine->nesting && !(gate->library && qn_library_length(gate->library) == 0)) {
+    if (!machine->callers.count && !(gate->library && qn_library_length(gate->library) == 0)) {
         if (qubits & shot->measured) {
             shot->question = (int)qn_lowest(qubits & shot->measured);
             return QUERN_OK;
@@ -261,10 +298,9 @@ quern_status qn_machine_gate(struct qasm_machine *machine, const struct qasm_cal
         QN_TRY(qn_value_real(number, &real));
         *number = qn_float(real);
     }
-    for (uint32_t k = 0; k < repeats; k++)
-        QN_TRY(run_call(machine, call, base, k));
-    shot->stack.count = base;
-    return QUERN_OK;
+    struct qasm_application application = {
+        .position = shot->next, .repeats = repeats, .base = base, .outer_controls = machine->controls};
+    return run_turns(machine, &application, next);
 }
 
 static quern_status top_qubits(struct qasm_machine *machine, uint64_t *qubits) {

@@ -3,6 +3,7 @@
 
 #include "runtime/context.h"
 #include "support/bits.h"
+#include "support/host.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,9 +13,18 @@
 /* Steps are meant to take about the same time each, so that their limit is a limit on time. */
 enum { OPERATOR_STEPS = 2, FUNCTION_STEPS = 12 };
 
+static size_t block_count(const quern_circuit *circuit) {
+    return qn_divide_up(circuit->bits, QASM_BLOCK_BITS);
+}
+
+static size_t group_count(const quern_circuit *circuit) {
+    return qn_divide_up(circuit->bits, QASM_GROUP_BITS);
+}
+
 static size_t memory_bytes(const quern_circuit *circuit) {
-    return circuit->slots * sizeof(struct qasm_value) + circuit->listed * sizeof(uint32_t) + circuit->bits +
-           1;
+    return circuit->slots * sizeof(struct qasm_value) +
+           (block_count(circuit) + group_count(circuit)) * sizeof(uint64_t) +
+           circuit->listed * sizeof(uint32_t) + circuit->bits + 1;
 }
 
 quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim,
@@ -23,12 +33,15 @@ quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit 
     struct qasm_shot *shot = &machine->shot;
     shot->question = QASM_NO_QUESTION;
     shot->known = zeroed ? UINT64_MAX : 0;
+    QN_TRY(qn_host_admit(memory_bytes(circuit)));
     shot->slots = calloc(memory_bytes(circuit), 1);
     if (!shot->slots)
         return qn_fail_host_memory();
     for (size_t i = 0; i < circuit->parameters.count; i++)
         shot->slots[i] = circuit->parameters.at[i];
-    machine->lists = (uint32_t *)(shot->slots + circuit->slots);
+    machine->block_waits = (uint64_t *)(shot->slots + circuit->slots);
+    machine->group_waits = machine->block_waits + block_count(circuit);
+    machine->lists = (uint32_t *)(machine->group_waits + group_count(circuit));
     machine->bits = (uint8_t *)(machine->lists + circuit->listed);
     return QASM_RESERVE(shot->stack, 1);
 }
@@ -40,6 +53,7 @@ void qn_shot_release(struct qasm_shot *shot) {
 
 void qn_machine_release(struct qasm_machine *machine) {
     qn_shot_release(&machine->shot);
+    free(machine->callers.at);
     free(machine->tape.at);
     free(machine->entries.at);
 }
@@ -54,7 +68,9 @@ static void copy_shot(struct qasm_shot *to, const struct qasm_shot *from, const 
 }
 
 quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_shot *saved) {
-    *saved = (struct qasm_shot){.slots = malloc(memory_bytes(machine->circuit))};
+    *saved = (struct qasm_shot){0};
+    QN_TRY(qn_host_admit(memory_bytes(machine->circuit)));
+    saved->slots = malloc(memory_bytes(machine->circuit));
     if (!saved->slots)
         return qn_fail_host_memory();
     QN_TRY(QASM_RESERVE(saved->stack, machine->shot.stack.count + 1));
@@ -69,12 +85,8 @@ void qn_machine_restore(struct qasm_machine *machine, const struct qasm_shot *sa
 void qn_machine_answer(struct qasm_machine *machine, bool outcome) {
     struct qasm_shot *shot = &machine->shot;
     const uint64_t qubit = qn_bit((unsigned)shot->question);
-    if (shot->measured & qubit) {
-        uint8_t *bit = machine->bits, *end = bit + machine->circuit->bits;
-        while ((bit = memchr(bit, QASM_WAITING + shot->question, (size_t)(end - bit))))
-            *bit = outcome;
-        shot->steps += machine->circuit->bits / 256;
-    }
+    if (shot->measured & qubit)
+        qn_machine_resolve_bits(machine, (unsigned)shot->question, outcome);
     shot->measured &= ~qubit;
     shot->known |= qubit;
     shot->ones = outcome ? shot->ones | qubit : shot->ones & ~qubit;
@@ -147,7 +159,7 @@ static struct qasm_value next_in_loop(struct qasm_value *loop) {
     return value;
 }
 
-/* Runs one instruction other than QASM_END. The stack has room for one more value. */
+/* Runs one instruction other than the program's end. The stack has room for one more value. */
 static quern_status step(struct qasm_machine *machine, const struct qasm_instruction *instruction,
                          uint32_t *next) {
     struct qasm_shot *shot = &machine->shot;
@@ -216,7 +228,9 @@ static quern_status step(struct qasm_machine *machine, const struct qasm_instruc
         *next = (uint32_t)slots[instruction->slot].word;
         break;
     case QASM_GATE:
-        return qn_machine_gate(machine, &instruction->call);
+        return qn_machine_gate(machine, next);
+    case QASM_END:
+        return qn_machine_end_body(machine, next);
     case QASM_MEASURE:
         return qn_machine_measure(machine);
     case QASM_RESET:
@@ -227,16 +241,16 @@ static quern_status step(struct qasm_machine *machine, const struct qasm_instruc
     return QUERN_OK;
 }
 
-/* Leaves `*position` at the instruction that ended, failed or asked. */
-static quern_status execute(struct qasm_machine *machine, uint32_t *position) {
+/* Leaves shot.next at the instruction that ended, failed or asked. */
+static quern_status execute(struct qasm_machine *machine) {
     struct qasm_shot *shot = &machine->shot;
     const quern_circuit *circuit = machine->circuit;
-    for (uint32_t next = *position; shot->question == QASM_NO_QUESTION;) {
+    for (uint32_t next = shot->next; shot->question == QASM_NO_QUESTION;) {
         const struct qasm_instruction *instruction = &circuit->code.at[next];
-        *position = next++;
+        shot->next = next++;
         if (++shot->steps > circuit->max_steps)
             return exhaust(machine);
-        if (instruction->opcode == QASM_END)
+        if (instruction->opcode == QASM_END && !machine->callers.count)
             break;
         QN_TRY(QASM_RESERVE(shot->stack, 1));
         QN_TRY(step(machine, instruction, &next));
@@ -244,22 +258,17 @@ static quern_status execute(struct qasm_machine *machine, uint32_t *position) {
     return QUERN_OK;
 }
 
-quern_status qn_machine_run_body(struct qasm_machine *machine, uint32_t first) {
-    machine->nesting++;
-    const quern_status status = execute(machine, &first);
-    machine->nesting--;
-    if (status == QUERN_INVALID && !machine->fault && !machine->exhausted)
-        machine->fault = &machine->circuit->code.at[first];
-    return status;
-}
-
 quern_status qn_machine_run(struct qasm_machine *machine) {
     const quern_circuit *circuit = machine->circuit;
-    const quern_status status = execute(machine, &machine->shot.next);
-    const struct qasm_instruction *at = &circuit->code.at[machine->shot.next], *fault = machine->fault;
-    if (!fault)
-        return qn_blame(circuit, at->file, at->line, status);
-    qn_set_error("%s, in the gate applied at %s:%u", quern_error(), qn_table_key(&circuit->files, at->file),
-                 at->line);
-    return qn_blame(circuit, fault->file, fault->line, status);
+    const quern_status status = execute(machine);
+    const struct qasm_instruction *at = &circuit->code.at[machine->shot.next];
+    if (status == QUERN_INVALID && machine->callers.count) {
+        const struct qasm_instruction *outermost = &circuit->code.at[machine->callers.at[0].position];
+        if (machine->exhausted)
+            at = outermost;
+        else
+            qn_set_error("%s, in the gate applied at %s:%u", quern_error(),
+                         qn_table_key(&circuit->files, outermost->file), outermost->line);
+    }
+    return qn_blame(circuit, at->file, at->line, status);
 }

@@ -14,6 +14,8 @@
 enum {
     QASM_NO_QUESTION = -1,
     QASM_WAITING = 2, /* a bit holds 0, 1, or this plus the qubit that it waits for */
+    QASM_BLOCK_BITS = 64,
+    QASM_GROUP_BITS = 128 * QASM_BLOCK_BITS,
 };
 
 struct qasm_shot {
@@ -23,22 +25,38 @@ struct qasm_shot {
     uint64_t measured;     /* qubits with an open measurement */
     uint64_t known, ones;  /* qubits with a definite value, and those of them that are 1 */
     QASM_LIST(struct qasm_value) stack;
-    struct qasm_value *slots; /* one allocation: the slots, the lists, the bits */
+    struct qasm_value *slots; /* one allocation: the slots, the waiting masks, the lists, the bits */
+};
+
+/* How far a QASM_GATE instruction has come. These are kept in a list, so that nested definitions take none of
+ * the thread's stack. */
+struct qasm_application {
+    uint32_t position;      /* of the instruction */
+    uint32_t turn, repeats; /* over the qubits of registers */
+    size_t base; /* on the stack: the exponents, and after them the gate's arguments and operands */
+    size_t tape_start;
+    quern_controls outer_controls;
+    unsigned target_count;
+    uint8_t targets[QUERN_SIM_MAX_QUBITS];
 };
 
 struct qasm_machine {
     const quern_circuit *circuit;
     quern_sim *sim;
     struct qasm_shot shot;
+    /* For each block of bits, and each group of blocks, the qubits that some of them may be waiting for. So
+     * an outcome finds its bits without a search of them all. */
+    uint64_t *block_waits, *group_waits;
     uint32_t *lists;
     uint8_t *bits;
 
     /* Within a gate, where nothing is ever asked. */
-    unsigned nesting, recording; /* how many bodies, and how many inv or pow, are around this point */
+    QASM_LIST(struct qasm_application)
+    callers;            /* whose gates' bodies are around this point, outermost first */
+    unsigned recording; /* how many inv or pow are around it */
     quern_controls controls;
     QASM_LIST(struct qasm_operation) tape; /* what is being recorded; a rehearsal only counts it */
     QASM_LIST(double complex) entries;     /* of the matrices on the tape */
-    const struct qasm_instruction *fault;  /* the innermost instruction that failed */
 
     bool exhausted;        /* it has failed for lack of steps */
     bool guessing;         /* a rehearsal has been given an outcome */
@@ -69,7 +87,6 @@ quern_status qn_machine_report(struct qasm_machine *machine);
 
 /* The rest is for the machine's own files. */
 
-quern_status qn_machine_run_body(struct qasm_machine *machine, uint32_t first);
 /* Counts work against the limit. */
 quern_status qn_machine_spend(struct qasm_machine *machine, double steps);
 
@@ -80,6 +97,8 @@ static inline struct qasm_value *qn_machine_top(const struct qasm_machine *machi
 
 /* memory.c and gates.c. An instruction that sets shot.question has changed nothing else, and is run again. */
 
+/* Gives an outcome to the bits that wait for that qubit. */
+void qn_machine_resolve_bits(struct qasm_machine *machine, unsigned qubit, bool outcome);
 quern_status qn_machine_read(struct qasm_machine *machine, struct qasm_value *value);
 quern_status qn_machine_store(struct qasm_machine *machine, struct qasm_value target,
                               struct qasm_value value);
@@ -89,7 +108,10 @@ quern_status qn_machine_fill(struct qasm_machine *machine, const struct qasm_ins
 quern_status qn_machine_gather(struct qasm_machine *machine, const struct qasm_instruction *instruction);
 quern_status qn_machine_join(struct qasm_machine *machine, const struct qasm_instruction *instruction);
 
-quern_status qn_machine_gate(struct qasm_machine *machine, const struct qasm_call *call);
+/* The first starts the instruction at shot.next, and the second goes on with it at the end of its gate's
+ * body. Both set `*next`, to that body or to the instruction that follows. */
+quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next);
+quern_status qn_machine_end_body(struct qasm_machine *machine, uint32_t *next);
 quern_status qn_machine_measure(struct qasm_machine *machine);
 quern_status qn_machine_reset(struct qasm_machine *machine);
 

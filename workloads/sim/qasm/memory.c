@@ -3,6 +3,8 @@
 
 #include "support/bits.h"
 
+#include <string.h>
+
 /* Bit k of a whole number or a reference to bits or outcomes; it may be a waiting one. */
 static uint8_t bit_of(const struct qasm_machine *machine, const struct qasm_value *value, uint32_t k) {
     if (value->type < QASM_LONG)
@@ -60,6 +62,40 @@ quern_status qn_machine_compare_wide(struct qasm_machine *machine, struct qasm_v
     return QUERN_OK;
 }
 
+static void set_bit(struct qasm_machine *machine, uint32_t place, uint8_t bit) {
+    machine->bits[place] = bit;
+    if (bit < QASM_WAITING)
+        return;
+    machine->block_waits[place / QASM_BLOCK_BITS] |= qn_bit(bit - QASM_WAITING);
+    machine->group_waits[place / QASM_GROUP_BITS] |= qn_bit(bit - QASM_WAITING);
+}
+
+/* Clears a qubit from a mask, and says whether it was there. */
+static bool take_wait(uint64_t *waits, unsigned qubit) {
+    const bool found = *waits >> qubit & 1;
+    *waits &= ~qn_bit(qubit);
+    return found;
+}
+
+void qn_machine_resolve_bits(struct qasm_machine *machine, unsigned qubit, bool outcome) {
+    enum { BITS_PER_STEP = 512 }; /* of a group that is searched */
+    const size_t count = machine->circuit->bits;
+    for (size_t group = 0; group < count; group += QASM_GROUP_BITS) {
+        if (!take_wait(&machine->group_waits[group / QASM_GROUP_BITS], qubit))
+            continue;
+        const size_t end = qn_min(count, group + QASM_GROUP_BITS);
+        machine->shot.steps += (end - group) / BITS_PER_STEP;
+        for (size_t block = group; block < end; block += QASM_BLOCK_BITS) {
+            if (!take_wait(&machine->block_waits[block / QASM_BLOCK_BITS], qubit))
+                continue;
+            uint8_t *bit = machine->bits + block,
+                    *last = machine->bits + qn_min(end, block + QASM_BLOCK_BITS);
+            while ((bit = memchr(bit, (int)(QASM_WAITING + qubit), (size_t)(last - bit))))
+                *bit = outcome;
+        }
+    }
+}
+
 /* Waiting bits are copied as they are. */
 static quern_status store_bits(struct qasm_machine *machine, const struct qasm_value *target,
                                const struct qasm_value *value) {
@@ -78,7 +114,7 @@ static quern_status store_bits(struct qasm_machine *machine, const struct qasm_v
     for (uint32_t k = 0; k < target->count; k++)
         copy[k] = bit_of(machine, value, k);
     for (uint32_t k = 0; k < target->count; k++)
-        machine->bits[qn_element(target, k, machine->lists)] = copy[k];
+        set_bit(machine, qn_element(target, k, machine->lists), copy[k]);
     return QUERN_OK;
 }
 
@@ -138,12 +174,12 @@ quern_status qn_machine_gather(struct qasm_machine *machine, const struct qasm_i
 }
 
 quern_status qn_machine_join(struct qasm_machine *machine, const struct qasm_instruction *instruction) {
-    struct qasm_value *parts = qn_machine_top(machine, 2);
+    struct qasm_value *parts = qn_machine_top(machine, instruction->count);
     uint32_t count = 0;
-    for (int i = 0; i < 2; i++)
+    for (uint32_t i = 0; i < instruction->count; i++)
         for (uint32_t k = 0; k < parts[i].count; k++)
             machine->lists[instruction->slot + count++] = qn_element(&parts[i], k, machine->lists);
-    machine->shot.stack.count--;
+    machine->shot.stack.count -= instruction->count - 1;
     set_listed(parts, instruction->slot, count);
     return qn_machine_spend(machine, count);
 }

@@ -24,6 +24,8 @@ int qn_qasm_lex(QN_QASM_STYPE *value, uint32_t *line, struct qasm_compiler *c, s
 
 /* A location is a line. Each action runs with c->line at the start of its rule. */
 #define YYLLOC_DEFAULT(start, symbols, count) (c->line = (start) = YYRHSLOC(symbols, (count) ? 1 : 0))
+/* Each level of includes has a parser, whose first stack lies on the thread's. */
+#define YYINITDEPTH 16
 #define YYMAXDEPTH QASM_MAX_PARSER_DEPTH
 #define YYMALLOC(bytes) grow_stack(c, bytes)
 
@@ -324,13 +326,13 @@ reference
 
 references
     : reference
-    | references JOIN reference  { $$ = $1; DO(qn_compile_join(c, &$$, $3)); }
+    | references JOIN reference  { $$ = $1; DO(qn_add_to_join(&$$, $3)); }
     ;
 
 /* Qiskit writes a register that shares bits with another as a set. */
 members
     : reference
-    | members ',' reference  { $$ = $1; DO(qn_compile_join(c, &$$, $3)); }
+    | members ',' reference  { $$ = $1; DO(qn_add_to_join(&$$, $3)); }
     ;
 
 /* Leaves a start, a step and a stop. */

@@ -41,7 +41,7 @@ enum qasm_opcode {
     QASM_READ,     /* reference -> its contents; more than 64 bits stay a reference */
     QASM_STORE,    /* reference x -> */
     QASM_GATHER,   /* reference, `count` indices -> reference, listed from `slot` on */
-    QASM_JOIN,     /* reference reference -> reference, listed from `slot` on */
+    QASM_JOIN,     /* `count` references -> reference, listed from `slot` on */
 
     QASM_JUMP,        /* to `target` */
     QASM_JUMP_UNLESS, /* bool -> */

@@ -126,9 +126,18 @@ static quern_status return_to_fork(struct run *run) {
     return QUERN_OK;
 }
 
+/* Passes on the status of a step that stores results. */
+static quern_status explain_shortage(const struct run *run, quern_status status) {
+    if (status == QUERN_NO_MEMORY)
+        qn_set_error("no room for the counts of %zu or more different results: %s; run fewer shots, or keep "
+                     "fewer bits",
+                     (size_t)qn_max(run->keys.entries.count, run->samples.entries.count), quern_error());
+    return status;
+}
+
 static quern_status tally(struct run *run, uint64_t qubits, uint64_t shots) {
     uint32_t number;
-    QN_TRY(qn_table_enter(&run->samples, &qubits, sizeof qubits, &number));
+    QN_TRY(explain_shortage(run, qn_table_enter(&run->samples, &qubits, sizeof qubits, &number)));
     run->samples.entries.at[number].tally += shots;
     return QUERN_OK;
 }
@@ -158,7 +167,7 @@ static quern_status finish_branch(struct run *run) {
     quern_sim_seed(machine->sim, qn_random_next(&run->random));
     QN_TRY(open ? sample(run, open) : tally(run, 0, run->shots));
     run->finished += run->shots;
-    QN_TRY(qn_counts_add(&run->keys, machine, &run->samples));
+    QN_TRY(explain_shortage(run, qn_counts_add(&run->keys, machine, &run->samples)));
     qn_table_release(&run->samples);
     return QUERN_OK;
 }
@@ -212,7 +221,7 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
     struct run run = {.random = qn_random_from(chosen), .all_shots = shots, .shots = shots};
     quern_status status = run_branches(&run, circuit, sim);
     if (status == QUERN_OK)
-        status = qn_counts_create(&run.keys, chosen, counts);
+        status = explain_shortage(&run, qn_counts_create(&run.keys, chosen, counts));
     release(&run);
     return status;
 }

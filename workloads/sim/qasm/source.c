@@ -195,12 +195,11 @@ static quern_status check_input(const struct qasm_compiler *c, struct qasm_value
 quern_status qn_compile_input(struct qasm_compiler *c, struct qasm_value type, uint32_t name) {
     QN_TRY(qn_require_global(c, "'input'"));
     const quern_qasm_input *inputs = c->options.inputs;
-    size_t i = 0;
-    while (i < c->options.input_count && strcmp(inputs[i].name, qn_name(c, name)) != 0)
-        i++;
+    uint32_t i;
+    QN_TRY(qn_table_enter(&c->inputs, qn_name(c, name), strlen(qn_name(c, name)), &i));
     QN_REQUIRE(i < c->options.input_count, "the input '%s' has no value; give one (--input %s=VALUE)",
                qn_name(c, name), qn_name(c, name));
-    c->input_is_taken[i] = true;
+    c->inputs.entries.at[i].tally++;
     quern_status status = emit_input(c, &inputs[i], type);
     if (status == QUERN_OK)
         status = check_input(c, type);
@@ -210,18 +209,28 @@ quern_status qn_compile_input(struct qasm_compiler *c, struct qasm_value type, u
     return qn_declare_variable(c, type, name, &(struct qasm_operand){.kind = QASM_A_NUMBER}, true);
 }
 
-static quern_status compile(struct qasm_compiler *c, const char *name, const char *text, size_t bytes) {
-    if (!c->c_locale || !c->input_is_taken)
-        return qn_fail_host_memory();
-    for (size_t i = 0; i < c->options.input_count; i++)
+static quern_status number_inputs(struct qasm_compiler *c, const char *file) {
+    for (size_t i = 0; i < c->options.input_count; i++) {
         QN_REQUIRE(c->options.inputs && c->options.inputs[i].name, "an input has no name");
+        const char *name = c->options.inputs[i].name;
+        uint32_t number;
+        QN_TRY(qn_table_enter(&c->inputs, name, strlen(name), &number));
+        QN_REQUIRE(number == i, "%s: the value of the input '%s' is given twice", file, name);
+    }
+    return QUERN_OK;
+}
+
+static quern_status compile(struct qasm_compiler *c, const char *name, const char *text, size_t bytes) {
+    if (!c->c_locale)
+        return qn_fail_host_memory();
+    QN_TRY(number_inputs(c, name));
     QN_TRY(qn_declare_constants(c));
     QN_TRY(qn_declare_given(c));
     QN_TRY(set_version(c, 3));
     QN_TRY(compile_file(c, name, text, bytes));
     for (size_t i = 0; i < c->options.input_count; i++)
-        QN_REQUIRE(c->input_is_taken[i], "%s: the circuit has no input '%s', or its value is given twice",
-                   name, c->options.inputs[i].name);
+        QN_REQUIRE(c->inputs.entries.at[i].tally, "%s: the circuit has no input '%s'", name,
+                   c->options.inputs[i].name);
     return qn_blame(c->circuit, 0, c->line, qn_emit_plain(c, QASM_END));
 }
 
@@ -230,12 +239,11 @@ quern_status qn_compile_circuit(quern_circuit *circuit, const char *name, const 
     struct qasm_compiler c = {.circuit = circuit,
                               .options = *options,
                               .opens_files = !text,
-                              .input_is_taken = calloc(options->input_count + 1, sizeof(bool)),
                               .c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
     const quern_status status = compile(&c, name, text, bytes);
     if (c.c_locale)
         freelocale(c.c_locale);
-    free(c.input_is_taken);
+    qn_table_release(&c.inputs);
     free(c.symbols.at);
     return status;
 }

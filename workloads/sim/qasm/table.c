@@ -2,12 +2,17 @@
 #include "workloads/sim/qasm/table.h"
 
 #include "support/bits.h"
+#include "support/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 quern_status qn_list_grow(void *address_of_items, size_t *capacity, size_t needed, size_t item_bytes) {
-    const size_t larger = qn_max(needed, 2 * *capacity + 16);
+    /* A long list grows by an eighth, so that it is refused only when the host is nearly full. */
+    enum { DOUBLED_BYTES = 8 << 20 };
+    const size_t step = qn_max(qn_min(*capacity, DOUBLED_BYTES / item_bytes), *capacity / 8);
+    const size_t larger = qn_max(needed, *capacity + step + 16);
+    QN_TRY(qn_host_admit((larger - *capacity) * item_bytes));
     void *items;
     memcpy((void *)&items, address_of_items, sizeof items);
     void *moved = realloc(items, larger * item_bytes);
@@ -33,6 +38,7 @@ static uint32_t *find_bucket(const struct qasm_table *table, const void *key, si
 
 static quern_status double_buckets(struct qasm_table *table) {
     const size_t count = qn_max(16, 2 * table->bucket_count);
+    QN_TRY(qn_host_admit(count * sizeof *table->buckets));
     uint32_t *buckets = count <= UINT32_MAX ? calloc(count, sizeof *buckets) : NULL;
     if (!buckets)
         return qn_fail_host_memory();

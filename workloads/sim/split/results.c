@@ -1,6 +1,8 @@
 /* Amplitudes and probabilities of a split state. None of these needs an exchange. */
 #include "workloads/sim/split/split.h"
 
+#include "support/host.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,6 +132,7 @@ quern_status qn_split_write(quern_sim *sim, struct qn_range range, const quern_c
 static quern_status pick_own(quern_sim *sim, const uint64_t *indices, size_t count,
                              quern_complex *amplitudes) {
     const uint64_t local = qn_split_label(sim), ones = qn_qubit_ones_of(sim, sim->split->holder);
+    QN_TRY(qn_host_admit(count * sizeof *indices));
     uint64_t *own = malloc(count * sizeof *own);
     if (!own)
         return qn_fail_host_memory();
