@@ -30,7 +30,6 @@ if(QUERN_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_library(JANSSON_LIBRARY jansson)
 find_path(JANSSON_INCLUDE_DIR jansson.h)
@@ -44,7 +43,7 @@ include(cmake/embed.cmake)
 add_library(quern_core STATIC)
 set_target_properties(quern_core PROPERTIES OUTPUT_NAME quern)
 target_include_directories(quern_core PUBLIC api . ${QUERN_GENERATED} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(quern_core PUBLIC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} ${JANSSON_LIBRARY} m)
+target_link_libraries(quern_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${JANSSON_LIBRARY} m)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c runtime/*.c workloads/*.c)
 target_sources(quern_core PRIVATE ${sources})
 set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS QUERN_VERSION="${PROJECT_VERSION}")
@@ -56,9 +55,8 @@ qn_write_file(${QUERN_GENERATED}/shared.c "#include \"quern/device.h\"\n")
 add_library(quern SHARED ${QUERN_GENERATED}/shared.c)
 target_include_directories(quern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api>)
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
-# Hidden visibility is not enough: clang exports the locks that it makes for OpenMP.
-qn_write_file(${QUERN_GENERATED}/exports.map "{ global: quern_*; local: *; };\n")
-target_link_options(quern PRIVATE LINKER:--version-script=${QUERN_GENERATED}/exports.map)
+# dlclose leaves the library in place, as it does the drivers that the library has loaded.
+target_link_options(quern PRIVATE LINKER:-z,nodelete)
 set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # The names that an installed quern has.

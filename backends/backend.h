@@ -9,7 +9,7 @@
 
 #include "kernel_list.h" /* generated from kernels/ by cmake/kernels.cmake */
 #include "kernels/launch.h"
-#include "quern/device.h"
+#include "support/threads.h"
 
 /* Each .c file in kernels/ is a module; kernels/sim/f64.c with its QK_KERNEL(pass, ...) gives
  * QN_MODULE_sim_f64 and QN_KERNEL_sim_f64_pass. */
@@ -65,8 +65,8 @@ struct qn_backend {
     quern_status (*describe)(unsigned index, struct qn_device_facts *facts);
     /* Optional: gives the index of a device that is named by a word, as in "cpu:avx2". */
     quern_status (*find)(const char *word, unsigned *index);
-    /* `threads` is quern_options.threads. */
-    quern_status (*open)(unsigned index, unsigned threads, void **device);
+    /* `threads` are the context's, for work on the host. They outlast the device, and may be NULL. */
+    quern_status (*open)(unsigned index, struct qn_threads *threads, void **device);
     void (*close)(void *device);
 
     /* What the driver would hand out now; where it cannot tell, the whole memory. */

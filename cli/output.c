@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "support/bits.h"
 #include "support/clock.h"
+#include "support/printable.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -85,7 +86,9 @@ void cli_attach_callbacks(struct cli *cli) {
 
 __attribute__((format(printf, 2, 0))) static void complain(const char *prefix, const char *format,
                                                            va_list arguments) {
-    vsnprintf(complaint, sizeof complaint, format, arguments);
+    char text[sizeof complaint];
+    vsnprintf(text, sizeof text, format, arguments);
+    qn_copy_printable(complaint, sizeof complaint, text);
     cli_end_progress();
     if (!following)
         fprintf(stderr, "%s%s\n", prefix, complaint);

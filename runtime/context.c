@@ -5,6 +5,9 @@
 #include "runtime/memory.h"
 #include "runtime/team/team.h"
 #include "support/bits.h"
+#include "support/clock.h"
+#include "support/cores.h"
+#include "support/printable.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -13,33 +16,44 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_THREADS = 4096, DEFAULT_WAIT_SECONDS = 30 };
+enum { DEFAULT_WAIT_SECONDS = 30, WARNING_SECONDS = 60 };
 
 void qn_log(const quern_context *context, quern_log_level level, const char *format, ...) {
     if (!context->options.log)
         return;
-    char message[QN_MESSAGE_BYTES];
+    char text[QN_MESSAGE_BYTES], message[QN_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    qn_copy_printable(message, sizeof message, text);
     context->options.log(context->options.user, level, message);
 }
 
-void qn_report_fallback(quern_context *context, const char *format, ...) {
+void qn_report_fallback(quern_context *context, enum qn_fallback kind, const char *format, ...) {
     char message[QN_MESSAGE_BYTES];
+    const int start = snprintf(message, sizeof message, "%s", context->owner ? "in the cross-check, " : "");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(message + start, sizeof message - (size_t)start, format, arguments);
     va_end(arguments);
-    if (strcmp(message, context->fallback) == 0)
-        return;
+    context = context->owner ? context->owner : context;
+    struct qn_fallbacks *fallbacks = &context->fallbacks[kind];
+    const bool warns = fallbacks->count++ == 0 || qn_seconds() > fallbacks->warned_at + WARNING_SECONDS;
+    if (warns)
+        fallbacks->warned_at = qn_seconds();
+    if (warns || strcmp(message, fallbacks->latest) != 0)
+        qn_log(context, warns ? QUERN_LOG_WARNING : QUERN_LOG_INFO, "%s", message);
+    memcpy(fallbacks->latest, message, strlen(message) + 1);
     memcpy(context->fallback, message, strlen(message) + 1);
-    qn_log(context, QUERN_LOG_WARNING, "%s", message);
 }
 
 const char *quern_context_fallback(const quern_context *context) {
-    return context->fallback[0] ? context->fallback : NULL;
+    return context && context->fallback[0] ? context->fallback : NULL;
+}
+
+uint64_t quern_context_cpu_runs(const quern_context *context) {
+    return context ? context->fallbacks[QN_ON_CPU].count : 0;
 }
 
 quern_status qn_progress(const quern_context *context, const char *stage, double done) {
@@ -66,12 +80,11 @@ quern_status qn_back_off(const quern_context *context, double *waited) {
 static quern_status open_device(quern_context *context, const struct qn_device_choice *choice) {
     context->backend = choice->backend;
     context->facts = choice->facts;
-    if (qn_is_host(context) && context->options.threads)
-        context->facts.info.compute_units = context->options.threads;
+    if (qn_is_host(context))
+        context->facts.info.compute_units = qn_threads_count(context->threads);
     double waited = 0;
     for (;;) {
-        const quern_status status =
-            choice->backend->open(choice->index, context->options.threads, &context->device);
+        const quern_status status = choice->backend->open(choice->index, context->threads, &context->device);
         if (status != QUERN_NO_MEMORY)
             return status;
         QN_TRY(qn_back_off(context, &waited));
@@ -85,7 +98,7 @@ static quern_status open_or_fall_back(quern_context *context, const char *name) 
     const quern_status status = open_device(context, &choice);
     if (status != QUERN_NO_MEMORY || context->options.on_pressure != QUERN_FALLBACK || qn_is_host(context))
         return status;
-    qn_report_fallback(context, "%s is too full to open (%s), so all work runs on the CPU",
+    qn_report_fallback(context, QN_ON_CPU, "%s is too full to open (%s), so all work runs on the CPU",
                        choice.facts.info.id, quern_error());
     context->options.memory_limit = 0;
     QN_TRY(qn_choose_device("cpu", &choice));
@@ -93,6 +106,11 @@ static quern_status open_or_fall_back(quern_context *context, const char *name) 
 }
 
 static quern_status start(quern_context *context, const char *name) {
+    if (context->owner)
+        context->threads = context->owner->threads;
+    else
+        QN_TRY(qn_threads_create(context->options.threads ? context->options.threads : qn_default_threads(),
+                                 &context->threads));
     QN_TRY(open_or_fall_back(context, name));
     const quern_device_info *info = &context->facts.info;
     const uint64_t limit = context->options.memory_limit;
@@ -104,11 +122,13 @@ static quern_status start(quern_context *context, const char *name) {
 }
 
 /* One context, without a twin. */
-static quern_status create(const quern_options *options, const char *name, quern_context **made) {
+static quern_status create(const quern_options *options, const char *name, quern_context *owner,
+                           quern_context **made) {
     quern_context *context = calloc(1, sizeof *context);
     if (!context)
         return qn_fail_host_memory();
     context->options = *options;
+    context->owner = owner;
     context->options.device = context->options.cross_check = NULL;
     if (options->wait_seconds == 0)
         context->options.wait_seconds = DEFAULT_WAIT_SECONDS;
@@ -120,11 +140,10 @@ static quern_status create(const quern_options *options, const char *name, quern
     return status;
 }
 
-/* A context that works for another one, and has no budget or voice of its own. */
-static quern_status create_helper(const quern_context *context, const char *name, quern_context **helper) {
-    const quern_options options = {.threads = context->options.threads,
-                                   .guard_buffers = context->options.guard_buffers};
-    return create(&options, name, helper);
+/* A context that works for another one, and has no budget or callbacks of its own. */
+static quern_status create_helper(quern_context *context, const char *name, quern_context **helper) {
+    const quern_options options = {.guard_buffers = context->options.guard_buffers};
+    return create(&options, name, context, helper);
 }
 
 quern_status quern_context_create(const quern_options *options, quern_context **context) {
@@ -135,9 +154,9 @@ quern_status quern_context_create(const quern_options *options, quern_context **
         options = &defaults;
     QN_REQUIRE((unsigned)options->on_pressure <= QUERN_FAIL, "on_pressure is not one of the three policies");
     QN_REQUIRE(options->wait_seconds >= 0, "wait_seconds must not be negative");
-    QN_REQUIRE(options->threads <= MAX_THREADS, "%u threads are more than the limit of %d", options->threads,
-               MAX_THREADS);
-    QN_TRY(create(options, options->device, context));
+    QN_REQUIRE(options->threads <= QN_MOST_THREADS, "%u threads are more than the limit of %d",
+               options->threads, QN_MOST_THREADS);
+    QN_TRY(create(options, options->device, NULL, context));
     const quern_status status =
         options->cross_check ? create_helper(*context, options->cross_check, &(*context)->twin) : QUERN_OK;
     if (status != QUERN_OK) {
@@ -159,11 +178,13 @@ void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion
         context->backend->close(context->device);
     quern_context_destroy(context->host);
     quern_context_destroy(context->twin);
+    if (!context->owner)
+        qn_threads_destroy(context->threads);
     free(context);
 }
 
 const quern_device_info *quern_context_device(const quern_context *context) {
-    return &context->facts.info;
+    return context ? &context->facts.info : NULL;
 }
 
 quern_status qn_host_context(quern_context *context, quern_context **host) {
@@ -211,7 +232,6 @@ quern_status qn_trust(quern_context *context, qn_test *test) {
     context->options =
         (quern_options){.on_pressure = options.on_pressure == QUERN_WAIT ? QUERN_WAIT : QUERN_FAIL,
                         .wait_seconds = options.wait_seconds,
-                        .threads = options.threads,
                         .guard_buffers = options.guard_buffers};
     context->twin = NULL;
     context->memory.limit = context->facts.info.memory;

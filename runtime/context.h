@@ -48,11 +48,22 @@ struct qn_memory {
     bool secret; /* see qn_secrets_begin */
 };
 
+/* The ways in which work leaves a device, from the mildest. */
+enum qn_fallback { QN_PARKED, QN_STREAMED, QN_ON_CPU, QN_FALLBACK_KINDS };
+
+struct qn_fallbacks {
+    uint64_t count;
+    double warned_at; /* by qn_seconds */
+    char latest[QN_MESSAGE_BYTES];
+};
+
 struct quern_context {
     const struct qn_backend *backend;
     void *device;
     struct qn_device_facts facts;
     quern_options options; /* without its strings */
+    quern_context *owner;  /* of a host context or a twin, which shares its threads and reports through it */
+    struct qn_threads *threads;
     quern_stream *streams; /* all that live */
     quern_stream *own_stream, *stream;
     struct qn_memory memory;
@@ -63,7 +74,8 @@ struct quern_context {
     qn_test *passed[QN_MOST_TESTS];
     struct qn_tuning tunings[QN_MOST_TUNINGS];
     bool too_full; /* even for a known-answer test, so jobs stay off the device */
-    char fallback[QN_MESSAGE_BYTES];
+    struct qn_fallbacks fallbacks[QN_FALLBACK_KINDS];
+    char fallback[QN_MESSAGE_BYTES]; /* the latest of any kind */
 };
 
 static inline bool qn_is_host(const quern_context *context) {
@@ -101,8 +113,9 @@ void qn_log(const quern_context *context, quern_log_level level, const char *for
 /* Tells the progress callback, and gives QUERN_CANCELLED if it says so. */
 quern_status qn_progress(const quern_context *context, const char *stage, double done);
 
-/* Records and logs that work left the device: why, and where it went. */
-void qn_report_fallback(quern_context *context, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Records and logs that work left the device: why, and where it went. Of each kind, one in a minute is a
+ * warning and the rest are notes. */
+void qn_report_fallback(quern_context *context, enum qn_fallback kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 #endif

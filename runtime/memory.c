@@ -85,6 +85,8 @@ static bool drop_idle_caches(quern_context *context) {
 }
 
 void quern_context_trim(quern_context *context) {
+    if (!context)
+        return;
     drop_idle_caches(context);
     qn_pool_empty(context);
     qn_staging_release(context);
@@ -113,7 +115,7 @@ static quern_status find_room(quern_buffer *buffer, uint64_t need) {
         if (!victim)
             return status;
         QN_TRY(park(victim));
-        qn_report_fallback(context, "%s is short of memory, so idle buffers wait in host memory",
+        qn_report_fallback(context, QN_PARKED, "%s is short of memory, so idle buffers wait in host memory",
                            context->facts.info.id);
     }
 }

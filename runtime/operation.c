@@ -118,8 +118,8 @@ static quern_status repack(const struct placement *p, const struct qn_run *run, 
 static quern_status run_job(const struct placement *p, const struct qn_job *job) {
     const struct qn_operation *operation = p->operation;
     if (job->runner != job->context) {
-        qn_report_fallback(job->context, "%s, so the %s ran on the CPU", qn_job_shortfall(job).text,
-                           operation->name);
+        qn_report_fallback(job->context, QN_ON_CPU, "%s, so the %s ran on the CPU",
+                           qn_job_shortfall(job).text, operation->name);
         QN_TRY(qn_trust(job->runner, operation->test));
     }
     struct qn_run run = {.runner = job->runner, .request = operation->request, .result = operation->result};

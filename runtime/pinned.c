@@ -23,7 +23,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool or_ordin
     quern_status status = context->backend->pin(context->device, bytes, &pinned->data, &pinned->handle);
     pinned->ordinary = status != QUERN_OK && or_ordinary;
     if (pinned->ordinary)
-        status = qn_host_allocate(bytes, &pinned->data);
+        status = qn_host_allocate(context->threads, bytes, &pinned->data);
     if (status != QUERN_OK) {
         free(pinned);
         return status;

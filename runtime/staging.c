@@ -4,11 +4,10 @@
 #include "runtime/pool.h"
 #include "support/bits.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECES = 4, PIECE_BYTES = 4 << 20, SHARE_BYTES = 256 << 10, MOST_THREADS = PIECE_BYTES / SHARE_BYTES };
+enum { PIECES = 4, PIECE_BYTES = 4 << 20 };
 
 struct qn_staging {
     void *pieces;
@@ -48,21 +47,13 @@ bool qn_staging_ready(quern_context *context, const void *from, uint64_t bytes) 
     return context->memory.staging != NULL;
 }
 
-static void copy_in_parallel(const quern_context *context, char *to, const char *from, uint64_t bytes) {
-#pragma omp parallel for num_threads(                                                                        \
-        qn_min(context->options.threads ? context->options.threads : (unsigned)omp_get_max_threads(),        \
-                   MOST_THREADS))
-    for (uint64_t at = 0; at < bytes; at += SHARE_BYTES)
-        memcpy(to + at, from + at, qn_min(SHARE_BYTES, bytes - at));
-}
-
 quern_status qn_upload_staged(quern_context *context, struct qn_span to, const void *from, uint64_t bytes) {
     const struct qn_staging *staging = context->memory.staging;
     for (uint64_t done = 0, k = 0; done < bytes; done += PIECE_BYTES, k = (k + 1) % PIECES) {
         char *piece = (char *)staging->pieces + k * PIECE_BYTES;
         const uint64_t length = qn_min(PIECE_BYTES, bytes - done);
         QN_TRY(quern_event_wait(staging->left[k]));
-        copy_in_parallel(context, piece, (const char *)from + done, length);
+        qn_parallel_copy(context->threads, piece, (const char *)from + done, length);
         QN_TRY(context->backend->upload(context->device, context->stream->handle,
                                         (struct qn_span){to.memory, to.offset + done}, piece, length));
         QN_TRY(quern_event_record(staging->left[k], NULL));

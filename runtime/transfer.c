@@ -7,7 +7,7 @@
 #include <string.h>
 
 uint64_t quern_buffer_bytes(const quern_buffer *buffer) {
-    return buffer->bytes;
+    return buffer ? buffer->bytes : 0;
 }
 
 static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t bytes, quern_stream **stream) {

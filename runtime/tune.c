@@ -39,8 +39,9 @@ static void make_key(const quern_context *context, const struct qn_tuner *tuner,
 }
 
 const quern_tuning *quern_context_tuning(const quern_context *context, unsigned index) {
-    return index < QN_MOST_TUNINGS && context->tunings[index].told.name ? &context->tunings[index].told
-                                                                        : NULL;
+    return context && index < QN_MOST_TUNINGS && context->tunings[index].told.name
+               ? &context->tunings[index].told
+               : NULL;
 }
 
 /* The name's place in the context, or else a free one, or else the last. */

@@ -1,9 +1,10 @@
 /* Each thread's latest error message. */
 #include "support/error.h"
 
+#include "support/printable.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 static _Thread_local char message[QN_MESSAGE_BYTES];
 
@@ -17,7 +18,7 @@ void qn_set_error(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    qn_copy_printable(message, sizeof message, text);
 }
 
 struct qn_size_text qn_size(uint64_t bytes) {

@@ -6,7 +6,8 @@
 
 enum { QN_MESSAGE_BYTES = 1024 };
 
-/* Sets the calling thread's message. The arguments may include quern_error(), to add to it. */
+/* Sets the calling thread's message. The arguments may include quern_error(), to add to it. Control
+ * characters and bytes that are not UTF-8 are escaped. */
 void qn_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #define qn_fail(status, ...) (qn_set_error(__VA_ARGS__), (status))

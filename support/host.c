@@ -1,16 +1,11 @@
-/* Finds how much memory Linux will let this process have, and allocates within that. Also keeps the host's
- * threads usable after a fork. */
+/* Finds how much memory Linux will let this process have, and allocates within that. */
 #include "support/host.h"
 
 #include "support/bits.h"
+#include "support/cgroup.h"
 #include "support/error.h"
 
-#include <limits.h>
-#include <omp.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,116 +14,93 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20,
     UNCHECKED_BYTES = 4 << 20, /* below this, asking would cost more than allocating */
     SPARE_BYTES = 16 << 20,    /* left for stacks and small allocations */
+    RIVALS = 128,              /* that may take memory at once, each a step at a time */
 };
 
-/* The number after `key` at the start of a line of folder/name, or `otherwise`. */
-static uint64_t read_number(const char *folder, const char *name, const char *key, uint64_t otherwise) {
-    char path[PATH_MAX], line[256];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return otherwise;
-    uint64_t result = otherwise;
-    while (fgets(line, sizeof line, file)) {
-        if (strncmp(line, key, strlen(key)) != 0)
-            continue;
-        char *end = NULL;
-        const uint64_t number = strtoull(line + strlen(key), &end, 10);
-        if (end != line + strlen(key))
-            result = number;
-        break;
-    }
-    fclose(file);
-    return result;
-}
-
-struct cgroup_version {
-    const char *marker; /* what precedes our group's path in /proc/self/cgroup */
-    const char *mount, *limit, *usage, *inactive_files, *active_files;
-};
-
-static const struct cgroup_version versions[] = {
-    {"0::", "", "memory.max", "memory.current", "inactive_file ", "active_file "},
-    {":memory:", "/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file ",
-     "total_active_file "},
-};
-
-/* Applies the limit of a group and of each group above it. Cached files count as free. */
-static void apply_cgroup(const char *root, const struct cgroup_version *version, const char *group,
-                         struct qn_host_memory *memory) {
-    char folder[PATH_MAX];
-    const int top = snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s", root, version->mount);
-    snprintf(folder + top, sizeof folder - (size_t)top, "%s", group);
-    for (char *end = strchr(folder, '\0'); end; end = strrchr(folder + top, '/')) {
-        *end = '\0';
-        const uint64_t limit = read_number(folder, version->limit, "", UINT64_MAX);
-        if (limit >= UINT64_MAX / 4)
-            continue;
-        const uint64_t usage = read_number(folder, version->usage, "", 0);
-        const uint64_t cached = read_number(folder, "memory.stat", version->inactive_files, 0) +
-                                read_number(folder, "memory.stat", version->active_files, 0);
-        memory->total = qn_min(memory->total, limit);
-        memory->available = qn_min(memory->available, limit - qn_min(limit, usage - qn_min(usage, cached)));
-    }
+/* Cached files count as free. Above memory.high a group is not killed, but it crawls. */
+static void apply_limit(const char *folder, int version, void *user) {
+    struct qn_host_memory *memory = user;
+    const bool old = version == 1;
+    const uint64_t limit = old ? qn_read_number(folder, "memory.limit_in_bytes", "", 0, UINT64_MAX)
+                               : qn_min(qn_read_number(folder, "memory.max", "", 0, UINT64_MAX),
+                                        qn_read_number(folder, "memory.high", "", 0, UINT64_MAX));
+    if (limit >= UINT64_MAX / 4)
+        return;
+    const uint64_t usage = qn_read_number(folder, old ? "memory.usage_in_bytes" : "memory.current", "", 0, 0);
+    const uint64_t cached =
+        qn_read_number(folder, "memory.stat", old ? "total_inactive_file " : "inactive_file ", 0, 0) +
+        qn_read_number(folder, "memory.stat", old ? "total_active_file " : "active_file ", 0, 0);
+    memory->total = qn_min(memory->total, limit);
+    memory->available = qn_min(memory->available, limit - qn_min(limit, usage - qn_min(usage, cached)));
 }
 
 struct qn_host_memory qn_host_memory(const char *root) {
     const uint64_t physical_kib = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 1024;
     struct qn_host_memory memory = {
-        .total = read_number(root, "proc/meminfo", "MemTotal:", physical_kib) * 1024,
-        .available = read_number(root, "proc/meminfo", "MemAvailable:", physical_kib) * 1024,
+        .total = qn_read_number(root, "proc/meminfo", "MemTotal:", 0, physical_kib) * 1024,
+        .available = qn_read_number(root, "proc/meminfo", "MemAvailable:", 0, physical_kib) * 1024,
     };
-    char line[PATH_MAX];
-    snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
-    FILE *file = fopen(line, "re");
-    if (!file)
-        return memory;
-    while (fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
-        for (size_t v = 0; v < QN_COUNT(versions); v++) {
-            const char *marker = strstr(line, versions[v].marker);
-            if (marker)
-                apply_cgroup(root, &versions[v], marker + strlen(versions[v].marker), &memory);
-        }
-    }
-    fclose(file);
+    qn_visit_cgroups(root, "memory", apply_limit, &memory);
     return memory;
 }
 
-quern_status qn_host_admit(uint64_t bytes) {
-    if (bytes < UNCHECKED_BYTES)
-        return QUERN_OK;
-    const uint64_t available = qn_host_memory("").available;
-    const uint64_t page_tables = bytes / 256;
-    if (bytes > available || available - bytes < SPARE_BYTES + page_tables)
+/* Refuses `bytes`, of which `taken` have been touched, unless the rest is there. */
+static quern_status admit_rest(uint64_t bytes, uint64_t taken, uint64_t *available) {
+    *available = bytes < UNCHECKED_BYTES ? UINT64_MAX : qn_host_memory("").available;
+    const uint64_t rest = bytes - taken, page_tables = rest / 256;
+    if (rest > *available || *available - rest < SPARE_BYTES + page_tables)
         return qn_fail(QUERN_NO_MEMORY, "%s of host memory is needed and %s is available",
-                       qn_size(bytes).text, qn_size(available).text);
+                       qn_size(bytes).text, qn_size(*available + taken).text);
     return QUERN_OK;
 }
 
-quern_status qn_host_allocate(uint64_t bytes, void **memory) {
-    QN_TRY(qn_host_admit(bytes));
+quern_status qn_host_admit(uint64_t bytes) {
+    uint64_t available;
+    return admit_rest(bytes, 0, &available);
+}
+
+quern_status qn_host_take(uint64_t bytes, qn_toucher *touch, void *user) {
+    for (uint64_t taken = 0, available; taken < bytes;) {
+        QN_TRY(admit_rest(bytes, taken, &available));
+        const uint64_t step = qn_max(available / RIVALS / HUGE_PAGE_BYTES, 1) * HUGE_PAGE_BYTES,
+                       more = qn_min(step, bytes - taken);
+        QN_TRY(touch(user, taken, more));
+        taken += more;
+    }
+    return QUERN_OK;
+}
+
+struct fresh_memory {
+    struct qn_threads *threads;
+    char *start;
+};
+
+static void touch_pages(void *start, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    for (uint64_t at = first; at < end; at += PAGE_BYTES)
+        ((volatile char *)start)[at] = 0;
+}
+
+static quern_status touch_in_parallel(void *user, uint64_t offset, uint64_t bytes) {
+    const struct fresh_memory *fresh = user;
+    qn_parallel_for(fresh->threads, bytes, HUGE_PAGE_BYTES, touch_pages, fresh->start + offset);
+    return QUERN_OK;
+}
+
+quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void **memory) {
     const bool large = bytes >= HUGE_PAGE_BYTES;
     const uint64_t alignment = large ? HUGE_PAGE_BYTES : 128;
-    char *start = aligned_alloc(alignment, qn_divide_up(bytes, alignment) * alignment);
-    if (!start)
+    QN_TRY(qn_host_admit(bytes));
+    struct fresh_memory fresh = {threads,
+                                 aligned_alloc(alignment, qn_divide_up(bytes, alignment) * alignment)};
+    if (!fresh.start)
         return qn_fail(QUERN_NO_MEMORY, "the host refused %s of memory", qn_size(bytes).text);
-    if (large) {
-        madvise(start, bytes, MADV_HUGEPAGE);
-#pragma omp parallel for if (bytes >= 8 * (uint64_t)HUGE_PAGE_BYTES)
-        for (uint64_t at = 0; at < bytes; at += PAGE_BYTES)
-            ((volatile char *)start)[at] = 0;
-    }
-    *memory = start;
-    return QUERN_OK;
-}
-
-static void end_idle_threads(void) {
-    omp_pause_resource_all(omp_pause_soft);
-}
-
-/* GCC's OpenMP keeps threads for each thread that has run a parallel loop. The child of a fork has none of
- * them, and would wait for them for ever. So they end before a fork, and both processes start new ones. */
-__attribute__((constructor)) static void prepare_for_forks(void) {
-    pthread_atfork(end_idle_threads, NULL, NULL);
+    if (large)
+        madvise(fresh.start, bytes, MADV_HUGEPAGE);
+    const quern_status status = large ? qn_host_take(bytes, touch_in_parallel, &fresh) : QUERN_OK;
+    if (status == QUERN_OK)
+        *memory = fresh.start;
+    else
+        free(fresh.start);
+    return status;
 }

@@ -2,7 +2,7 @@
 #ifndef QN_SUPPORT_HOST_H
 #define QN_SUPPORT_HOST_H
 
-#include "quern/device.h"
+#include "support/threads.h"
 
 struct qn_host_memory {
     uint64_t total, available; /* bytes, each the least of what the machine and our cgroups allow */
@@ -14,7 +14,14 @@ struct qn_host_memory qn_host_memory(const char *root);
 /* QUERN_NO_MEMORY unless the host can spare this much more. */
 quern_status qn_host_admit(uint64_t bytes);
 
+/* Makes part of an allocation really be there. */
+typedef quern_status qn_toucher(void *user, uint64_t offset, uint64_t bytes);
+
+/* Touches an allocation step by step, and before each step admits the rest again. The ranks of a team
+ * allocate at the same moment, and each alone would be admitted. */
+quern_status qn_host_take(uint64_t bytes, qn_toucher *touch, void *user);
+
 /* Admitted, aligned to 128 bytes or more, and touched, so that it is really there. Release it with free. */
-quern_status qn_host_allocate(uint64_t bytes, void **memory);
+quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void **memory);
 
 #endif

@@ -77,7 +77,9 @@ typedef struct {
     uint64_t memory_limit; /* the most device memory that the context may hold; 0: all of it */
     quern_pressure on_pressure;
     double wait_seconds; /* for QUERN_WAIT; 0: 30 seconds */
-    unsigned threads;    /* on the CPU; 0: OpenMP's default */
+    /* The most that work on the host, the caller's among them. 0: the variable OMP_NUM_THREADS, else one for
+     * each core that the affinity mask and the cgroups' CPU quota allow. */
+    unsigned threads;
     /* A second device that repeats each operation. A difference gives QUERN_MISMATCH. */
     const char *cross_check;
     /* Fills fresh buffers with junk and puts guard words around them: see quern_context_check_guards. */
@@ -96,6 +98,10 @@ QUERN_API const quern_device_info *quern_context_device(const quern_context *con
 
 /* Why work last left the context's device, and where it went; NULL if none has. */
 QUERN_API const char *quern_context_fallback(const quern_context *context);
+
+/* How often the CPU has taken over from the context's device, its cross-check's or another rank's. Data that
+ * only waits in host memory, or streams from there, does not count. */
+QUERN_API uint64_t quern_context_cpu_runs(const quern_context *context);
 
 /* Waits for all that was started on the context's working stream. */
 QUERN_API quern_status quern_context_wait(quern_context *context);

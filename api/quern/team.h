@@ -32,6 +32,21 @@ QUERN_API quern_status quern_team_fail(quern_status status, const char *message)
 /* Collective. Waits for all ranks, and gives the failure of the lowest that passed one. */
 QUERN_API quern_status quern_team_agree(quern_context *context, quern_status status);
 
+/* Something that defines a job, and so must be the same on every rank. Its bytes hold no padding or pointers.
+ */
+typedef struct {
+    const char *name; /* as in "rank 2 differs from rank 0 in the header" */
+    const void *data;
+    uint64_t bytes;
+} quern_team_input;
+
+enum { QUERN_TEAM_MAX_INPUTS = 32 };
+
+/* Collective. Compares the ranks' inputs by digests, and gives QUERN_INVALID, naming the input and the rank,
+ * if any differ. The library's collective calls do this for their own arguments. */
+QUERN_API quern_status quern_team_compare(quern_context *context, const quern_team_input *inputs,
+                                          size_t count);
+
 /* Collective, on host memory of any size. `all` gets `bytes` from each rank, in order. */
 QUERN_API quern_status quern_team_gather(quern_context *context, void *all, const void *mine, uint64_t bytes);
 QUERN_API quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data,
@@ -93,7 +108,8 @@ typedef struct {
 
 /* Collective. Makes this rank's context. Of the devices that options->device names, it takes the one at its
  * rank on the host, going round if they are fewer. "auto", "cuda", "hip" and "opencl" name all the cards of
- * their kind. Unless options->threads is set, a CPU rank takes no more than its part of the host's cores. */
+ * their kind. Unless options->threads is set, ranks divide the cores that they have in common, and any CPU
+ * quota. */
 QUERN_API quern_status quern_team_join(const quern_options *options, const quern_transport *transport,
                                        quern_context **context);
 

@@ -16,7 +16,7 @@ foreach(build IN LISTS builds)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${target} PRIVATE QK_BUILD=${build} QK_MODULE=${module})
     target_compile_options(${target} PRIVATE ${flags_${build}} -ffp-contract=fast -fno-strict-aliasing
-                           -fopenmp-simd "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/dialect.h\"")
+                           "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/dialect.h\"")
     target_sources(quern_core PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()
   # Compilers emit these instructions only where asked, and the kernel asks only if the processor has them.

@@ -1,23 +1,23 @@
-/* The CPU back end. OpenMP threads take a kernel's groups, and all work is done when its call returns, so a
- * stream holds nothing and an event is a time. Device 0 is the widest build that runs here; the builds by
- * name follow it. */
+/* The CPU back end. The context's threads take a kernel's groups, and all work is done when its call returns,
+ * so a stream holds nothing and an event is a time. Device 0 is the widest build that runs here; the builds
+ * by name follow it. */
 #include "backends/cpu/builds.h"
 #include "support/bits.h"
 #include "support/clock.h"
+#include "support/cores.h"
 #include "support/error.h"
 #include "support/host.h"
 
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SLICE_BYTES = 1 << 20 }; /* of a copy or fill, for one thread */
+enum { RUNS_PER_THREAD = 16 };
 
 struct cpu {
     const struct qn_cpu_build *build;
-    unsigned threads;
+    struct qn_threads *threads;
     size_t shared_bytes;
     char *shared; /* shared_bytes for each thread */
 };
@@ -74,7 +74,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     const uint64_t memory = qn_host_memory("").total;
     *facts = (struct qn_device_facts){
         .info = {.has_doubles = true,
-                 .compute_units = (unsigned)omp_get_max_threads(),
+                 .compute_units = qn_default_threads(),
                  .memory = memory,
                  .largest_buffer = memory},
         .vector_bytes = build_of(index)->vector_bytes,
@@ -89,13 +89,12 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     return QUERN_OK;
 }
 
-static quern_status open_device(unsigned index, unsigned threads, void **device) {
+static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     struct cpu *cpu = malloc(sizeof *cpu);
     if (!cpu)
         return qn_fail_host_memory();
-    *cpu = (struct cpu){build_of(index), threads ? threads : (unsigned)omp_get_max_threads(), shared_bytes(),
-                        NULL};
-    cpu->shared = aligned_alloc(4096, cpu->threads * cpu->shared_bytes);
+    *cpu = (struct cpu){build_of(index), threads, shared_bytes(), NULL};
+    cpu->shared = aligned_alloc(4096, qn_threads_count(cpu->threads) * cpu->shared_bytes);
     if (!cpu->shared) {
         free(cpu);
         return qn_fail_host_memory();
@@ -116,8 +115,7 @@ static quern_status free_bytes(void *device, uint64_t *bytes) {
 }
 
 static quern_status allocate(void *device, uint64_t bytes, void **memory) {
-    (void)device;
-    return qn_host_allocate(bytes, memory);
+    return qn_host_allocate(((struct cpu *)device)->threads, bytes, memory);
 }
 
 static void release(void *device, void *memory) {
@@ -139,26 +137,16 @@ static char *address(struct qn_span span) {
     return span.memory ? (char *)span.memory + span.offset : NULL;
 }
 
-/* Copies, or with no source fills. */
-static quern_status move(const struct cpu *cpu, char *to, const char *from, uint8_t value, uint64_t bytes) {
-#pragma omp parallel for num_threads(cpu->threads) if (bytes >= 4 * (uint64_t)SLICE_BYTES)
-    for (uint64_t at = 0; at < bytes; at += SLICE_BYTES) {
-        if (from)
-            memcpy(to + at, from + at, qn_min(SLICE_BYTES, bytes - at));
-        else
-            memset(to + at, value, qn_min(SLICE_BYTES, bytes - at));
-    }
-    return QUERN_OK;
-}
-
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
     (void)stream;
-    return move(device, address(to), from, 0, bytes);
+    qn_parallel_copy(((struct cpu *)device)->threads, address(to), from, bytes);
+    return QUERN_OK;
 }
 
 static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
     (void)stream;
-    return move(device, to, address(from), 0, bytes);
+    qn_parallel_copy(((struct cpu *)device)->threads, to, address(from), bytes);
+    return QUERN_OK;
 }
 
 static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
@@ -167,39 +155,43 @@ static quern_status copy(void *device, void *stream, struct qn_span to, struct q
 
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
     (void)stream;
-    return move(device, address(to), NULL, value, bytes);
+    qn_parallel_fill(((struct cpu *)device)->threads, address(to), value, bytes);
+    return QUERN_OK;
+}
+
+struct running {
+    const struct cpu *cpu;
+    qn_cpu_kernel *kernel;
+    struct qn_cpu_group group; /* but for its number and shared memory */
+};
+
+static void run_groups(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    const struct running *running = user;
+    struct qn_cpu_group group = running->group;
+    group.shared = running->cpu->shared + thread * running->cpu->shared_bytes;
+    for (group.number = (u32)first; group.number < end; group.number++)
+        running->kernel(&group);
 }
 
 static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
     (void)stream;
     const struct cpu *cpu = device;
-    qn_cpu_kernel *kernel = cpu->build->kernels[work->kernel];
-    struct qn_cpu_group group = {.args = work->args,
-                                 .table = work->table,
-                                 .shared = cpu->shared,
-                                 .groups = work->groups,
-                                 .items = work->items};
+    struct running running = {
+        cpu,
+        cpu->build->kernels[work->kernel],
+        {.args = work->args, .table = work->table, .groups = work->groups, .items = work->items}};
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
-        group.buffers[k] = address(work->buffers[k]);
-    if (work->groups == 1) {
-        kernel(&group);
-        return QUERN_OK;
-    }
+        running.group.buffers[k] = address(work->buffers[k]);
     /* Runs of neighbouring groups keep a thread's accesses together; taking them as they come evens out cores
      * that are slower or busy with something else. */
-#pragma omp parallel for num_threads(cpu->threads) firstprivate(group)                                       \
-    schedule(dynamic, qn_divide_up(work->groups, 16 * (uint64_t)cpu->threads))
-    for (uint32_t number = 0; number < work->groups; number++) {
-        group.number = number;
-        group.shared = cpu->shared + (size_t)omp_get_thread_num() * cpu->shared_bytes;
-        kernel(&group);
-    }
+    const uint64_t runs = RUNS_PER_THREAD * (uint64_t)qn_threads_count(cpu->threads);
+    qn_parallel_for(cpu->threads, work->groups, qn_divide_up(work->groups, runs), run_groups, &running);
     return QUERN_OK;
 }
 
 static void *shared_memory(void *device, size_t *bytes) {
     const struct cpu *cpu = device;
-    *bytes = cpu->threads * cpu->shared_bytes;
+    *bytes = qn_threads_count(cpu->threads) * cpu->shared_bytes;
     return cpu->shared;
 }
 

@@ -15,6 +15,7 @@ struct cuda {
     int card;
     void *context;
     int shared_bytes;
+    struct qn_threads *threads;
     uint64_t peers_asked; /* a bit for each card */
     void *modules[QN_MODULE_COUNT];
     void *tables[QN_MODULE_COUNT]; /* each module's qk_table */
@@ -79,8 +80,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     return QUERN_OK;
 }
 
-static quern_status open_device(unsigned index, unsigned threads, void **device) {
-    (void)threads;
+static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     struct cuda *cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return qn_fail_host_memory();
@@ -92,6 +92,7 @@ static quern_status open_device(unsigned index, unsigned threads, void **device)
         return qn_cuda_check(result, "open the card");
     }
     cuda->shared_bytes = attribute(cuda->card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN);
+    cuda->threads = threads;
     *device = cuda;
     return QUERN_OK;
 }
@@ -132,7 +133,7 @@ static void unpin_in_place(void *device, void *host) {
 static quern_status pin(void *device, uint64_t bytes, void **host, void **handle) {
     *handle = NULL;
     bytes = qn_max(bytes, 2 << 20);
-    QN_TRY(qn_host_allocate(bytes, host));
+    QN_TRY(qn_host_allocate(((struct cuda *)device)->threads, bytes, host));
     const quern_status status = pin_in_place(device, *host, bytes);
     if (status != QUERN_OK)
         free(*host);

@@ -98,7 +98,7 @@ static quern_status set_up(struct hip *hip) {
     return QUERN_OK;
 }
 
-static quern_status open_device(unsigned index, unsigned threads, void **device) {
+static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     (void)threads;
     struct hip *hip = calloc(1, sizeof *hip);
     if (!hip)

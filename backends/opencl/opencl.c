@@ -173,7 +173,7 @@ static quern_status set_up(struct device *device, unsigned index) {
     return QUERN_OK;
 }
 
-static quern_status open_device(unsigned index, unsigned threads, void **handle) {
+static quern_status open_device(unsigned index, struct qn_threads *threads, void **handle) {
     (void)threads;
     struct device *device = calloc(1, sizeof *device);
     if (!device)

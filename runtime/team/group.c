@@ -1,7 +1,7 @@
 /* A team within one process: a thread for each context, and a transport of barriers and memcpy. */
 #include "runtime/team/team.h"
+#include "support/cores.h"
 
-#include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +66,7 @@ static unsigned count_cpus(const struct qn_device_list *list) {
 /* Each card keeps a core for its thread. */
 static unsigned threads_for_cpus(const struct qn_device_list *list) {
     const int cpus = (int)count_cpus(list);
-    const int each = (omp_get_max_threads() - ((int)list->count - cpus)) / (cpus ? cpus : 1);
+    const int each = ((int)qn_default_threads() - ((int)list->count - cpus)) / (cpus ? cpus : 1);
     return each > 1 ? (unsigned)each : 1;
 }
 
@@ -129,11 +129,11 @@ void quern_group_destroy(quern_group *group) {
 }
 
 unsigned quern_group_size(const quern_group *group) {
-    return group->size;
+    return group ? group->size : 0;
 }
 
 quern_context *quern_group_context(const quern_group *group, unsigned rank) {
-    return rank < group->size ? group->members[rank].context : NULL;
+    return rank < quern_group_size(group) ? group->members[rank].context : NULL;
 }
 
 /* All ranks end with one status, so rank 0's speaks for them. */

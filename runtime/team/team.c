@@ -5,11 +5,11 @@
  * stays at the end of its job, greeting again, until they have all come back as far. */
 #include "runtime/team/team.h"
 
-#include <omp.h>
+#include "support/bits.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define WITHIN_JOB UINT32_MAX
 
@@ -57,13 +57,13 @@ void qn_team_leave(quern_context *context) {
 }
 
 quern_team_info quern_team_describe(const quern_context *context) {
-    const struct qn_team *team = context->team;
+    const struct qn_team *team = context ? context->team : NULL;
     return team ? (quern_team_info){team->transport.rank, team->transport.size, team->bytes_sent}
                 : (quern_team_info){0, 1, 0};
 }
 
 quern_status quern_team_fail(quern_status status, const char *message) {
-    return qn_fail(status, "%s", message);
+    return qn_fail(status, "%s", message ? message : "a job failed");
 }
 
 static quern_status gather_messages(struct qn_team *team, const char *mine) {
@@ -86,13 +86,13 @@ static quern_status adopt_failure(struct qn_team *team, unsigned culprit) {
 }
 
 /* Every rank reports the fallbacks of the others too. */
-static quern_status adopt_fallbacks(quern_context *context) {
+static quern_status adopt_fallbacks(quern_context *context, enum qn_fallback kind) {
     struct qn_team *team = context->team;
-    QN_TRY(gather_messages(team, context->fallback));
+    QN_TRY(gather_messages(team, context->fallbacks[kind].latest));
     for (unsigned rank = 0; rank < team->transport.size; rank++)
-        if (team->greetings[rank].has_news && rank != team->transport.rank)
-            qn_report_fallback(context, "%s%s%u)", team->messages[rank], rank_mark, rank);
-    memcpy(team->told, context->fallback, sizeof team->told);
+        if ((team->greetings[rank].news & qn_bit(kind)) && rank != team->transport.rank)
+            qn_report_fallback(context, kind, "%s%s%u)", team->messages[rank], rank_mark, rank);
+    team->told[kind] = context->fallbacks[kind].count;
     return QUERN_OK;
 }
 
@@ -100,14 +100,16 @@ static quern_status adopt_fallbacks(quern_context *context) {
 static quern_status greet(quern_context *context, struct qn_greeting mine, bool *again) {
     struct qn_team *team = context->team;
     *again = false;
-    mine.has_news = strcmp(team->told, context->fallback) != 0;
+    for (enum qn_fallback kind = 0; kind < QN_FALLBACK_KINDS; kind++)
+        mine.news |= team->told[kind] != context->fallbacks[kind].count ? qn_bit(kind) : 0;
     QN_TRY(qn_transported(team->transport.gather(team->transport.user, team->greetings, &mine, sizeof mine)));
     unsigned culprit = team->transport.size;
-    bool news = false, deeper = false, shallower = false;
+    uint64_t news = 0;
+    bool deeper = false, shallower = false;
     for (unsigned rank = team->transport.size; rank-- > 0;) {
         const struct qn_greeting *theirs = &team->greetings[rank];
         culprit = theirs->status != QUERN_OK ? rank : culprit;
-        news |= theirs->has_news != 0;
+        news |= theirs->news;
         deeper |= theirs->level > mine.level;
         shallower |= theirs->level < mine.level;
     }
@@ -115,7 +117,9 @@ static quern_status greet(quern_context *context, struct qn_greeting mine, bool 
     if (culprit < team->transport.size)
         return adopt_failure(team, culprit);
     QN_REQUIRE(!deeper && !shallower, "the ranks did not make the same collective calls");
-    return news ? adopt_fallbacks(context) : QUERN_OK;
+    for (; news; news &= news - 1)
+        QN_TRY(adopt_fallbacks(context, (enum qn_fallback)qn_lowest(news)));
+    return QUERN_OK;
 }
 
 quern_status qn_team_meet(quern_context *context, quern_status status, const struct qn_offer *offer) {
@@ -152,14 +156,13 @@ quern_status quern_team_run(quern_context *context, quern_team_job *job, void *u
     return qn_team_end_job(context, job(context, user));
 }
 
-static quern_status open_own_device(quern_options options, const quern_transport *transport,
-                                    quern_context **context) {
+static quern_status open_own_device(quern_options options, struct qn_team *team, quern_context **context) {
+    unsigned threads;
+    QN_TRY(qn_team_divide_cores(team, &threads));
+    options.threads = options.threads ? options.threads : threads;
     struct qn_device_list list;
     QN_TRY(qn_list_devices(options.device, true, &list));
-    options.device = list.names[transport->host_rank % list.count];
-    const long part = sysconf(_SC_NPROCESSORS_ONLN) / transport->host_size;
-    if (options.threads == 0 && part < omp_get_max_threads())
-        options.threads = part > 1 ? (unsigned)part : 1;
+    options.device = list.names[team->transport.host_rank % list.count];
     return quern_context_create(&options, context);
 }
 
@@ -186,8 +189,10 @@ static quern_status look_for_boards(struct qn_team *team, const quern_context *c
 
 quern_status quern_team_join(const quern_options *options, const quern_transport *transport,
                              quern_context **context) {
-    QN_REQUIRE(transport && context && transport->rank < transport->size && transport->host_size > 0,
-               "quern_team_join needs a transport with a rank, and somewhere to put the context");
+    QN_REQUIRE(
+        transport && context && transport->rank < transport->size && transport->host_size > 0 &&
+            transport->gather && transport->exchange,
+        "quern_team_join needs a transport with a rank and functions, and somewhere to put the context");
     *context = NULL;
     /* A rank whose device does not open must still tell the others, so the team starts out on a stand-in. */
     quern_context stand_in = {0};
@@ -199,8 +204,8 @@ quern_status quern_team_join(const quern_options *options, const quern_transport
         qn_team_leave(&stand_in);
         return status == QUERN_OK ? qn_fail_host_memory() : status;
     }
-    status = quern_team_agree(&stand_in,
-                              open_own_device(options ? *options : (quern_options){0}, transport, context));
+    status = quern_team_agree(
+        &stand_in, open_own_device(options ? *options : (quern_options){0}, stand_in.team, context));
     if (status == QUERN_OK && *context)
         status = look_for_boards(stand_in.team, *context);
     if (status == QUERN_OK && *context) {

@@ -7,6 +7,7 @@
 
 /* What a rank offers in an exchange. Its pointers mean something only within one process. */
 struct qn_offer {
+    uint64_t digest; /* only for quern_team_compare */
     uint64_t sent_bytes, received_bytes;
     uint32_t to, from;
     uint32_t is_gpu, takes_peer_copy, takes_board;
@@ -19,7 +20,7 @@ struct qn_offer {
 struct qn_greeting {
     int32_t status;
     uint32_t level; /* the depth of the job that the rank is leaving; or UINT32_MAX, within one */
-    uint64_t has_news;
+    uint64_t news;  /* a bit for each kind of fallback that the other ranks have yet to hear of */
     struct qn_offer offer;
 };
 
@@ -36,8 +37,8 @@ struct qn_team {
     uint64_t bytes_sent;
     struct qn_greeting *greetings;
     char (*messages)[QN_MESSAGE_BYTES];
-    char told[QN_MESSAGE_BYTES]; /* the fallback that the other ranks know of */
-    char *staging;               /* pinned: a piece on its way out, and one on its way in */
+    uint64_t told[QN_FALLBACK_KINDS]; /* how many fallbacks the other ranks know of */
+    char *staging;                    /* pinned: a piece on its way out, and one on its way in */
     uint64_t staging_bytes;
     char **pinned_boards; /* each rank's, or NULL */
     struct {
@@ -62,6 +63,11 @@ void qn_team_begin_job(quern_context *context);
 quern_status qn_team_end_job(quern_context *context, quern_status status);
 
 quern_status qn_transported(const char *failure);
+
+/* cores.c */
+
+/* Collective. This rank's part of the cores and the CPU quota that it has in common with others. */
+quern_status qn_team_divide_cores(struct qn_team *team, unsigned *threads);
 
 /* boards.c */
 

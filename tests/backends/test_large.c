@@ -23,9 +23,10 @@ static void fills_copies_and_transfers_reach_past_4_gib(void **state) {
     quern_context *context = context_with((quern_options){.on_pressure = QUERN_FAIL});
     quern_buffer *a = NULL, *b = NULL, *bins = NULL;
     void *host = NULL;
-    const bool room =
-        quern_context_device(context)->is_gpu && quern_buffer_create(context, bytes, &a) == QUERN_OK &&
-        quern_buffer_create(context, bytes, &b) == QUERN_OK && qn_host_allocate(bytes, &host) == QUERN_OK;
+    const bool room = quern_context_device(context)->is_gpu &&
+                      quern_buffer_create(context, bytes, &a) == QUERN_OK &&
+                      quern_buffer_create(context, bytes, &b) == QUERN_OK &&
+                      qn_host_allocate(NULL, bytes, &host) == QUERN_OK;
     if (room) {
         uint8_t *data = host;
         assert_ok(quern_buffer_create(context, 1024, &bins));

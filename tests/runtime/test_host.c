@@ -26,7 +26,8 @@ static void a_container_sees_its_version_1_group_as_the_root(void **state) {
 static void more_than_the_host_has_is_refused_untouched(void **state) {
     (void)state;
     void *memory = NULL;
-    assert_refused(qn_host_allocate(qn_host_memory("").total, &memory), QUERN_NO_MEMORY, "is available");
+    assert_refused(qn_host_allocate(NULL, qn_host_memory("").total, &memory), QUERN_NO_MEMORY,
+                   "is available");
     assert_null(memory);
 }
 

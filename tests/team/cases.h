@@ -151,7 +151,7 @@ static quern_status mismatched_calls_are_refused(quern_context *context, void *u
 static quern_status a_fallback_is_told_to_all(quern_context *context, void *user) {
     const struct kit *kit = user;
     if (kit->team.rank == kit->team.size - 1)
-        qn_report_fallback(context, "the card is full");
+        qn_report_fallback(context, QN_ON_CPU, "the card is full");
     QN_TRY(quern_team_agree(context, QUERN_OK));
     EXPECT(quern_context_fallback(context) && strstr(quern_context_fallback(context), "the card is full"));
     return QUERN_OK;

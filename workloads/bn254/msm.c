@@ -57,7 +57,8 @@ static quern_status plan_stretches(struct job *job) {
     } else if (parked) {
         plan_streaming(job);
         if (!away)
-            qn_report_fallback(context, "%s is short of memory, so an MSM's input waits in host memory",
+            qn_report_fallback(context, QN_STREAMED,
+                               "%s is short of memory, so an MSM's input waits in host memory",
                                context->facts.info.id);
     }
     return QUERN_OK;

@@ -79,7 +79,8 @@ static quern_status make_buffers(quern_fflonk_key *key) {
     key->roomy = stats.available / 2 >=
                  whole + VALUE_BLOCKS * block + quern_msm_need(context, QN_POWERS_PER_ROW * key->n, 1);
     if (powers_away)
-        qn_report_fallback(context, "the key and a proof need %s, and %s has %s, so %s in host memory",
+        qn_report_fallback(context, QN_STREAMED,
+                           "the key and a proof need %s, and %s has %s, so %s in host memory",
                            qn_size(whole).text, context->facts.info.id, qn_size(stats.available).text,
                            circuit_away ? "the key waits" : "its powers of tau wait");
     QN_TRY(create(key, powers_away, POWER_BLOCKS * block, &key->powers));

@@ -29,7 +29,7 @@ static quern_status run_queue(quern_sim *sim, const struct qn_job *job, struct q
     for (;;) {
         const uint64_t chunk_wires = sweeper ? qn_sweep_choose(sweeper) : 0;
         if (chunk_wires) {
-            qn_report_fallback(sim->context,
+            qn_report_fallback(sim->context, QN_STREAMED,
                                "%s, so the state is in host memory and streams through the device",
                                qn_job_shortfall(job).text);
             sim->reported = true;

@@ -48,7 +48,7 @@ static quern_status find_home(quern_sim *sim) {
     if (context->options.on_pressure != QUERN_FALLBACK)
         return qn_fail(QUERN_DEVICE, "%s has no double precision; use single precision, or another device",
                        context->facts.info.id);
-    qn_report_fallback(context, "%s has no double precision, so the simulator runs on the CPU",
+    qn_report_fallback(context, QN_ON_CPU, "%s has no double precision, so the simulator runs on the CPU",
                        context->facts.info.id);
     return qn_host_context(context, &sim->home);
 }
@@ -262,7 +262,8 @@ quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_job *jo
 
 void qn_sim_note_host(quern_sim *sim, const struct qn_job *job) {
     if (job->runner != job->context && !sim->reported)
-        qn_report_fallback(sim->context, "%s, so the simulator runs on the CPU", qn_job_shortfall(job).text);
+        qn_report_fallback(sim->context, QN_ON_CPU, "%s, so the simulator runs on the CPU",
+                           qn_job_shortfall(job).text);
     sim->reported = job->runner != job->context;
 }
 

@@ -126,12 +126,12 @@ static quern_status fall_back(struct qn_worker *worker, uint64_t own_bytes) {
     QN_TRY(take_own(worker, own_bytes + worker->window_bytes));
     hold_traces(worker, true);
     if (worker->job.runner != context) {
-        qn_report_fallback(context, "%s, so the stacked reduction ran on the CPU", shortfall.text);
+        qn_report_fallback(context, QN_ON_CPU, "%s, so the stacked reduction ran on the CPU", shortfall.text);
         return qn_trust(worker->job.runner, qn_stacked_known_answers);
     }
     if (!reaches_all(worker))
-        qn_report_fallback(context, "%s, so the stacked reduction streamed its traces through it",
-                           shortfall.text);
+        qn_report_fallback(context, QN_STREAMED,
+                           "%s, so the stacked reduction streamed its traces through it", shortfall.text);
     return QUERN_OK;
 }
 

@@ -49,7 +49,7 @@ static quern_status ready(quern_uhasher *hasher, uint64_t hashes, struct qn_uhas
     const quern_status status = qn_uhash_ready(*rig, hashes, context);
     if (status != QUERN_NO_MEMORY || context->options.on_pressure != QUERN_FALLBACK || qn_is_host(context))
         return status;
-    qn_report_fallback(context, "%s, so UniversalHash ran on the CPU", quern_error());
+    qn_report_fallback(context, QN_ON_CPU, "%s, so UniversalHash ran on the CPU", quern_error());
     return ready_on_cpu(hasher, hashes, context, rig);
 }
 

@@ -29,6 +29,5 @@ fn main() {
     };
     println!("cargo:rustc-link-search=native={}", folder.display());
     println!("cargo:rustc-link-lib=static=quern");
-    println!("cargo:rustc-link-lib=gomp");
     println!("cargo:rustc-link-lib=jansson");
 }

@@ -111,7 +111,7 @@ quern_status quern_fflonk_device_setup_save(const char *path, quern_fflonk_key *
     QN_REQUIRE(vkey->dialect == QUERN_FFLONK_ZKSYNC, "only a key of the ZKsync dialect makes %s", kind);
     QN_REQUIRE(rows < qn_bit(vkey->log_size), "%u rows do not fit the key's domain", rows);
     void *selector;
-    QN_TRY(qn_host_allocate(sizeof(quern_fr) << vkey->log_size, &selector));
+    QN_TRY(qn_host_allocate(NULL, sizeof(quern_fr) << vkey->log_size, &selector));
     struct qn_output output;
     quern_status status = qn_file_create(&output, path, QN_OTHER_KIND);
     if (status == QUERN_OK)

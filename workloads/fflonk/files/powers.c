@@ -9,19 +9,32 @@
 #include "workloads/fflonk/files/zkey.h"
 
 #include <endian.h>
-#include <omp.h>
+#include <stdatomic.h>
 
 enum { PTAU_HEADER = 1, PTAU_G1, PTAU_G2 };
 enum { POINTS_PER_REPORT = 1 << 20, POINTS_PER_THREAD = 1 << 12 };
-
-static int threads_of(const quern_context *context) {
-    return context->options.threads ? (int)context->options.threads : omp_get_max_threads();
-}
 
 static bool is_valid(const uint8_t *bytes) {
     quern_g1 point;
     memcpy(&point, bytes, sizeof point);
     return quern_g1_is_valid(point);
+}
+
+struct scanning {
+    const uint8_t *points;
+    quern_g1 *converted;
+    uint64_t start;
+    _Atomic uint64_t bad; /* a point that is not valid */
+};
+
+static void scan_points(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct scanning *s = user;
+    for (uint64_t i = s->start + first; i < s->start + end && i < s->bad; i++) {
+        const uint8_t *bytes = s->points + i * sizeof(quern_g1);
+        if (!(s->converted ? qn_bellman_read_g1(&s->converted[i], bytes) : is_valid(bytes)))
+            s->bad = i;
+    }
 }
 
 /* Checks the points. If there is an array `converted`, they are bellman's, and go there. */
@@ -30,13 +43,9 @@ static quern_status scan(const quern_context *context, const uint8_t *points, ui
     for (uint64_t first = 0; first < count; first += POINTS_PER_REPORT) {
         QN_TRY(qn_progress(context, "reading the powers of tau", (double)first / (double)count));
         const uint64_t end = qn_min(count, first + POINTS_PER_REPORT);
-        uint64_t bad = count;
-#pragma omp parallel for num_threads(threads_of(context)) reduction(min : bad) if (count > POINTS_PER_THREAD)
-        for (uint64_t i = first; i < end; i++) {
-            const uint8_t *bytes = points + i * sizeof(quern_g1);
-            if (!(converted ? qn_bellman_read_g1(&converted[i], bytes) : is_valid(bytes)))
-                bad = qn_min(bad, i);
-        }
+        struct scanning scanning = {points, converted, first, count};
+        qn_parallel_for(context->threads, end - first, POINTS_PER_THREAD, scan_points, &scanning);
+        const uint64_t bad = scanning.bad;
         QN_REQUIRE(bad == count, "power %" PRIu64 " is not a point of BN254: the file is damaged", bad);
     }
     return QUERN_OK;
@@ -94,7 +103,7 @@ static quern_status read_crs(const quern_context *context, const char *path, que
     QN_REQUIRE(count >= needed,
                "the CRS is too short: a domain of 2^%u rows needs %" PRIu64 " points, and it has %" PRIu64,
                circuit->log_size, needed, count);
-    QN_TRY(qn_host_allocate(needed * sizeof(quern_g1), &(*file)->converted));
+    QN_TRY(qn_host_allocate(context->threads, needed * sizeof(quern_g1), &(*file)->converted));
     QN_TRY(scan(context, points, needed, (*file)->converted));
     qn_file_unmap(*file);
     return adopt(circuit, (*file)->converted, tau_g2);

@@ -237,7 +237,7 @@ static quern_status describe(const struct builder *b, quern_fflonk_circuit *circ
 static quern_status allocate(struct builder *b, quern_fflonk_circuit *circuit, void **memory) {
     const uint64_t bytes = b->rows * (5 * sizeof(quern_fr) + 3 * sizeof(uint32_t)) +
                            b->additions * sizeof(quern_fflonk_addition);
-    QN_TRY(qn_host_allocate(qn_max(bytes, 1), memory));
+    QN_TRY(qn_host_allocate(NULL, qn_max(bytes, 1), memory));
     quern_fr *selectors = *memory;
     for (unsigned k = 0; k < 5; k++)
         circuit->selectors[k] = b->selectors[k] = selectors + k * b->rows;

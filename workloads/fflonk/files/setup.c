@@ -129,7 +129,8 @@ static void put_header(struct setup *s) {
 static quern_status put_zkey(struct setup *s) {
     const quern_fflonk_circuit *c = &s->circuit;
     const uint32_t version = 1, sections = QN_ZKEY_C0, protocol = QN_ZKEY_FFLONK;
-    QN_TRY(qn_host_allocate(qn_min(CHUNK_BYTES, POLYNOMIALS * s->n * sizeof(quern_fr)), (void **)&s->chunk));
+    QN_TRY(qn_host_allocate(NULL, qn_min(CHUNK_BYTES, POLYNOMIALS * s->n * sizeof(quern_fr)),
+                            (void **)&s->chunk));
     qn_output_write(&s->output, "zkey", 4);
     put_u32(s, version);
     put_u32(s, sections);
@@ -145,7 +146,7 @@ static quern_status put_zkey(struct setup *s) {
 }
 
 static quern_status preprocess(struct setup *s) {
-    QN_TRY(qn_host_allocate(POLYNOMIALS * s->n * sizeof(quern_fr), (void **)&s->polynomials));
+    QN_TRY(qn_host_allocate(NULL, POLYNOMIALS * s->n * sizeof(quern_fr), (void **)&s->polynomials));
     QN_TRY(quern_fflonk_key_create(s->context, &s->circuit, &s->key));
     for (unsigned which = 0; which < POLYNOMIALS; which++)
         QN_TRY(quern_fflonk_key_polynomial(s->key, which, s->polynomials + which * s->n));

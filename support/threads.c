@@ -1,0 +1,217 @@
+/* A loop is cut into runs of steps, which the caller and the workers claim one by one. The caller waits only
+ * for runs that were claimed, never for a worker to turn up, so a worker that is asleep or has lost its core
+ * delays nobody.
+ *
+ * A waiting thread spins for a moment, then yields its core for a while, and then sleeps on a futex. If a
+ * yield takes long, other programs want the cores, and for a time the pool sleeps without yielding: Linux
+ * runs a thread that wakes at once, but puts one that yields at the back of the queue. */
+#include "support/threads.h"
+
+#include "support/bits.h"
+#include "support/clock.h"
+#include "support/cores.h"
+#include "support/error.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128, COPY_GRAIN = 256 << 10, LEAST_SHARED_COPY = 4 * COPY_GRAIN };
+
+static const double spin_seconds = 5e-6, yield_seconds = 3e-3, slow_yield_seconds = 5e-4,
+                    crowded_seconds = 0.1;
+
+/* Something that threads wait for. `rings` is the futex. */
+struct bell {
+    _Alignas(CACHE_LINE) atomic_uint rings;
+    atomic_uint sleepers;
+};
+
+struct worker {
+    struct qn_threads *pool;
+    pthread_t thread;
+};
+
+struct loop {
+    qn_loop_body *body;
+    void *user;
+    uint64_t count, grain;
+    int64_t runs;
+};
+
+struct qn_threads { // NOLINT(clang-analyzer-optin.performance.Padding): busy words have their own cache lines
+    unsigned count, started, startable; /* threads; workers that run; workers worth trying for */
+    pid_t process;                      /* in which they were started */
+    struct loop loop;                   /* a worker reads it only while it holds a claim */
+    atomic_bool closing;
+    _Atomic double crowded_until;
+    _Alignas(CACHE_LINE) _Atomic int64_t unclaimed; /* runs; claims that come too late take it below zero */
+    _Alignas(CACHE_LINE) _Atomic int64_t unfinished;
+    struct bell loop_begun, loop_finished;
+    struct worker workers[];
+};
+
+static void ring(struct bell *bell, unsigned wanted) {
+    atomic_fetch_add(&bell->rings, 1);
+    if (atomic_load(&bell->sleepers))
+        syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, wanted, NULL, NULL, 0);
+}
+
+/* Returns once the bell has rung since it stood at `rings`. */
+static void await(struct qn_threads *pool, struct bell *bell, unsigned rings) {
+    const double start = qn_seconds();
+    for (double now = start, before = start; atomic_load(&bell->rings) == rings; now = qn_seconds()) {
+        if (now - before > slow_yield_seconds)
+            atomic_store(&pool->crowded_until, now + crowded_seconds);
+        before = now;
+        if (now < start + spin_seconds)
+            continue;
+        if (now < start + yield_seconds && now > atomic_load(&pool->crowded_until)) {
+            sched_yield();
+            continue;
+        }
+        atomic_fetch_add(&bell->sleepers, 1);
+        while (atomic_load(&bell->rings) == rings)
+            syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, rings, NULL, NULL, 0);
+        atomic_fetch_sub(&bell->sleepers, 1);
+    }
+}
+
+/* Claims and does runs until there are none. Returns whether this thread was the last to finish. */
+static bool do_runs(struct qn_threads *pool, unsigned thread) {
+    int64_t done = 0;
+    for (int64_t left; (left = atomic_fetch_sub(&pool->unclaimed, 1)) > 0; done++) {
+        const struct loop *loop = &pool->loop;
+        const uint64_t first = (uint64_t)(loop->runs - left) * loop->grain;
+        loop->body(loop->user, first, first + qn_min(loop->grain, loop->count - first), thread);
+    }
+    return done && atomic_fetch_sub(&pool->unfinished, done) == done;
+}
+
+static void *work(void *argument) {
+    const struct worker *worker = argument;
+    struct qn_threads *pool = worker->pool;
+    for (;;) {
+        const unsigned rings = atomic_load(&pool->loop_begun.rings);
+        if (atomic_load(&pool->closing))
+            return NULL;
+        if (do_runs(pool, 1 + (unsigned)(worker - pool->workers)))
+            ring(&pool->loop_finished, 1);
+        await(pool, &pool->loop_begun, rings);
+    }
+}
+
+/* The child of a fork has the pool, but none of its workers. */
+static void forget_workers_after_fork(struct qn_threads *pool) {
+    const pid_t process = getpid();
+    if (pool->process == process)
+        return;
+    pool->process = process;
+    pool->started = 0;
+    pool->startable = pool->count - 1;
+    atomic_store(&pool->loop_begun.sleepers, 0);
+}
+
+/* Workers take none of the host program's signals, other than those that their own instructions raise. */
+static void start_workers(struct qn_threads *pool, unsigned wanted) {
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
+    pthread_attr_t attributes;
+    if (pool->started >= qn_min(wanted, pool->startable) || pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t blocked, callers;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < QN_COUNT(synchronous); i++)
+        sigdelset(&blocked, synchronous[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+    const cpu_set_t cores = qn_allowed_cores();
+    while (pool->started < qn_min(wanted, pool->startable)) {
+        struct worker *worker = &pool->workers[pool->started];
+        worker->pool = pool;
+        if (pthread_create(&worker->thread, &attributes, work, worker) != 0) {
+            pool->startable = pool->started;
+            break;
+        }
+        pthread_setaffinity_np(worker->thread, sizeof cores, &cores); /* or else it has the caller's */
+        pool->started++;
+    }
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_attr_destroy(&attributes);
+}
+
+quern_status qn_threads_create(unsigned count, struct qn_threads **threads) {
+    const size_t bytes = sizeof **threads + (count - 1) * sizeof(struct worker);
+    *threads = aligned_alloc(CACHE_LINE, qn_divide_up(bytes, CACHE_LINE) * CACHE_LINE);
+    if (!*threads)
+        return qn_fail_host_memory();
+    memset(*threads, 0, bytes);
+    (*threads)->count = count;
+    return QUERN_OK;
+}
+
+void qn_threads_destroy(struct qn_threads *threads) {
+    if (!threads)
+        return;
+    forget_workers_after_fork(threads);
+    atomic_store(&threads->closing, true);
+    ring(&threads->loop_begun, threads->started);
+    for (unsigned k = 0; k < threads->started; k++)
+        pthread_join(threads->workers[k].thread, NULL);
+    free(threads);
+}
+
+unsigned qn_threads_count(const struct qn_threads *threads) {
+    return threads ? threads->count : 1;
+}
+
+void qn_parallel_for(struct qn_threads *threads, uint64_t count, uint64_t grain, qn_loop_body *body,
+                     void *user) {
+    if (qn_threads_count(threads) == 1 || count <= grain) {
+        for (uint64_t first = 0; first < count; first += grain)
+            body(user, first, qn_min(first + grain, count), 0);
+        return;
+    }
+    const int64_t runs = (int64_t)qn_divide_up(count, grain);
+    const unsigned helpers = (unsigned)qn_min((uint64_t)runs, threads->count) - 1,
+                   finishes = atomic_load(&threads->loop_finished.rings);
+    forget_workers_after_fork(threads);
+    threads->loop = (struct loop){body, user, count, grain, runs};
+    atomic_store(&threads->unfinished, runs);
+    atomic_store(&threads->unclaimed, runs);
+    ring(&threads->loop_begun, helpers);
+    start_workers(threads, helpers);
+    if (!do_runs(threads, 0))
+        await(threads, &threads->loop_finished, finishes);
+}
+
+struct move {
+    char *to;
+    const char *from; /* NULL for a fill */
+    uint8_t value;
+};
+
+static void move_bytes(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct move *move = user;
+    if (move->from)
+        memcpy(move->to + first, move->from + first, end - first);
+    else
+        memset(move->to + first, move->value, end - first);
+}
+
+static void move_all(struct qn_threads *threads, struct move move, uint64_t bytes) {
+    qn_parallel_for(bytes < LEAST_SHARED_COPY ? NULL : threads, bytes, COPY_GRAIN, move_bytes, &move);
+}
+
+void qn_parallel_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
+    move_all(threads, (struct move){.to = to, .from = from}, bytes);
+}
+
+void qn_parallel_fill(struct qn_threads *threads, void *to, uint8_t value, uint64_t bytes) {
+    move_all(threads, (struct move){.to = to, .value = value}, bytes);
+}
