@@ -17,7 +17,10 @@ class Torch(unittest.TestCase):
             tensor = torch.from_dlpack(sim)
             self.assertEqual(tensor.device.type != "cpu", sim.context.device.is_gpu)
             self.assertEqual(tensor.data_ptr(), torch.from_dlpack(sim).data_ptr())
+            copy = torch.from_dlpack(sim.__dlpack__(copy=True))
+            self.assertEqual(copy.device, tensor.device)
             tensor *= 1j
+            np.testing.assert_allclose(copy.cpu().numpy(), state, atol=1e-6)
             np.testing.assert_allclose(tensor.cpu().numpy(), 1j * state, atol=1e-6)  # which also waits
             sim.gate(H, [qubits - 1])
             del sim

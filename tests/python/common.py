@@ -20,7 +20,7 @@ def run_python(script, **variables):
     return done.stdout.strip()
 
 
-# Large enough to start OpenMP's threads, in the parent and in its children.
+# Large enough to start the CPU's threads, in the parent and in its children.
 WORK_AND_FORK = """
 import multiprocessing
 import quern

@@ -1,6 +1,8 @@
 """The simulator and circuits, against NumPy and known states."""
 
+import ctypes
 import gc
+import struct
 import unittest
 import warnings
 
@@ -10,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import quern
 from common import FIXTURES
 
+IS_COPIED = 2  # DLPack's flag
 H = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
 PAULIS = {"I": np.eye(2), "X": [[0, 1], [1, 0]], "Y": [[0, -1j], [1j, 0]], "Z": np.diag([1, -1])}
 
@@ -52,6 +55,13 @@ def scrambled(qubits, device=None, dtype=np.complex128):
 
 
 class Simulator(unittest.TestCase):
+    def test_results_beyond_the_hosts_memory_are_refused(self):
+        sim, circuit = quern.Simulator(1), quern.Circuit("qubit q;")
+        with self.assertRaisesRegex(quern.NoMemoryError, "host memory"):
+            sim.sample(1 << 45)
+        with self.assertRaisesRegex(quern.NoMemoryError, "host memory"):
+            sim.run(circuit, 1 << 45, sequence=True)
+
     def test_results_agree_with_numpy(self):
         sim, state = scrambled(5)
         weights = np.abs(state) ** 2
@@ -122,6 +132,14 @@ class Simulator(unittest.TestCase):
         self.assertIn(context.fallback, [str(warning.message) for warning in caught])
 
 
+def header(capsule):
+    """The major version and the flags of a DLManagedTensorVersioned."""
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    major, _, _, _, flags = struct.unpack("IIPPQ", ctypes.string_at(address, 32))
+    return major, flags
+
+
 class Sharing(unittest.TestCase):
     def test_the_array_is_the_state(self):
         for qubits, dtype in [(4, np.complex128), (13, np.complex128), (12, np.complex64)]:
@@ -153,7 +171,41 @@ class Sharing(unittest.TestCase):
             quern.Simulator(18, context)
 
     def test_any_device_gives_a_copy(self):
-        sim, state = scrambled(4)
-        assert_allclose(np.from_dlpack(sim, device="cpu"), state, atol=1e-13)
+        for dtype in (np.complex128, np.complex64):
+            sim, state = scrambled(12, dtype=dtype)
+            on_gpu = sim.__dlpack_device__()[0] in (2, 10)
+            for asked in [{"device": "cpu", "copy": True}] + [{"copy": True}] * (not on_gpu):
+                array = np.from_dlpack(sim, **asked)
+                self.assertEqual(array.dtype, dtype)
+                assert_allclose(array, state, atol=1e-6)
+                array[:] = 0
+                assert_allclose(sim.read(), state, atol=1e-6)
+            assert_allclose(np.from_dlpack(sim, device="cpu"), state, atol=1e-6)
+            self.assertEqual(header(sim.__dlpack__(max_version=(1, 0), copy=True)), (1, IS_COPIED))
+
+    def test_only_a_copy_is_marked_as_one(self):
+        sim, _ = scrambled(4)
+        on_cpu = sim.__dlpack_device__() == (1, 0)
+        capsule = sim.__dlpack__(max_version=(2, 3), dl_device=(1, 0))
+        self.assertEqual(header(capsule), (1, 0 if on_cpu else IS_COPIED))
+        self.assertIn('"dltensor"', repr(sim.__dlpack__(max_version=(0, 8), copy=True)))
+
+    def test_a_copy_needs_no_room_in_the_budget(self):
+        sim = quern.Simulator(18, quern.Context("cpu", memory_limit=6 << 20))
+        sim.x(3)
+        assert_array_equal(np.from_dlpack(sim, copy=True).nonzero(), [[8]])
+
+    def test_what_cannot_be_given_is_a_buffer_error(self):
+        sim, _ = scrambled(4)
+        self.assertRaises(BufferError, sim.__dlpack__, dl_device=(8, 0), copy=True)
         if sim.context.device.id.startswith("opencl"):
             self.assertRaisesRegex(BufferError, "no device pointers", sim.__dlpack__)
+            self.assertRaises(BufferError, sim.__dlpack__, dl_device=(1, 0), copy=False)
+            self.assertRaises(BufferError, sim.__dlpack__, dl_device=sim.__dlpack_device__(), copy=True)
+
+    def test_a_cross_check_follows_what_the_array_is_given(self):
+        sim = quern.Simulator(3, quern.Context("cpu", cross_check="cpu:baseline"))
+        array = np.from_dlpack(sim)
+        array[[0, 5]] = 0, 1
+        sim.x(1)
+        self.assertEqual(list(sim.sample(1)), [7])

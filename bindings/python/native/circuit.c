@@ -95,6 +95,12 @@ FUNCTION(circuit_apply) {
     return qn_none_if(ok);
 }
 
+/* There is an outcome, and all keys have one length. */
+static uint64_t dictionary_bytes(const quern_counts *counts) {
+    enum { ENTRY_BYTES = 192 }; /* of a string's head, a number, and a dictionary's slot while that grows */
+    return counts->outcome_count * (ENTRY_BYTES + strlen(counts->outcomes[0].key));
+}
+
 static PyObject *to_dictionary(const quern_counts *counts) {
     PyObject *result = PyDict_New();
     for (size_t i = 0; result && i < counts->outcome_count; i++) {
@@ -109,9 +115,11 @@ static PyObject *to_dictionary(const quern_counts *counts) {
 static quern_status run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots, const uint64_t *seed,
                         const Py_buffer *sequence, quern_counts **counts) {
     const quern_status status = quern_circuit_run(circuit, sim, shots, seed, counts);
-    if (status == QUERN_OK && sequence->len)
+    if (status != QUERN_OK)
+        return status;
+    if (sequence->len)
         quern_counts_sequence(*counts, sequence->buf);
-    return status;
+    return qn_admit_result(dictionary_bytes(*counts));
 }
 
 FUNCTION(circuit_run) {

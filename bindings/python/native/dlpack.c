@@ -1,7 +1,7 @@
 /* A vector of complex numbers as a DLPack capsule, of version 1.0 or of the form before it. */
 #include "bindings/python/native/native.h"
 
-enum { DLPACK_COMPLEX = 5 };
+enum { DLPACK_COMPLEX = 5, DLPACK_IS_COPIED = 1 << 1 };
 
 /* These three are laid out as DLTensor, DLManagedTensor and DLManagedTensorVersioned. */
 struct tensor {
@@ -58,9 +58,9 @@ FUNCTION(dlpack) {
     PyObject *owner = NULL, *address = NULL;
     struct tensor tensor = {.dimensions = 1, .code = DLPACK_COMPLEX, .lanes = 1};
     long long length = 0;
-    int versioned = false;
-    if (!PyArg_ParseTuple(args, "OOLb(ii)p", &owner, &address, &length, &tensor.bits, &tensor.device_type,
-                          &tensor.device_number, &versioned) ||
+    int versioned = false, copied = false;
+    if (!PyArg_ParseTuple(args, "OOLb(ii)pp", &owner, &address, &length, &tensor.bits, &tensor.device_type,
+                          &tensor.device_number, &versioned, &copied) ||
         !(tensor.data = PyLong_AsVoidPtr(address)))
         return NULL;
     struct loan *loan = malloc(sizeof *loan);
@@ -70,8 +70,11 @@ FUNCTION(dlpack) {
     tensor.shape = &loan->length;
     tensor.strides = &loan->stride;
     if (versioned)
-        loan->versioned =
-            (struct versioned){.major = 1, .owner = owner, .deleter = end_loan, .tensor = tensor};
+        loan->versioned = (struct versioned){.major = 1,
+                                             .owner = owner,
+                                             .deleter = end_loan,
+                                             .flags = copied ? DLPACK_IS_COPIED : 0,
+                                             .tensor = tensor};
     else
         loan->unversioned = (struct unversioned){tensor, owner, end_loan};
     PyObject *capsule = PyCapsule_New(loan, versioned ? "dltensor_versioned" : "dltensor", drop_capsule);

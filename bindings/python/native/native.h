@@ -51,6 +51,10 @@ bool qn_leave(struct device *device, PyThreadState *const *thread, quern_status 
     PyThreadState *ok##_thread = NULL;                                                                       \
     const bool ok = qn_enter(device, &ok##_thread) && qn_leave(device, &ok##_thread, call)
 
+/* QUERN_NO_MEMORY unless the host can spare this much for a result. Linux would grant the memory, and kill
+ * the process as it is filled. */
+quern_status qn_admit_result(uint64_t bytes);
+
 static inline PyObject *qn_none_if(bool ok) {
     return ok ? Py_NewRef(Py_None) : NULL;
 }
@@ -67,6 +71,6 @@ static inline PyObject *qn_keep_if(bool ok, PyObject *result) {
 #define LISTED(name) {#name, name, METH_VARARGS, NULL}
 
 extern PyMethodDef qn_device_functions[], qn_sim_functions[], qn_circuit_functions[], qn_dlpack_functions[],
-    qn_fflonk_functions[], qn_uhash_functions[];
+    qn_memory_functions[], qn_fflonk_functions[], qn_uhash_functions[];
 
 #endif

@@ -195,6 +195,14 @@ FUNCTION(sim_write) {
     return finish(ok, &state, NULL);
 }
 
+FUNCTION(sim_copy) {
+    struct handle *sim = NULL, *from = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&", SIM, qn_to_handle, &from))
+        return NULL;
+    CALL(ok, sim->device, quern_sim_copy(sim->object, from->object));
+    return qn_none_if(ok);
+}
+
 FUNCTION(sim_pointer) {
     struct handle *sim = NULL;
     void *amplitudes = NULL;
@@ -204,22 +212,9 @@ FUNCTION(sim_pointer) {
     return ok ? PyLong_FromVoidPtr(amplitudes) : NULL;
 }
 
-PyMethodDef qn_sim_functions[] = {LISTED(sim_create),
-                                  LISTED(sim_seed),
-                                  LISTED(sim_restart),
-                                  LISTED(sim_flush),
-                                  LISTED(sim_entries),
-                                  LISTED(sim_swap),
-                                  LISTED(sim_phase),
-                                  LISTED(sim_parity_phase),
-                                  LISTED(sim_measure),
-                                  LISTED(sim_collapse),
-                                  LISTED(sim_reset),
-                                  LISTED(sim_sample),
-                                  LISTED(sim_marginal),
-                                  LISTED(sim_amplitudes),
-                                  LISTED(sim_expectation),
-                                  LISTED(sim_read),
-                                  LISTED(sim_write),
-                                  LISTED(sim_pointer),
-                                  {0}};
+PyMethodDef qn_sim_functions[] = {
+    LISTED(sim_create),   LISTED(sim_seed),       LISTED(sim_restart),     LISTED(sim_flush),
+    LISTED(sim_entries),  LISTED(sim_swap),       LISTED(sim_phase),       LISTED(sim_parity_phase),
+    LISTED(sim_measure),  LISTED(sim_collapse),   LISTED(sim_reset),       LISTED(sim_sample),
+    LISTED(sim_marginal), LISTED(sim_amplitudes), LISTED(sim_expectation), LISTED(sim_read),
+    LISTED(sim_write),    LISTED(sim_copy),       LISTED(sim_pointer),     {0}};

@@ -8,11 +8,13 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from quern import _native
 from quern.errors import InvalidError
 
 Path: TypeAlias = str | os.PathLike[str]
 Integers: TypeAlias = Iterable[int] | NDArray[np.integer[Any]]
 Unsigned = TypeVar("Unsigned", np.uint32, np.uint64)
+Number = TypeVar("Number", bound=np.generic)
 
 
 def unsigned(values: Integers, dtype: type[Unsigned]) -> NDArray[Unsigned]:
@@ -20,6 +22,12 @@ def unsigned(values: Integers, dtype: type[Unsigned]) -> NDArray[Unsigned]:
         return np.fromiter(map(operator.index, values), dtype)
     except OverflowError as error:
         raise InvalidError(f"a number is negative or too large: {error}") from None
+
+
+def result_array(count: int, dtype: type[Number]) -> NDArray[Number]:
+    """An array to be filled; or NoMemoryError, if the host has no room for it."""
+    _native.admit_result(max(operator.index(count), 0) * np.dtype(dtype).itemsize)
+    return np.empty(count, dtype)
 
 
 def choice(what: str, name: str, names: Sequence[str]) -> int:

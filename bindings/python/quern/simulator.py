@@ -12,15 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from quern import _native
-from quern._convert import Integers, choice, unsigned
+from quern._convert import Integers, choice, result_array, unsigned
 from quern.circuit import Circuit
 from quern.device import Context, context_of
-from quern.errors import InvalidError
+from quern.errors import InvalidError, NoMemoryError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _DLPACK_DEVICES = {"cpu": 1, "cuda": 2, "opencl": 4, "hip": 10}
+_DLPACK_HOST = _DLPACK_DEVICES["cpu"], 0
 _X_BITS, _Z_BITS = str.maketrans("IXYZ", "0110"), str.maketrans("IXYZ", "0011")
 
 
@@ -163,25 +164,25 @@ class Simulator:
     ) -> Shots:
         """Runs a circuit from |0...0>. Shots that have measured the same so far share one simulation."""
         seed = secrets.randbits(53) if seed is None else seed
-        order = np.empty(shots if sequence else 0, np.intp)
+        order = result_array(shots if sequence else 0, np.intp)
         return Shots(_native.circuit_run(circuit._circuit, self._sim, shots, seed, order), seed, order)
 
     def sample(self, shots: int) -> NDArray[np.uint64]:
         """Independent outcomes of all qubits. Like the other results, this leaves the state as it is."""
-        outcomes = np.empty(shots, np.uint64)
+        outcomes = result_array(shots, np.uint64)
         _native.sim_sample(self._sim, outcomes)
         return outcomes
 
     def probabilities(self, qubits: Integers | None = None) -> NDArray[np.float64]:
         """Of all qubits, or of those listed: qubits[k] is bit k of the index."""
         listed = unsigned(range(self.qubits) if qubits is None else qubits, np.uint32)
-        values = np.empty(1 << self._mask(listed).bit_count())
+        values = result_array(1 << self._mask(listed).bit_count(), np.float64)
         _native.sim_marginal(self._sim, listed, values)
         return values
 
     def amplitudes(self, indices: Integers) -> NDArray[np.complex128]:
         listed = unsigned(indices, np.uint64)
-        values = np.empty(len(listed), np.complex128)
+        values = result_array(len(listed), np.complex128)
         _native.sim_amplitudes(self._sim, listed, values)
         return values
 
@@ -198,7 +199,7 @@ class Simulator:
 
     def read(self) -> NDArray[np.complex128]:
         """A copy of the state, from any device."""
-        state = np.empty(1 << self.qubits, np.complex128)
+        state = result_array(1 << self.qubits, np.complex128)
         _native.sim_read(self._sim, state)
         return state
 
@@ -222,20 +223,42 @@ class Simulator:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
-        """Shares the state's own memory. The device has finished with it, so it is ready on any stream."""
+        """Shares the state's own memory, or gives a copy. Either is finished, and so ready on any stream.
+
+        With no `dl_device`, a copy is on the state's device if that can lend one, and otherwise on the CPU.
+        """
         device = self.__dlpack_device__()
-        wanted = dl_device or device
-        if copy or wanted != device:
-            if copy is False or wanted != (_DLPACK_DEVICES["cpu"], 0):
-                raise BufferError(
-                    f"the state can be shared on {self.context.device.id}, or copied to the CPU"
-                )
-            return self.read().astype(self.dtype, copy=False).__dlpack__(max_version=max_version)
-        try:
-            address = _native.sim_pointer(self._sim)
-        except InvalidError as error:
-            raise BufferError(f"{error}; read() gives a copy") from None
+        wanted = device if dl_device is None else tuple(dl_device)
+        if wanted != device and (copy is False or wanted != _DLPACK_HOST):
+            raise BufferError(f"the state can be shared on {self.context.device.id}, or copied to the CPU")
+        versioned = max_version is not None and max_version[0] >= 1
+        may_copy_to_host = copy and (dl_device is None or wanted == _DLPACK_HOST)
+        if wanted == device and not (may_copy_to_host and device[0] == _DLPACK_DEVICES["opencl"]):
+            try:
+                return (self._clone() if copy else self)._lend(versioned, copied=bool(copy))
+            except (InvalidError, NoMemoryError) as error:
+                if not may_copy_to_host:
+                    raise BufferError(f"{error}; the state can be copied to the CPU") from None
+        return self._lend_host_copy(versioned)
+
+    def _clone(self) -> "Simulator":
+        clone = Simulator(self.qubits, self.context, dtype=self.dtype)
+        _native.sim_copy(clone._sim, self._sim)
+        return clone
+
+    def _lend(self, versioned: bool, copied: bool) -> object:
+        address, device = _native.sim_pointer(self._sim), self.__dlpack_device__()
         loan = _Loan(self._sim)
         self._loans.add(loan)
-        versioned = max_version is not None and max_version[0] >= 1
-        return _native.dlpack(loan, address, 1 << self.qubits, 8 * self.dtype.itemsize, device, versioned)
+        return _native.dlpack(
+            loan, address, 1 << self.qubits, 8 * self.dtype.itemsize, device, versioned, copied
+        )
+
+    def _lend_host_copy(self, versioned: bool) -> object:
+        state = self.read()
+        if self.dtype != state.dtype:
+            _native.admit_result(state.size * self.dtype.itemsize)
+            state = state.astype(self.dtype)
+        return _native.dlpack(
+            state, state.ctypes.data, state.size, 8 * self.dtype.itemsize, _DLPACK_HOST, versioned, True
+        )

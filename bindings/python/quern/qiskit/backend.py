@@ -21,6 +21,7 @@ from quern.errors import InvalidError
 from quern.qiskit import saves
 from quern.qiskit.errors import UnsupportedError
 from quern.qiskit.plan import Plan, Session
+from quern.simulator import Shots
 
 Binds: TypeAlias = Mapping[Parameter, Sequence[float]]
 
@@ -98,6 +99,11 @@ def _table(binds: Binds) -> tuple[list[Parameter], NDArray[np.float64]]:
     return list(binds), np.array(list(binds.values()), np.float64).T if binds else np.empty((1, 0))
 
 
+def _result_bytes(outcome: Shots, bits: int) -> int:
+    """About what Qiskit's form takes: an entry in hexadecimal for each key, and two lists of the shots."""
+    return len(outcome.counts) * (200 + bits // 4) + 48 * len(outcome.sequence)
+
+
 def _experiments(session: Session, circuit: QuantumCircuit, binds: Binds) -> Iterator[ExperimentResult]:
     parameters, values = _table(binds)
     plan = Plan(session, circuit, parameters, values)
@@ -120,6 +126,7 @@ def _experiments(session: Session, circuit: QuantumCircuit, binds: Binds) -> Ite
             raise InvalidError("two save instructions have the same label")
         if plan.translation.writes_bits:
             outcome = plan.run(row, shots, seed, memory)
+            _native.admit_result(_result_bytes(outcome, circuit.num_clbits))
             keys = [hex(int(key, 2)) for key in outcome.counts]
             data["counts"] = dict(zip(keys, outcome.counts.values(), strict=True))
             if memory:

@@ -26,6 +26,7 @@ from qiskit.primitives.containers.sampler_pub import SamplerPub
 from qiskit.providers import JobStatus
 from qiskit.quantum_info import SparseObservable, SparsePauliOp
 
+from quern import _native
 from quern.qiskit.backend import QuernSimulator, checked
 from quern.qiskit.errors import UnsupportedError
 from quern.qiskit.plan import Plan, Session
@@ -102,11 +103,13 @@ def _sample(session: Session, pub: SamplerPub) -> SamplerPubResult:
         warnings.warn("a circuit has no classical registers, so its result is empty", stacklevel=4)
     plan = _plan(session, pub)
     places = {register: [circuit.find_bit(bit).index for bit in register] for register in circuit.cregs}
-    arrays = {
-        register: np.empty((pub.size, pub.shots, (len(register) + 7) // 8), np.uint8) for register in places
-    }
+    widths = {register: (len(register) + 7) // 8 for register in places}
+    # The arrays, and for one row at a time a copy and the sequence of shots.
+    _native.admit_result((pub.size + 1) * pub.shots * sum(widths.values()) + 8 * pub.shots)
+    arrays = {register: np.empty((pub.size, pub.shots, widths[register]), np.uint8) for register in places}
     for row in range(pub.size):
         shots = plan.run(row, pub.shots, session.next_seed(), sequence=True)
+        _native.admit_result(3 * len(shots.counts) * circuit.num_clbits)
         digits = np.frombuffer("".join(shots.counts).encode(), np.uint8).reshape(len(shots.counts), -1)
         bits = digits[:, ::-1] == ord("1")
         for register, array in arrays.items():
