@@ -103,7 +103,12 @@ static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circui
     const quern_circuit_info *info = quern_circuit_describe(circuit);
     quern_sim *sim = NULL;
     quern_counts *counts = NULL;
-    enum cli_exit code = cli_status(quern_sim_create_shared(context, info->qubits, given.precision, &sim));
+    /* The library compares the rest. */
+    const quern_team_input asked = {"the option --probabilities", &given.probabilities,
+                                    sizeof given.probabilities};
+    enum cli_exit code = cli_status(quern_team_compare(context, &asked, 1));
+    if (code == CLI_DONE)
+        code = cli_status(quern_sim_create_shared(context, info->qubits, given.precision, &sim));
     if (code == CLI_DONE)
         code = circuit_status(wanted.shots
                                   ? quern_circuit_run(circuit, sim, wanted.shots,

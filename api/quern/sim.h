@@ -49,8 +49,10 @@ QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
 QUERN_API quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
                                         quern_sim **sim);
 /* Collective (quern/team.h): one simulator for all ranks, whose state is split between them. Every rank then
- * makes the same calls on it, here and in quern/qasm.h, and gets the same results and errors. Rank 0's seed
- * counts. On 2^k holders, a budget of quern_sim_need(qubits - k) and a 16th more is enough. */
+ * makes the same calls on it, here and in quern/qasm.h, and gets the same results and errors. Ranks that
+ * differ in gates, seeds or other arguments get QUERN_INVALID before the next result; after different gates,
+ * so does every call until quern_sim_restart. On 2^k holders, a budget of quern_sim_need(qubits - k) and a
+ * 16th more is enough. */
 QUERN_API quern_status quern_sim_create_shared(quern_context *context, unsigned qubits,
                                                quern_precision precision, quern_sim **sim);
 QUERN_API void quern_sim_destroy(quern_sim *sim);

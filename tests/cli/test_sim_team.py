@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from command import ROOT, CommandTest
+from command import PROGRAM, ROOT, CommandTest
 from test_team import MPIRUN, team
 
 FIXTURES = ROOT / "tests/fixtures/qasm"
@@ -85,6 +85,21 @@ class SimTeam(CommandTest):
             for rank in holders:
                 self.assertTrue(share < rank["peak_bytes"] <= 1.25 * share, result)
                 self.assertGreaterEqual(rank["bytes_sent"], share // 2)
+
+    @unittest.skipUnless(MPIRUN, "a group has one command line")
+    def test_ranks_with_other_files_or_options_are_refused(self):
+        text = 'include "stdgates.inc"; qubit[16] q; x q[0]; swap q[0], q[1];'
+        path, stale = self.written(text), self.written(text.replace("q[1]", "q[2]"))
+        common = "--mpi", "--device", "cpu", "--shots", "5"
+        first = [*MPIRUN, "-np", "1", *PROGRAM, "sim", path, *common, ":", "-np", "1", *PROGRAM]
+        for words, name in [
+            ([stale], "the circuit"),
+            ([path, "--seed", 2], "the seed"),
+            ([path, "--precision", "single"], "the precision"),
+            ([path, "--probabilities"], "the option --probabilities"),
+        ]:
+            message = self.refusal("sim", *words, *common, program=first)
+            self.assertIn(f"rank 1 differs from rank 0 in {name};", message)
 
     @unittest.skipIf(MPIRUN, "each process reads the file")
     def test_a_group_reads_a_pipe_once_and_stops_at_a_full_disk(self):

@@ -275,7 +275,8 @@ static quern_status differ_and_recover(quern_sim *sim, unsigned rank) {
     EXPECT((rank == 2 ? quern_sim_cx(sim, 16, 0) : quern_sim_flush(sim)) == QUERN_INVALID);
     EXPECT(strcmp(quern_error(), "there is no qubit 16 among 16 (on rank 2)") == 0);
     QN_TRY(rank == 1 ? quern_sim_cx(sim, 1, 0) : QUERN_OK);
-    EXPECT(quern_sim_flush(sim) == QUERN_INVALID && strstr(quern_error(), "not given the same gates"));
+    EXPECT(quern_sim_flush(sim) == QUERN_INVALID &&
+           strstr(quern_error(), "rank 1 differs from rank 0 in the gates"));
     QN_TRY(quern_sim_restart(sim));
 
     /* After a cancellation on one rank the state is intact. */

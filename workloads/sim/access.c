@@ -187,11 +187,11 @@ static quern_status write_amplitudes(quern_sim *sim, uint64_t first, size_t coun
     for (size_t i = 0; i < count; i++)
         QN_REQUIRE(isfinite(amplitudes[i].re) && isfinite(amplitudes[i].im),
                    "amplitude %" PRIu64 " is not finite", first + i);
-    if (count == 0)
-        return QUERN_OK;
     const struct qn_range range = {first, count};
     if (sim->split)
         return qn_split_write(sim, range, amplitudes);
+    if (count == 0)
+        return QUERN_OK;
     QN_TRY(qn_sim_settle(sim));
     QN_TRY(qn_sim_write_range(sim, range, amplitudes));
     return sim->twin ? qn_sim_lose_unless(sim, qn_sim_write_range(sim->twin, range, amplitudes)) : QUERN_OK;

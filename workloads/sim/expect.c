@@ -198,13 +198,15 @@ static int by_x(const void *a, const void *b) {
 
 static quern_status expectation_of(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
     QN_TRY(qn_sim_usable(sim));
-    if (count == 0)
-        return QUERN_OK;
-    QN_REQUIRE(strings && values, "an array is NULL");
+    QN_REQUIRE((strings && values) || count == 0, "an array is NULL");
     for (size_t i = 0; i < count; i++)
         QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
                    "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
                    sim->qubits);
+    if (sim->split)
+        QN_TRY(qn_split_settle_for(sim, QN_REQUEST({"the Pauli strings", strings, count * sizeof *strings})));
+    if (count == 0)
+        return QUERN_OK;
     QN_TRY(qn_host_admit(2 * count * sizeof(struct qn_numbered_string))); /* qsort may take a copy */
     struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
     if (!sorted)

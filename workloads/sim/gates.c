@@ -83,6 +83,9 @@ static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigne
     qn_complex small[SMALL_ENTRIES], *sorted = size <= SMALL_ENTRIES ? small : malloc(size * sizeof *sorted);
     if (!sorted)
         return qn_sim_share_failure(sim, qn_fail_host_memory());
+    qn_given_add_gate(sim, diagonal ? QN_GIVEN_DIAGONAL : QN_GIVEN_MATRIX, targets, count * sizeof *targets,
+                      controls);
+    qn_given_add_numbers(sim, entries, size);
     const qn_complex *given = (const qn_complex *)entries;
     quern_status status = add_sorted(sim, targets, count, given, controls, diagonal, sorted);
     if (status == QUERN_OK && sim->twin)
@@ -140,6 +143,7 @@ quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_contro
     uint64_t mask = 0;
     QN_TRY(mask_of(sim, (const unsigned[]){a, b}, 2, &mask));
     QN_TRY(admit(sim, mask, controls));
+    qn_given_add_gate(sim, QN_GIVEN_SWAP, &mask, sizeof mask, controls);
     sim->stats.gates++;
     for (; sim; sim = sim->twin) {
         const uint8_t first = sim->wire[a], second = sim->wire[b];
@@ -163,6 +167,8 @@ quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angl
     sim->stats.gates++;
     const qn_complex even = cexp(-I * angle / 2), odd = conj(even);
     const qn_complex entries[8] = {even, odd, odd, even, odd, even, even, odd};
+    qn_given_add_gate(sim, QN_GIVEN_PARITY, &qubits, sizeof qubits, controls);
+    qn_given_add_numbers(sim, &(quern_complex){creal(even), cimag(even)}, 1);
     for (; sim; sim = sim->twin) {
         const uint64_t wires = qn_map_bits(qubits, sim->wire), kept = qn_lowest_of(wires, 3);
         for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)

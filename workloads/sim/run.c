@@ -62,15 +62,19 @@ quern_status qn_sim_run(quern_sim *sim) {
     return status;
 }
 
-quern_status qn_sim_settle(quern_sim *sim) {
+quern_status qn_sim_settle_for(quern_sim *sim, const struct qn_request *request) {
     QN_TRY(qn_sim_usable(sim));
     if (sim->split)
-        return QN_COLLECTIVE(sim, qn_split_settle(sim));
+        return QN_COLLECTIVE(sim, qn_split_settle_for(sim, request));
     QN_TRY(qn_sim_run(sim));
     if (!sim->twin)
         return QUERN_OK;
     QN_TRY(qn_sim_run(sim->twin));
     return qn_sim_compare_with_twin(sim);
+}
+
+quern_status qn_sim_settle(quern_sim *sim) {
+    return qn_sim_settle_for(sim, &(struct qn_request){0});
 }
 
 quern_status quern_sim_flush(quern_sim *sim) {

@@ -182,7 +182,7 @@ static quern_status draw_all(const struct qn_sampler *sampler, size_t shots, uin
 
 static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
     QN_REQUIRE(outcomes || shots == 0, "the array is NULL");
-    QN_TRY(qn_sim_settle(sim));
+    QN_TRY(qn_sim_settle_for(sim, QN_REQUEST({"the number of shots", &shots, sizeof shots})));
     if (shots == 0)
         return QUERN_OK;
     if (sim->split)

@@ -88,8 +88,16 @@ static quern_status create(quern_context *context, unsigned qubits, quern_precis
     uint64_t seed = 0;
     if (getentropy(&seed, sizeof seed) != 0)
         return qn_fail(QUERN_DEVICE, "the operating system gave no random seed");
+    if (shared) {
+        const quern_team_input inputs[] = {{"the number of qubits", &qubits, sizeof qubits},
+                                           {"the precision", &precision, sizeof precision}};
+        QN_TRY(quern_team_compare(context, inputs, QN_COUNT(inputs)));
+        QN_TRY(quern_team_broadcast(context, 0, &seed, sizeof seed));
+    }
     QN_TRY(create_one(context, qubits, precision, shared, sim));
-    quern_sim_seed(*sim, seed);
+    (*sim)->random = qn_random_from(seed);
+    if (shared)
+        (*sim)->split->given.simulator = seed;
     return context->twin && !shared ? create_one(context->twin, qubits, precision, false, &(*sim)->twin)
                                     : QUERN_OK;
 }
@@ -178,8 +186,13 @@ quern_sim_stats quern_sim_statistics(const quern_sim *sim) {
 }
 
 void quern_sim_seed(quern_sim *sim, uint64_t seed) {
-    if (sim)
-        sim->random = qn_random_from(seed);
+    if (!sim)
+        return;
+    sim->random = qn_random_from(seed);
+    if (sim->split) {
+        sim->split->given.seed[0] = true;
+        sim->split->given.seed[1] = seed;
+    }
 }
 
 quern_status quern_sim_restart(quern_sim *sim) {
@@ -194,7 +207,8 @@ static quern_status copy(quern_sim *to, quern_sim *from) {
         to && from && to->context == from->context && to->qubits == from->qubits &&
             to->real_bytes == from->real_bytes && !to->split == !from->split,
         "a copy needs two simulators with the same context, qubits and precision, both shared or neither");
-    QN_TRY(qn_sim_settle(from));
+    const uint64_t target = to->split ? to->split->given.simulator : 0;
+    QN_TRY(qn_sim_settle_for(from, QN_REQUEST({"the simulator that gets the copy", &target, sizeof target})));
     for (; to != from; to = to->twin, from = from->twin) {
         restart(to);
         memcpy(to->wire, from->wire, sizeof to->wire);

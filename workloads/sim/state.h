@@ -11,6 +11,7 @@
 #include "support/random.h"
 #include "workloads/sim/fuse.h"
 #include "workloads/sim/schedule.h"
+#include "workloads/sim/split/given.h"
 
 struct quern_sim {
     quern_context *context; /* the user's */
@@ -101,6 +102,9 @@ quern_status qn_sim_run(quern_sim *sim);
 
 /* The same with its twin, after which the two states are compared. */
 quern_status qn_sim_settle(quern_sim *sim);
+
+/* The same, after the ranks of a shared simulator have compared the call that they are making. */
+quern_status qn_sim_settle_for(quern_sim *sim, const struct qn_request *request);
 
 /* wide.c */
 

@@ -107,7 +107,21 @@ const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit) {
     return circuit ? &circuit->info : &empty;
 }
 
+/* Matrices that the caller gave are compared as gates are, when they run. */
+quern_status qn_require_same_run(const quern_circuit *circuit, const quern_sim *sim, uint64_t shots,
+                                 const uint64_t *seed) {
+    const quern_team_input inputs[] = {
+        {"the circuit", &circuit->text_digest, sizeof circuit->text_digest},
+        {"the values of the circuit's inputs", &circuit->input_digest, sizeof circuit->input_digest},
+        {"the circuit's parameters", circuit->parameters.at,
+         circuit->parameters.count * sizeof *circuit->parameters.at},
+        {"the number of shots", &shots, sizeof shots},
+        {"the seed", seed, seed ? sizeof *seed : 0}};
+    return sim->split ? quern_team_compare(sim->context, inputs, QN_COUNT(inputs)) : QUERN_OK;
+}
+
 static quern_status apply(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim) {
+    QN_TRY(qn_require_same_run(circuit, sim, 0, NULL));
     QN_TRY(qn_machine_start(machine, circuit, sim, false));
     for (;;) {
         QN_TRY(qn_machine_run(machine));
@@ -124,7 +138,7 @@ static quern_status apply(struct qasm_machine *machine, const quern_circuit *cir
 
 quern_status quern_circuit_apply(const quern_circuit *circuit, quern_sim *sim) {
     QN_TRY(qn_sim_share_failure(sim, qn_require_room(circuit, sim)));
-    struct qasm_machine machine;
+    struct qasm_machine machine = {0};
     const quern_status status = QN_COLLECTIVE(sim, apply(&machine, circuit, sim));
     qn_machine_release(&machine);
     return status;

@@ -94,7 +94,8 @@ enum { QASM_SCANNER_BYTES = 512 };
 /* One text that is being parsed. */
 struct qasm_source {
     void *scanner;
-    int first_token; /* tells the parser what to expect; 0 once given */
+    uint64_t *digest; /* that its tokens are added to */
+    int first_token;  /* tells the parser what to expect; 0 once given */
     const char *token;
     int token_bytes, token_kind;
     uint32_t line, token_line, previous_line;

@@ -104,8 +104,9 @@ struct quern_circuit {
     QASM_LIST(struct qasm_value) parameters; /* a machine's first slots */
     QASM_LIST(quern_complex) entries;        /* of the caller's matrices */
     struct qasm_table names, files;
-    uint32_t slots, bits, listed; /* the sizes of a machine's memories */
-    uint64_t max_steps, steps;    /* allowed to a shot, and taken by the rehearsal */
+    uint32_t slots, bits, listed;       /* the sizes of a machine's memories */
+    uint64_t max_steps, steps;          /* allowed to a shot, and taken by the rehearsal */
+    uint64_t text_digest, input_digest; /* of the tokens, and of the values of inputs: for ranks to compare */
 };
 
 /* Starts the thread's error message with "FILE:LINE: " if it is about the text; returns `status`. */
@@ -123,6 +124,11 @@ static inline quern_status qn_require_room(const quern_circuit *circuit, const q
                quern_sim_qubits(sim));
     return QUERN_OK;
 }
+
+/* Refuses a shared simulator whose ranks were given different circuits, or other shots or seeds for them. A
+ * circuit that is only applied has 0 shots. */
+quern_status qn_require_same_run(const quern_circuit *circuit, const quern_sim *sim, uint64_t shots,
+                                 const uint64_t *seed);
 
 /* How many operands one of the first five opcodes takes. */
 static inline unsigned qn_arity(enum qasm_opcode opcode) {

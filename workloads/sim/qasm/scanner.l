@@ -6,6 +6,7 @@
 
 %top{
 #include "parser.h"
+#include "support/digest.h"
 }
 
 %{
@@ -203,6 +204,8 @@ void yyfree(void *memory, yyscan_t scanner) {
 int qn_qasm_lex(QN_QASM_STYPE *value, uint32_t *line, struct qasm_compiler *c, struct qasm_source *source) {
     source->previous_line = source->token_line;
     source->token_kind = source->first_token ? source->first_token : scan(value, c, source->scanner);
+    if (!source->first_token && source->token_kind > 0)
+        *source->digest = qn_digest(*source->digest, source->token, (size_t)source->token_bytes);
     source->first_token = 0;
     *line = source->token_line;
     if (source->token_kind == QN_QASM_error)
@@ -212,6 +215,7 @@ int qn_qasm_lex(QN_QASM_STYPE *value, uint32_t *line, struct qasm_compiler *c, s
 
 quern_status qn_compile_text(struct qasm_compiler *c, char *text, size_t bytes, bool is_program) {
     struct qasm_source source = {
+        .digest = is_program ? &c->circuit->text_digest : &c->circuit->input_digest,
         .first_token = is_program ? A_PROGRAM : AN_EXPRESSION, .line = 1, .token_line = 1};
     yylex_init_extra(&source, &source.scanner);
     yy_scan_buffer(text, bytes + 2, source.scanner);

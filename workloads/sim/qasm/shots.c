@@ -211,6 +211,7 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
     QN_TRY(qn_require_room(circuit, sim));
     QN_REQUIRE(shots >= 1 && shots <= QUERN_QASM_MAX_SHOTS, "the number of shots must be from 1 to %llu",
                QUERN_QASM_MAX_SHOTS);
+    QN_TRY(qn_require_same_run(circuit, sim, shots, seed));
     uint64_t chosen = seed ? *seed : 0;
     if (!seed && getentropy(&chosen, sizeof chosen) != 0)
         return qn_fail(QUERN_DEVICE, "the operating system gives no random seed; pass one");

@@ -2,6 +2,7 @@
 #include "workloads/sim/qasm/compiler.h"
 
 #include "support/bits.h"
+#include "support/digest.h"
 
 #include <errno.h>
 #include <math.h>
@@ -154,7 +155,9 @@ quern_status qn_compile_include(struct qasm_compiler *c, const char *name) {
 /* Emits an input's value as a constant. */
 static quern_status emit_input(struct qasm_compiler *c, const quern_qasm_input *input,
                                struct qasm_value type) {
+    uint64_t *digest = &c->circuit->input_digest;
     if (!input->text) {
+        *digest = qn_digest(*digest, &input->value, sizeof input->value);
         QN_REQUIRE(isfinite(input->value), "it is not finite");
         const bool whole =
             qn_is_whole(&type) && input->value == floor(input->value) && fabs(input->value) < 0x1p63;
@@ -163,6 +166,7 @@ static quern_status emit_input(struct qasm_compiler *c, const quern_qasm_input *
     const size_t bytes = strlen(input->text);
     if (type.type == QASM_WORD && bytes > 1 && strspn(input->text, "01") == bytes) {
         struct qasm_value bits;
+        *digest = qn_digest(*digest, input->text, bytes);
         QN_REQUIRE(bytes == type.count, "it has %zu bits, not %u", bytes, type.count);
         QN_TRY(qn_literal_bits(c, input->text, &bits));
         return qn_emit_push(c, bits);

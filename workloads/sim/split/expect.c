@@ -63,7 +63,6 @@ static quern_status evaluate(quern_sim *sim, const struct run *run, double *valu
 static quern_status evaluate_runs(quern_sim *sim, const struct qn_strings *strings, struct run *run,
                                   double *values) {
     const unsigned room = qn_popcount(qn_local_wires(sim));
-    QN_TRY(qn_split_settle(sim));
     for (size_t first = 0; first < strings->count; first += run->count) {
         run->strings = strings->sorted + first;
         run->x = run->strings->string.x;

@@ -4,10 +4,13 @@
 #include "workloads/sim/choose.h"
 #include "workloads/sim/split/split.h"
 
-quern_status qn_split_gather_reports(quern_sim *sim) {
+static const struct qn_request no_request = {0};
+
+static quern_status gather_reports(quern_sim *sim, const struct qn_request *request) {
     struct qn_split *split = sim->split;
     const struct qn_queue *queue = &sim->fuser.queue;
-    struct qn_split_report mine = {.pending = sim->stats.gates - split->gates_run,
+    struct qn_split_report mine = {.entries = split->given.entries,
+                                   .written = request->written,
                                    .head = queue->head,
                                    .count = queue->count,
                                    .number_count = queue->number_count,
@@ -24,15 +27,15 @@ quern_status qn_split_gather_reports(quern_sim *sim) {
 }
 
 /* Hosts round differently, and so may fuse the same gates differently: all run what rank 0 has queued. */
-static quern_status adopt_queue(quern_sim *sim) {
+static quern_status adopt_queue(quern_sim *sim, const struct qn_request *request) {
     struct qn_split *split = sim->split;
     struct qn_queue *queue = &sim->fuser.queue;
     const quern_team_info team = quern_team_describe(sim->context);
     const struct qn_split_report *first = &split->reports[0];
-    QN_TRY(qn_split_gather_reports(sim));
-    for (unsigned rank = 1; rank < team.size; rank++)
-        QN_REQUIRE(split->reports[rank].pending == first->pending,
-                   "ranks 0 and %u were not given the same gates; call quern_sim_restart", rank);
+    QN_TRY(qn_given_compare(sim, request));
+    QN_TRY(gather_reports(sim, request));
+    QN_TRY(qn_given_compare_numbers(sim));
+    qn_given_clear(&split->given);
     split->gates_run = sim->stats.gates;
     if (team.rank != 0) {
         qn_queue_clear(queue);
@@ -97,7 +100,7 @@ static quern_status settle_part(const quern_sim *sim, double done) {
 }
 
 static quern_status rearrange(quern_sim *sim, uint64_t kept_local) {
-    QN_TRY(qn_split_gather_reports(sim));
+    QN_TRY(gather_reports(sim, &no_request));
     return qn_split_exchange(sim, choose_global(sim, kept_local));
 }
 
@@ -162,12 +165,12 @@ static uint64_t next_targets(const struct qn_queue *queue) {
     return targets;
 }
 
-quern_status qn_split_settle(quern_sim *sim) {
+quern_status qn_split_settle_for(quern_sim *sim, const struct qn_request *request) {
     const struct qn_split *split = sim->split;
     struct qn_queue *queue = &sim->fuser.queue;
     QN_TRY(split->part ? qn_sim_usable(split->part) : QUERN_OK);
     qn_fuser_drain(&sim->fuser, UINT64_MAX);
-    QN_TRY(adopt_queue(sim));
+    QN_TRY(adopt_queue(sim, request));
     for (const double total = (double)qn_queue_length(queue); qn_queue_length(queue);) {
         const uint64_t targets = next_targets(queue);
         if (targets && split->global && (sim->blank || !count_runnable(queue, qn_local_wires(sim)))) {
@@ -179,10 +182,14 @@ quern_status qn_split_settle(quern_sim *sim) {
     return settle_part(sim, 1);
 }
 
+quern_status qn_split_settle(quern_sim *sim) {
+    return qn_split_settle_for(sim, &no_request);
+}
+
 quern_status qn_split_flush(quern_sim *sim) {
-    QN_TRY(qn_split_settle(sim));
+    QN_TRY(qn_split_settle_for(sim, QN_REQUEST({.name = "a flush"})));
     QN_TRY(sim->split->part ? quern_sim_flush(sim->split->part) : QUERN_OK);
-    return qn_split_gather_reports(sim);
+    return gather_reports(sim, &no_request);
 }
 
 /* A diagonal keeps the entries for this part's values of its global wires. */

@@ -140,6 +140,8 @@ void qn_split_restart(quern_sim *sim) {
         split->wire_of_bit[bit] = (uint8_t)(sim->qubits - bits + bit);
     split->global = qn_ones_of(split, split->holders - 1);
     split->gates_run = sim->stats.gates;
+    qn_given_clear(&split->given);
+    qn_given_add_gate(sim, QN_GIVEN_RESTART, NULL, 0, QUERN_NO_CONTROLS);
     if (split->part)
         quern_sim_restart(split->part);
 }

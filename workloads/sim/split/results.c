@@ -92,7 +92,8 @@ static quern_status read_pieces(quern_sim *sim, struct qn_range range, unsigned 
 }
 
 quern_status qn_split_read(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
-    QN_TRY(qn_split_settle(sim));
+    const char *name = parts == 1 ? "the range of probabilities" : "the range of amplitudes to read";
+    QN_TRY(qn_split_settle_for(sim, QN_REQUEST({name, &range, sizeof range})));
     if (range.count == 0)
         return QUERN_OK;
     double *batch = calloc(qn_min(BATCH, range.count), parts * sizeof *batch);
@@ -116,7 +117,11 @@ static quern_status write_piece(quern_sim *sim, struct qn_range range, const que
 
 quern_status qn_split_write(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
     quern_sim *part = sim->split->part;
-    QN_TRY(qn_split_settle(sim));
+    struct qn_request request = {.inputs = {{"the range of amplitudes to write", &range, sizeof range}}};
+    qn_fingerprint_add(&request.written, amplitudes, range.count);
+    QN_TRY(qn_split_settle_for(sim, &request));
+    if (range.count == 0)
+        return QUERN_OK;
     /* Either all parts are written, or one is lost. */
     QN_TRY(quern_team_agree(sim->context, QUERN_OK));
     sim->blank = false;
@@ -150,7 +155,8 @@ static quern_status pick_own(quern_sim *sim, const uint64_t *indices, size_t cou
 
 quern_status qn_split_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
                                  quern_complex *amplitudes) {
-    QN_TRY(qn_split_settle(sim));
+    QN_TRY(qn_split_settle_for(
+        sim, QN_REQUEST({"the indices of the amplitudes", indices, count * sizeof *indices})));
     QN_TRY(sim->split->part && count ? pick_own(sim, indices, count, amplitudes) : QUERN_OK);
     return qn_split_add_up(sim, (double *)amplitudes, 2 * count);
 }
@@ -174,7 +180,8 @@ static quern_status weigh_own(quern_sim *sim, const unsigned *qubits, unsigned c
 
 quern_status qn_split_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
                                double *probabilities) {
-    QN_TRY(qn_split_settle(sim));
+    QN_TRY(qn_split_settle_for(sim,
+                               QN_REQUEST({"the qubits that are measured", qubits, count * sizeof *qubits})));
     QN_TRY(sim->split->part ? weigh_own(sim, qubits, count, probabilities) : QUERN_OK);
     return qn_split_add_up(sim, probabilities, qn_bit(count));
 }

@@ -9,14 +9,14 @@
 #ifndef QN_SIM_SPLIT_H
 #define QN_SIM_SPLIT_H
 
-#include "quern/team.h"
+#include "workloads/sim/split/given.h"
 #include "workloads/sim/state.h"
 
 enum { QN_LEAST_PART_QUBITS = 14 }; /* below this, a part's buffers would add over a quarter to it */
 
 /* What each rank tells the others before they act. */
 struct qn_split_report {
-    uint64_t pending; /* the user's gates since the last run */
+    struct qn_fingerprint entries, written;
     uint64_t head, count, number_count;
     struct qn_random random;
     quern_sim_stats stats;
@@ -33,8 +33,9 @@ struct qn_split {
     uint64_t global;
     uint8_t wire_of_bit[QUERN_SIM_MAX_QUBITS]; /* of a holder's number */
     uint64_t gates_run;                        /* stats.gates at the last run */
-    struct qn_split_report *reports;           /* by rank */
-    double *addends;                           /* QN_ADDED_AT_ONCE for each rank */
+    struct qn_given given;
+    struct qn_split_report *reports; /* by rank */
+    double *addends;                 /* QN_ADDED_AT_ONCE for each rank */
 };
 
 enum { QN_ADDED_AT_ONCE = 4096 };
@@ -58,9 +59,9 @@ quern_status qn_split_copy(quern_sim *to, const quern_sim *from);
 
 /* gates.c */
 
-quern_status qn_split_gather_reports(quern_sim *sim);
-
-/* Runs all queued gates. */
+/* Runs all queued gates, once the ranks are known to agree on them and on the call that they are making. */
+quern_status qn_split_settle_for(quern_sim *sim, const struct qn_request *request);
+/* The same for a call without arguments, or a later step of one. */
 quern_status qn_split_settle(quern_sim *sim);
 quern_status qn_split_flush(quern_sim *sim);
 
@@ -94,7 +95,7 @@ uint64_t qn_qubit_ones_of(const quern_sim *sim, unsigned holder);
 /* Replaces each value with its sum over the holders, which is the same to the last bit on every rank. */
 quern_status qn_split_add_up(quern_sim *sim, double *values, size_t count);
 
-/* sample.c and expect.c */
+/* sample.c and expect.c: on a settled simulator. */
 
 quern_status qn_split_sample(quern_sim *sim, size_t shots, uint64_t *outcomes);
 quern_status qn_split_expectation(quern_sim *sim, const struct qn_strings *strings, double *values);
