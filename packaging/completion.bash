@@ -4,7 +4,7 @@
 _quern_choices() {
     local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} word=$1 previous=$2
     if ((COMP_CWORD == 1)); then
-        "$program" --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p'
+        "$program" --help | sed -n 's/^  \([a-z][a-z0-9-]*\) .*/\1/p'
         return
     fi
     case $previous in
@@ -18,7 +18,7 @@ _quern_choices() {
         elif [[ $command == check || $command == bench ]]; then
             "$program" "$command" --help | sed -n 's/^  \([a-z][a-z0-9-]*\) .*/\1/p'
         elif ((COMP_CWORD == 2)); then
-            "$program" "$command" --help | sed -n '1s/^usage: quern [a-z]* \([a-z]*|[a-z|]*\).*/\1/p' | tr '|' ' '
+            "$program" "$command" --help | sed -n '1s/^usage: quern [a-z0-9]* \([a-z]*|[a-z|]*\).*/\1/p' | tr '|' ' '
         fi
         ;;
     esac

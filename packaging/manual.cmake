@@ -20,7 +20,7 @@ string(REGEX MATCH "${common_options}" common "${overview}")
 set(common "${CMAKE_MATCH_1}")
 tag_options(common)
 
-string(REGEX MATCHALL "\n  [a-z][a-z-]*" names "${overview}")
+string(REGEX MATCHALL "\n  [a-z][a-z0-9-]*" names "${overview}")
 foreach(name IN LISTS names)
   string(STRIP "${name}" name)
   help_of(text ${name})

@@ -41,14 +41,41 @@ static int find_writer(const char *path, const struct stat *file) {
     return -1;
 }
 
+static const char *name_in(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Follows links to where nothing is yet, as opening the path would. */
+static bool follow_dangling_links(char path[PATH_MAX]) {
+    enum { MOST_LINKS = 40 };
+    char link[PATH_MAX];
+    for (unsigned followed = 0; followed <= MOST_LINKS; followed++) {
+        const ssize_t length = readlink(path, link, sizeof link);
+        if (length < 0)
+            return errno == ENOENT;
+        const size_t kept = link[0] == '/' ? 0 : (size_t)(name_in(path) - path);
+        errno = ENAMETOOLONG;
+        if (kept + (size_t)length >= PATH_MAX)
+            return false;
+        memcpy(path + kept, link, (size_t)length);
+        path[kept + (size_t)length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
 /* The real path of the file, or for a new one that of its folder and its name. */
 static bool find_target(struct qn_output *output) {
     if (realpath(output->path, output->target))
         return true;
-    const char *slash = strrchr(output->path, '/'), *name = slash ? slash + 1 : output->path;
-    char folder[PATH_MAX], real[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(name - output->path), output->path);
-    if (errno != ENOENT || !*name || !realpath(folder, real))
+    char path[PATH_MAX], folder[PATH_MAX], real[PATH_MAX];
+    if (errno != ENOENT || snprintf(path, sizeof path, "%s", output->path) >= PATH_MAX ||
+        !follow_dangling_links(path))
+        return false;
+    const char *name = name_in(path);
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (!*name || !realpath(folder, real))
         return false;
     errno = ENAMETOOLONG;
     return snprintf(output->target, PATH_MAX, "%s/%s", real, name) < PATH_MAX;
@@ -80,8 +107,8 @@ quern_status qn_output_open(struct qn_output *output, const char *path, unsigned
     *output = (struct qn_output){.path = path, .descriptor = -1};
     struct stat old;
     output->replaces = stat(path, &old) == 0;
-    if (!output->replaces)
-        return expect(output, find_target(output) && open_draft(output, mode));
+    if (!output->replaces) /* another error may be the kernel's refusal to follow a stranger's link */
+        return expect(output, errno == ENOENT && find_target(output) && open_draft(output, mode));
     const int writer = find_writer(path, &old);
     output->is_stream = writer >= 0 || !S_ISREG(old.st_mode);
     if (writer >= 0) {

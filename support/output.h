@@ -16,9 +16,9 @@ struct qn_output {
     char target[PATH_MAX], draft[PATH_MAX]; /* the draft's name is empty while it has none */
 };
 
-/* `mode` is a new file's, before the umask; a replaced file keeps its own, and a link to it stays a link.
- * A pipe, a device, standard output or error, and /dev/fd/N are written directly, where they stand.
- * Whatever this returns, commit or discard. */
+/* `mode` is a new file's, before the umask; a replaced file keeps its own. A link stays a link, even if
+ * its file does not exist yet. A pipe, a device, standard output or error, and /dev/fd/N are written
+ * directly, where they stand. Whatever this returns, commit or discard. */
 quern_status qn_output_open(struct qn_output *output, const char *path, unsigned mode);
 quern_status qn_output_write(struct qn_output *output, const void *data, uint64_t bytes);
 

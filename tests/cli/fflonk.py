@@ -5,10 +5,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from command import ROOT, CommandTest
+from command import PROGRAM, ROOT, CommandTest
 
 FIXTURES = ROOT / "tests/fixtures/fflonk"
-TINY, SUMS = FIXTURES / "tiny", FIXTURES / "sums"
+TINY, SUMS, CIRCOM = FIXTURES / "tiny", FIXTURES / "sums", FIXTURES / "circom"
 SMALL_PTAU, PTAU = FIXTURES / "pot6.ptau", FIXTURES / "trim1024.ptau"
 
 
@@ -25,6 +25,10 @@ class FflonkTest(CommandTest):
 
     def fflonk(self, *words, **options):
         return self.quern("fflonk", *words, **options)
+
+    def piping(self, path):
+        """The program, with this file's bytes in a pipe as its standard input."""
+        return ["sh", "-c", 'cat "$0" | "$@"', path, *PROGRAM]
 
     def file(self, name, content):
         """Writes bytes, or anything else as JSON."""

@@ -1,5 +1,6 @@
 """`quern fflonk setup`, `vkey` and `prove` give snarkjs's files, and touch none when they refuse."""
 
+import gzip
 import hashlib
 import os
 import socket
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import iden3
 from command import PROGRAM
-from fflonk import FIXTURES, PTAU, SMALL_PTAU, SUMS, TINY, FflonkTest, load
+from fflonk import CIRCOM, FIXTURES, PTAU, SMALL_PTAU, SUMS, TINY, FflonkTest, load
 
 R1CS, ZKEY, WTNS = (TINY / name for name in ("circuit.r1cs", "circuit.zkey", "witness.wtns"))
 OUTPUTS = ("proof.json", "public.json")
@@ -52,6 +53,48 @@ class Files(FflonkTest):
                 self.fflonk("prove", "our.zkey", self.file("wtns", wtns), *OUTPUTS)
                 self.fflonk("verify", "vkey.json", "public.json", "proof.json")
 
+    def test_setup_counts_its_rows(self):
+        words = "setup", SUMS / "circuit.r1cs", PTAU, "zkey"
+        self.assertIn("201 rows, 192 of them additions, in a domain of 2^8", self.fflonk(*words).stdout)
+        answer = self.answer("fflonk", *words)
+        self.assertEqual((answer["rows"], answer["additions"], answer["power"]), (201, 192, 8))
+        with Path("streamed").open("wb") as file:
+            self.fflonk(*words[:-1], "/dev/stdout", stdout=file)
+        self.assertEqual(digest("streamed"), digest("zkey"))
+
+    def test_a_witness_may_come_through_a_pipe_even_to_a_group(self):
+        words = "prove", SUMS / "circuit.zkey", "/dev/stdin", *OUTPUTS
+        for more in [(), ("--device", "cpu,cpu")]:
+            self.fflonk(*words, *more, program=self.piping(SUMS / "witness.wtns"))
+            self.fflonk("verify", SUMS / "vkey.json", "public.json", "proof.json")
+            cut = self.file("cut", (SUMS / "witness.wtns").read_bytes()[:-1])
+            self.assertIn("cut short", self.refusal("fflonk", *words, *more, program=self.piping(cut)))
+
+    def test_a_setup_without_a_contribution_and_its_keys_need_the_option(self):
+        for words in [
+            ("setup", R1CS, CIRCOM / "nocontribution/powers.ptau", "zkey"),
+            ("vkey", "zkey", "vkey.json"),
+            ("prove", "zkey", WTNS, *OUTPUTS),
+            ("verify", "vkey.json", "public.json", "proof.json"),
+            ("calldata", "vkey.json", "public.json", "proof.json"),
+        ]:
+            before = snapshot()
+            self.assertRegex(self.refusal("fflonk", *words), "nobody has contributed.*--insecure-setup")
+            self.assertEqual(snapshot(), before)
+            self.fflonk(*words, "--insecure-setup")
+
+    def test_a_link_to_a_file_that_is_not_there_yet_is_followed(self):
+        Path("store").mkdir()
+        Path("link.json").symlink_to("store/next.json")
+        Path("store/next.json").symlink_to("real.json")
+        self.fflonk("vkey", ZKEY, "link.json")
+        self.assertEqual(digest("store/real.json"), digest(TINY / "vkey.json"))
+        self.assertTrue(Path("link.json").is_symlink() and Path("store/next.json").is_symlink())
+        for name, target in [("loop", "loop"), ("lost", "absent/vkey.json")]:
+            Path(name).symlink_to(target)
+            self.assertIn("cannot write", self.refusal("fflonk", "vkey", ZKEY, name))
+            self.assertTrue(Path(name).is_symlink())
+
     def test_proofs_are_blinded(self):
         self.fflonk("prove", ZKEY, WTNS, *OUTPUTS)
         first = load("proof.json")["polynomials"]
@@ -73,7 +116,7 @@ class Files(FflonkTest):
 
     def test_an_output_keeps_its_link_and_mode_or_goes_to_a_stream(self):
         expected = (TINY / "vkey.json").read_text()
-        Path(self.file("real.json", b"older")).chmod(0o640)
+        Path(self.file("real.json", load(SUMS / "vkey.json"))).chmod(0o640)
         Path("link.json").symlink_to("real.json")
         self.fflonk("vkey", ZKEY, "link.json")
         self.assertEqual(Path("real.json").read_text(), expected)
@@ -96,8 +139,9 @@ class Files(FflonkTest):
 class Refusals(FflonkTest):
     def refused(self, cause, *words):
         """Bad input: the message has the cause, and no file here has changed or appeared."""
-        for name in (*OUTPUTS, "out"):
-            self.file(name, b"older")
+        for name in OUTPUTS:
+            self.file(name, load(SUMS / name))
+        self.file("out", b"")
         before = snapshot()
         with self.subTest(cause):
             self.assertRegex(self.refusal("fflonk", *words), cause)
@@ -148,11 +192,61 @@ class Refusals(FflonkTest):
         self.refused(r"powers-of-tau file .* where a circuit", "setup", ptau, r1cs, "out")
         self.refused("would replace a powers-of-tau file", "setup", r1cs, zkey, ptau)
         self.refused("would replace a circuit", "setup", r1cs, ptau, r1cs)
-        self.refused("not a proving key", "vkey", "out", zkey)
+        self.refused("not a proving key", "vkey", "proof.json", zkey)
         self.refused("would replace a proving key", "vkey", zkey, zkey)
         self.refused("a witness .* where a proving key", "prove", wtns, zkey, *OUTPUTS)
         self.refused("would replace a witness", "prove", zkey, wtns, "proof.json", wtns)
         self.refused("a file each", "prove", zkey, wtns, "new.json", "./new.json")
+
+    def test_an_output_replaces_only_its_own_kind(self):
+        files = {
+            "zkey": ZKEY.read_bytes()[:1000],  # of a setup that was killed
+            "vkey": load(SUMS / "vkey.json"),
+            "proof": load(SUMS / "proof.json"),
+            "public": ["1", 2, "0x3"],
+            "Groth16's zkey": iden3.patched(ZKEY.read_bytes(), 1, 0, u32(1)),
+            "Groth16's vkey": {**load(SUMS / "vkey.json"), "protocol": "groth16"},
+            "ZKsync's proof": load(FIXTURES / "zksync/final_proof.json"),
+            "a CRS": (FIXTURES / "chain/crs.bin").read_bytes(),
+            "a source": (TINY / "circuit.circom").read_bytes(),
+            "an input": load(TINY / "input.json"),
+            "another list": [{"a": 1}],
+            "a byte": b"x",
+        }
+        for kind, words in [
+            ("zkey", ("setup", R1CS, SMALL_PTAU, "old")),
+            ("vkey", ("vkey", ZKEY, "old")),
+            ("proof", ("prove", ZKEY, WTNS, "old", "public.json")),
+            ("public", ("prove", ZKEY, WTNS, "proof.json", "old")),
+        ]:
+            for name, content in files.items():
+                self.file("old", content)
+                if name == kind:
+                    self.fflonk(*words)
+                else:
+                    self.refused("^old: the output would replace", *words)
+            self.file("old", b"")
+            self.fflonk(*words)
+
+    def test_a_failed_download_is_named_by_every_reader(self):
+        vkey, public, proof = (TINY / name for name in ("vkey.json", "public.json", "proof.json"))
+        for content, cause in [
+            (b"<?xml version='1.0'?><Error><Code>AccessDenied</Code></Error>", "XML.*download"),
+            (b"\xef\xbb\xbf\r\n<!DOCTYPE html><html>" + b"text " * 99, "HTML.*download"),
+            (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "Git LFS"),
+            (b"404: Not Found", "download"),
+            (gzip.compress(ZKEY.read_bytes()), "gzip"),
+        ]:
+            bad = self.file("bad", content)
+            for words in [
+                ("setup", bad, SMALL_PTAU, "out"),
+                ("setup", R1CS, bad, "out"),
+                ("vkey", bad, "out"),
+                ("prove", ZKEY, bad, *OUTPUTS),
+                ("verify", bad, public, proof),
+                ("verify", vkey, public, bad),
+            ]:
+                self.refused(f"^bad: .*{cause}", *words)
 
     def test_cut_files(self):
         for refuses, kind, path in [
@@ -188,6 +282,9 @@ class Refusals(FflonkTest):
             "custom gates", r1cs=iden3.join(b"r1cs", {**iden3.split(R1CS.read_bytes())[1], 5: u32(1)})
         )
         self.setup_refuses("power 70 is not a point", ptau=iden3.patched(ptau, 2, 64 * 70, b"junk"))
+        self.setup_refuses("is zero", ptau=(CIRCOM / "badpowers/powers.ptau").read_bytes())
+        first = iden3.split(ptau)[1][2][:64]
+        self.setup_refuses("one tau", ptau=iden3.patched(ptau, 2, 64 * 89, first))  # the last that is used
         self.setup_refuses("one tau", ptau=iden3.patched(ptau, 3, 128, iden3.split(ptau)[1][3][:128]))
         self.prove_refuses("variable 99", zkey=iden3.patched(ZKEY.read_bytes(), 5, 4, u32(99)))
         self.prove_refuses(

@@ -2,9 +2,10 @@
 
 import copy
 import json
+import re
 import unittest
 
-from fflonk import FIXTURES, SUMS, TINY, FflonkTest, load
+from fflonk import CIRCOM, FIXTURES, SUMS, TINY, FflonkTest, load
 from iden3 import Q, R
 
 NAMES = ("vkey.json", "public.json", "proof.json")
@@ -104,6 +105,31 @@ class Snarkjs(FflonkTest):
         self.verify(0, SUMS, public=[int(text) for text in load(SUMS / "public.json")])
         self.verify(0, proof={"note": 'ключ \\" 12', **load(TINY / "proof.json")})
 
+    def test_what_snarkjs_reads_is_read(self):
+        self.verify(0, CIRCOM / "hex")
+        key, proof = load(TINY / "vkey.json"), load(TINY / "proof.json")
+        points = {name: [hex(int(x)), f"0x{int(y):064X}"] for name, (x, y, _) in proof["polynomials"].items()}
+        self.verify(0, proof={**proof, "polynomials": points})
+        self.verify(0, vkey={**key, "C0": key["C0"][:2], "X_2": key["X_2"][:2]})
+        for curve in ("bn254", "BN128", "alt_bn128"):
+            self.verify(0, vkey={**key, "curve": curve}, proof={**proof, "curve": curve})
+        self.verify(0, public=b'["1360"]\n' + bytes(300))
+        self.assertIn("not canonical", self.verify(1, public=[hex(1360 + R)]))
+        self.assertIn("not a whole number", self.verify(2, public=["0x"]))
+
+    def test_proofs_by_snarkjs_0_6_are_valid_or_named(self):
+        self.verify(0, CIRCOM / "oldhint")
+        self.assertIn("snarkjs 0.6", self.verify(1, SUMS, proof=load(SUMS / "proof-0.6.json")))
+
+    def test_calldata_is_snarkjss_and_only_for_a_valid_proof(self):
+        paths = [CIRCOM / "calldata" / name for name in NAMES]
+        expected = (CIRCOM / "calldata/expected.txt").read_text().strip()
+        self.assertEqual(self.fflonk("calldata", *paths).stdout, expected + "\n")
+        answer, words = self.answer("fflonk", "calldata", *paths), re.findall(r"0x\w+", expected)
+        self.assertEqual(answer, {"valid": True, "proof": words[:24], "publics": words[24:]})
+        paths[1] = self.file("public.json", ["60", "6"])
+        self.assertIn("pairing", self.refusal("fflonk", "calldata", *paths, code=1))
+
     def test_what_is_no_proof_names_the_cause(self):
         proof = (TINY / "proof.json").read_text()
         for content, cause in [
@@ -111,7 +137,7 @@ class Snarkjs(FflonkTest):
             (proof[:200].encode(), "^proof.json:6: this is not JSON"),
             (proof.replace('"qr"', '"ql"').encode(), "duplicate"),
             (proof.replace('"qr"', '"qx"').encode(), "qr is missing"),
-            (proof.replace('"1"', "1.0").encode(), "C1 is not a whole decimal number"),
+            (proof.replace('"1"', "1.0").encode(), "C1 is not a whole number"),
             (b"[" * 100000, "depth"),
             (b" " * 2**24 + b"[]", "longer than 16 MiB"),
             (b"", "empty"),

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from command import ROOT, CommandTest
 
-COMMANDS = ["devices", "check", "bench", "demo", "sim", "fflonk", "uhash", "clear-cache"]
+COMMANDS = ["devices", "check", "bench", "demo", "sim", "fflonk", "r1cs", "uhash", "clear-cache"]
 QUICK = ["check", "buffer-fill", "--small"]
 
 
 class Help(CommandTest):
     def test_help_lists_the_commands(self):
         self.assertEqual(
-            re.findall(r"^  ([a-z-]{2}[a-z-]+) ", self.quern("--help").stdout.split("Options")[0], re.M),
+            re.findall(r"^  ([a-z][a-z0-9-]{2,}) ", self.quern("--help").stdout.split("Options")[0], re.M),
             COMMANDS,
         )
 

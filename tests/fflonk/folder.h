@@ -3,6 +3,7 @@
 #define QN_TESTS_FFLONK_FOLDER_H
 
 #include "quern/fflonk.h"
+#include "support/bits.h"
 #include "tests/support/bytes.h"
 #include "tests/support/testing.h"
 
@@ -38,6 +39,21 @@ static inline int enter_folder(void **state) {
 static inline int leave_folder(void **state) {
     clear_folder();
     return rmdir(folder) | close_guarded_context(state);
+}
+
+/* The ZKsync fixtures have tau = 42. */
+static inline int enter_folder_and_allow_them(void **state) {
+    quern_allow_insecure_setup(true);
+    return enter_folder(state);
+}
+
+/* A quern_reader's function, which uses up a `struct bytes`, a few at a time. */
+static inline int64_t read_memory(void *user, void *to, size_t bytes) {
+    struct bytes *left = user;
+    const size_t count = qn_min(qn_min(bytes, left->count), 37);
+    memcpy(to, left->at, count);
+    *left = (struct bytes){left->at + count, left->count - count};
+    return (int64_t)count;
 }
 
 /* A key of the fixture chain's circuit, from these two files. */

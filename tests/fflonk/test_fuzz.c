@@ -169,5 +169,5 @@ static void json_files(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(binary_files), cmocka_unit_test(json_files)};
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder_and_allow_them, leave_folder);
 }

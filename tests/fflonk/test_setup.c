@@ -81,13 +81,13 @@ static void any_allocation_of_saving_json_may_fail(void **state) {
 
 static void put_older_file(void) {
     clear_folder();
-    const struct bytes older = read_bytes(TINY "input.json");
+    const struct bytes older = read_bytes(FFLONK "sums/circuit.zkey");
     write_bytes("circuit.zkey", older);
     free(older.at);
 }
 
 static void assert_only_the_older_file_is_there(void) {
-    assert_same_bytes("circuit.zkey", TINY "input.json");
+    assert_same_bytes("circuit.zkey", FFLONK "sums/circuit.zkey");
     assert_int_equal(clear_folder(), 1);
 }
 
@@ -99,8 +99,8 @@ static bool cancel_at(void *user, const char *stage, double done) {
 static void each_stage_can_be_cancelled(void **state) {
     (void)state;
     static const char *const stages[] = {"reading the constraints", "reading the powers of tau",
-                                         "writing the zkey"};
-    for (size_t i = 0; i < 3; i++) {
+                                         "checking the powers of tau", "writing the zkey"};
+    for (size_t i = 0; i < QN_COUNT(stages); i++) {
         quern_context *context =
             context_with((quern_options){.progress = cancel_at, .user = (void *)stages[i]});
         put_older_file();

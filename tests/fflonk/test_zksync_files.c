@@ -1,9 +1,11 @@
-/* ZKsync's dialect, against the files and proof of the fflonk crate's CPU prover, and against the
- * real proof. */
+/* ZKsync's dialect, against the files and proof of the fflonk crate's CPU prover and of
+ * fflonk-cuda, and against the real proof. */
 #include "quern/bn254.h"
 #include "tests/fflonk/folder.h"
 #include "workloads/bn254/host.h"
 #include "workloads/fflonk/transcript.h"
+
+#define CUDA FFLONK "fflonk-cuda/"
 
 static quern_fflonk_witness chain_witness(struct bytes values, const quern_fflonk_circuit *circuit) {
     return (quern_fflonk_witness){values.at, values.at + CHAIN_PUBLICS * sizeof(quern_fr), CHAIN_PUBLICS,
@@ -37,6 +39,42 @@ static void our_files_and_proof_equal_the_cpu_provers(void **state) {
     quern_fflonk_file_close(crs);
     quern_fflonk_file_close(setup);
     free(values.at);
+}
+
+static void streams_of_fflonk_cudas_files_give_its_key_and_proof(void **state) {
+    const struct bytes setup = read_bytes(CUDA "setup.bin"), crs = read_bytes(CUDA "crs.bin"),
+                       values = read_bytes(CUDA "witness.bin");
+    const quern_reader readers[] = {{read_memory, &(struct bytes){setup.at, setup.count}},
+                                    {read_memory, &(struct bytes){crs.at, crs.count}}};
+    quern_fflonk_circuit circuit;
+    quern_fflonk_file *files[2];
+    quern_fflonk_key *key;
+    assert_ok(quern_fflonk_device_setup_read(&readers[0], 1, &circuit, &files[0]));
+    assert_ok(quern_fflonk_crs_read(*state, &readers[1], &circuit, &files[1]));
+    circuit.c0 = NULL;
+    assert_ok(quern_fflonk_key_create(*state, &circuit, &key));
+    const quern_fflonk_vkey *vkey = quern_fflonk_key_vkey(key);
+    assert_ok(quern_fflonk_vkey_save("vk.json", vkey));
+    assert_same_bytes("vk.json", CUDA "vk.json");
+    assert_ok(quern_fflonk_device_setup_save("setup.bin", key, circuit.wires, circuit.rows));
+    assert_same_bytes("setup.bin", CUDA "setup.bin");
+    assert_refused(
+        quern_fflonk_device_setup_save(write_bytes("crs.bin", crs), key, circuit.wires, circuit.rows),
+        QUERN_INVALID, "would replace a file that is not fflonk-cuda's setup file");
+
+    const quern_fflonk_witness witness = {values.at, values.at + sizeof(quern_fr), 1, circuit.privates,
+                                          false};
+    quern_fflonk_proof ours, theirs;
+    quern_fr input;
+    assert_ok(quern_fflonk_prove(key, &witness, NULL, &ours));
+    assert_ok(quern_fflonk_proof_load(CUDA "proof.json", NULL, vkey, &input, &theirs));
+    assert_memory_equal(&ours, &theirs, sizeof ours);
+    quern_fflonk_key_destroy(key);
+    quern_fflonk_file_close(files[1]);
+    quern_fflonk_file_close(files[0]);
+    free(values.at);
+    free(crs.at);
+    free(setup.at);
 }
 
 static void assert_chain_refused(quern_context *context, const char *setup_path, const char *crs_path,
@@ -190,6 +228,7 @@ static void the_verifier_follows_the_callers_transcript(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_files_and_proof_equal_the_cpu_provers),
+        cmocka_unit_test(streams_of_fflonk_cudas_files_give_its_key_and_proof),
         cmocka_unit_test(files_of_another_kind_or_damaged_are_named),
         cmocka_unit_test(powers_must_be_enough_and_the_setups_own),
         cmocka_unit_test(the_real_proof_is_saved_as_it_came),
@@ -197,5 +236,5 @@ int main(void) {
         cmocka_unit_test(the_verifier_checks_the_form_of_structs_too),
         cmocka_unit_test(the_verifier_follows_the_callers_transcript),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder_and_allow_them, leave_folder);
 }

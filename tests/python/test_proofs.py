@@ -42,6 +42,18 @@ class Fflonk(unittest.TestCase):
             self.assertEqual(json.loads((folder / "public").read_text()), [str(result)])
             self.assertTrue(vkey.verify(vkey.load_proof(folder / "proof", folder / "public")))
 
+    def test_a_setup_that_anyone_can_forge_must_be_asked_for(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        files = TINY / "circuit.r1cs", FIXTURES / "fflonk/circom/nocontribution/powers.ptau", folder / "zkey"
+        fflonk.setup(*files, insecure_setup=True).save(folder / "vkey")
+        for call, paths in [
+            (fflonk.setup, files),
+            (fflonk.ProvingKey, [folder / "zkey"]),
+            (fflonk.VerificationKey.load, [folder / "vkey"]),
+        ]:
+            call(*paths, insecure_setup=True)
+            self.assertRaisesRegex(quern.InvalidError, "anyone can forge", call, *paths)
+
     def test_bad_witnesses_are_refused(self):
         key = fflonk.ProvingKey(TINY / "circuit.zkey")
         for witness in [

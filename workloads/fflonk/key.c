@@ -1,10 +1,10 @@
-/* Makes a key: checks the circuit, decides what stays on the device, and derives what the circuit
- * leaves out. */
+/* Makes a key: decides what stays on the device, and derives what the circuit leaves out. */
 #include "workloads/fflonk/key.h"
 
 #include "runtime/team/team.h"
+#include "workloads/fflonk/circuit.h"
+#include "workloads/fflonk/files/upload.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Device memory, in polynomials of n coefficients. */
@@ -23,42 +23,6 @@ uint64_t quern_fflonk_need(unsigned log_size) {
     const uint64_t n = qn_bit(log_size);
     return block_bytes(n) * (PROOF_BLOCKS + POWER_BLOCKS + QN_KEY_POLYNOMIALS) + 3 * n * sizeof(uint32_t) +
            SMALL_SCRATCH_BYTES;
-}
-
-static quern_status check_wires(const quern_fflonk_circuit *circuit, uint64_t variables) {
-    for (int k = 0; k < 3; k++) {
-        QN_REQUIRE(circuit->wires[k] || circuit->rows == 0, "the circuit's wires are NULL");
-        for (uint32_t row = 0; row < circuit->rows; row++) {
-            uint32_t variable;
-            memcpy(&variable, (const char *)circuit->wires[k] + row * sizeof variable, sizeof variable);
-            QN_REQUIRE(variable < variables,
-                       "row %" PRIu32 " names variable %" PRIu32 ", but there are %" PRIu64, row, variable,
-                       variables);
-        }
-    }
-    return QUERN_OK;
-}
-
-static quern_status check_circuit(const quern_fflonk_circuit *circuit, const struct qn_dialect *dialect) {
-    const uint64_t n = qn_bit(circuit->log_size),
-                   variables = 1 + (uint64_t)circuit->publics + circuit->privates + circuit->additions;
-    QN_REQUIRE(circuit->rows <= n - dialect->spare_rows,
-               "a domain of %" PRIu64 " has room for %" PRIu64 " rows, not %" PRIu32, n,
-               n - dialect->spare_rows, circuit->rows);
-    QN_REQUIRE(circuit->publics <= circuit->rows,
-               "%" PRIu32 " public signals need a row each, but there are %" PRIu32, circuit->publics,
-               circuit->rows);
-    QN_REQUIRE(variables <= UINT32_MAX, "a circuit has fewer than 2^32 variables");
-    QN_REQUIRE(circuit->powers && circuit->power_count >= QN_POWERS_PER_ROW * n,
-               "a domain of %" PRIu64 " needs %" PRIu64 " powers of tau, but there are %" PRIu64, n,
-               QN_POWERS_PER_ROW * n, circuit->powers ? circuit->power_count : 0);
-    QN_REQUIRE(circuit->addition_list || circuit->additions == 0, "the circuit's additions are NULL");
-    for (int k = 0; k < QN_SELECTORS; k++)
-        QN_REQUIRE(circuit->selectors[k] || (circuit->rows == 0 && !circuit->selectors_are_coefficients),
-                   "a selector of the circuit is NULL");
-    QN_REQUIRE(!circuit->sigmas[0] == !circuit->sigmas[1] && !circuit->sigmas[0] == !circuit->sigmas[2],
-               "a circuit has all three sigmas, or none");
-    return check_wires(circuit, variables);
 }
 
 static quern_status create(const quern_fflonk_key *key, bool away, uint64_t bytes, quern_buffer **buffer) {
@@ -94,6 +58,7 @@ static quern_status make_buffers(quern_fflonk_key *key) {
 struct work {
     quern_buffer *values, *cells, *points, *c0;
     struct qn_feed feed;
+    struct qn_upload upload;
 };
 
 /* From work->values, on the rows. */
@@ -104,14 +69,14 @@ static quern_status interpolate(quern_fflonk_key *key, const struct work *work, 
 }
 
 static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
-                                   const struct work *work) {
+                                   struct work *work) {
     const uint64_t bytes = block_bytes(key->n), given = block_bytes(key->rows);
     for (unsigned k = 0; k < QN_SELECTORS; k++) {
         if (circuit->selectors_are_coefficients) {
-            QN_TRY(quern_buffer_write(key->polynomials[k], 0, circuit->selectors[k], bytes, NULL));
+            QN_TRY(qn_upload(&work->upload, key->polynomials[k], circuit->selectors[k], bytes));
             continue;
         }
-        QN_TRY(quern_buffer_write(work->values, 0, circuit->selectors[k], given, NULL));
+        QN_TRY(qn_upload(&work->upload, work->values, circuit->selectors[k], given));
         QN_TRY(quern_buffer_fill(work->values, given, 0, bytes - given, NULL));
         QN_TRY(interpolate(key, work, k));
     }
@@ -122,8 +87,8 @@ static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circui
                                 struct work *work) {
     if (circuit->sigmas[0]) {
         for (unsigned k = 0; k < 3; k++)
-            QN_TRY(quern_buffer_write(key->polynomials[QUERN_FFLONK_S1 + k], 0, circuit->sigmas[k],
-                                      block_bytes(key->n), NULL));
+            QN_TRY(qn_upload(&work->upload, key->polynomials[QUERN_FFLONK_S1 + k], circuit->sigmas[k],
+                             block_bytes(key->n)));
         return QUERN_OK;
     }
     QN_TRY(qn_permutation_create(key, &work->cells));
@@ -166,28 +131,26 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     QN_TRY(qn_progress(key->context, stage, 0.2));
     QN_TRY(load_sigmas(key, circuit, work));
     QN_TRY(qn_progress(key->context, stage, 0.4));
-    QN_TRY(quern_buffer_write(key->powers, 0, circuit->powers, key->powers->bytes, NULL));
+    QN_TRY(qn_upload(&work->upload, key->powers, circuit->powers, key->powers->bytes));
     if (!circuit->c0)
         return commit(key, work);
     key->vkey.c0 = *circuit->c0;
     return QUERN_OK;
 }
 
-static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit) {
+static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
+                                      struct work *work) {
     if (key->rates[quern_team_describe(key->context).rank] == 0)
         return QUERN_OK;
     QN_TRY(quern_buffer_create(key->context, POWER_BLOCKS * block_bytes(key->n), &key->powers));
-    return quern_buffer_write(key->powers, 0, circuit->powers, key->powers->bytes, NULL);
+    return qn_upload(&work->upload, key->powers, circuit->powers, key->powers->bytes);
 }
 
 /* `rates` is NULL for a key of one device. */
-static quern_status create_key(quern_context *context, const quern_fflonk_circuit *circuit,
-                               const double *rates, quern_fflonk_key **made) {
-    QN_REQUIRE(context && circuit && made, "making a key got a NULL argument");
-    *made = NULL;
-    const struct qn_dialect *dialect;
-    QN_TRY(qn_dialect_of(circuit->dialect, circuit->log_size, &dialect));
-    QN_TRY(check_circuit(circuit, dialect));
+static quern_status create_key(quern_context *context, const struct qn_circuit *given, const double *rates,
+                               quern_fflonk_key **made) {
+    const quern_fflonk_circuit *circuit = &given->checked;
+    const struct qn_dialect *dialect = given->dialect;
     quern_fflonk_key *key = malloc(sizeof *key);
     if (!key)
         return qn_fail_host_memory();
@@ -202,14 +165,17 @@ static quern_status create_key(quern_context *context, const quern_fflonk_circui
                               .privates = circuit->privates,
                               .additions = circuit->additions,
                               .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
-    struct work work = {.feed.window_bytes = block_bytes(key->n)};
+    struct work work = {.feed.window_bytes = block_bytes(key->n),
+                        .upload = {context, POWER_BLOCKS * block_bytes(key->n)}};
     key->rates = rates;
     const quern_team_info team = quern_team_describe(context);
     for (unsigned rank = 1; rates && rank < team.size; rank++)
         key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
-    const quern_status status =
-        rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit) : load(key, circuit, &work);
+    const quern_status status = rates && team.rank != key->proving_rank
+                                    ? load_powers_alone(key, circuit, &work)
+                                    : load(key, circuit, &work);
     qn_feed_close(&work.feed);
+    qn_upload_close(&work.upload);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
         quern_buffer_destroy(temporary[i]);
@@ -220,26 +186,47 @@ static quern_status create_key(quern_context *context, const quern_fflonk_circui
     return status;
 }
 
+static quern_status check(quern_context *context, const quern_fflonk_circuit *given, bool is_shared,
+                          struct qn_circuit *circuit, quern_fflonk_key **key) {
+    if (key)
+        *key = NULL;
+    QN_REQUIRE(context && given && key, "making a key got a NULL argument");
+    return qn_circuit_check(circuit, context, given, is_shared);
+}
+
 quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
                                      quern_fflonk_key **key) {
-    return create_key(context, circuit, NULL, key);
+    struct qn_circuit checked = {0};
+    quern_status status = check(context, circuit, false, &checked, key);
+    if (status == QUERN_OK)
+        status = create_key(context, &checked, NULL, key);
+    qn_circuit_release(&checked);
+    return status;
+}
+
+static quern_status create_together(quern_context *context, const quern_fflonk_circuit *given,
+                                    struct qn_circuit *circuit, quern_fflonk_key **key) {
+    const double *rates;
+    QN_TRY(quern_team_agree(context, check(context, given, true, circuit, key)));
+    QN_TRY(qn_circuit_compare(circuit, context));
+    QN_TRY(qn_team_rates(context, qn_msm_probe, &rates));
+    QN_TRY(quern_team_agree(context, create_key(context, circuit, rates, key)));
+    return *key ? quern_team_broadcast(context, (*key)->proving_rank, &(*key)->vkey.c0, sizeof(quern_g1))
+                : QUERN_OK;
 }
 
 quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
                                             quern_fflonk_key **key) {
-    QN_REQUIRE(context && key, "making a key got a NULL argument");
-    if (quern_team_describe(context).size == 1)
-        return create_key(context, circuit, NULL, key);
-    const double *rates;
-    *key = NULL;
-    QN_TRY(qn_team_rates(context, qn_msm_probe, &rates));
-    quern_status status = quern_team_agree(context, create_key(context, circuit, rates, key));
-    if (status == QUERN_OK && *key)
-        status = quern_team_broadcast(context, (*key)->proving_rank, &(*key)->vkey.c0, sizeof(quern_g1));
-    if (status != QUERN_OK) {
-        quern_fflonk_key_destroy(*key);
-        *key = NULL;
-    }
+    if (!context || quern_team_describe(context).size == 1)
+        return quern_fflonk_key_create(context, circuit, key);
+    struct qn_circuit checked = {0};
+    quern_fflonk_key *made = NULL;
+    const quern_status status = create_together(context, key ? circuit : NULL, &checked, &made);
+    qn_circuit_release(&checked);
+    if (status != QUERN_OK)
+        quern_fflonk_key_destroy(made);
+    if (key)
+        *key = status == QUERN_OK ? made : NULL;
     return status;
 }
 
@@ -260,11 +247,12 @@ void quern_fflonk_key_destroy(quern_fflonk_key *key) {
 }
 
 const quern_fflonk_vkey *quern_fflonk_key_vkey(const quern_fflonk_key *key) {
-    return &key->vkey;
+    return key ? &key->vkey : NULL;
 }
 
 quern_status quern_fflonk_key_polynomial(quern_fflonk_key *key, unsigned which, quern_fr *coefficients) {
-    QN_REQUIRE(key && which < QN_KEY_POLYNOMIALS, "a key has polynomials 0 to %d", QN_KEY_POLYNOMIALS - 1);
+    QN_REQUIRE(key && coefficients, "quern_fflonk_key_polynomial got a NULL argument");
+    QN_REQUIRE(which < QN_KEY_POLYNOMIALS, "a key has polynomials 0 to %d", QN_KEY_POLYNOMIALS - 1);
     QN_REQUIRE(key->polynomials[which], "of a shared key, only rank %u holds the polynomials",
                key->proving_rank);
     return quern_buffer_read(key->polynomials[which], 0, coefficients, block_bytes(key->n), NULL);

@@ -144,6 +144,12 @@ void qn_protocol_hints(const struct qn_protocol *protocol, quern_fr hints[QUERN_
     hints[0] = quern_fr_inverse(product);
 }
 
+/* Its product lacked the 18 factors y - h, which make Z0(y) Z1(y) Z2(y). */
+quern_fr qn_protocol_older_hint(const struct qn_protocol *protocol, quern_fr inv) {
+    const struct divisors d = divisors_of(protocol);
+    return mul(mul(inv, d.z[0]), mul(d.z[1], d.z[2]));
+}
+
 /* PI(xi) / V(xi). The terms x_i omega^i / n (xi - omega^i) are summed as one fraction. */
 static quern_fr public_part(const struct qn_protocol *protocol, quern_fr n) {
     quern_fr top = {{0}}, bottom = ONE, point = ONE;

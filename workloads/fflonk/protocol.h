@@ -31,8 +31,11 @@ void qn_protocol_after_c2(struct qn_protocol *protocol, const quern_fflonk_proof
 void qn_protocol_after_evaluations(struct qn_protocol *protocol, const quern_fflonk_proof *proof); /* alpha */
 void qn_protocol_after_w(struct qn_protocol *protocol, const quern_fflonk_proof *proof);           /* y */
 
-/* These two follow the last round. */
+/* These three follow the last round. */
 void qn_protocol_hints(const struct qn_protocol *protocol, quern_fr hints[QUERN_FFLONK_MAX_HINTS]);
+
+/* What snarkjs 0.6 gave for the hint `inv`. */
+quern_fr qn_protocol_older_hint(const struct qn_protocol *protocol, quern_fr inv);
 
 /* The pairing equation. */
 bool qn_protocol_accepts(const struct qn_protocol *protocol, const quern_fflonk_proof *proof);

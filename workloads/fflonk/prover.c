@@ -191,9 +191,24 @@ struct request {
     quern_fflonk_proof proof;
 };
 
+/* Only one rank's witness is proved, but each rank's caller pairs the proof with its own public signals. */
+static quern_status compare_ranks(quern_context *context, const struct request *request) {
+    const quern_fflonk_witness *witness = request->witness;
+    const bool options[] = {witness->are_integers, request->transcript != NULL};
+    const quern_team_input inputs[] = {
+        {"the witness's form, or the kind of transcript", options, sizeof options},
+        {"the witness's public signals", witness->publics, witness->public_count * sizeof(quern_fr)},
+        {"the witness's private values", witness->privates, witness->private_count * sizeof(quern_fr)}};
+    return quern_team_compare(context, inputs, QN_COUNT(inputs));
+}
+
 static quern_status take_part(quern_context *context, void *user) {
     struct request *request = user;
     quern_fflonk_key *key = request->key;
+    QN_REQUIRE(request->witness, "quern_fflonk_prove got a NULL argument");
+    QN_TRY(qn_check_witness(key, request->witness));
+    if (key->rates)
+        QN_TRY(compare_ranks(context, request));
     struct qn_prover prover = {
         .key = key, .feed.window_bytes = key->n * sizeof(quern_fr), .requested = QN_NO_POLYNOMIAL};
     const bool helps = key->rates && quern_team_describe(context).rank != key->proving_rank;
@@ -211,10 +226,12 @@ static quern_status take_part(quern_context *context, void *user) {
 
 quern_status quern_fflonk_prove(quern_fflonk_key *key, const quern_fflonk_witness *witness,
                                 const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
-    QN_REQUIRE(key && witness && proof, "quern_fflonk_prove got a NULL argument");
-    struct request request = {.key = key, .witness = witness, .transcript = transcript};
+    QN_REQUIRE(key, "quern_fflonk_prove got a NULL argument");
+    /* The other arguments are refused within the job, which tells the other ranks. */
+    struct request request = {.key = key, .witness = proof ? witness : NULL, .transcript = transcript};
     QN_TRY(key->rates ? quern_team_run(key->context, take_part, &request)
                       : take_part(key->context, &request));
-    *proof = request.proof;
+    if (proof)
+        *proof = request.proof;
     return QUERN_OK;
 }

@@ -57,7 +57,12 @@ quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *
 /* What the other ranks of a team do meanwhile. */
 quern_status qn_help_to_commit(struct qn_prover *prover);
 
-/* witness.c: a, b and c, and prover->publics. */
+/* witness.c */
+
+/* Refuses a witness with other counts than the key's. */
+quern_status qn_check_witness(const quern_fflonk_key *key, const quern_fflonk_witness *witness);
+
+/* a, b and c, and prover->publics. */
 quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness *witness);
 
 /* quotients.c */

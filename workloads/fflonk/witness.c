@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static quern_status check_counts(const quern_fflonk_key *key, const quern_fflonk_witness *witness) {
+quern_status qn_check_witness(const quern_fflonk_key *key, const quern_fflonk_witness *witness) {
     QN_REQUIRE(witness->public_count == key->vkey.publics && witness->private_count == key->privates,
                "the witness has %" PRIu64 " public and %" PRIu64
                " private values, but the key's circuit has %" PRIu32 " and %" PRIu32,
@@ -63,7 +63,6 @@ static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice 
 
 quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness *witness) {
     const quern_fflonk_key *key = prover->key;
-    QN_TRY(check_counts(key, witness));
     prover->publics = malloc((key->vkey.publics + (size_t)1) * sizeof(quern_fr));
     if (!prover->publics)
         return qn_fail_host_memory();

@@ -1,18 +1,24 @@
 /* fflonk's files: snarkjs's r1cs, ptau, zkey and wtns, ZKsync's CRS and setup, and the JSON of both.
  *
- * A fault in a file is QUERN_INVALID with the message "FILE: cause", or "FILE:LINE: cause". An output appears
- * whole or not at all, and never replaces a binary file of snarkjs's that is of another kind. */
+ * A fault in a file is QUERN_INVALID with the message "FILE: cause", or "FILE:LINE: cause". So is a setup
+ * that anyone can forge: see quern_allow_insecure_setup. An output appears whole or not at all, and replaces
+ * only an empty file or one of its own kind. A zkey and a ptau are regular files; other inputs may be pipes.
+ */
 #ifndef QUERN_FFLONK_FILES_H
 #define QUERN_FFLONK_FILES_H
 
 #include "quern/fflonk/prover.h"
+#include "quern/formats.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* An open file. The pointers that opening it gave are valid until it is closed. It is mapped into memory, so
- * only the parts in use are read; it must be a regular file, and nobody may cut it short meanwhile. */
+/* An open file. The pointers that opening it gave are valid until it is closed.
+ *
+ * A zkey's arrays and a setup file's selectors stay in the file until quern_fflonk_key_create reads them, and
+ * that fails if the file has changed. Their pointers lead into a mapping, which the library never touches: if
+ * you do, nobody may cut the file short meanwhile. All else is copied when the file is opened. */
 typedef struct quern_fflonk_file quern_fflonk_file;
 
 QUERN_API void quern_fflonk_file_close(quern_fflonk_file *file);
@@ -24,26 +30,39 @@ QUERN_API quern_status quern_fflonk_setup(quern_context *context, const char *r1
                                           const char *ptau_path, const char *zkey_path,
                                           quern_fflonk_vkey *vkey);
 
+typedef struct {
+    quern_fflonk_vkey vkey;
+    uint32_t rows;      /* in use, of the domain's 2^vkey.log_size */
+    uint32_t additions; /* the rows, among those, that only shorten a constraint's sums */
+} quern_fflonk_setup_info;
+
+/* The same, and says what it made. */
+QUERN_API quern_status quern_fflonk_setup_described(quern_context *context, const char *r1cs_path,
+                                                    const char *ptau_path, const char *zkey_path,
+                                                    quern_fflonk_setup_info *info);
+
 /* Fills in the whole circuit, for quern_fflonk_key_create. */
 QUERN_API quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
                                               quern_fflonk_file **file);
 QUERN_API quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey);
 
-/* Fills in a witness, for quern_fflonk_prove; the file's values are not copied. Of the circuit it reads only
+/* Fills in a witness, for quern_fflonk_prove. Closing the file wipes its values. Of the circuit it reads only
  * the counts, so the zkey may have been closed. `publics`, unless NULL, gets the public signals. */
 QUERN_API quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                               quern_fflonk_witness *witness, quern_fr *publics,
                                               quern_fflonk_file **file);
 
-/* Powers of tau, from snarkjs's ptau or ZKsync's compact CRS. Either serves either dialect. */
+/* Powers of tau, from snarkjs's ptau or ZKsync's compact CRS, in bellman's layout or in that of
+ * setup_compact.key. Each serves either dialect. */
 
-/* These fill in `powers`, `power_count` and `tau_g2`, for the circuit's dialect and log_size. They check that
- * each point is on the curve, and that the first power matches the G2 point; they do not audit the ceremony.
- * A circuit that has its `c0` must have this file's `tau_g2`. The CRS's points are converted in
- * host memory. */
+/* These fill in `powers`, `power_count` and `tau_g2`, for the circuit's dialect and log_size. They check, on
+ * the device, that every one of those powers is right; they do not audit the ceremony. A circuit that has its
+ * `c0` must have this file's `tau_g2`. */
 QUERN_API quern_status quern_fflonk_ptau_open(quern_context *context, const char *path,
                                               quern_fflonk_circuit *circuit, quern_fflonk_file **file);
 QUERN_API quern_status quern_fflonk_crs_open(quern_context *context, const char *path,
+                                             quern_fflonk_circuit *circuit, quern_fflonk_file **file);
+QUERN_API quern_status quern_fflonk_crs_read(quern_context *context, const quern_reader *reader,
                                              quern_fflonk_circuit *circuit, quern_fflonk_file **file);
 
 /* The file of fflonk-cuda's FflonkDeviceSetup */
@@ -51,6 +70,9 @@ QUERN_API quern_status quern_fflonk_crs_open(quern_context *context, const char 
 /* Fills in the circuit but for its powers. The file does not count the variables: `publics` is 1 for ZKsync's
  * own circuits, and `privates` is set to end at the last variable that a row uses. You may raise it. */
 QUERN_API quern_status quern_fflonk_device_setup_open(const char *path, uint32_t publics,
+                                                      quern_fflonk_circuit *circuit,
+                                                      quern_fflonk_file **file);
+QUERN_API quern_status quern_fflonk_device_setup_read(const quern_reader *reader, uint32_t publics,
                                                       quern_fflonk_circuit *circuit,
                                                       quern_fflonk_file **file);
 

@@ -43,16 +43,16 @@ typedef struct quern_fflonk_key quern_fflonk_key;
 QUERN_API quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
                                                quern_fflonk_key **key);
 
-/* Collective (quern/team.h), with the same circuit on every rank; and so is quern_fflonk_prove with this key.
- * The fastest rank makes the proof from its witness and transcript, and the others share its commitments, for
- * which they are sent parts of the witness's polynomials. Every rank gets the proof. */
+/* Collective (quern/team.h), and so is quern_fflonk_prove with this key. Ranks whose circuits or witnesses
+ * differ get QUERN_INVALID. The fastest rank makes the proof, with its transcript, and the others share its
+ * commitments, for which they are sent parts of the witness's polynomials. Every rank gets the proof. */
 QUERN_API quern_status quern_fflonk_key_create_shared(quern_context *context,
                                                       const quern_fflonk_circuit *circuit,
                                                       quern_fflonk_key **key);
 
 QUERN_API void quern_fflonk_key_destroy(quern_fflonk_key *key);
 
-/* Valid as long as the key. */
+/* Valid as long as the key; NULL for NULL. */
 QUERN_API const quern_fflonk_vkey *quern_fflonk_key_vkey(const quern_fflonk_key *key);
 
 /* Copies out the n coefficients of one of the key's polynomials, QUERN_FFLONK_QL to QUERN_FFLONK_S3. */

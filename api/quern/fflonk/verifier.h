@@ -19,8 +19,14 @@ enum { QUERN_FFLONK_WORDS = 24 };
 
 /* What the dialect's Solidity verifier takes, as words of 32 bytes, highest byte first: x and y of the four
  * commitments, the evaluations in the dialect's order, and the product of the hints. */
-QUERN_API void quern_fflonk_proof_words(quern_fflonk_dialect dialect, const quern_fflonk_proof *proof,
-                                        uint8_t words[QUERN_FFLONK_WORDS][32]);
+QUERN_API quern_status quern_fflonk_proof_words(quern_fflonk_dialect dialect, const quern_fflonk_proof *proof,
+                                                uint8_t words[QUERN_FFLONK_WORDS][32]);
+
+/* Verifies with the dialect's own transcript. For a valid proof, `words` gets those above and then one for
+ * each public signal: what `snarkjs zkey export soliditycalldata` prints. */
+QUERN_API quern_status quern_fflonk_calldata(const quern_fflonk_vkey *vkey, const quern_fr *publics,
+                                             size_t public_count, const quern_fflonk_proof *proof,
+                                             uint8_t (*words)[32]);
 
 #ifdef __cplusplus
 }

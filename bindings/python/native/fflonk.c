@@ -61,6 +61,11 @@ static PyObject *from_proof(bool ok, const quern_fflonk_proof *proof, quern_fr *
     return result;
 }
 
+FUNCTION(allow_insecure_setup) {
+    int allow = false;
+    return PyArg_ParseTuple(args, "p", &allow) ? PyBool_FromLong(quern_allow_insecure_setup(allow)) : NULL;
+}
+
 FUNCTION(fflonk_setup) {
     struct device *device = NULL;
     const char *r1cs = NULL, *ptau = NULL, *zkey = NULL;
@@ -214,8 +219,14 @@ FUNCTION(fflonk_proof_save) {
     return qn_none_if(ok);
 }
 
-PyMethodDef qn_fflonk_functions[] = {LISTED(fflonk_setup),      LISTED(fflonk_key_create),
-                                     LISTED(fflonk_prove_file), LISTED(fflonk_prove),
-                                     LISTED(fflonk_verify),     LISTED(fflonk_vkey_load),
-                                     LISTED(fflonk_vkey_save),  LISTED(fflonk_proof_load),
-                                     LISTED(fflonk_proof_save), {0}};
+PyMethodDef qn_fflonk_functions[] = {LISTED(fflonk_setup),
+                                     LISTED(fflonk_key_create),
+                                     LISTED(fflonk_prove_file),
+                                     LISTED(fflonk_prove),
+                                     LISTED(fflonk_verify),
+                                     LISTED(fflonk_vkey_load),
+                                     LISTED(fflonk_vkey_save),
+                                     LISTED(fflonk_proof_load),
+                                     LISTED(fflonk_proof_save),
+                                     LISTED(allow_insecure_setup),
+                                     {0}};

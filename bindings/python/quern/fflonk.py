@@ -1,8 +1,12 @@
-"""fflonk on BN254: proofs from snarkjs's files, and verification in snarkjs's dialect and ZKsync's."""
+"""fflonk on BN254: proofs from snarkjs's files, and verification in snarkjs's dialect and ZKsync's.
+
+A ptau or key with which anyone can forge proofs raises InvalidError, unless `insecure_setup` is true.
+"""
 
 import operator
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, Self, TypeAlias
 
@@ -30,6 +34,16 @@ def _unpack(data: bytes) -> tuple[int, ...]:
     return tuple(int.from_bytes(data[at : at + _BYTES], "little") for at in range(0, len(data), _BYTES))
 
 
+@contextmanager
+def _allowing(insecure_setup: bool) -> Iterator[None]:
+    """The library's setting belongs to the calling thread."""
+    before = _native.allow_insecure_setup(insecure_setup)
+    try:
+        yield
+    finally:
+        _native.allow_insecure_setup(before)
+
+
 @dataclass(frozen=True)
 class Proof:
     publics: tuple[int, ...]
@@ -50,8 +64,10 @@ class VerificationKey:
         return cls(_DIALECTS[dialect], log_size, public_count, key)
 
     @classmethod
-    def load(cls, path: Path, dialect: Dialect = "snarkjs") -> Self:
-        return cls._of(*_native.fflonk_vkey_load(os.fsencode(path), choice("dialect", dialect, _DIALECTS)))
+    def load(cls, path: Path, dialect: Dialect = "snarkjs", *, insecure_setup: bool = False) -> Self:
+        number = choice("dialect", dialect, _DIALECTS)
+        with _allowing(insecure_setup):
+            return cls._of(*_native.fflonk_vkey_load(os.fsencode(path), number))
 
     def save(self, path: Path) -> None:
         _native.fflonk_vkey_save(self._key, os.fsencode(path))
@@ -79,18 +95,22 @@ class VerificationKey:
         return True
 
 
-def setup(r1cs: Path, ptau: Path, zkey: Path, device: Context | str | None = None) -> VerificationKey:
+def setup(
+    r1cs: Path, ptau: Path, zkey: Path, device: Context | str | None = None, *, insecure_setup: bool = False
+) -> VerificationKey:
     """Writes the zkey that `snarkjs fflonk setup` writes."""
     paths = os.fsencode(r1cs), os.fsencode(ptau), os.fsencode(zkey)
-    return VerificationKey._of(*_native.fflonk_setup(context_of(device)._device, *paths))
+    with _allowing(insecure_setup):
+        return VerificationKey._of(*_native.fflonk_setup(context_of(device)._device, *paths))
 
 
 class ProvingKey:
     """A zkey on a device, where it serves many proofs. Proving is not constant-time."""
 
-    def __init__(self, zkey: Path, device: Context | str | None = None) -> None:
+    def __init__(self, zkey: Path, device: Context | str | None = None, *, insecure_setup: bool = False) -> None:
         self.context = context_of(device)
-        self._key, vkey = _native.fflonk_key_create(self.context._device, os.fsencode(zkey))
+        with _allowing(insecure_setup):
+            self._key, vkey = _native.fflonk_key_create(self.context._device, os.fsencode(zkey))
         self.vkey = VerificationKey._of(*vkey)
 
     def prove(self, witness: Path | Sequence[int]) -> Proof:

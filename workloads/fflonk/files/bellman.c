@@ -20,22 +20,29 @@ bool qn_bellman_read_g1(quern_g1 *point, const uint8_t bytes[sizeof(quern_g1)]) 
             memcmp(point, &zeros, sizeof zeros) != 0 && quern_g1_is_valid(*point));
 }
 
-static bool take_g2(struct qn_cursor *cursor, quern_g2 *point) {
-    uint8_t words[4][QN_WORD_BYTES];
-    qn_take(cursor, words, sizeof words);
+static bool read_g2(quern_g2 *point, uint8_t words[4][QN_WORD_BYTES]) {
     return read_fq(&point->x[1], words[0]) && read_fq(&point->x[0], words[1]) &&
            read_fq(&point->y[1], words[2]) && read_fq(&point->y[0], words[3]);
 }
 
-quern_status qn_bellman_take_g2s(struct qn_cursor *cursor, quern_g2 *tau_g2) {
+quern_status qn_bellman_read_g2s(struct qn_input *input, quern_g2 *tau_g2) {
     const quern_g2 generator = quern_g2_generator();
+    uint8_t words[2][4][QN_WORD_BYTES];
     quern_g2 first;
-    QN_REQUIRE(cursor->left >= 2 * sizeof first, "the file is cut short: it ends in its G2 points");
-    QN_REQUIRE(take_g2(cursor, &first) && memcmp(&first, &generator, sizeof first) == 0,
+    QN_TRY(qn_input_read(input, words, sizeof words));
+    QN_REQUIRE(!input->overrun, "the file is cut short: it ends in its G2 points");
+    QN_REQUIRE(read_g2(&first, words[0]) && memcmp(&first, &generator, sizeof first) == 0,
                "the first G2 point is not BN254's generator");
-    QN_REQUIRE(take_g2(cursor, tau_g2) && quern_g2_is_valid(*tau_g2),
+    QN_REQUIRE(read_g2(tau_g2, words[1]) && quern_g2_is_valid(*tau_g2),
                "the second G2 point is off the curve or outside the subgroup");
     return QUERN_OK;
+}
+
+quern_status qn_bellman_read_count(struct qn_input *input, size_t bytes, uint64_t *count) {
+    uint64_t stored = 0;
+    const quern_status status = qn_input_read(input, (char *)&stored + sizeof stored - bytes, bytes);
+    *count = be64toh(stored);
+    return status;
 }
 
 static void put_fq(struct qn_output *output, quern_fq x) {

@@ -9,7 +9,10 @@
 bool qn_bellman_read_g1(quern_g1 *point, const uint8_t bytes[sizeof(quern_g1)]);
 
 /* Both files end with the generator of G2 and tau times it. */
-quern_status qn_bellman_take_g2s(struct qn_cursor *cursor, quern_g2 *tau_g2);
+quern_status qn_bellman_read_g2s(struct qn_input *input, quern_g2 *tau_g2);
+
+/* A big-endian count, of 4 or 8 bytes. */
+quern_status qn_bellman_read_count(struct qn_input *input, size_t bytes, uint64_t *count);
 
 void qn_bellman_put_g1(struct qn_output *output, quern_g1 point);
 void qn_bellman_put_g2s(struct qn_output *output, quern_g2 tau_g2);

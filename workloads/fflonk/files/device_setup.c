@@ -2,7 +2,9 @@
  * Counts are big-endian, of 32 bits before a selector and 64 elsewhere. The arrays are as in memory. */
 #include "support/bits.h"
 #include "support/host.h"
+#include "workloads/fflonk/dialect.h"
 #include "workloads/fflonk/files/bellman.h"
+#include "workloads/fflonk/files/tau.h"
 #include "workloads/fflonk/verifier.h"
 
 #include <endian.h>
@@ -12,36 +14,52 @@ enum { SELECTORS = 5, WIRES = 3 };
 
 static const char kind[] = "fflonk-cuda's setup file";
 
-static quern_status read_arrays(struct qn_cursor *cursor, quern_fflonk_circuit *circuit) {
-    uint64_t n = 0, rows = 0;
-    QN_TRY(qn_refuse_iden3(*cursor, kind));
-    QN_REQUIRE(be64toh(qn_take_u64(cursor)) == SELECTORS, "this is not %s", kind);
+static quern_status check_kind(struct qn_input *input, const char *name) {
+    uint64_t selectors;
+    uint32_t length;
+    memcpy(&selectors, input->head, sizeof selectors);
+    memcpy(&length, input->head + sizeof selectors, sizeof length);
+    if (be64toh(selectors) == SELECTORS && qn_popcount(length) == 1)
+        return QUERN_OK;
+    QN_TRY(qn_refuse_known_kind(input, name));
+    return qn_fail(QUERN_INVALID, "this is not %s%s", name,
+                   input->head_bytes < QN_HEAD_BYTES ? ", or it is cut short" : "");
+}
+
+static quern_status read_selectors(struct qn_input *input, quern_fflonk_circuit *circuit) {
+    const struct qn_dialect *dialect;
+    QN_TRY(qn_input_skip(input, sizeof(uint64_t)));
     for (unsigned k = 0; k < SELECTORS; k++) {
-        const uint64_t count = be32toh(qn_take_u32(cursor));
-        circuit->selectors[k] = qn_skip(cursor, count, sizeof(quern_fr));
-        QN_REQUIRE(!cursor->overrun, "the file is cut short: it ends in selector %u", k);
-        QN_REQUIRE(qn_popcount(count) == 1 && (k == 0 || count == n),
-                   "the selectors' lengths are not one power of two");
-        n = count;
+        uint64_t count;
+        QN_TRY(qn_bellman_read_count(input, sizeof(uint32_t), &count));
+        if (k == 0) {
+            circuit->log_size = qn_log2(count | 1);
+            QN_TRY(qn_dialect_of(circuit->dialect, circuit->log_size, &dialect));
+        }
+        QN_REQUIRE(count == qn_bit(circuit->log_size) || input->overrun, "the selectors differ in length");
+        QN_TRY(qn_input_lend(input, count * sizeof(quern_fr), &circuit->selectors[k]));
+        QN_REQUIRE(!input->overrun, "the file is cut short: it ends in selector %u", k);
     }
-    const uint64_t columns = be64toh(qn_take_u64(cursor));
+    return QUERN_OK;
+}
+
+static quern_status read_wires(struct qn_input *input, quern_fflonk_circuit *circuit) {
+    const uint64_t n = qn_bit(circuit->log_size);
+    uint64_t columns, rows;
+    QN_TRY(qn_bellman_read_count(input, sizeof columns, &columns));
     for (unsigned k = 0; k < WIRES; k++) {
-        const uint64_t count = be64toh(qn_take_u64(cursor));
-        circuit->wires[k] = qn_skip(cursor, count, sizeof(uint32_t));
-        QN_REQUIRE(!cursor->overrun, "the file is cut short: it ends in column %u", k);
-        QN_REQUIRE(columns == WIRES && count < n && (k == 0 || count == rows),
+        QN_TRY(qn_bellman_read_count(input, sizeof rows, &rows));
+        QN_REQUIRE((columns == WIRES && rows < n && (k == 0 || rows == circuit->rows)) || input->overrun,
                    "the variables are not three columns of one length below %" PRIu64, n);
-        rows = count;
+        circuit->rows = (uint32_t)rows;
+        QN_TRY(qn_input_load(input, NULL, rows * sizeof(uint32_t), (void **)&circuit->wires[k]));
+        QN_REQUIRE(!input->overrun, "the file is cut short: it ends in column %u", k);
     }
-    circuit->log_size = qn_log2(n);
-    circuit->rows = (uint32_t)rows;
     return QUERN_OK;
 }
 
 static uint32_t variable_at(const quern_fflonk_circuit *circuit, unsigned wire, uint32_t row) {
-    uint32_t variable;
-    memcpy(&variable, (const uint8_t *)circuit->wires[wire] + row * sizeof variable, sizeof variable);
-    return variable;
+    return ((const uint32_t *)circuit->wires[wire])[row];
 }
 
 static quern_status count_variables(quern_fflonk_circuit *circuit) {
@@ -57,27 +75,42 @@ static quern_status count_variables(quern_fflonk_circuit *circuit) {
     return QUERN_OK;
 }
 
-static quern_status read_setup(const char *path, uint32_t publics, quern_fflonk_circuit *circuit,
-                               quern_fflonk_file **file) {
-    QN_TRY(qn_file_map(path, file));
-    struct qn_cursor cursor = (*file)->whole;
+static quern_status read_setup(struct qn_source source, uint32_t publics, quern_fflonk_circuit *circuit,
+                               quern_fflonk_file *file) {
+    struct qn_input *input = &file->input;
+    uint8_t c0[sizeof(quern_g1)];
     *circuit = (quern_fflonk_circuit){.dialect = QUERN_FFLONK_ZKSYNC,
                                       .publics = publics,
                                       .selectors_are_coefficients = true,
-                                      .c0 = &(*file)->c0};
-    QN_TRY(read_arrays(&cursor, circuit));
-    const uint8_t *c0 = qn_skip(&cursor, 1, sizeof(quern_g1));
-    QN_REQUIRE(c0, "the file is cut short: it ends in the commitment C0");
-    QN_REQUIRE(qn_bellman_read_g1(&(*file)->c0, c0), "the commitment C0 is not on the curve");
-    QN_TRY(qn_bellman_take_g2s(&cursor, &circuit->tau_g2));
+                                      .c0 = &file->c0};
+    QN_TRY(qn_file_open(file, source));
+    QN_TRY(check_kind(input, kind));
+    QN_TRY(read_selectors(input, circuit));
+    QN_TRY(read_wires(input, circuit));
+    QN_TRY(qn_input_read(input, c0, sizeof c0));
+    QN_REQUIRE(!input->overrun, "the file is cut short: it ends in the commitment C0");
+    QN_REQUIRE(qn_bellman_read_g1(&file->c0, c0), "the commitment C0 is not on the curve");
+    QN_TRY(qn_bellman_read_g2s(input, &circuit->tau_g2));
     QN_TRY(qn_vkey_check(
         &(quern_fflonk_vkey){circuit->dialect, circuit->log_size, publics, *circuit->c0, circuit->tau_g2}));
+    QN_TRY(qn_refuse_guessable_g2(circuit->tau_g2));
     return count_variables(circuit);
+}
+
+static quern_status open_setup(struct qn_source source, uint32_t publics, quern_fflonk_circuit *circuit,
+                               quern_fflonk_file **file) {
+    QN_TRY(qn_file_new(source, circuit, file));
+    return qn_file_opened(read_setup(source, publics, circuit, *file), source, file);
 }
 
 quern_status quern_fflonk_device_setup_open(const char *path, uint32_t publics, quern_fflonk_circuit *circuit,
                                             quern_fflonk_file **file) {
-    return qn_file_opened(read_setup(path, publics, circuit, file), path, file);
+    return open_setup((struct qn_source){.path = path}, publics, circuit, file);
+}
+
+quern_status quern_fflonk_device_setup_read(const quern_reader *reader, uint32_t publics,
+                                            quern_fflonk_circuit *circuit, quern_fflonk_file **file) {
+    return open_setup((struct qn_source){.reader = reader}, publics, circuit, file);
 }
 
 static void put_count(struct qn_output *output, uint64_t count, size_t bytes) {
@@ -107,13 +140,15 @@ static quern_status write_setup(struct qn_output *output, quern_fflonk_key *key,
 
 quern_status quern_fflonk_device_setup_save(const char *path, quern_fflonk_key *key,
                                             const void *const wires[3], uint32_t rows) {
+    QN_REQUIRE(path && key && wires && (!rows || (wires[0] && wires[1] && wires[2])),
+               "quern_fflonk_device_setup_save got a NULL argument");
     const quern_fflonk_vkey *vkey = quern_fflonk_key_vkey(key);
     QN_REQUIRE(vkey->dialect == QUERN_FFLONK_ZKSYNC, "only a key of the ZKsync dialect makes %s", kind);
     QN_REQUIRE(rows < qn_bit(vkey->log_size), "%u rows do not fit the key's domain", rows);
     void *selector;
     QN_TRY(qn_host_allocate(NULL, sizeof(quern_fr) << vkey->log_size, &selector));
     struct qn_output output;
-    quern_status status = qn_file_create(&output, path, QN_OTHER_KIND);
+    quern_status status = qn_file_create(&output, path, kind, check_kind);
     if (status == QUERN_OK)
         status = write_setup(&output, key, wires, rows, selector);
     qn_output_discard(&output);

@@ -3,9 +3,11 @@
 
 #include "support/bits.h"
 #include "workloads/fflonk/dialect.h"
+#include "workloads/fflonk/files/tau.h"
 #include "workloads/fflonk/verifier.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 static const struct qn_json_format *const formats[] = {
     [QUERN_FFLONK_SNARKJS] = &qn_json_snarkjs, [QUERN_FFLONK_ZKSYNC] = &qn_json_zksync};
@@ -110,13 +112,24 @@ static bool has_text(const json_t *root, const char *member, const char *text) {
     return value && strcmp(value, text) == 0;
 }
 
+/* snarkjs reads a curve's name in either case, and by its letters and digits alone. */
+static bool names_bn254(const json_t *curve) {
+    char name[16] = "";
+    size_t length = 0;
+    for (const char *c = json_string_value(curve); c && *c && length + 1 < sizeof name; c++)
+        if (!strchr(" -_.", *c))
+            name[length++] = *c;
+    return strcasecmp(name, "bn128") == 0 || strcasecmp(name, "bn254") == 0 ||
+           strcasecmp(name, "altbn128") == 0;
+}
+
 static quern_status check_kind(const json_t *root, const char *needed) {
     QN_REQUIRE(!json_object_get(root, "protocol") || has_text(root, "protocol", "fflonk"),
                "this is a file of %s, not of fflonk",
                has_text(root, "protocol", "groth16") ? "Groth16"
                : has_text(root, "protocol", "plonk") ? "PLONK"
                                                      : "another protocol");
-    QN_REQUIRE(!json_object_get(root, "curve") || has_text(root, "curve", "bn128"),
+    QN_REQUIRE(!json_object_get(root, "curve") || names_bn254(json_object_get(root, "curve")),
                "the file is for another curve; fflonk needs BN254 (bn128)");
     const char *found = json_is_array(root) ? publics_name : NULL;
     for (size_t i = 0; i < QN_COUNT(formats); i++) {
@@ -138,12 +151,29 @@ static quern_status load(const char *path, const char *needed, json_t **root) {
     return qn_blame_file(check_kind(*root, needed), path);
 }
 
+/* `name` is one of the names above, which stand for their kinds. Of lists, only one of numbers is ours. */
+static quern_status test_kind(struct qn_input *old, const char *name) {
+    json_t *root;
+    quern_status status = qn_json_read(old, "", name, &root);
+    if (status == QUERN_OK)
+        status = check_kind(root, name);
+    for (size_t i = 0; i < json_array_size(root) && status == QUERN_OK; i++) {
+        uint64_t integer[4];
+        if (qn_json_integer(json_array_get(root, i), name, integer, 4) != QUERN_OK)
+            status = QUERN_INVALID;
+    }
+    json_decref(root);
+    return status;
+}
+
 static quern_status read_vkey(const json_t *root, quern_fflonk_vkey *vkey) {
     /* A key is not rejected as a proof is: it is bad input. */
-    return formats[vkey->dialect]->read_vkey(root, vkey) == QUERN_OK ? qn_vkey_check(vkey) : QUERN_INVALID;
+    QN_TRY(formats[vkey->dialect]->read_vkey(root, vkey) == QUERN_OK ? qn_vkey_check(vkey) : QUERN_INVALID);
+    return qn_refuse_guessable_g2(vkey->tau_g2);
 }
 
 quern_status quern_fflonk_vkey_load(const char *path, quern_fflonk_dialect dialect, quern_fflonk_vkey *vkey) {
+    QN_REQUIRE(path && vkey, "quern_fflonk_vkey_load got a NULL argument");
     QN_REQUIRE((unsigned)dialect < QN_COUNT(formats), "fflonk has no dialect %u", (unsigned)dialect);
     *vkey = (quern_fflonk_vkey){.dialect = dialect};
     json_t *root;
@@ -155,10 +185,11 @@ quern_status quern_fflonk_vkey_load(const char *path, quern_fflonk_dialect diale
 }
 
 quern_status quern_fflonk_vkey_save(const char *path, const quern_fflonk_vkey *vkey) {
+    QN_REQUIRE(path && vkey, "quern_fflonk_vkey_save got a NULL argument");
     QN_TRY(qn_vkey_check(vkey));
     const struct qn_json_format *format = formats[vkey->dialect];
     struct qn_output output;
-    if (qn_file_create(&output, path, QN_OTHER_KIND) == QUERN_OK)
+    if (qn_file_create(&output, path, format->vkey_name, test_kind) == QUERN_OK)
         qn_json_write(&output, format->write_vkey(vkey), format->bare_numbers);
     return qn_output_commit(&output, 1);
 }
@@ -174,6 +205,8 @@ static quern_status check_paths(const quern_fflonk_vkey *vkey, const char *publi
 quern_status quern_fflonk_proof_load(const char *proof_path, const char *public_path,
                                      const quern_fflonk_vkey *vkey, quern_fr *publics,
                                      quern_fflonk_proof *proof) {
+    QN_REQUIRE(proof_path && vkey && proof && (publics || !vkey->publics),
+               "quern_fflonk_proof_load got a NULL argument");
     QN_TRY(check_paths(vkey, public_path));
     const struct qn_json_format *format = formats[vkey->dialect];
     *proof = (quern_fflonk_proof){0};
@@ -190,12 +223,12 @@ quern_status quern_fflonk_proof_load(const char *proof_path, const char *public_
     return status;
 }
 
-static quern_status create_both(struct qn_output outputs[2], const char *proof_path,
-                                const char *public_path) {
-    QN_TRY(qn_file_create(&outputs[0], proof_path, QN_OTHER_KIND));
+static quern_status create_both(struct qn_output outputs[2], const struct qn_json_format *format,
+                                const char *proof_path, const char *public_path) {
+    QN_TRY(qn_file_create(&outputs[0], proof_path, format->proof_name, test_kind));
     if (!public_path)
         return QUERN_OK;
-    QN_TRY(qn_file_create(&outputs[1], public_path, QN_OTHER_KIND));
+    QN_TRY(qn_file_create(&outputs[1], public_path, publics_name, test_kind));
     QN_REQUIRE(outputs[0].is_stream || strcmp(outputs[0].target, outputs[1].target) != 0,
                "%s: the proof and the public signals need a file each", public_path);
     return QUERN_OK;
@@ -204,10 +237,12 @@ static quern_status create_both(struct qn_output outputs[2], const char *proof_p
 quern_status quern_fflonk_proof_save(const char *proof_path, const char *public_path,
                                      const quern_fflonk_vkey *vkey, const quern_fr *publics,
                                      const quern_fflonk_proof *proof) {
+    QN_REQUIRE(proof_path && vkey && (publics || !proof || !vkey->publics),
+               "quern_fflonk_proof_save got a NULL argument");
     QN_TRY(check_paths(vkey, public_path));
     const struct qn_json_format *format = formats[vkey->dialect];
     struct qn_output outputs[2] = {[1] = {.descriptor = -1}};
-    quern_status status = create_both(outputs, proof_path, public_path);
+    quern_status status = create_both(outputs, format, proof_path, public_path);
     if (status == QUERN_OK && proof) {
         status = qn_json_write(&outputs[0], format->write_proof(vkey, publics, proof), format->bare_numbers);
         if (status == QUERN_OK && public_path)

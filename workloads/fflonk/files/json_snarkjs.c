@@ -1,4 +1,5 @@
-/* snarkjs's JSON. A point is [x, y, z], where z is 1, or 0 at infinity; in G2 each is [real, imaginary]. */
+/* snarkjs's JSON. A point is [x, y, z], where z is 1, or 0 at infinity; in G2 each is [real, imaginary].
+ * snarkjs also reads [x, y], in which infinity is [0, 0]. */
 #include "support/bits.h"
 #include "workloads/fflonk/files/json.h"
 #include "workloads/fflonk/files/zkey.h"
@@ -27,21 +28,27 @@ static bool is_number(quern_fq x, uint64_t number) {
 }
 
 static quern_status read_g1(const json_t *object, const char *name, quern_g1 *point) {
-    quern_fq xyz[3];
-    QN_TRY(read_fqs(json_object_get(object, name), name, xyz, 3));
+    const json_t *list = json_object_get(object, name);
+    const bool has_z = json_array_size(list) != 2;
+    quern_fq xyz[3] = {[2] = qn_fq_of(1)};
+    QN_TRY(read_fqs(list, name, xyz, has_z ? 3 : 2));
     if (!is_number(xyz[2], 0) && !is_number(xyz[2], 1))
         return qn_fail(QUERN_REJECTED, "%s is not canonical: its third number is not 1", name);
     *point = (quern_g1){xyz[0], xyz[1]};
+    if (!has_z && is_number(xyz[0], 0) && is_number(xyz[1], 0))
+        return QUERN_OK;
     return qn_json_settle_g1(point, is_number(xyz[2], 0), name);
 }
 
 static quern_status read_g2(const json_t *object, const char *name, quern_g2 *point) {
     const json_t *list = json_object_get(object, name);
-    quern_fq z[2];
-    QN_TRY(qn_json_list(list, name, 3));
+    const bool has_z = json_array_size(list) != 2;
+    quern_fq z[2] = {qn_fq_of(1)};
+    QN_TRY(qn_json_list(list, name, has_z ? 3 : 2));
     QN_TRY(read_fqs(json_array_get(list, 0), name, point->x, 2));
     QN_TRY(read_fqs(json_array_get(list, 1), name, point->y, 2));
-    QN_TRY(read_fqs(json_array_get(list, 2), name, z, 2));
+    if (has_z)
+        QN_TRY(read_fqs(json_array_get(list, 2), name, z, 2));
     QN_REQUIRE(is_number(z[0], 1) && is_number(z[1], 0), "%s is not canonical: its third number is not 1",
                name);
     return QUERN_OK;

@@ -1,12 +1,12 @@
 /* Between JSON files and trees whose numbers are strings. */
 #include "workloads/fflonk/files/json_text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_BYTES = 16 << 20, MAX_DIGITS = 78 };
 
-static const char digits[] = "0123456789";
+static const char digits[] = "0123456789", hex_digits[] = "0123456789abcdefABCDEF";
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
@@ -48,20 +48,16 @@ static void unquote_numbers(char *text) {
     *to = '\0';
 }
 
-/* Reads to the end, so a pipe serves too. */
-static quern_status read_text(const char *path, const char *needed, char *text, size_t *bytes) {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return qn_fail_to_read();
-    *bytes = fread(text, 1, MAX_BYTES + 1, file);
-    const quern_status status = ferror(file) ? qn_fail_to_read() : QUERN_OK;
-    fclose(file);
-    QN_TRY(status);
-    QN_TRY(qn_refuse_iden3((struct qn_cursor){.at = (const uint8_t *)text, .left = *bytes}, needed));
-    QN_REQUIRE(*bytes, "the file is empty");
-    QN_REQUIRE(!memchr(text, 0, *bytes),
+/* rapidsnark and other C programs write a whole buffer, so NULs may follow the text. */
+static quern_status read_text(struct qn_input *input, const char *needed, char *text, size_t *bytes) {
+    QN_TRY(qn_refuse_known_kind(input, needed));
+    QN_TRY(qn_input_read(input, text, MAX_BYTES + 1));
+    size_t end = *bytes = strnlen(text, input->at);
+    while (end < input->at && strchr(" \t\r\n", text[end])) /* which finds a NUL too */
+        end++;
+    QN_REQUIRE(end == input->at,
                "the file has NUL bytes, so it is UTF-16 or not text at all; save it as UTF-8");
-    QN_REQUIRE(*bytes <= MAX_BYTES, "the file is longer than %s", qn_size(MAX_BYTES).text);
+    QN_REQUIRE(input->at <= MAX_BYTES, "the file is longer than %s", qn_size(MAX_BYTES).text);
     return QUERN_OK;
 }
 
@@ -76,16 +72,26 @@ static quern_status parse(const char *path, const char *text, size_t bytes, char
     return QUERN_OK;
 }
 
-quern_status qn_json_load(const char *path, const char *needed, json_t **root) {
+quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root) {
     *root = NULL;
     char *text = malloc(3 * MAX_BYTES + 1); /* and then its quoted copy; only what is used is touched */
     if (!text)
         return qn_fail_host_memory();
     size_t bytes = 0;
-    quern_status status = qn_blame_file(read_text(path, needed, text, &bytes), path);
+    quern_status status = qn_blame_file(read_text(input, needed, text, &bytes), path);
     if (status == QUERN_OK)
         status = parse(path, text, bytes, text + bytes, root);
     free(text);
+    return status;
+}
+
+quern_status qn_json_load(const char *path, const char *needed, json_t **root) {
+    *root = NULL;
+    struct qn_input input = {0};
+    quern_status status = qn_blame_file(qn_input_open(&input, path, QN_FILE_OR_PIPE), path);
+    if (status == QUERN_OK)
+        status = qn_json_read(&input, path, needed, root);
+    qn_input_close(&input);
     return status;
 }
 
@@ -107,15 +113,17 @@ quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare) {
 
 quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs) {
     QN_REQUIRE(value, "%s is missing", name);
-    const char *text = json_is_string(value) ? json_string_value(value) : "", *first = text + (*text == '-');
-    QN_REQUIRE(*first && !first[strspn(first, digits)], "%s is not a whole decimal number", name);
-    if (first != text || (first[0] == '0' && first[1]))
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    const bool has_sign = *text == '-', is_hex = strncmp(text + has_sign, "0x", 2) == 0;
+    text += has_sign + 2 * is_hex;
+    QN_REQUIRE(*text && !text[strspn(text, is_hex ? hex_digits : digits)], "%s is not a whole number", name);
+    if (has_sign || (!is_hex && text[0] == '0' && text[1]))
         return qn_fail(QUERN_REJECTED, "%s is not canonical: it has a sign or a leading zero", name);
     memset(integer, 0, limbs * sizeof *integer);
     for (; *text; text++) {
-        __uint128_t carry = (unsigned)(*text - '0');
+        __uint128_t carry = strtoul((const char[]){*text, '\0'}, NULL, 16);
         for (unsigned i = 0; i < limbs; i++, carry >>= 64)
-            integer[i] = (uint64_t)(carry += (__uint128_t)integer[i] * 10);
+            integer[i] = (uint64_t)(carry += (__uint128_t)integer[i] * (is_hex ? 16 : 10));
         if (carry)
             return qn_fail(QUERN_REJECTED, "%s is not canonical: it has more than %u bits", name, 64 * limbs);
     }

@@ -3,19 +3,23 @@
 #ifndef QN_FFLONK_JSON_TEXT_H
 #define QN_FFLONK_JSON_TEXT_H
 
-#include "workloads/fflonk/files/file.h"
+#include "workloads/fflonk/files/kinds.h"
 
 #include <jansson.h>
 
-/* `needed` describes the file, for when it is a binary one. The message has the path. */
+/* `needed` describes the file, for when it is of another kind. The message has the path. */
 quern_status qn_json_load(const char *path, const char *needed, json_t **root);
+
+/* The same from an input that was just opened. */
+quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root);
 
 /* Releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose
  * their quotes. */
 quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare);
 
-/* A number of 1 to 4 limbs, which messages call `name`. A number that is too large, negative or has leading
- * zeros is QUERN_REJECTED; anything else that is no number is QUERN_INVALID. */
+/* A number of 1 to 4 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One that is
+ * too large, negative, or decimal with leading zeros is QUERN_REJECTED; what is no number is QUERN_INVALID.
+ */
 quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs);
 json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs);
 

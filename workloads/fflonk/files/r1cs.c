@@ -1,270 +1,133 @@
-/* Turns each constraint A * B = C, where A, B and C are sums of wires, into the rows that snarkjs makes of
- * it. A row has room for three terms, or for one product, so longer sums are shortened with additions. The
- * constraints are read twice: once to count the rows, and once to store them. */
+/* Reads an r1cs file, and checks a witness against it. */
 #include "workloads/fflonk/files/r1cs.h"
 
-#include "runtime/context.h"
-#include "support/bits.h"
-#include "support/host.h"
-#include "workloads/fflonk/dialect.h"
+#include "workloads/fflonk/files/wtns.h"
 
-#include <stdlib.h>
+enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATE_USES = 5, TERM_BYTES = 36 };
 
-enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATE_USES = 5 };
-enum { TERM_BYTES = 36, CONSTRAINTS_PER_REPORT = 1 << 16 };
-
-struct term {
-    uint32_t variable;
-    quern_fr factor;
-};
-
-/* A tidy sum has its terms in the order of their variables, each once, and none with the factor 0. */
-struct sum {
-    quern_fr constant;
-    struct term *terms;
-    size_t count, capacity;
-};
-
-struct row {
-    uint32_t variables[3];
-    quern_fr selectors[5];
-};
-
-struct builder {
-    const quern_context *context;
-    struct qn_cursor body;
-    uint32_t wires, publics, constraints;
-    uint64_t rows, additions;
-    struct sum sums[3];
-    quern_fr one;
-    /* NULL while counting */
-    quern_fr *selectors[5];
-    quern_fflonk_addition *addition_list;
-    uint32_t *variables[3];
-};
-
-static void add_row(struct builder *b, struct row row) {
-    if (b->addition_list) {
-        for (unsigned k = 0; k < 3; k++)
-            b->variables[k][b->rows] = row.variables[k];
-        for (unsigned k = 0; k < 5; k++)
-            b->selectors[k][b->rows] = row.selectors[k];
-    }
-    b->rows++;
-}
-
-static struct term add_terms(struct builder *b, struct term x, struct term y) {
-    const struct term total = {(uint32_t)(b->wires + b->additions), b->one};
-    if (b->addition_list)
-        b->addition_list[b->additions] =
-            (quern_fflonk_addition){{x.variable, y.variable}, {x.factor, y.factor}};
-    b->additions++;
-    add_row(b, (struct row){{x.variable, y.variable, total.variable},
-                            {qn_fr_neg(x.factor), qn_fr_neg(y.factor), b->one}});
-    return total;
-}
-
-/* The terms are a queue, in a ring: the first two leave, and their total joins the end. */
-static void shorten(struct builder *b, struct sum *sum, struct term *kept, size_t room) {
-    const size_t ring = sum->count;
-    size_t first = 0, count = sum->count;
-    for (; count > room; first += 2, count--)
-        sum->terms[(first + count) % ring] =
-            add_terms(b, sum->terms[first % ring], sum->terms[(first + 1) % ring]);
-    for (size_t i = 0; i < room; i++)
-        kept[i] = i < count ? sum->terms[(first + i) % ring] : (struct term){0};
-}
-
-static quern_status reserve(struct sum *sum, size_t count) {
-    if (count <= sum->capacity)
-        return QUERN_OK;
-    struct term *terms = realloc(sum->terms, count * sizeof *terms);
-    if (!terms)
-        return qn_fail_host_memory();
-    sum->terms = terms;
-    sum->capacity = count;
-    return QUERN_OK;
-}
-
-static int by_variable(const void *a, const void *b) {
-    const uint32_t x = ((const struct term *)a)->variable, y = ((const struct term *)b)->variable;
-    return (x > y) - (x < y);
-}
-
-/* Moves wire 0 into the constant. Returns whether any variable came twice. */
-static bool tidy(struct sum *sum) {
-    if (sum->count > 1)
-        qsort(sum->terms, sum->count, sizeof *sum->terms, by_variable);
-    bool repeats = false;
-    size_t kept = 0;
-    for (size_t i = 0; i < sum->count;) {
-        struct term term = sum->terms[i++];
-        for (; i < sum->count && sum->terms[i].variable == term.variable; i++, repeats = true)
-            term.factor = quern_fr_add(term.factor, sum->terms[i].factor);
-        if (term.variable == 0)
-            sum->constant = quern_fr_add(sum->constant, term.factor);
-        else if (!qn_fr_is_zero(term.factor))
-            sum->terms[kept++] = term;
-    }
-    sum->count = kept;
-    return repeats;
-}
-
-static quern_status read_sum(struct builder *b, struct qn_cursor *body, struct sum *sum) {
-    const uint32_t count = qn_take_u32(body);
-    QN_REQUIRE(!body->overrun && count <= body->left / TERM_BYTES, "it goes past the end of its section");
-    QN_TRY(reserve(sum, count));
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t integer[4];
-        const uint32_t wire = qn_take_u32(body);
-        qn_take(body, integer, sizeof integer);
-        QN_REQUIRE(wire < b->wires, "it names wire %u, but there are only %u", wire, b->wires);
-        QN_REQUIRE(qn_is_below(integer, qn_fr_modulus), "a coefficient is not below the field's prime");
-        sum->terms[i] = (struct term){wire, qn_fr_reduce(integer)};
-    }
-    sum->count = count;
-    sum->constant = (quern_fr){{0}};
-    QN_REQUIRE(!tidy(sum), "a sum names a wire twice, of which snarkjs would drop one; add them up first");
-    return QUERN_OK;
-}
-
-/* sum = scale * sum - other */
-static quern_status scale_and_subtract(struct sum *sum, quern_fr scale, const struct sum *other) {
-    QN_TRY(reserve(sum, sum->count + other->count));
-    for (size_t i = 0; i < sum->count; i++)
-        sum->terms[i].factor = quern_fr_mul(sum->terms[i].factor, scale);
-    for (size_t i = 0; i < other->count; i++)
-        sum->terms[sum->count++] = (struct term){other->terms[i].variable, qn_fr_neg(other->terms[i].factor)};
-    sum->constant = quern_fr_sub(quern_fr_mul(sum->constant, scale), other->constant);
-    tidy(sum);
-    return QUERN_OK;
-}
-
-static void add_linear(struct builder *b, struct sum *sum) {
-    struct term t[3];
-    shorten(b, sum, t, 3);
-    add_row(b, (struct row){{t[0].variable, t[1].variable, t[2].variable},
-                            {t[0].factor, t[1].factor, t[2].factor, [QUERN_FFLONK_QC] = sum->constant}});
-}
-
-static void add_product(struct builder *b) {
-    struct term t[3];
-    for (unsigned k = 0; k < 3; k++)
-        shorten(b, &b->sums[k], &t[k], 1);
-    const quern_fr left = b->sums[0].constant, right = b->sums[1].constant;
-    add_row(b,
-            (struct row){{t[0].variable, t[1].variable, t[2].variable},
-                         {[QUERN_FFLONK_QL] = quern_fr_mul(t[0].factor, right),
-                          [QUERN_FFLONK_QR] = quern_fr_mul(t[1].factor, left),
-                          [QUERN_FFLONK_QO] = qn_fr_neg(t[2].factor),
-                          [QUERN_FFLONK_QM] = quern_fr_mul(t[0].factor, t[1].factor),
-                          [QUERN_FFLONK_QC] = quern_fr_sub(quern_fr_mul(left, right), b->sums[2].constant)}});
-}
-
-static bool is_zero(const struct sum *sum) {
-    return !sum->count && qn_fr_is_zero(sum->constant);
-}
-
-static quern_status add_constraint(struct builder *b, struct qn_cursor *body) {
-    struct sum *left = &b->sums[0], *right = &b->sums[1], *result = &b->sums[2];
-    for (unsigned k = 0; k < 3; k++)
-        QN_TRY(read_sum(b, body, &b->sums[k]));
-    if (is_zero(left) || is_zero(right)) {
-        add_linear(b, result);
-    } else if (!left->count || !right->count) {
-        struct sum *scaled = left->count ? left : right, *scale = left->count ? right : left;
-        QN_TRY(scale_and_subtract(scaled, scale->constant, result));
-        add_linear(b, scaled);
-    } else {
-        add_product(b);
-    }
-    return QUERN_OK;
-}
-
-static quern_status add_rows(struct builder *b) {
-    struct qn_cursor body = b->body;
-    b->rows = b->additions = 0;
-    for (uint32_t i = 0; i < b->publics; i++)
-        add_row(b, (struct row){{i + 1}, {[QUERN_FFLONK_QL] = b->one}});
-    for (uint32_t i = 0; i < b->constraints; i++) {
-        if (i % CONSTRAINTS_PER_REPORT == 0)
-            QN_TRY(qn_progress(b->context, "reading the constraints",
-                               ((b->addition_list != NULL) + (double)i / b->constraints) / 2));
-        const quern_status status = add_constraint(b, &body);
-        if (status != QUERN_OK)
-            return qn_fail(status, "constraint %u of %u: %s", i, b->constraints, quern_error());
-    }
-    QN_REQUIRE(!body.left, "the file has more constraints than the %u that its header counts",
-               b->constraints);
-    return QUERN_OK;
-}
-
-static quern_status read_header(struct builder *b, const quern_fflonk_file *file) {
-    struct qn_cursor header = file->sections[HEADER], gate_uses = file->sections[CUSTOM_GATE_USES];
+quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path) {
+    struct qn_cursor header, gate_uses;
+    quern_r1cs_info *info = &r1cs->info;
+    QN_TRY(qn_input_open(&r1cs->input, path, QN_FILE_OR_PIPE));
+    QN_TRY(qn_iden3_scan(&r1cs->file, &r1cs->input, QN_R1CS));
+    const uint64_t file_bytes = r1cs->input.at, labels = r1cs->file.sections[LABELS].bytes / sizeof(uint64_t);
+    QN_TRY(qn_section_load(&r1cs->file, NULL, HEADER, QN_HEADER_BYTES, &header));
+    QN_TRY(qn_section_load(&r1cs->file, NULL, CUSTOM_GATE_USES, sizeof(uint32_t), &gate_uses));
     QN_TRY(qn_take_field(&header, qn_fr_modulus));
-    b->wires = qn_take_u32(&header);
-    const uint64_t outputs = qn_take_u32(&header), publics = outputs + qn_take_u32(&header);
-    qn_skip(&header, sizeof(uint32_t) + sizeof(uint64_t), 1); /* the counts of private inputs and labels */
-    b->constraints = qn_take_u32(&header);
+    info->wires = qn_take_u32(&header);
+    info->outputs = qn_take_u32(&header);
+    info->public_inputs = qn_take_u32(&header);
+    info->private_inputs = qn_take_u32(&header);
+    info->labels = qn_take_u64(&header);
+    info->constraints = qn_take_u32(&header);
+    info->has_custom_gates = qn_take_u32(&gate_uses) != 0;
     QN_REQUIRE(!header.overrun, "the header is cut short");
-    const uint64_t labels = file->sections[LABELS].left / sizeof(uint64_t);
-    QN_REQUIRE(b->wires <= (labels ? labels : file->whole.left),
-               "the header counts %u wires, which is more than the file holds", b->wires);
-    QN_REQUIRE(publics < b->wires, "the header's %u wires are too few for its %" PRIu64 " public signals",
-               b->wires, publics);
-    QN_REQUIRE(!qn_take_u32(&gate_uses), "the circuit uses custom gates, which fflonk would not enforce");
-    b->publics = (uint32_t)publics;
-    b->body = file->sections[CONSTRAINTS];
+    QN_REQUIRE(info->wires <= (labels ? labels : file_bytes),
+               "the header counts %u wires, which is more than the file holds", info->wires);
+    const uint64_t publics = (uint64_t)info->outputs + info->public_inputs;
+    QN_REQUIRE(publics < info->wires, "the header's %u wires are too few for its %" PRIu64 " public signals",
+               info->wires, publics);
     return QUERN_OK;
 }
 
-static quern_status describe(const struct builder *b, quern_fflonk_circuit *circuit) {
-    const struct qn_dialect *dialect;
-    QN_TRY(qn_dialect_of(QUERN_FFLONK_SNARKJS, 3, &dialect));
-    const unsigned log_size =
-        (unsigned)qn_max(dialect->min_log_size, qn_log2(b->rows + dialect->spare_rows - 1) + 1);
-    QN_REQUIRE(log_size <= dialect->max_log_size && b->wires + b->additions <= UINT32_MAX,
-               "the circuit has %" PRIu64 " rows; a zkey holds up to 2^%u", b->rows, dialect->max_log_size);
-    *circuit = (quern_fflonk_circuit){.dialect = QUERN_FFLONK_SNARKJS,
-                                      .log_size = log_size,
-                                      .rows = (uint32_t)b->rows,
-                                      .publics = b->publics,
-                                      .privates = b->wires - b->publics - 1,
-                                      .additions = (uint32_t)b->additions};
+static quern_status refuse_more(const struct qn_r1cs *r1cs, const struct qn_cursor *constraints,
+                                uint32_t read) {
+    QN_REQUIRE(read < r1cs->info.constraints || !constraints->left,
+               "the file has more constraints than the %u that its header counts", read);
     return QUERN_OK;
 }
 
-static quern_status allocate(struct builder *b, quern_fflonk_circuit *circuit, void **memory) {
-    const uint64_t bytes = b->rows * (5 * sizeof(quern_fr) + 3 * sizeof(uint32_t)) +
-                           b->additions * sizeof(quern_fflonk_addition);
-    QN_TRY(qn_host_allocate(NULL, qn_max(bytes, 1), memory));
-    quern_fr *selectors = *memory;
-    for (unsigned k = 0; k < 5; k++)
-        circuit->selectors[k] = b->selectors[k] = selectors + k * b->rows;
-    circuit->addition_list = b->addition_list = (void *)(selectors + 5 * b->rows);
-    uint32_t *variables = (void *)(b->addition_list + b->additions);
-    for (unsigned k = 0; k < 3; k++)
-        circuit->wires[k] = b->variables[k] = variables + k * b->rows;
+quern_status qn_r1cs_load(struct qn_r1cs *r1cs, struct qn_threads *threads) {
+    QN_REQUIRE(!r1cs->info.has_custom_gates, "the circuit uses custom gates, which would not be enforced");
+    QN_TRY(qn_section_load(&r1cs->file, threads, CONSTRAINTS, UINT64_MAX, &r1cs->constraints));
+    return refuse_more(r1cs, &r1cs->constraints, 0);
+}
+
+quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count) {
+    *count = qn_take_u32(constraints);
+    QN_REQUIRE(!constraints->overrun && *count <= constraints->left / TERM_BYTES,
+               "it goes past the end of its section");
     return QUERN_OK;
 }
 
-static quern_status build(struct builder *b, const char *path, quern_fflonk_circuit *circuit,
-                          quern_fflonk_file **file) {
-    QN_TRY(qn_iden3_map(path, QN_R1CS, file));
-    QN_TRY(read_header(b, *file));
-    QN_TRY(add_rows(b));
-    QN_TRY(describe(b, circuit));
-    QN_TRY(allocate(b, circuit, &(*file)->converted));
-    QN_TRY(add_rows(b));
-    qn_file_unmap(*file);
+quern_status qn_r1cs_take_term(struct qn_cursor *constraints, uint32_t wires, uint32_t *wire,
+                               uint64_t coefficient[4]) {
+    *wire = qn_take_u32(constraints);
+    qn_take(constraints, coefficient, sizeof(quern_fr));
+    QN_REQUIRE(*wire < wires, "it names wire %u, but there are only %u", *wire, wires);
+    QN_REQUIRE(qn_is_below(coefficient, qn_fr_modulus), "a coefficient is not below the field's prime");
     return QUERN_OK;
 }
 
-quern_status qn_r1cs_open(const quern_context *context, const char *path, quern_fflonk_circuit *circuit,
-                          quern_fflonk_file **file) {
-    struct builder b = {.context = context, .one = quern_fr_of(1)};
-    const quern_status status = build(&b, path, circuit, file);
-    for (unsigned k = 0; k < 3; k++)
-        free(b.sums[k].terms);
-    return qn_file_opened(status, path, file);
+quern_status qn_r1cs_end_constraint(const struct qn_r1cs *r1cs, const struct qn_cursor *constraints,
+                                    uint32_t index, quern_status status) {
+    if (status != QUERN_OK)
+        return qn_fail(status, "constraint %u of %u: %s", index, r1cs->info.constraints, quern_error());
+    return refuse_more(r1cs, constraints, index + 1);
+}
+
+quern_status quern_r1cs_describe(const char *r1cs_path, quern_r1cs_info *info) {
+    QN_REQUIRE(r1cs_path && info, "quern_r1cs_describe got a NULL argument");
+    struct qn_r1cs r1cs = {0};
+    const quern_status status = qn_r1cs_open(&r1cs, r1cs_path);
+    if (status == QUERN_OK)
+        *info = r1cs.info;
+    qn_input_close(&r1cs.input);
+    return qn_blame_file(status, r1cs_path);
+}
+
+/* The values are in Montgomery form and the coefficients are not, so the sums come out as plain integers. */
+static quern_status evaluate(struct qn_r1cs *r1cs, const quern_fr *values, bool *holds) {
+    quern_fr sums[3] = {0};
+    for (unsigned k = 0; k < 3; k++) {
+        uint32_t count, wire;
+        QN_TRY(qn_r1cs_take_count(&r1cs->constraints, &count));
+        while (count--) {
+            quern_fr coefficient;
+            QN_TRY(qn_r1cs_take_term(&r1cs->constraints, r1cs->info.wires, &wire, coefficient.limbs));
+            sums[k] = quern_fr_add(sums[k], quern_fr_mul(coefficient, values[wire]));
+        }
+    }
+    *holds = qn_fr_equal(quern_fr_mul(qn_fr_reduce(sums[0].limbs), sums[1]), sums[2]);
+    return QUERN_OK;
+}
+
+/* Gives the count of constraints if they all hold. */
+static quern_status find_failure(struct qn_r1cs *r1cs, const quern_fr *values, uint32_t *index) {
+    QN_TRY(qn_r1cs_load(r1cs, NULL));
+    for (*index = 0; *index < r1cs->info.constraints; ++*index) {
+        bool holds = false;
+        QN_TRY(qn_r1cs_end_constraint(r1cs, &r1cs->constraints, *index, evaluate(r1cs, values, &holds)));
+        if (!holds)
+            break;
+    }
+    return QUERN_OK;
+}
+
+static quern_status check(struct qn_r1cs *r1cs, const char *r1cs_path, struct qn_input *wtns,
+                          const char *wtns_path, uint32_t *constraint) {
+    quern_fr *values = NULL;
+    uint32_t index = 0;
+    QN_TRY(qn_blame_file(qn_r1cs_open(r1cs, r1cs_path), r1cs_path));
+    QN_TRY(qn_blame_file(qn_wtns_load(wtns, wtns_path, r1cs->info.wires, "the circuit", &values), wtns_path));
+    for (uint32_t i = 0; i < r1cs->info.wires; i++)
+        values[i] = qn_fr_reduce(values[i].limbs);
+    /* With 0 in its place, a witness of zeros would satisfy any circuit. */
+    QN_REQUIRE(qn_fr_equal(values[0], quern_fr_of(1)), "%s: the witness does not start with 1", wtns_path);
+    QN_TRY(qn_blame_file(find_failure(r1cs, values, &index), r1cs_path));
+    if (index == r1cs->info.constraints)
+        return QUERN_OK;
+    if (constraint)
+        *constraint = index;
+    return qn_fail(QUERN_REJECTED, "%s: the witness does not satisfy constraint %u", wtns_path, index);
+}
+
+quern_status quern_r1cs_check(const char *r1cs_path, const char *wtns_path, uint32_t *constraint) {
+    QN_REQUIRE(r1cs_path && wtns_path, "quern_r1cs_check got a NULL argument");
+    struct qn_r1cs r1cs = {0};
+    struct qn_input wtns = {0};
+    const quern_status status = check(&r1cs, r1cs_path, &wtns, wtns_path, constraint);
+    qn_input_close(&wtns);
+    qn_input_close(&r1cs.input);
+    return status;
 }

@@ -1,11 +1,30 @@
-/* circom's constraints as fflonk's rows. */
-#ifndef QN_FFLONK_R1CS_H
-#define QN_FFLONK_R1CS_H
+/* circom's circuit file: constraints A * B = C, where A, B and C are sums of wires times coefficients. */
+#ifndef QN_FILES_R1CS_H
+#define QN_FILES_R1CS_H
 
-#include "workloads/fflonk/files/file.h"
+#include "workloads/fflonk/files/iden3.h"
 
-/* Fills in the circuit but for its powers. Its arrays belong to the file. */
-quern_status qn_r1cs_open(const quern_context *context, const char *path, quern_fflonk_circuit *circuit,
-                          quern_fflonk_file **file);
+/* Start it as zeros, and close its input whatever happens. */
+struct qn_r1cs {
+    struct qn_input input;
+    struct qn_iden3 file;
+    quern_r1cs_info info;
+    struct qn_cursor constraints; /* three sums each, once they are loaded */
+};
+
+quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path);
+
+/* Refuses custom gates, as the constraints are then not the whole circuit. */
+quern_status qn_r1cs_load(struct qn_r1cs *r1cs, struct qn_threads *threads);
+
+/* A sum is its count, and then so many terms. A coefficient is a plain integer below r. */
+quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count);
+quern_status qn_r1cs_take_term(struct qn_cursor *constraints, uint32_t wires, uint32_t *wire,
+                               uint64_t coefficient[4]);
+
+/* Gives the status back, with the constraint's number before the message of a failure. After the last
+ * constraint it also refuses any more. */
+quern_status qn_r1cs_end_constraint(const struct qn_r1cs *r1cs, const struct qn_cursor *constraints,
+                                    uint32_t index, quern_status status);
 
 #endif

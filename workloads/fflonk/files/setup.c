@@ -4,7 +4,7 @@
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/host.h"
-#include "workloads/fflonk/files/r1cs.h"
+#include "workloads/fflonk/files/r1cs_rows.h"
 #include "workloads/fflonk/files/zkey.h"
 #include "workloads/fflonk/protocol.h"
 
@@ -15,7 +15,8 @@ enum { POLYNOMIALS = QUERN_FFLONK_S3 + 1, CHUNK_BYTES = 8 << 20 };
 struct setup {
     quern_context *context;
     struct qn_output output;
-    quern_fflonk_file *r1cs, *ptau;
+    void *rows;
+    quern_fflonk_file *ptau;
     quern_fflonk_circuit circuit;
     uint64_t n, lagrange_count;
     quern_fflonk_key *key;
@@ -129,7 +130,7 @@ static void put_header(struct setup *s) {
 static quern_status put_zkey(struct setup *s) {
     const quern_fflonk_circuit *c = &s->circuit;
     const uint32_t version = 1, sections = QN_ZKEY_C0, protocol = QN_ZKEY_FFLONK;
-    QN_TRY(qn_host_allocate(NULL, qn_min(CHUNK_BYTES, POLYNOMIALS * s->n * sizeof(quern_fr)),
+    QN_TRY(qn_host_allocate(s->context->threads, qn_min(CHUNK_BYTES, POLYNOMIALS * s->n * sizeof(quern_fr)),
                             (void **)&s->chunk));
     qn_output_write(&s->output, "zkey", 4);
     put_u32(s, version);
@@ -146,7 +147,8 @@ static quern_status put_zkey(struct setup *s) {
 }
 
 static quern_status preprocess(struct setup *s) {
-    QN_TRY(qn_host_allocate(NULL, POLYNOMIALS * s->n * sizeof(quern_fr), (void **)&s->polynomials));
+    QN_TRY(qn_host_allocate(s->context->threads, POLYNOMIALS * s->n * sizeof(quern_fr),
+                            (void **)&s->polynomials));
     QN_TRY(quern_fflonk_key_create(s->context, &s->circuit, &s->key));
     for (unsigned which = 0; which < POLYNOMIALS; which++)
         QN_TRY(quern_fflonk_key_polynomial(s->key, which, s->polynomials + which * s->n));
@@ -158,8 +160,8 @@ static quern_status preprocess(struct setup *s) {
 
 static quern_status run(struct setup *s, const char *r1cs_path, const char *ptau_path,
                         const char *zkey_path) {
-    QN_TRY(qn_file_create(&s->output, zkey_path, QN_ZKEY));
-    QN_TRY(qn_r1cs_open(s->context, r1cs_path, &s->circuit, &s->r1cs));
+    QN_TRY(qn_file_create(&s->output, zkey_path, "one of fflonk's proving keys", qn_zkey_test));
+    QN_TRY(qn_r1cs_rows(s->context, r1cs_path, &s->circuit, &s->rows));
     QN_TRY(quern_fflonk_ptau_open(s->context, ptau_path, &s->circuit, &s->ptau));
     s->n = qn_bit(s->circuit.log_size);
     s->lagrange_count = qn_max(1, s->circuit.publics);
@@ -167,12 +169,14 @@ static quern_status run(struct setup *s, const char *r1cs_path, const char *ptau
     return put_zkey(s);
 }
 
-quern_status quern_fflonk_setup(quern_context *context, const char *r1cs_path, const char *ptau_path,
-                                const char *zkey_path, quern_fflonk_vkey *vkey) {
+quern_status quern_fflonk_setup_described(quern_context *context, const char *r1cs_path,
+                                          const char *ptau_path, const char *zkey_path,
+                                          quern_fflonk_setup_info *info) {
+    QN_REQUIRE(context && r1cs_path && ptau_path && zkey_path && info, "setup got a NULL argument");
     struct setup s = {.context = context};
     const quern_status status = run(&s, r1cs_path, ptau_path, zkey_path);
-    if (status == QUERN_OK && vkey)
-        *vkey = s.vkey;
+    if (status == QUERN_OK)
+        *info = (quern_fflonk_setup_info){s.vkey, s.circuit.rows, s.circuit.additions};
     qn_output_discard(&s.output);
     quern_buffer_destroy(s.values.buffer);
     quern_buffer_destroy(s.coefficients.buffer);
@@ -181,6 +185,15 @@ quern_status quern_fflonk_setup(quern_context *context, const char *r1cs_path, c
     free(s.chunk);
     free(s.polynomials);
     quern_fflonk_file_close(s.ptau);
-    quern_fflonk_file_close(s.r1cs);
+    free(s.rows);
     return status;
+}
+
+quern_status quern_fflonk_setup(quern_context *context, const char *r1cs_path, const char *ptau_path,
+                                const char *zkey_path, quern_fflonk_vkey *vkey) {
+    quern_fflonk_setup_info info;
+    QN_TRY(quern_fflonk_setup_described(context, r1cs_path, ptau_path, zkey_path, &info));
+    if (vkey)
+        *vkey = info.vkey;
+    return QUERN_OK;
 }

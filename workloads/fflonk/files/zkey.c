@@ -1,7 +1,9 @@
-/* Reads snarkjs's proving key and witness. Both are used where they lie in the mapped file. */
+/* Reads snarkjs's proving key and witness. The key's arrays are lent (input.h), and the witness is loaded. */
 #include "workloads/fflonk/files/zkey.h"
 
 #include "support/bits.h"
+#include "workloads/fflonk/files/tau.h"
+#include "workloads/fflonk/files/wtns.h"
 #include "workloads/fflonk/protocol.h"
 #include "workloads/fflonk/verifier.h"
 
@@ -23,7 +25,9 @@ static quern_fflonk_vkey vkey_of(const quern_fflonk_circuit *circuit) {
                                circuit->tau_g2};
 }
 
-static quern_status check_protocol(struct qn_cursor section) {
+static quern_status check_protocol(const struct qn_iden3 *zkey) {
+    struct qn_cursor section;
+    QN_TRY(qn_section_load(zkey, NULL, QN_ZKEY_PROTOCOL, sizeof(uint32_t), &section));
     const uint32_t protocol = qn_take_u32(&section);
     QN_REQUIRE(protocol == QN_ZKEY_FFLONK,
                "this is a key for %s, not fflonk; make one with 'quern fflonk setup'",
@@ -33,12 +37,22 @@ static quern_status check_protocol(struct qn_cursor section) {
     return QUERN_OK;
 }
 
-static quern_status read_header(quern_fflonk_file *file, quern_fflonk_circuit *circuit) {
-    struct qn_cursor header = file->sections[QN_ZKEY_HEADER];
+quern_status qn_zkey_test(struct qn_input *old, const char *name) {
+    (void)name;
+    struct qn_iden3 zkey;
+    const quern_status status = qn_iden3_scan(&zkey, old, QN_ZKEY);
+    old->overrun = false;
+    return zkey.sections[QN_ZKEY_PROTOCOL].offset ? check_protocol(&zkey) : status;
+}
+
+static quern_status read_header(const struct qn_iden3 *zkey, quern_fflonk_file *file,
+                                quern_fflonk_circuit *circuit) {
+    struct qn_cursor header;
     struct qn_zkey_counts counts;
     quern_fr constants[QN_ZKEY_CONSTANTS], expected[QN_ZKEY_CONSTANTS];
     *circuit = (quern_fflonk_circuit){
         .dialect = QUERN_FFLONK_SNARKJS, .selectors_are_coefficients = true, .c0 = &file->c0};
+    QN_TRY(qn_section_load(zkey, NULL, QN_ZKEY_HEADER, QN_HEADER_BYTES, &header));
     QN_TRY(qn_take_field(&header, qn_fq_modulus));
     QN_TRY(qn_take_field(&header, qn_fr_modulus));
     qn_take(&header, &counts, sizeof counts);
@@ -66,32 +80,39 @@ static quern_status read_header(quern_fflonk_file *file, quern_fflonk_circuit *c
     return QUERN_OK;
 }
 
-static quern_status read_zkey(const char *path, quern_fflonk_circuit *circuit, quern_fflonk_file **file) {
-    QN_TRY(qn_iden3_map(path, QN_ZKEY, file));
-    QN_TRY(check_protocol((*file)->sections[QN_ZKEY_PROTOCOL]));
-    QN_TRY(read_header(*file, circuit));
-    QN_TRY(qn_section_array(*file, QN_ZKEY_ADDITIONS, circuit->additions, sizeof(quern_fflonk_addition),
-                            &circuit->addition_list));
+static quern_status read_zkey(const char *path, quern_fflonk_circuit *circuit, quern_fflonk_file *file) {
+    struct qn_iden3 zkey;
+    QN_TRY(qn_input_open(&file->input, path, QN_REGULAR_FILE));
+    QN_TRY(qn_iden3_scan(&zkey, &file->input, QN_ZKEY));
+    QN_TRY(check_protocol(&zkey));
+    QN_TRY(read_header(&zkey, file, circuit));
+    QN_TRY(qn_section_lend(&zkey, QN_ZKEY_ADDITIONS, circuit->additions, sizeof(quern_fflonk_addition),
+                           &circuit->addition_list));
     for (unsigned k = 0; k < 3; k++)
         QN_TRY(
-            qn_section_array(*file, QN_ZKEY_WIRES + k, circuit->rows, sizeof(uint32_t), &circuit->wires[k]));
+            qn_section_lend(&zkey, QN_ZKEY_WIRES + k, circuit->rows, sizeof(uint32_t), &circuit->wires[k]));
     for (unsigned place = 0; place <= QUERN_FFLONK_S3; place++) {
         const unsigned which = qn_evaluation_at(QUERN_FFLONK_SNARKJS, place);
-        QN_TRY(qn_section_array(*file, QN_ZKEY_POLYNOMIALS + place, qn_bit(circuit->log_size),
-                                QN_ZKEY_POLYNOMIAL_BYTES,
-                                which < QUERN_FFLONK_S1 ? &circuit->selectors[which]
-                                                        : &circuit->sigmas[which - QUERN_FFLONK_S1]));
+        QN_TRY(qn_section_lend(&zkey, QN_ZKEY_POLYNOMIALS + place, qn_bit(circuit->log_size),
+                               QN_ZKEY_POLYNOMIAL_BYTES,
+                               which < QUERN_FFLONK_S1 ? &circuit->selectors[which]
+                                                       : &circuit->sigmas[which - QUERN_FFLONK_S1]));
     }
     circuit->power_count = qn_powers_needed(circuit);
-    return qn_section_array(*file, QN_ZKEY_POWERS, circuit->power_count, sizeof(quern_g1), &circuit->powers);
+    QN_TRY(qn_section_lend(&zkey, QN_ZKEY_POWERS, circuit->power_count, sizeof(quern_g1), &circuit->powers));
+    QN_TRY(qn_refuse_guessable_g2(circuit->tau_g2));
+    return qn_refuse_guessable_powers(circuit->powers, circuit->power_count, qn_bit(circuit->log_size));
 }
 
 quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
                                     quern_fflonk_file **file) {
-    return qn_file_opened(read_zkey(path, circuit, file), path, file);
+    const struct qn_source source = {.path = path};
+    QN_TRY(qn_file_new(source, circuit, file));
+    return qn_file_opened(read_zkey(path, circuit, *file), source, file);
 }
 
 quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey) {
+    QN_REQUIRE(vkey, "quern_fflonk_zkey_vkey got a NULL argument");
     quern_fflonk_circuit circuit;
     quern_fflonk_file *file;
     QN_TRY(quern_fflonk_zkey_open(path, &circuit, &file));
@@ -101,46 +122,25 @@ quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey) {
 }
 
 /* Value 0 is the circuit's constant one, which no row reads. */
-static quern_status read_values(const uint8_t *values, uint32_t count, quern_fr *publics,
-                                uint32_t public_count) {
-    uint64_t integer[4];
-    uint32_t i = 1;
-    for (; i < count; i++) {
-        memcpy(integer, values + i * sizeof integer, sizeof integer);
-        if (!qn_is_below(integer, qn_fr_modulus))
-            break;
-        if (publics && i <= public_count)
-            publics[i - 1] = qn_fr_reduce(integer);
-    }
-    explicit_bzero(integer, sizeof integer);
-    QN_REQUIRE(i == count, "value %u of the witness is not below the field's prime", i);
-    return QUERN_OK;
-}
-
 static quern_status read_wtns(const char *path, const quern_fflonk_circuit *circuit,
-                              quern_fflonk_witness *witness, quern_fr *publics, quern_fflonk_file **file) {
-    QN_TRY(qn_iden3_map(path, QN_WTNS, file));
-    struct qn_cursor header = (*file)->sections[1];
-    QN_TRY(qn_take_field(&header, qn_fr_modulus));
-    const uint32_t count = qn_take_u32(&header);
-    const uint64_t needed = (uint64_t)1 + circuit->publics + circuit->privates;
-    const void *values;
-    QN_REQUIRE(!header.overrun, "the header is cut short");
-    QN_TRY(qn_section_array(*file, 2, count, sizeof(quern_fr), &values));
-    QN_REQUIRE(count == needed,
-               "the witness has %u values, but the key needs %" PRIu64 ": it is of another circuit", count,
-               needed);
-    const uint8_t *first = (const uint8_t *)values + sizeof(quern_fr);
-    *witness = (quern_fflonk_witness){.publics = first,
-                                      .privates = first + circuit->publics * sizeof(quern_fr),
+                              quern_fflonk_witness *witness, quern_fr *publics, quern_fflonk_file *file) {
+    quern_fr *integers;
+    QN_TRY(qn_wtns_load(&file->input, path, (uint64_t)1 + circuit->publics + circuit->privates, "the key",
+                        &integers));
+    *witness = (quern_fflonk_witness){.publics = integers + 1,
+                                      .privates = integers + 1 + circuit->publics,
                                       .public_count = circuit->publics,
                                       .private_count = circuit->privates,
                                       .are_integers = true};
-    return read_values(values, count, publics, circuit->publics);
+    for (uint32_t i = 0; publics && i < circuit->publics; i++)
+        publics[i] = qn_fr_reduce(integers[1 + i].limbs);
+    return QUERN_OK;
 }
 
 quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                     quern_fflonk_witness *witness, quern_fr *publics,
                                     quern_fflonk_file **file) {
-    return qn_file_opened(read_wtns(path, circuit, witness, publics, file), path, file);
+    const struct qn_source source = {.path = path};
+    QN_TRY(qn_file_new(source, circuit && witness, file));
+    return qn_file_opened(read_wtns(path, circuit, witness, publics, *file), source, file);
 }

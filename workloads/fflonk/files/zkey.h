@@ -27,6 +27,9 @@ struct qn_zkey_counts {
 enum { QN_ZKEY_CONSTANTS = 6 };
 void qn_zkey_constants(unsigned log_size, quern_fr constants[QN_ZKEY_CONSTANTS]);
 
+/* Passes a zkey of fflonk, whole or not: that of another protocol may be a ceremony's only result. */
+qn_kind_test qn_zkey_test;
+
 /* The G1 powers that the dialect's files have for this size. */
 static inline uint64_t qn_powers_needed(const quern_fflonk_circuit *circuit) {
     return ((uint64_t)9 << circuit->log_size) + (circuit->dialect == QUERN_FFLONK_SNARKJS ? 18 : 0);

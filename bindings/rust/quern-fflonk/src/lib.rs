@@ -5,6 +5,7 @@
 
 mod convert;
 
+use std::io::Read;
 use std::marker::PhantomData;
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use fflonk::bellman::plonk::commitments::transcript::Transcript;
 use fflonk::bellman::{CurveAffine, Field};
 use fflonk::{FflonkAssembly, FflonkProof, FflonkVerificationKey};
 use quern::fflonk as raw;
+pub use quern::fflonk::Crs;
 pub use quern::{Context, Error, ErrorKind, Options, Pressure, Result};
 
 use convert::{g1, g2, raw_scalars, scalar};
@@ -85,11 +87,11 @@ pub struct Setup<C> {
 }
 
 impl<C: Circuit<Bn256>> Setup<C> {
-    /// The assembly need not be finalised. `crs` is a compact CRS file, with nine points for each row of the domain.
-    pub fn new<S: SynthesisMode>(
+    /// The assembly need not be finalised. `crs` is a [`Crs`] or its path, with nine points for each row of the domain.
+    pub fn new<'a, S: SynthesisMode>(
         context: &Context,
         assembly: &FflonkAssembly<Bn256, S>,
-        crs: impl AsRef<Path>,
+        crs: impl Into<Crs<'a>>,
     ) -> Result<Self> {
         require(
             S::PRODUCE_SETUP,
@@ -99,21 +101,28 @@ impl<C: Circuit<Bn256>> Setup<C> {
         let wires = std::array::from_fn(|which| wire(assembly, which));
         let selectors: [_; 5] = std::array::from_fn(|which| selector(assembly, which));
         let selectors = selectors.each_ref().map(|selector| raw_scalars(selector));
-        let key = raw::Key::new(context, assembly.num_inputs as u32, wires, selectors, crs.as_ref())?;
+        let key = raw::Key::new(context, assembly.num_inputs as u32, wires, selectors, crs)?;
         Ok(Self { key, circuit: PhantomData })
     }
 
     /// Reads the file of `FflonkDeviceSetup::write`. It does not count the public inputs; ZKsync's circuits have one.
-    pub fn load(
+    pub fn load<'a>(
         context: &Context,
         path: impl AsRef<Path>,
         num_inputs: u32,
-        crs: impl AsRef<Path>,
+        crs: impl Into<Crs<'a>>,
     ) -> Result<Self> {
-        Ok(Self {
-            key: raw::Key::load(context, path.as_ref(), num_inputs, crs.as_ref())?,
-            circuit: PhantomData,
-        })
+        Ok(Self { key: raw::Key::load(context, path.as_ref(), num_inputs, crs)?, circuit: PhantomData })
+    }
+
+    /// The same from a stream, as `FflonkDeviceSetup::read` takes it.
+    pub fn read<'a>(
+        context: &Context,
+        reader: impl Read,
+        num_inputs: u32,
+        crs: impl Into<Crs<'a>>,
+    ) -> Result<Self> {
+        Ok(Self { key: raw::Key::read(context, reader, num_inputs, crs)?, circuit: PhantomData })
     }
 
     /// Writes the file of `FflonkDeviceSetup::read`, whole or not at all.

@@ -1,5 +1,6 @@
 //! Keys, proofs and files, against the `fflonk` crate's CPU prover and verifier. `QUERN_DEVICE` chooses the device.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -14,9 +15,9 @@ use fflonk::bellman::plonk::better_cs::keys::write_curve_affine;
 use fflonk::bellman::plonk::commitments::transcript::keccak_transcript::RollingKeccakTranscript;
 use fflonk::bellman::plonk::commitments::transcript::{Blake2sTranscript, Prng, Transcript};
 use fflonk::bellman::worker::Worker;
-use fflonk::bellman::{Field, PrimeField, PrimeFieldRepr, SynthesisError};
+use fflonk::bellman::{CurveAffine, Field, PrimeField, PrimeFieldRepr, SynthesisError};
 use fflonk::{FflonkAssembly, FflonkProof, FflonkSetup, FflonkVerificationKey};
-use quern_fflonk::{Context, ErrorKind, Options, Setup};
+use quern_fflonk::{Context, Crs as Powers, ErrorKind, Options, Setup};
 
 type Keccak = RollingKeccakTranscript<Fr>;
 
@@ -72,7 +73,7 @@ impl Chain {
     }
 
     fn setup(&self, context: &Context, crs: &Path) -> quern_fflonk::Result<Setup<Self>> {
-        Setup::new(context, &self.assembly::<SynthesisModeGenerateSetup>(), crs)
+        Setup::new(context, &self.assembly::<SynthesisModeGenerateSetup>(), for_tests(crs))
     }
 }
 
@@ -112,6 +113,17 @@ impl Reference {
     fn crs_bytes(&self) -> Vec<u8> {
         let mut bytes = vec![];
         self.crs.write(&mut bytes).unwrap();
+        bytes
+    }
+
+    /// The CRS in the layout of ZKsync's `setup_compact.key`.
+    fn production_crs_bytes(&self) -> Vec<u8> {
+        let mut bytes = (self.crs.g1_bases.len() as u32).to_be_bytes().to_vec();
+        let g1 = self.crs.g1_bases.iter().map(CurveAffine::as_xy).flat_map(|(x, y)| [x, y]);
+        let g2 = self.crs.g2_monomial_bases.iter().map(CurveAffine::as_xy);
+        for coordinate in g1.chain(g2.flat_map(|(x, y)| [&x.c0, &x.c1, &y.c0, &y.c1])) {
+            coordinate.into_raw_repr().write_le(&mut bytes).unwrap();
+        }
         bytes
     }
 
@@ -159,7 +171,12 @@ fn scratch(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures/fflonk/chain").join(name)
+    Path::new(file!()).with_file_name("../../../../tests/fixtures/fflonk/chain").join(name)
+}
+
+/// Every CRS here has tau = 42.
+fn for_tests<'a>(crs: impl Into<Powers<'a>>) -> Powers<'a> {
+    crs.into().allow_insecure_setup()
 }
 
 const FIXTURE: Chain = Chain { inputs: 2, rows: 50 };
@@ -191,21 +208,57 @@ fn keys_and_proofs_equal_those_of_the_cpu_prover() {
 #[test]
 fn a_finalised_assembly_and_another_transcript_serve_too() {
     let reference = Reference::new(&FIXTURE);
-    let setup = Setup::<Chain>::new(&context(), &reference.assembly, fixture("crs.bin")).unwrap();
+    let setup = Setup::<Chain>::new(&context(), &reference.assembly, for_tests(fixture("crs.bin"))).unwrap();
     let proof = setup.prove(&reference.assembly, Blake2sTranscript::new()).unwrap();
     assert_eq!(json!(proof), json!(reference.proof::<Blake2sTranscript<Fr>>()));
 }
 
 #[test]
 fn the_setup_file_is_saved_and_loaded() {
-    let (context, path) = (context(), scratch("saved.setup", b"older"));
+    let (context, path) = (context(), scratch("saved.setup", b""));
     FIXTURE.setup(&context, &fixture("crs.bin")).unwrap().save(&path).unwrap();
     assert!(fs::read(&path).unwrap() == fs::read(fixture("setup.bin")).unwrap());
-    let setup = Setup::<Chain>::load(&context, &path, 2, fixture("crs.bin")).unwrap();
+    let setup = Setup::<Chain>::load(&context, &path, 2, for_tests(fixture("crs.bin"))).unwrap();
     let proof = setup.prove(&FIXTURE.assembly::<SynthesisModeProve>(), Keccak::new()).unwrap();
     assert_eq!(json!(proof), fs::read_to_string(fixture("proof.json")).unwrap());
     setup.save(&path).unwrap();
     assert!(fs::read(&path).unwrap() == fs::read(fixture("setup.bin")).unwrap());
+}
+
+#[test]
+fn fflonk_cudas_own_files_are_read_from_streams_with_either_layout_of_the_crs() {
+    let circuit = Chain { inputs: 1, rows: 50 };
+    let theirs = |name: &str| fs::read(fixture("../fflonk-cuda").join(name)).unwrap();
+    for crs in [theirs("crs.bin"), Reference::new(&circuit).production_crs_bytes()] {
+        let stream: Box<dyn Read> = Box::new(io::Cursor::new(theirs("setup.bin")));
+        let setup =
+            Setup::<Chain>::read(&context(), stream, 1, for_tests(Powers::from_reader(&crs[..]))).unwrap();
+        assert!(json!(setup.verification_key()).as_bytes() == theirs("vk.json"));
+        let mut proof = setup.prove(&circuit.assembly::<SynthesisModeProve>(), Keccak::new()).unwrap();
+        proof.n = 0; // as fflonk-cuda leaves it
+        assert!(json!(proof).as_bytes() == theirs("proof.json"));
+
+        let path = scratch("theirs.setup", b"");
+        circuit.setup(&context(), &scratch("theirs.crs", &crs)).unwrap().save(&path).unwrap();
+        assert!(fs::read(&path).unwrap() == theirs("setup.bin"));
+    }
+}
+
+struct Failing(fn() -> io::Result<usize>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0()
+    }
+}
+
+#[test]
+fn a_streams_error_or_panic_reaches_the_caller() {
+    let start = fs::read(fixture("setup.bin")).unwrap();
+    let read = |rest| Setup::<Chain>::read(&context(), start[..999].chain(rest), 2, fixture("crs.bin"));
+    assert!(refusal(read(Failing(|| Err(io::Error::other("connection lost"))))).ends_with("connection lost"));
+    assert!(refusal(read(Failing(|| Ok(0)))).contains("cut short"));
+    assert!(std::panic::catch_unwind(|| read(Failing(|| panic!("in the stream"))).is_ok()).is_err());
 }
 
 #[test]
@@ -219,6 +272,10 @@ fn errors_name_their_cause() {
     for (message, cause) in [
         (refusal(setup.prove(&unsatisfied, Keccak::new())), "row 21"),
         (refusal(larger.setup(&context, &crs)), "needs 1152 points, and it has 578"),
+        (
+            refusal(Setup::<Chain>::load(&context, fixture("setup.bin"), 2, &crs)),
+            "tau is 42, so anyone can forge",
+        ),
         (refusal(prove(larger)), "another circuit"),
         (refusal(prove(Chain { inputs: 1, rows: 50 })), "has 1 public"),
         (refusal(FIXTURE.setup(&context, &fixture("setup.bin"))), "not a compact CRS"),

@@ -90,6 +90,12 @@ pub struct quern_fflonk_witness {
 }
 
 #[repr(C)]
+pub struct quern_reader {
+    pub read: unsafe extern "C" fn(user: *mut c_void, to: *mut c_void, bytes: usize) -> i64,
+    pub user: *mut c_void,
+}
+
+#[repr(C)]
 pub struct quern_fflonk_key([u8; 0]);
 #[repr(C)]
 pub struct quern_fflonk_file([u8; 0]);
@@ -109,10 +115,23 @@ extern "C" {
         proof: *mut quern_fflonk_proof,
     ) -> quern_status;
 
+    pub fn quern_allow_insecure_setup(allow: bool) -> bool;
     pub fn quern_fflonk_file_close(file: *mut quern_fflonk_file);
     pub fn quern_fflonk_crs_open(
         context: *mut quern_context,
         path: *const c_char,
+        circuit: *mut quern_fflonk_circuit,
+        file: *mut *mut quern_fflonk_file,
+    ) -> quern_status;
+    pub fn quern_fflonk_crs_read(
+        context: *mut quern_context,
+        reader: *const quern_reader,
+        circuit: *mut quern_fflonk_circuit,
+        file: *mut *mut quern_fflonk_file,
+    ) -> quern_status;
+    pub fn quern_fflonk_device_setup_read(
+        reader: *const quern_reader,
+        publics: u32,
         circuit: *mut quern_fflonk_circuit,
         file: *mut *mut quern_fflonk_file,
     ) -> quern_status;

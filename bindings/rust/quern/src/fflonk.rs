@@ -1,7 +1,9 @@
 //! The fflonk prover in ZKsync's dialect, which has no blinding: its proofs are **not zero-knowledge**.
 
-use std::ffi::{c_void, CString};
-use std::os::unix::ffi::OsStrExt;
+mod source;
+
+use std::ffi::c_void;
+use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::{ptr, slice, thread};
@@ -14,6 +16,8 @@ pub use sys::{
 
 use crate::error::{check, require};
 use crate::{Context, Result};
+pub use source::Crs;
+use source::{c_path, with_reader, File, InsecureSetup};
 
 /// It must not use the key's context, which is taken while it runs.
 pub trait Transcript {
@@ -49,21 +53,6 @@ unsafe extern "C" fn challenge(user: *mut c_void, challenge: *mut Fr) {
     guarded(user, |transcript| *challenge = transcript.challenge());
 }
 
-struct File(*mut sys::quern_fflonk_file);
-
-impl Drop for File {
-    fn drop(&mut self) {
-        // SAFETY: it is open, or NULL.
-        unsafe { sys::quern_fflonk_file_close(self.0) }
-    }
-}
-
-fn c_path(path: &Path) -> Result<CString> {
-    let text = CString::new(path.as_os_str().as_bytes());
-    require(text.is_ok(), "a path has a zero byte")?;
-    Ok(text.unwrap_or_default())
-}
-
 /// A circuit and its powers of tau on a device. It serves many proofs.
 pub struct Key {
     raw: *mut sys::quern_fflonk_key,
@@ -85,13 +74,13 @@ impl Drop for Key {
 
 impl Key {
     /// `wires` has the variables of each row: 0 is zero, then come the public ones, then the private ones.
-    /// `selectors` has each row's qL, qR, qO, qM and qC. `crs` is a compact CRS file.
-    pub fn new(
+    /// `selectors` has each row's qL, qR, qO, qM and qC.
+    pub fn new<'a>(
         context: &Context,
         publics: u32,
         wires: [Vec<u32>; 3],
         selectors: [&[Fr]; 5],
-        crs: &Path,
+        crs: impl Into<Crs<'a>>,
     ) -> Result<Self> {
         let rows = wires[0].len();
         let mut lengths = wires.iter().map(Vec::len).chain(selectors.map(<[Fr]>::len));
@@ -108,15 +97,45 @@ impl Key {
             ..Default::default()
         };
         // SAFETY: each array has `rows` items, and moving `wires` does not move them.
-        unsafe { Self::create(context, circuit, wires, crs) }
+        unsafe { Self::create(context, circuit, wires, crs.into()) }
     }
 
     /// Reads fflonk-cuda's setup file, which does not say how many public inputs there are.
-    pub fn load(context: &Context, path: &Path, publics: u32, crs: &Path) -> Result<Self> {
-        let (path, mut circuit, mut file) = (c_path(path)?, Default::default(), File(ptr::null_mut()));
-        // SAFETY: the circuit's arrays lie in the file, which stays open. They may be unaligned.
+    pub fn load<'a>(context: &Context, path: &Path, publics: u32, crs: impl Into<Crs<'a>>) -> Result<Self> {
+        let path = c_path(path)?;
+        // SAFETY: the path outlives the call.
+        Self::from_setup(context, crs.into(), |circuit, file| {
+            check(unsafe {
+                sys::quern_fflonk_device_setup_open(path.as_ptr(), publics, circuit, &mut file.0)
+            })
+        })
+    }
+
+    /// The same from a stream, which needs no buffer. It is read to the setup's end, and no further.
+    pub fn read<'a>(
+        context: &Context,
+        mut stream: impl Read,
+        publics: u32,
+        crs: impl Into<Crs<'a>>,
+    ) -> Result<Self> {
+        // SAFETY: the reader outlives the call.
+        Self::from_setup(context, crs.into(), |circuit, file| {
+            with_reader(&mut stream, |reader| {
+                check(unsafe { sys::quern_fflonk_device_setup_read(reader, publics, circuit, &mut file.0) })
+            })
+        })
+    }
+
+    fn from_setup(
+        context: &Context,
+        crs: Crs,
+        open: impl FnOnce(&mut sys::quern_fflonk_circuit, &mut File) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut circuit, mut file) = (Default::default(), File::none());
+        let _setting = InsecureSetup::set(crs.insecure_setup);
+        open(&mut circuit, &mut file)?;
+        // SAFETY: the circuit's arrays belong to the file, which stays open. They may be unaligned.
         unsafe {
-            check(sys::quern_fflonk_device_setup_open(path.as_ptr(), publics, &mut circuit, &mut file.0))?;
             let wires = circuit.wires.map(|wire| {
                 let variables = slice::from_raw_parts(wire.cast::<[u8; 4]>(), circuit.rows as usize);
                 variables.iter().copied().map(u32::from_ne_bytes).collect()
@@ -131,11 +150,9 @@ impl Key {
         context: &Context,
         mut circuit: sys::quern_fflonk_circuit,
         wires: [Vec<u32>; 3],
-        crs: &Path,
+        crs: Crs,
     ) -> Result<Self> {
-        let (crs, mut file, mut raw) = (c_path(crs)?, File(ptr::null_mut()), ptr::null_mut());
-        context
-            .call(|context| sys::quern_fflonk_crs_open(context, crs.as_ptr(), &mut circuit, &mut file.0))?;
+        let (_powers, mut raw) = (crs.open(context, &mut circuit)?, ptr::null_mut());
         context.call(|context| sys::quern_fflonk_key_create(context, &circuit, &mut raw))?;
         Ok(Self { raw, context: context.clone(), wires, privates: circuit.privates as usize })
     }

@@ -1,0 +1,50 @@
+/* iden3's container, which r1cs, ptau, zkey and wtns files share, and a cursor for what was read of it. */
+#ifndef QN_FILES_IDEN3_H
+#define QN_FILES_IDEN3_H
+
+#include "workloads/bn254/host.h"
+#include "workloads/fflonk/files/kinds.h"
+
+/* Bytes that are yet to be read. Reading past them gives NULL or zeros, and sets `overrun`. */
+struct qn_cursor {
+    const uint8_t *at;
+    uint64_t left;
+    bool overrun;
+};
+
+const uint8_t *qn_skip(struct qn_cursor *cursor, uint64_t count, uint64_t bytes_each);
+void qn_take(struct qn_cursor *cursor, void *to, size_t bytes);
+uint32_t qn_take_u32(struct qn_cursor *cursor);
+uint64_t qn_take_u64(struct qn_cursor *cursor);
+
+/* iden3's description of a field, which must have this prime. */
+quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]);
+
+enum { QN_SECTIONS = 18, QN_HEADER_BYTES = 1024 /* more than any header section has */ };
+
+struct qn_section {
+    uint64_t offset, bytes; /* the offset of a missing one is 0 */
+    void *loaded;           /* from a pipe */
+};
+
+/* The file's sections, by id. They belong to its input. */
+struct qn_iden3 {
+    struct qn_input *input;
+    struct qn_section sections[QN_SECTIONS];
+};
+
+/* Finds the sections of an input that was just opened. Those of a pipe are all loaded. */
+quern_status qn_iden3_scan(struct qn_iden3 *file, struct qn_input *input, enum qn_kind kind);
+
+/* Loads the start of a section, up to `most` bytes. A missing one has none. */
+quern_status qn_section_load(const struct qn_iden3 *file, struct qn_threads *threads, unsigned id,
+                             uint64_t most, struct qn_cursor *cursor);
+
+/* Refuses a section that does not hold exactly `count` items. */
+quern_status qn_section_expect(const struct qn_iden3 *file, unsigned id, uint64_t count, uint64_t bytes_each);
+
+/* Likewise, and lends the items (input.h). The input is a regular file. */
+quern_status qn_section_lend(const struct qn_iden3 *file, unsigned id, uint64_t count, uint64_t bytes_each,
+                             const void **items);
+
+#endif

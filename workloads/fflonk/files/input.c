@@ -1,0 +1,249 @@
+/* A regular file is read with pread, and after each read its size and time must still be what they were when
+ * it was opened. A stream is read in order, with its head kept aside. */
+#include "workloads/fflonk/files/input.h"
+
+#include "support/bits.h"
+#include "support/host.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SHARE_BYTES = 256 << 10, CUT = -1 };
+
+struct qn_loaded {
+    void *memory;
+    uint64_t bytes;
+    struct qn_loaded *next;
+};
+
+/* The inputs that have lent something. Callers hand the addresses back in structs of their own, so only the
+ * address can lead to the file. */
+static struct qn_input *mapped;
+static pthread_mutex_t mapped_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static quern_status fail_to_read(int number) {
+    char cause[128];
+    if (number == ENOMEM)
+        return qn_fail_host_memory();
+    return qn_fail(QUERN_INVALID, "%s", strerror_r(number, cause, sizeof cause));
+}
+
+struct transfer {
+    int descriptor;
+    char *to;
+    uint64_t offset;
+    atomic_int failure; /* an errno, or CUT */
+};
+
+static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct transfer *transfer = user;
+    for (uint64_t done = first; done < end && !transfer->failure;) {
+        const ssize_t more =
+            pread(transfer->descriptor, transfer->to + done, end - done, (off_t)(transfer->offset + done));
+        if (more > 0)
+            done += (uint64_t)more;
+        else if (more == 0 || errno != EINTR)
+            transfer->failure = more ? errno : CUT;
+    }
+}
+
+static quern_status read_file(const struct qn_input *input, struct qn_threads *threads, void *to,
+                              uint64_t offset, uint64_t bytes) {
+    struct transfer transfer = {input->descriptor, to, offset, 0};
+    qn_parallel_for(threads, bytes, SHARE_BYTES, read_share, &transfer);
+    struct stat now;
+    if (transfer.failure > 0 || fstat(input->descriptor, &now) != 0)
+        return fail_to_read(transfer.failure > 0 ? transfer.failure : errno);
+    QN_REQUIRE(!transfer.failure && (uint64_t)now.st_size == input->bytes &&
+                   now.st_mtim.tv_sec == input->modified.tv_sec &&
+                   now.st_mtim.tv_nsec == input->modified.tv_nsec,
+               "the file was rewritten or cut while it was in use");
+    return QUERN_OK;
+}
+
+static int64_t read_pipe(void *user, void *to, size_t bytes) {
+    const struct qn_input *input = user;
+    for (;;) {
+        const ssize_t more = read(input->descriptor, to, bytes);
+        if (more >= 0 || (errno != EINTR && errno != EAGAIN))
+            return more;
+        poll(&(struct pollfd){.fd = input->descriptor, .events = POLLIN}, 1, -1);
+    }
+}
+
+/* Reads until *done is `bytes`, or the stream ends. */
+static quern_status read_stream(const struct qn_input *input, uint8_t *to, uint64_t bytes, uint64_t *done) {
+    for (int64_t more = 1; *done < bytes && more; *done += (uint64_t)more) {
+        const size_t most = qn_min(bytes - *done, SHARE_BYTES);
+        more = input->stream.read(input->stream.user, to + *done, most);
+        if (more < 0 && input->has_descriptor)
+            return fail_to_read(errno);
+        QN_REQUIRE((uint64_t)more <= most, "the reader failed");
+    }
+    return QUERN_OK;
+}
+
+/* Moves on by what there is of `bytes`, in a regular file. */
+static uint64_t advance(struct qn_input *input, uint64_t bytes) {
+    const uint64_t there = qn_min(bytes, input->bytes - input->at);
+    input->at += there;
+    input->overrun |= there < bytes;
+    return there;
+}
+
+static quern_status read_on(struct qn_input *input, struct qn_threads *threads, void *to, uint64_t bytes) {
+    const uint64_t start = input->at;
+    if (!input->stream.read)
+        return read_file(input, threads, to, start, advance(input, bytes));
+    uint64_t done = start < input->head_bytes ? qn_min(bytes, input->head_bytes - start) : 0;
+    if (done)
+        memcpy(to, input->head + start, done);
+    if (input->head_bytes == QN_HEAD_BYTES && !input->overrun) /* otherwise it has ended */
+        QN_TRY(read_stream(input, to, bytes, &done));
+    input->at += done;
+    input->overrun |= done < bytes;
+    return QUERN_OK;
+}
+
+static quern_status read_head(struct qn_input *input) {
+    uint64_t bytes = qn_min(input->bytes, QN_HEAD_BYTES);
+    QN_TRY(input->stream.read ? read_stream(input, input->head, QN_HEAD_BYTES, &bytes)
+                              : read_file(input, NULL, input->head, 0, bytes));
+    input->head_bytes = bytes;
+    QN_REQUIRE(bytes, "the file is empty");
+    return QUERN_OK;
+}
+
+quern_status qn_input_open(struct qn_input *input, const char *path, enum qn_input_kind kind) {
+    input->descriptor = open(path, O_RDONLY | O_CLOEXEC | (kind == QN_REGULAR_FILE ? O_NONBLOCK : 0));
+    /* Node.js gives its children sockets, which cannot be opened anew. */
+    if (input->descriptor < 0 && errno == ENXIO && strcmp(path, "/dev/stdin") == 0)
+        input->descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    input->has_descriptor = input->descriptor >= 0;
+    struct stat facts;
+    if (!input->has_descriptor || fstat(input->descriptor, &facts) != 0)
+        return fail_to_read(errno);
+    if (S_ISREG(facts.st_mode)) {
+        input->bytes = (uint64_t)facts.st_size;
+        input->modified = facts.st_mtim;
+    } else {
+        QN_REQUIRE(kind == QN_FILE_OR_PIPE, "this is not a regular file");
+        input->stream = (quern_reader){read_pipe, input};
+    }
+    return read_head(input);
+}
+
+quern_status qn_input_open_stream(struct qn_input *input, const quern_reader *reader) {
+    input->stream = *reader;
+    return read_head(input);
+}
+
+void qn_input_close(struct qn_input *input) {
+    if (input->mapping) {
+        pthread_mutex_lock(&mapped_lock);
+        struct qn_input **link = &mapped;
+        while (*link != input)
+            link = &(*link)->next_mapped;
+        *link = input->next_mapped;
+        pthread_mutex_unlock(&mapped_lock);
+        munmap((void *)input->mapping, input->bytes);
+    }
+    for (struct qn_loaded *next; input->loaded; input->loaded = next) {
+        next = input->loaded->next;
+        if (input->is_secret && input->loaded->memory)
+            explicit_bzero(input->loaded->memory, input->loaded->bytes);
+        free(input->loaded->memory);
+        free(input->loaded);
+    }
+    if (input->has_descriptor)
+        close(input->descriptor);
+    explicit_bzero(input, sizeof *input);
+}
+
+quern_status qn_input_read(struct qn_input *input, void *to, uint64_t bytes) {
+    return read_on(input, NULL, to, bytes);
+}
+
+quern_status qn_input_skip(struct qn_input *input, uint64_t bytes) {
+    if (!input->stream.read) {
+        advance(input, bytes);
+        return QUERN_OK;
+    }
+    void *unwanted = malloc(SHARE_BYTES);
+    quern_status status = unwanted ? QUERN_OK : qn_fail_host_memory();
+    for (uint64_t done = 0; done < bytes && status == QUERN_OK && !input->overrun; done += SHARE_BYTES)
+        status = qn_input_read(input, unwanted, qn_min(bytes - done, SHARE_BYTES));
+    free(unwanted);
+    return status;
+}
+
+static bool lacks(const struct qn_input *input, uint64_t bytes) {
+    return input->overrun || (!input->stream.read && bytes > input->bytes - input->at);
+}
+
+quern_status qn_input_load(struct qn_input *input, struct qn_threads *threads, uint64_t bytes,
+                           void **memory) {
+    *memory = NULL;
+    if (lacks(input, bytes))
+        return qn_input_skip(input, bytes);
+    struct qn_loaded *loaded = malloc(sizeof *loaded);
+    if (!loaded)
+        return qn_fail_host_memory();
+    *loaded = (struct qn_loaded){.bytes = bytes, .next = input->loaded};
+    input->loaded = loaded;
+    QN_TRY(qn_host_allocate(threads, qn_max(bytes, 1), &loaded->memory));
+    QN_TRY(read_on(input, threads, loaded->memory, bytes));
+    *memory = input->overrun ? NULL : loaded->memory;
+    return QUERN_OK;
+}
+
+static quern_status map(struct qn_input *input) {
+    const void *mapping = mmap(NULL, input->bytes, PROT_READ, MAP_SHARED, input->descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return fail_to_read(errno);
+    input->mapping = mapping;
+    pthread_mutex_lock(&mapped_lock);
+    input->next_mapped = mapped;
+    mapped = input;
+    pthread_mutex_unlock(&mapped_lock);
+    return QUERN_OK;
+}
+
+quern_status qn_input_lend(struct qn_input *input, uint64_t bytes, const void **memory) {
+    if (input->stream.read || lacks(input, bytes))
+        return qn_input_load(input, NULL, bytes, (void **)memory);
+    if (!input->mapping)
+        QN_TRY(map(input));
+    *memory = input->mapping + input->at;
+    return qn_input_skip(input, bytes);
+}
+
+static const struct qn_input *lender_of(const void *memory) {
+    pthread_mutex_lock(&mapped_lock);
+    const struct qn_input *input = mapped;
+    while (input && (uintptr_t)memory - (uintptr_t)input->mapping >= input->bytes)
+        input = input->next_mapped;
+    pthread_mutex_unlock(&mapped_lock);
+    return input;
+}
+
+bool qn_is_lent(const void *memory) {
+    return lender_of(memory) != NULL;
+}
+
+quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
+    const struct qn_input *input = lender_of(from);
+    if (input)
+        return read_file(input, threads, to, (uint64_t)((const uint8_t *)from - input->mapping), bytes);
+    memcpy(to, from, bytes);
+    return QUERN_OK;
+}

@@ -1,0 +1,66 @@
+/* An input file or stream. Its bytes reach us only as copies that the kernel or the stream makes, so a file
+ * that is rewritten or cut while in use gives an error, where a mapping would give other bytes or SIGBUS. */
+#ifndef QN_FILES_INPUT_H
+#define QN_FILES_INPUT_H
+
+#include "quern/formats.h"
+#include "support/error.h"
+#include "support/threads.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the files' arrays are used as they are");
+
+enum { QN_HEAD_BYTES = 128 };
+
+/* Start it as zeros, do not move it, and close it whatever happens. */
+struct qn_input {
+    uint8_t head[QN_HEAD_BYTES]; /* the first bytes, by which to tell what it is; then zeros */
+    size_t head_bytes;
+    uint64_t at;         /* of the next byte to read. In a regular file it may be set */
+    bool overrun;        /* more was asked for than there is */
+    bool is_secret;      /* set this to have what was loaded wiped */
+    quern_reader stream; /* `read` is NULL for a regular file */
+    bool has_descriptor;
+    int descriptor;
+    uint64_t bytes; /* of a regular file when it was opened, as is the next */
+    struct timespec modified;
+    struct qn_loaded *loaded;
+    const uint8_t *mapping;
+    struct qn_input *next_mapped;
+};
+
+enum qn_input_kind { QN_REGULAR_FILE, QN_FILE_OR_PIPE };
+
+/* Both refuse an empty input. */
+quern_status qn_input_open(struct qn_input *input, const char *path, enum qn_input_kind kind);
+quern_status qn_input_open_stream(struct qn_input *input, const quern_reader *reader);
+
+/* Frees what was loaded, and ends what was lent. */
+void qn_input_close(struct qn_input *input);
+
+/* These four move on by `bytes`. If fewer are left they move to the end and set `overrun`, which is no
+ * failure here, as the caller can say what is missing. `to` is then filled only so far, and *memory is NULL.
+ */
+quern_status qn_input_read(struct qn_input *input, void *to, uint64_t bytes);
+quern_status qn_input_skip(struct qn_input *input, uint64_t bytes);
+quern_status qn_input_load(struct qn_input *input, struct qn_threads *threads, uint64_t bytes, void **memory);
+
+/* Loads from a stream. Of a regular file it reads nothing, and gives the place in a mapping: an address for
+ * a large array that may never be needed in host memory. The library must not read it but by qn_lent_copy. */
+quern_status qn_input_lend(struct qn_input *input, uint64_t bytes, const void **memory);
+
+bool qn_is_lent(const void *memory);
+
+/* Copies from what an open input has lent, or from ordinary memory. */
+quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes);
+
+/* Gives the status back. If the file is at fault, its path goes before the message. */
+static inline quern_status qn_blame_file(quern_status status, const char *path) {
+    return status == QUERN_INVALID || status == QUERN_REJECTED
+               ? qn_fail(status, "%s: %s", path, quern_error())
+               : status;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* circom's witness file. */
+#ifndef QN_FILES_WTNS_H
+#define QN_FILES_WTNS_H
+
+#include "workloads/fflonk/files/iden3.h"
+
+/* Loads the `count` values that `user` ("the key") needs. They are plain integers below r, not in Montgomery
+ * form. They belong to the input, which wipes them when it is closed. */
+quern_status qn_wtns_load(struct qn_input *input, const char *path, uint64_t count, const char *user,
+                          quern_fr **values);
+
+#endif
