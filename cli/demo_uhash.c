@@ -30,14 +30,17 @@ enum cli_exit demo_uhash(quern_context *context, json_t *results) {
         return cli_status(status);
 
     const struct cli_hex hash = cli_hex(&result.hash, sizeof result.hash);
+    const char *revision = quern_uhash_revision_name(result.revision);
     cli_end_progress();
     if (!results)
-        printf("\nFind the lowest nonce whose UniversalHash starts with %d zero bits.\n  %" PRIu64
-               " hashes in %.1f ms\n  nonce %" PRIu64 " gives %s\n",
-               DIFFICULTY, result.hashes, 1e3 * result.seconds, result.nonce, hash.text);
-    else if (json_array_append_new(results, json_pack("{ss so ss sf}", "name", "uhash", "nonce",
-                                                      json_sprintf("%" PRIu64, result.nonce), "hash",
-                                                      hash.text, "ms", 1e3 * result.seconds)))
+        printf(
+            "\nFind the lowest nonce whose UniversalHash (revision %s) starts with %d zero bits.\n  %" PRIu64
+            " hashes in %.1f ms\n  nonce %" PRIu64 " gives %s\n",
+            revision, DIFFICULTY, result.hashes, 1e3 * result.seconds, result.nonce, hash.text);
+    else if (json_array_append_new(results,
+                                   json_pack("{ss ss so ss sf}", "name", "uhash", "revision", revision,
+                                             "nonce", json_sprintf("%" PRIu64, result.nonce), "hash",
+                                             hash.text, "ms", 1e3 * result.seconds)))
         cli_out_of_memory();
     return strcmp(hash.text, known_hash) == 0
                ? CLI_DONE

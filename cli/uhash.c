@@ -17,6 +17,7 @@ static struct {
     const char *header, *seed, *address;
     struct cli_number timestamp, nonce, difficulty, start;
     uint64_t count;
+    quern_uhash_function function;
 } given;
 
 static volatile sig_atomic_t stop_signal;
@@ -74,23 +75,34 @@ static json_t *json_nonce(uint64_t nonce) {
     return json_sprintf("%" PRIu64, nonce);
 }
 
+static const char *revision(void) {
+    return quern_uhash_revision_name(given.function.revision);
+}
+
+/* Standard output has the hash alone, for scripts. */
 static enum cli_exit hash(const struct cli *cli, quern_context *context, struct bytes header) {
     quern_uhash_digest digest;
-    const quern_status status = quern_uhash(context, header.data, header.count, given.nonce.value, &digest);
+    const quern_status status =
+        quern_uhash_with(context, given.function, header.data, header.count, given.nonce.value, &digest);
     if (status != QUERN_OK)
         return cli_status(status);
     const struct cli_hex hex = cli_hex(&digest, sizeof digest);
     const unsigned difficulty = (unsigned)given.difficulty.value;
     const bool meets = quern_uhash_meets(&digest, difficulty);
     enum cli_exit code = CLI_DONE;
-    if (cli->json)
-        code = cli_print_json(json_pack("{so ss ss so*}", "nonce", json_nonce(given.nonce.value), "hash",
-                                        hex.text, "device", quern_context_device(context)->id, "meets",
+    if (cli->json) {
+        code = cli_print_json(json_pack("{ss so ss ss so*}", "revision", revision(), "nonce",
+                                        json_nonce(given.nonce.value), "hash", hex.text, "device",
+                                        quern_context_device(context)->id, "meets",
                                         given.difficulty.given ? json_boolean(meets) : NULL),
                               context);
-    else
+    } else {
+        fprintf(stderr, "UniversalHash v4, revision %s\n", revision());
         puts(hex.text);
-    return meets ? code : cli_fail(CLI_NO, "the hash does not start with %u zero bits", difficulty);
+    }
+    return meets ? code
+                 : cli_fail(CLI_NO, "the hash of revision %s does not start with %u zero bits", revision(),
+                            difficulty);
 }
 
 static double rate(void) {
@@ -129,12 +141,14 @@ static enum cli_exit print_search(const struct cli *cli, const quern_context *co
                quern_team_describe(context).size > 1 ? "the team"
                : quern_context_fallback(context)     ? "cpu"
                                                      : device);
+        printf("revision %s\n", revision());
         return CLI_DONE;
     }
-    json_t *keys = json_pack(
-        "{so? ss? so* sI sf sf ss}", "nonce", result.found ? json_nonce(result.nonce) : NULL, "hash",
-        result.found ? hex.text : NULL, "resume", stopped ? json_nonce(result.nonce) : NULL, "hashes",
-        (json_int_t)result.hashes, "seconds", result.seconds, "per_second", rate(), "device", device);
+    json_t *keys =
+        json_pack("{ss so? ss? so* sI sf sf ss}", "revision", revision(), "nonce",
+                  result.found ? json_nonce(result.nonce) : NULL, "hash", result.found ? hex.text : NULL,
+                  "resume", stopped ? json_nonce(result.nonce) : NULL, "hashes", (json_int_t)result.hashes,
+                  "seconds", result.seconds, "per_second", rate(), "device", device);
     if (json_object_update_new(keys, cli_json_device(context)) != 0)
         cli_out_of_memory();
     return cli_print_json(keys, context);
@@ -144,7 +158,7 @@ static enum cli_exit search(const struct cli *cli, quern_context *context, struc
     const uint64_t first = given.start.value, last = first + qn_min(given.count - 1, UINT64_MAX - first);
     const unsigned difficulty = (unsigned)given.difficulty.value;
     quern_uhasher *hasher = NULL;
-    quern_status status = quern_uhasher_create(context, &hasher);
+    quern_status status = quern_uhasher_create_with(context, given.function, &hasher);
     if (status == QUERN_OK)
         status =
             quern_uhash_search_shared(hasher, header.data, header.count, first, last, difficulty, &result);
@@ -157,11 +171,11 @@ static enum cli_exit search(const struct cli *cli, quern_context *context, struc
     if (last < UINT64_MAX)
         snprintf(count, sizeof count, " --count %" PRIu64, last - result.nonce + 1);
     if (status == QUERN_CANCELLED || (status != QUERN_OK && result.nonce > first))
-        code = cli_fail(cli_exit_code(status), "stopped; resume with --start %" PRIu64 "%s", result.nonce,
-                        count);
+        code = cli_fail(cli_exit_code(status), "stopped; resume with --start %" PRIu64 "%s --revision %s",
+                        result.nonce, count, revision());
     if (code == CLI_DONE && !result.found)
-        code = cli_fail(CLI_NO, "no nonce from %" PRIu64 " to %" PRIu64 " has difficulty %u", first, last,
-                        difficulty);
+        code = cli_fail(CLI_NO, "no nonce from %" PRIu64 " to %" PRIu64 " has difficulty %u in revision %s",
+                        first, last, difficulty, revision());
     return code;
 }
 
@@ -215,11 +229,19 @@ static const char *parse_difficulty(const char *text, void *target) {
     return valid ? NULL : "a number of bits from 0 to 256";
 }
 
+static const char *parse_revision(const char *text, void *target) {
+    return quern_uhash_revision_named(text, target) == QUERN_OK
+               ? NULL
+               : "0.4 (for uhash-core 0.2 to 0.4.1) or 0.5.1";
+}
+
 static const struct cli_option options[] = {
     {"header", "HEX", "the bytes before the nonce", parse_any_text, (void *)&given.header},
     {"seed", "HEX", "or a miner's header: its 32 bytes of seed,", cli_parse_text, (void *)&given.seed},
     {"address", "TEXT", "its address", cli_parse_text, (void *)&given.address},
     {"timestamp", "N", "and its timestamp", cli_parse_number, &given.timestamp},
+    {"revision", "0.4|0.5.1", "the release of uhash-core whose function is meant; default 0.4",
+     parse_revision, &given.function.revision},
     {"nonce", "N", "hash: the nonce", cli_parse_number, &given.nonce},
     {"difficulty", "BITS", "the zero bits that the hash must start with; optional for hash", parse_difficulty,
      &given.difficulty},

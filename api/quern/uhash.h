@@ -19,17 +19,39 @@ typedef struct {
     uint8_t bytes[32];
 } quern_uhash_digest;
 
+/* The crate uhash-core has computed different functions under one name. A revision is called after a release.
+ */
+typedef enum {
+    QUERN_UHASH_0_4,   /* of releases 0.2 to 0.4.1; the default */
+    QUERN_UHASH_0_5_1, /* of release 0.5.1 */
+} quern_uhash_revision;
+
+/* "0.4" or "0.5.1"; NULL for a number that is no revision. */
+QUERN_API const char *quern_uhash_revision_name(quern_uhash_revision revision);
+QUERN_API quern_status quern_uhash_revision_named(const char *name, quern_uhash_revision *revision);
+
+/* Which function is computed. All zeros is revision 0.4. */
+typedef struct {
+    quern_uhash_revision revision;
+    /* For tests and emulators, and no proof of work: 32 blocks and 48 rounds in place of 8,192 and 12,288. */
+    bool reduced;
+} quern_uhash_function;
+
 /* A miner's header: the seed, the address without its zero byte, and the timestamp, little-endian. `*bytes`
  * gets its length, which is 40 more than the address's, even if that exceeds the capacity and is refused. */
 QUERN_API quern_status quern_uhash_header(const uint8_t seed[QUERN_UHASH_SEED_BYTES], const char *address,
                                           uint64_t timestamp, void *header, size_t capacity, size_t *bytes);
 
-/* Whether the hash starts with this many zero bits, counted from the top bit of byte 0. */
+/* Whether the hash starts with this many zero bits, counted from the top bit of byte 0. NULL does not. */
 QUERN_API bool quern_uhash_meets(const quern_uhash_digest *hash, unsigned difficulty);
 
-/* One hash. With a NULL context it runs on the CPU, which for one hash is quicker than any card. */
+/* One hash, of revision 0.4 or of a given function. With a NULL context it runs on the CPU, which for one
+ * hash is quicker than any card. */
 QUERN_API quern_status quern_uhash(quern_context *context, const void *header, size_t header_bytes,
                                    uint64_t nonce, quern_uhash_digest *hash);
+QUERN_API quern_status quern_uhash_with(quern_context *context, quern_uhash_function function,
+                                        const void *header, size_t header_bytes, uint64_t nonce,
+                                        quern_uhash_digest *hash);
 
 /* The device memory for so many hashes at once: 2 MiB each. A call on that many nonces never takes more. It
  * takes less if less keeps the device busy, or if less is available, and needs room for only one. */
@@ -39,7 +61,10 @@ QUERN_API uint64_t quern_uhash_need(uint64_t hashes);
  * none before its first call. */
 typedef struct quern_uhasher quern_uhasher;
 
+/* A hasher of revision 0.4, or of a given function. */
 QUERN_API quern_status quern_uhasher_create(quern_context *context, quern_uhasher **hasher);
+QUERN_API quern_status quern_uhasher_create_with(quern_context *context, quern_uhash_function function,
+                                                 quern_uhasher **hasher);
 QUERN_API void quern_uhasher_destroy(quern_uhasher *hasher);
 
 /* How a hasher uses the context's device. */
@@ -59,6 +84,7 @@ QUERN_API quern_status quern_uhash_batch(quern_uhasher *hasher, const void *head
 
 typedef struct {
     bool found;
+    quern_uhash_revision revision; /* the hasher's */
     /* If found, the winner. After a search that found none, the range's last. Otherwise where to resume: none
      * before it wins. */
     uint64_t nonce;
@@ -76,9 +102,9 @@ QUERN_API quern_status quern_uhash_search(quern_uhasher *hasher, const void *hea
                                           uint64_t first, uint64_t last, unsigned difficulty,
                                           quern_uhash_result *result);
 
-/* The same, as a collective call (quern/team.h) with the same arguments on every rank. The ranks take ranges
- * by their speed, and each gets the whole result. `result` is brought up to date every two seconds
- * or sooner. */
+/* The same, as a collective call (quern/team.h) with the same function and arguments on every rank, or else
+ * QUERN_INVALID. The ranks take ranges by their speed, and each gets the whole result. `result` is brought up
+ * to date every two seconds or sooner. */
 QUERN_API quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header,
                                                  size_t header_bytes, uint64_t first, uint64_t last,
                                                  unsigned difficulty, quern_uhash_result *result);

@@ -1,5 +1,5 @@
-/* The encryption round of AES (FIPS 197), by a table in shared memory or by the CPU's instruction. The
- * table's timing depends on the data, so this is for hashing and not for secrets. */
+/* AES (FIPS 197): its key schedule, and its encryption round by a table in shared memory or by the CPU's
+ * instruction. The table's timing depends on the data, so this is for hashing and not for secrets. */
 #ifndef QK_HASH_AES_H
 #define QK_HASH_AES_H
 
@@ -23,8 +23,8 @@ QK_FUNCTION u32 aes_multiply(u32 a, u32 b) {
     return product;
 }
 
-/* The column that MixColumns makes of x's substitute in the first row. */
-QK_FUNCTION u32 aes_table_entry(u32 x) {
+/* The S-box of a byte, from its definition. */
+QK_FUNCTION u32 aes_substitute(u32 x) {
     u32 inverse = 1; /* x^254 */
     QK_NO_UNROLL
     for (u32 bit = 1; bit < 8; bit++) {
@@ -32,7 +32,23 @@ QK_FUNCTION u32 aes_table_entry(u32 x) {
         inverse = aes_multiply(inverse, x);
     }
     const u32 spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
-    const u32 substitute = (spread ^ spread >> 8 ^ 0x63) & 0xFF;
+    return (spread ^ spread >> 8 ^ 0x63) & 0xFF;
+}
+
+/* The round key of AES-128 that follows `key`, for a round from 1 to 8. It reads no table, and is slow. */
+QK_FUNCTION qk_quad aes_next_key(qk_quad key, u32 round) {
+    const u32 rotated = u32_rotate(qk_quad_word(key, 3), 8);
+    u32 x = qk_quad_word(key, 0) ^ 1U << (round - 1);
+    QK_NO_UNROLL
+    for (u32 shift = 0; shift < 32; shift += 8)
+        x ^= aes_substitute(rotated >> shift & 0xFF) << shift;
+    const u32 y = x ^ qk_quad_word(key, 1), z = y ^ qk_quad_word(key, 2);
+    return qk_quad_of(x, y, z, z ^ qk_quad_word(key, 3));
+}
+
+/* The column that MixColumns makes of x's substitute in the first row. */
+QK_FUNCTION u32 aes_table_entry(u32 x) {
+    const u32 substitute = aes_substitute(x);
     return substitute * 0x01010100 ^ aes_double(substitute) * 0x01000001;
 }
 

@@ -15,6 +15,10 @@
 #define UHASH_BLOCK_BYTES 64
 #define UHASH_ROUNDS 12288
 
+/* As quern_uhash_revision numbers them. */
+#define UHASH_0_4 0
+#define UHASH_0_5_1 1
+
 #define UHASH_MAX_ITEMS 256
 #define UHASH_SHARED_BYTES 32768 /* the AES table */
 
@@ -34,7 +38,8 @@ typedef struct {
     u64 first;  /* the nonce of hash 0, with the others after it */
     u32 listed; /* or the mailbox has the nonces */
     u32 hashes, width;
-    u32 blocks, rounds; /* fewer in the known-answer test; blocks are a power of two */
+    u32 revision;
+    u32 blocks, rounds; /* fewer in the reduced function; blocks are a power of two */
     u32 difficulty;
     u32 use_aes, use_sha; /* the CPU's instructions */
     uhash_prefix prefix;

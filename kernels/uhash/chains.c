@@ -1,4 +1,5 @@
 /* UniversalHash v4, in three launches. Buffers: the pads and the mailbox, as args.h lays them out. */
+#include "kernels/uhash/fill.h"
 #include "kernels/uhash/mix.h"
 
 #define UHASH_PAD(chain) uhash_pad_of(QK_BUFFER(0, qk_quad), chain, args.hashes, args.width, args.blocks)
@@ -50,10 +51,12 @@ QK_KERNEL(mix, uhash_args, UHASH_MAX_ITEMS) {
     }
     QK_BARRIER();
     QK_FOR_ITEMS (i) {
+        const uhash_filler by_instruction = {i, busy, table, true},
+                           by_table = {i, busy, table + i % AES_COPIES, false};
         if (i < busy && QK_VECTOR_BYTES != 0 && args.use_aes)
-            uhash_fill(&QK_OWN(packs, i), i, busy, table, true);
+            uhash_fill(&QK_OWN(packs, i), args.revision, by_instruction);
         else if (i < busy)
-            uhash_fill(&QK_OWN(packs, i), i, busy, table + i % AES_COPIES, false);
+            uhash_fill(&QK_OWN(packs, i), args.revision, by_table);
     }
     QK_BARRIER();
     QK_NO_UNROLL

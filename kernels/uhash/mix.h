@@ -1,4 +1,4 @@
-/* The fill and the mix, for a pack of chains: one on a GPU, and one in each lane on a CPU.
+/* The mix, for a pack of chains.
  *
  * Chains take the three functions in the same cyclic order, but begin at different ones. So a chain sits out
  * the first 0, 1 or 2 turns, and in turn t all chains take function t mod 3: waves and vectors never diverge,
@@ -13,17 +13,6 @@
 
 #define UHASH_MOST_DELAY 2
 #define UHASH_NEVER 0x80000000U /* the round of a lane that has no chain */
-
-typedef qk_quad uhash_row[QK_U32_LANES];
-
-typedef struct {
-    uhash_row state[2];
-    u32 round[QK_U32_LANES]; /* starts at minus the delay */
-    u32 at[QK_U32_LANES];    /* that round's block, in quads from pad.start */
-    uhash_pad pad;           /* of lane 0 */
-    u32 chains;
-    u32 blocks;
-} uhash_pack;
 
 /* Only the low 13 bits of the sum count, and the rotated round has none. A lane without a chain reads lane
  * 0's. */
@@ -45,46 +34,6 @@ QK_FUNCTION void uhash_begin(uhash_pack *pack, uhash_pad pad, u32 chains_left, u
         pack->state[0][lane] = seed[0], pack->state[1][lane] = seed[1];
         pack->round[lane] = lane < pack->chains ? 0 - qk_quad_word(seed[2], 0) : UHASH_NEVER;
         uhash_aim(pack, lane);
-    }
-}
-
-QK_FUNCTION qk_quad uhash_expand(qk_quad x, qk_quad key, QK_LOCAL const u32 *table, bool instruction) {
-    QK_UNROLL
-    for (u32 k = 0; k < 4; k++)
-        x = aes_round(x, key, table, instruction);
-    return x;
-}
-
-/* Writes x, y, x, y. A store of half a sector costs a GPU's cache as much as a whole one, so two neighbours
- * write both their blocks together: one the first quad of each sector, and the other the second. */
-QK_FUNCTION void uhash_write_block(QK_GLOBAL qk_quad *to, qk_quad x, qk_quad y, u32 item, u32 callers) {
-#ifdef QK_TRADES
-    const bool odd = item % 2;
-    const qk_quad theirs = qk_trade(qk_quad_choose(odd, x, y), item, callers);
-    const qk_quad first = qk_quad_choose(odd, theirs, x), second = qk_quad_choose(odd, y, theirs);
-    to -= odd ? UHASH_BLOCK_QUADS - 1 : 0;
-    to[0] = first, to[2] = first, to[4] = second, to[6] = second;
-#else
-    (void)item, (void)callers;
-    to[0] = x, to[1] = y, to[2] = x, to[3] = y;
-#endif
-}
-
-/* A block's second quad is the next one's first. `callers` counts the group's items that have a pack. */
-QK_FUNCTION void uhash_fill(const uhash_pack *pack, u32 item, u32 callers, QK_LOCAL const u32 *table,
-                            bool instruction) {
-    const u32 chains = pack->chains, blocks = pack->blocks, stride = pack->pad.stride;
-    QK_GLOBAL qk_quad *to = pack->pad.start;
-    uhash_row latest;
-    for (u32 lane = 0; lane < QK_U32_LANES; lane++)
-        latest[lane] = uhash_expand(pack->state[1][lane], pack->state[0][lane], table, instruction);
-    QK_NO_UNROLL
-    for (u32 block = 0; block < blocks; block++, to += stride) {
-        for (u32 lane = 0; lane < QK_U32_LANES && lane < chains; lane++) {
-            const qk_quad x = latest[lane], y = uhash_expand(x, pack->state[0][lane], table, instruction);
-            uhash_write_block(to + lane * UHASH_BLOCK_QUADS, x, y, item, callers);
-            latest[lane] = y;
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-/* Finds a chain's pad in the layout of args.h. */
+/* Finds a chain's pad in the layout of args.h, and keeps the chains that an item works on. */
 #ifndef QK_UHASH_PAD_H
 #define QK_UHASH_PAD_H
 
@@ -19,5 +19,17 @@ QK_FUNCTION uhash_pad uhash_pad_of(QK_GLOBAL qk_quad *pads, u32 chain, u32 hashe
     pad.stride = (left < width ? left : width) * UHASH_BLOCK_QUADS;
     return pad;
 }
+
+typedef qk_quad uhash_row[QK_U32_LANES];
+
+/* An item's chains: one on a GPU, and one in each lane on a CPU. */
+typedef struct {
+    uhash_row state[2];
+    u32 round[QK_U32_LANES]; /* starts at minus the delay */
+    u32 at[QK_U32_LANES];    /* that round's block, in quads from pad.start */
+    uhash_pad pad;           /* of lane 0 */
+    u32 chains;
+    u32 blocks;
+} uhash_pack;
 
 #endif

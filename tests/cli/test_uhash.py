@@ -10,6 +10,7 @@ import unittest
 from command import ROOT, CommandTest
 
 ANSWERS = json.loads((ROOT / "tests/fixtures/uhash/answers.json").read_text())
+LATER = json.loads((ROOT / "tests/fixtures/uhash/answers-0.5.1.json").read_text())
 HASH, SEARCH = ANSWERS["hash"][4], ANSWERS["search"][0]
 LAST = 2**64 - 1
 
@@ -19,6 +20,14 @@ class Hash(CommandTest):
         for known in (ANSWERS["hash"][8], ANSWERS["hash"][-1]):
             answer = self.answer("uhash", "hash", "--header", known["header"], "--nonce", known["nonce"])
             self.assertEqual((answer["nonce"], answer["hash"]), (known["nonce"], known["hash"]))
+
+    def test_it_says_which_revision_the_hash_is_of(self):
+        for known, revision, more in (HASH, "0.4", []), (LATER["hash"][0], "0.5.1", ["--revision", "0.5.1"]):
+            words = ["uhash", "hash", "--header", known["header"], "--nonce", known["nonce"], *more]
+            answer, done = self.answer(*words), self.quern(*words)
+            self.assertEqual((answer["revision"], answer["hash"]), (revision, known["hash"]))
+            self.assertEqual(done.stdout, known["hash"] + "\n")
+            self.assertIn(f"revision {revision}\n", done.stderr)
 
     def test_hex_may_be_typed_in_any_usual_way(self):
         digits = HASH["header"]
@@ -52,6 +61,7 @@ class Hash(CommandTest):
             ("hash --header 00", "needs --nonce"),
             (f"hash --header 00 --nonce {LAST + 1}", "2^64 - 1"),
             ("hash --header 00 --nonce 1 --start 1", "--start"),
+            ("hash --header 00 --nonce 1 --revision 0.5.0", "or 0.5.1"),
             ("hash --nonce 1", "--header"),
             ("hash --header 00 --timestamp 1 --nonce 1", "either"),
             ("hash --seed 00 --address a --timestamp 1 --nonce 1", "32 bytes, not 1"),
@@ -73,6 +83,14 @@ class Search(CommandTest):
         self.assertEqual((answer["nonce"], answer["hash"]), (SEARCH["nonce"], SEARCH["hash"]))
         self.assertAlmostEqual(answer["per_second"] * answer["seconds"], answer["hashes"])
         self.assertEqual(answer["device_facts"]["id"], answer["device"])
+
+    def test_it_searches_in_the_revision_that_it_names(self):
+        known = LATER["search"][1]
+        words = ["uhash", "search", "--revision", "0.5.1"]
+        words += [word for key in ("header", "start", "difficulty") for word in (f"--{key}", known[key])]
+        answer = self.answer(*words)
+        self.assertEqual((answer["revision"], answer["nonce"]), ("0.5.1", known["nonce"]))
+        self.assertRegex(self.quern(*words).stdout, rf"(?s)hash   {known['hash']}\n.*revision 0.5.1\n")
 
     def test_a_range_without_a_winner_is_a_no(self):
         for words in (
@@ -101,7 +119,7 @@ class Search(CommandTest):
         while b"hashes/s" not in shown:
             shown += os.read(terminal, 4096)
         process.send_signal(signal.SIGINT)
-        while not (resume := re.search(rb"resume with --start (\d+) --count (\d+)\s", shown)):
+        while not (resume := re.search(rb"resume with --start (\d+) --count (\d+) --revision 0.4\s", shown)):
             shown += os.read(terminal, 4096)
         self.assertEqual(process.wait(), -signal.SIGINT)
         self.assertGreater(int(resume[1]), 1000)
@@ -119,9 +137,17 @@ class Others(CommandTest):
         self.assertEqual(first["peak_bytes"], first["in_flight"] << 21)
         self.assertAlmostEqual(first["per_second"] * first["ms"] / 1e3, first["count"])
 
+    def test_each_revision_has_its_own_benchmark_and_tuning(self):
+        words = ["--device", "cpu", "--threads", 1, "--memory-limit", "8M", "--repeat", 1]
+        (result,) = self.answer("bench", "uhash-0.5.1", *words)["results"]
+        self.assertEqual((result["revision"], list(result["tuning"])), ("0.5.1", ["uhash-0.5.1"]))
+        last = ["--header", result["header"], "--nonce", result["count"] - 1, "--revision", "0.5.1"]
+        self.assertEqual(result["last_hash"], self.answer("uhash", "hash", *last)["hash"])
+
     def test_the_demo_finds_its_nonce(self):
         (shown,) = (result for result in self.answer("demo")["results"] if result["name"] == "uhash")
         self.assertEqual((shown["nonce"], shown["hash"]), (SEARCH["nonce"], SEARCH["hash"]))
+        self.assertEqual(shown["revision"], "0.4")
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ static void blake3(uint32_t *value, const uint8_t *data, size_t bytes, size_t ch
     }
 }
 
-static void fill(uint32_t (*pad)[16], uint32_t blocks, const uint32_t *seed) {
+static void fill_0_4(uint32_t (*pad)[16], uint32_t blocks, const uint32_t *seed) {
     uint8_t s[16];
     memcpy(s, seed + 4, sizeof s);
     for (uint32_t b = 0; b <= blocks; b++) {
@@ -139,6 +139,21 @@ static void fill(uint32_t (*pad)[16], uint32_t blocks, const uint32_t *seed) {
             memcpy(pad[b], s, 16), memcpy(pad[b] + 8, s, 16);
         if (b > 0)
             memcpy(pad[b - 1] + 4, s, 16), memcpy(pad[b - 1] + 12, s, 16);
+    }
+}
+
+static void fill_0_5_1(uint32_t (*pad)[16], uint32_t blocks, const uint32_t *seed) {
+    uint8_t keys[64], s[16], constant = 1;
+    memcpy(keys, seed, 16), memcpy(s, seed + 4, sizeof s);
+    for (int i = 16; i < 64; i++) {
+        keys[i] = keys[i - 16] ^ (i % 16 < 4 ? substitute[keys[i / 4 * 4 - 4 + (i + 1) % 4]] : keys[i - 4]);
+        if (i % 16 == 0)
+            keys[i] ^= constant, constant = times_two(constant);
+    }
+    for (size_t quad = 0; quad < 4 * (size_t)blocks; quad++) {
+        for (size_t k = 0; k < 4; k++)
+            aes_round(s, keys + 16 * k);
+        memcpy(pad[quad / 4] + quad % 4 * 4, s, 16);
     }
 }
 
@@ -160,8 +175,8 @@ static void mix(uint32_t *state, uint32_t (*pad)[16], uint32_t blocks, uint32_t 
     }
 }
 
-quern_uhash_digest plain_uhash(const uint8_t *header, size_t bytes, uint64_t nonce, uint32_t blocks,
-                               uint32_t rounds) {
+quern_uhash_digest plain_uhash(quern_uhash_revision revision, const uint8_t *header, size_t bytes,
+                               uint64_t nonce, uint32_t blocks, uint32_t rounds) {
     static uint8_t message[QUERN_UHASH_MAX_HEADER_BYTES + sizeof nonce];
     static uint32_t pad[8192][16];
     uint32_t sum[16] = {[8] = 0x80, [15] = 0x00010000}; /* padded for SHA-256 */
@@ -171,7 +186,7 @@ quern_uhash_digest plain_uhash(const uint8_t *header, size_t bytes, uint64_t non
         const uint64_t suffix = nonce ^ c * 0x9E3779B97F4A7C15;
         memcpy(message + bytes, &suffix, sizeof suffix);
         blake3(state, message, bytes + sizeof suffix, 0, true);
-        fill(pad, blocks, state);
+        (revision == QUERN_UHASH_0_4 ? fill_0_4 : fill_0_5_1)(pad, blocks, state);
         mix(state, pad, blocks, rounds, (nonce + c) % 3);
         for (int i = 0; i < 8; i++)
             sum[i] ^= state[i];
@@ -199,8 +214,11 @@ static uint64_t read_number(const json_t *entry, const char *key) {
     return digits ? strtoull(digits, NULL, 10) : 0;
 }
 
-bool read_uhash_answer(const char *kind, size_t index, struct uhash_answer *answer) {
-    json_t *all = json_load_file(FIXTURES "/uhash/answers.json", 0, NULL);
+bool read_uhash_answer(quern_uhash_revision revision, const char *kind, size_t index,
+                       struct uhash_answer *answer) {
+    json_t *all = json_load_file(revision == QUERN_UHASH_0_4 ? FIXTURES "/uhash/answers.json"
+                                                             : FIXTURES "/uhash/answers-0.5.1.json",
+                                 0, NULL);
     const json_t *entry = json_array_get(json_object_get(all, kind), index);
     assert_true(entry || index > 0);
     if (entry) {

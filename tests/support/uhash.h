@@ -5,10 +5,10 @@
 #include "quern/uhash.h"
 
 /* The function proper has 8,192 blocks and 12,288 rounds. */
-quern_uhash_digest plain_uhash(const uint8_t *header, size_t bytes, uint64_t nonce, uint32_t blocks,
-                               uint32_t rounds);
+quern_uhash_digest plain_uhash(quern_uhash_revision revision, const uint8_t *header, size_t bytes,
+                               uint64_t nonce, uint32_t blocks, uint32_t rounds);
 
-/* An entry of tests/fixtures/uhash/answers.json, which uhash-core computed. */
+/* An entry of tests/fixtures/uhash/answers.json or answers-0.5.1.json, which uhash-core computed. */
 struct uhash_answer {
     uint8_t header[4096];
     size_t bytes;
@@ -18,6 +18,7 @@ struct uhash_answer {
 };
 
 /* `kind` is "hash" or "search". False past the last. */
-bool read_uhash_answer(const char *kind, size_t index, struct uhash_answer *answer);
+bool read_uhash_answer(quern_uhash_revision revision, const char *kind, size_t index,
+                       struct uhash_answer *answer);
 
 #endif

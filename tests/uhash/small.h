@@ -22,8 +22,9 @@ static inline struct qn_shape shape_of(const quern_context *context, uint32_t pa
     return (struct qn_shape){{items, batches, context->facts.has_sha}};
 }
 
-static inline quern_uhash_digest small_uhash(const void *header, size_t bytes, uint64_t nonce) {
-    return plain_uhash(header, bytes, nonce, SMALL_BLOCKS, SMALL_ROUNDS);
+static inline quern_uhash_digest small_uhash(quern_uhash_revision revision, const void *header, size_t bytes,
+                                             uint64_t nonce) {
+    return plain_uhash(revision, header, bytes, nonce, SMALL_BLOCKS, SMALL_ROUNDS);
 }
 
 static inline void assert_same_hash(quern_uhash_digest got, quern_uhash_digest wanted) {

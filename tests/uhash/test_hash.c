@@ -7,19 +7,27 @@ static uint8_t noise[QUERN_UHASH_MAX_HEADER_BYTES + 1];
 static void the_plain_version_gives_uhash_cores_hashes(void **state) {
     (void)state;
     struct uhash_answer answer;
-    for (size_t k = 0; read_uhash_answer("hash", k, &answer); k++)
-        if (answer.bytes > 1016 || answer.nonce == UINT64_MAX)
-            assert_same_hash(plain_uhash(answer.header, answer.bytes, answer.nonce, 8192, 12288),
-                             answer.hash);
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++)
+        for (size_t k = 0; read_uhash_answer(revision, "hash", k, &answer); k++)
+            if (k == 0 || answer.bytes > 1016 || answer.nonce == UINT64_MAX)
+                assert_same_hash(
+                    plain_uhash(revision, answer.header, answer.bytes, answer.nonce, 8192, 12288),
+                    answer.hash);
 }
 
 static void one_hash_is_uhash_cores(void **state) {
     struct uhash_answer answer;
-    for (size_t k = 0; read_uhash_answer("hash", k, &answer); k++) {
-        quern_uhash_digest hash;
-        assert_ok(quern_uhash(k == 0 ? NULL : *state, answer.header, answer.bytes, answer.nonce, &hash));
-        assert_same_hash(hash, answer.hash);
+    quern_uhash_digest hash;
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++) {
+        for (size_t k = 0; read_uhash_answer(revision, "hash", k, &answer); k++) {
+            assert_ok(quern_uhash_with(k == 0 ? NULL : *state, (quern_uhash_function){.revision = revision},
+                                       answer.header, answer.bytes, answer.nonce, &hash));
+            assert_same_hash(hash, answer.hash);
+        }
     }
+    assert_true(read_uhash_answer(QUERN_UHASH_0_4, "hash", 0, &answer));
+    assert_ok(quern_uhash(NULL, answer.header, answer.bytes, answer.nonce, &hash));
+    assert_same_hash(hash, answer.hash);
 }
 
 /* The last answers have one header. */
@@ -29,7 +37,7 @@ static void a_batch_is_uhash_cores(void **state) {
     uint64_t nonces[COUNT];
     quern_uhash_digest hashes[COUNT], wanted[COUNT];
     for (size_t k = 0; k < COUNT; k++) {
-        assert_true(read_uhash_answer("hash", FIRST + k, &answer));
+        assert_true(read_uhash_answer(QUERN_UHASH_0_4, "hash", FIRST + k, &answer));
         nonces[k] = answer.nonce, wanted[k] = answer.hash;
     }
     quern_uhasher *hasher = NULL;
@@ -40,21 +48,37 @@ static void a_batch_is_uhash_cores(void **state) {
     quern_uhasher_destroy(hasher);
 }
 
-static void the_known_answer_is_the_plain_versions(void **state) {
+static void the_known_answers_are_the_plain_versions(void **state) {
     (void)state;
-    const struct qn_uhash_known *known = &qn_uhash_known;
     uint8_t header[QN_UHASH_KNOWN_HEADER_BYTES];
     for (size_t i = 0; i < sizeof header; i++)
         header[i] = (uint8_t)i;
-    uint64_t sum[4] = {0}, words[4];
-    for (uint64_t nonce = -(uint64_t)QN_UHASH_KNOWN_HASHES; nonce != 0; nonce++) {
-        const quern_uhash_digest hash =
-            plain_uhash(header, sizeof header, nonce, known->blocks, known->rounds);
-        memcpy(words, &hash, sizeof words);
-        for (int i = 0; i < 4; i++)
-            sum[i] = 3 * sum[i] + words[i];
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++) {
+        uint64_t sum[4] = {0}, words[4];
+        for (uint64_t nonce = -(uint64_t)QN_UHASH_KNOWN_HASHES; nonce != 0; nonce++) {
+            const quern_uhash_digest hash = plain_uhash(revision, header, sizeof header, nonce, 32, 48);
+            memcpy(words, &hash, sizeof words);
+            for (int i = 0; i < 4; i++)
+                sum[i] = 3 * sum[i] + words[i];
+        }
+        assert_memory_equal(sum, qn_uhash_known_sums[revision], sizeof sum);
     }
-    assert_memory_equal(sum, known->sum, sizeof sum);
+}
+
+/* More nonces than the mailbox of such small pads has room for. */
+static void the_reduced_function_has_32_blocks_and_48_rounds(void **state) {
+    uint64_t nonces[500];
+    quern_uhash_digest hashes[QN_COUNT(nonces)];
+    memcpy(nonces, noise, sizeof nonces);
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++) {
+        quern_uhasher *hasher = NULL;
+        assert_ok(
+            quern_uhasher_create_with(*state, (quern_uhash_function){revision, .reduced = true}, &hasher));
+        assert_ok(quern_uhash_batch(hasher, noise, 5, nonces, QN_COUNT(nonces), hashes));
+        for (size_t k = 0; k < QN_COUNT(nonces); k++)
+            assert_same_hash(hashes[k], plain_uhash(revision, noise, 5, nonces[k], 32, 48));
+        quern_uhasher_destroy(hasher);
+    }
 }
 
 /* The nonces are noise, but for some around the wrap. */
@@ -67,9 +91,12 @@ static void compare(struct qn_uhash_rig *rig, size_t header_bytes, size_t count)
     struct qn_uhash_job job = {
         .nonces = nonces, .last = count - 1, .hashes = hashes, .result = &(quern_uhash_result){0}};
     assert_ok(qn_uhash_prefix(noise, header_bytes, &job.prefix));
-    assert_ok(qn_uhash_sweep(rig, &job));
-    for (size_t k = 0; k < count; k++)
-        assert_same_hash(hashes[k], small_uhash(noise, header_bytes, nonces[k]));
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++) {
+        rig->revision = revision;
+        assert_ok(qn_uhash_sweep(rig, &job));
+        for (size_t k = 0; k < count; k++)
+            assert_same_hash(hashes[k], small_uhash(revision, noise, header_bytes, nonces[k]));
+    }
 }
 
 static void the_nonce_may_lie_anywhere_in_a_block_a_chunk_or_the_tree(void **state) {
@@ -143,10 +170,47 @@ static void bad_arguments_are_refused(void **state) {
                    "at most 1048576 bytes");
     assert_refused(quern_uhash(*state, NULL, 1, 0, &hash), QUERN_INVALID, "NULL");
     assert_refused(quern_uhasher_create(NULL, &hasher), QUERN_INVALID, "context");
+    assert_refused(
+        quern_uhasher_create_with(*state, (quern_uhash_function){.revision = QUERN_UHASH_0_5_1 + 1}, &hasher),
+        QUERN_INVALID, "not a quern_uhash_revision");
+    assert_refused(quern_uhash_revision_named("0.5.0", &result.revision), QUERN_INVALID, "not '0.5.0'");
     assert_ok(quern_uhasher_create(*state, &hasher));
     assert_refused(quern_uhash_batch(hasher, noise, 1, NULL, 1, &hash), QUERN_INVALID, "NULL");
     assert_refused(quern_uhash_search(hasher, noise, 1, 0, 1, 257, &result), QUERN_INVALID, "at most 256");
     assert_refused(quern_uhash_search(hasher, noise, 1, 2, 1, 0, &result), QUERN_INVALID, "after its last");
+    quern_uhasher_destroy(hasher);
+}
+
+static void no_null_crashes(void **state) {
+    quern_uhasher *hasher = NULL;
+    quern_uhash_result result;
+    const uint64_t nonce = 0;
+    uint8_t header[64];
+    size_t bytes = 0;
+    assert_ok(quern_uhasher_create(*state, &hasher));
+    const quern_status statuses[] = {
+        quern_uhash_revision_named(NULL, &result.revision),
+        quern_uhash_revision_named("0.4", NULL),
+        quern_uhash_header(NULL, "", 0, header, sizeof header, &bytes),
+        quern_uhash_header(noise, NULL, 0, header, sizeof header, &bytes),
+        quern_uhash_header(noise, "", 0, NULL, sizeof header, &bytes),
+        quern_uhash_header(noise, "", 0, header, sizeof header, NULL),
+        quern_uhash(NULL, noise, 1, 0, NULL),
+        quern_uhasher_create(*state, NULL),
+        quern_uhasher_prepare(NULL, NULL),
+        quern_uhash_batch(NULL, noise, 1, &nonce, 1, &result.hash),
+        quern_uhash_batch(hasher, NULL, 1, &nonce, 1, &result.hash),
+        quern_uhash_batch(hasher, noise, 1, &nonce, 1, NULL),
+        quern_uhash_search(NULL, noise, 1, 0, 1, 0, &result),
+        quern_uhash_search(hasher, NULL, 1, 0, 1, 0, &result),
+        quern_uhash_search(hasher, noise, 1, 0, 1, 0, NULL),
+        quern_uhash_search_shared(NULL, noise, 1, 0, 1, 0, &result),
+        quern_uhash_search_shared(hasher, NULL, 1, 0, 1, 0, &result),
+        quern_uhash_search_shared(hasher, noise, 1, 0, 1, 0, NULL),
+    };
+    for (size_t k = 0; k < QN_COUNT(statuses); k++)
+        assert_int_equal(statuses[k], QUERN_INVALID);
+    assert_false(quern_uhash_meets(NULL, 0));
     quern_uhasher_destroy(hasher);
 }
 
@@ -158,13 +222,15 @@ int main(void) {
         cmocka_unit_test(the_plain_version_gives_uhash_cores_hashes),
         cmocka_unit_test(one_hash_is_uhash_cores),
         cmocka_unit_test(a_batch_is_uhash_cores),
-        cmocka_unit_test(the_known_answer_is_the_plain_versions),
+        cmocka_unit_test(the_known_answers_are_the_plain_versions),
+        cmocka_unit_test(the_reduced_function_has_32_blocks_and_48_rounds),
         cmocka_unit_test(the_nonce_may_lie_anywhere_in_a_block_a_chunk_or_the_tree),
         cmocka_unit_test(no_shape_changes_a_hash),
         cmocka_unit_test(a_cpu_may_lack_either_kind_of_instruction),
         cmocka_unit_test(a_miners_header_is_seed_address_and_timestamp),
         cmocka_unit_test(difficulty_counts_zeros_from_the_top_of_the_first_byte),
         cmocka_unit_test(bad_arguments_are_refused),
+        cmocka_unit_test(no_null_crashes),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);
 }

@@ -164,7 +164,7 @@ static void the_cross_check_compares_the_hashes_that_lose_too(void **state) {
 
 static int read_answer(void **state) {
     (void)state;
-    return !read_uhash_answer("search", 0, &answer);
+    return !read_uhash_answer(QUERN_UHASH_0_4, "search", 0, &answer);
 }
 
 int main(void) {

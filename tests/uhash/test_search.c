@@ -4,21 +4,27 @@
 static const char header[] = "a header";
 
 /* Each starts a few nonces before its winner, to be quick. */
-static void a_search_finds_uhash_cores_nonce(void **state) {
+static void search_for_known_nonces(quern_context *context, quern_uhash_revision revision) {
     quern_uhasher *hasher = NULL;
     struct uhash_answer answer;
-    assert_ok(quern_uhasher_create(*state, &hasher));
-    for (size_t k = 0; read_uhash_answer("search", k, &answer); k++) {
+    assert_ok(quern_uhasher_create_with(context, (quern_uhash_function){.revision = revision}, &hasher));
+    for (size_t k = 0; read_uhash_answer(revision, "search", k, &answer); k++) {
         quern_uhash_result result;
         assert_ok(quern_uhash_search(hasher, answer.header, answer.bytes, answer.nonce - 5, answer.nonce + k,
                                      answer.difficulty, &result));
         assert_true(result.found && result.nonce == answer.nonce && result.hashes >= 6 && result.seconds > 0);
         assert_same_hash(result.hash, answer.hash);
+        assert_int_equal(result.revision, revision);
         assert_ok(quern_uhash_search(hasher, answer.header, answer.bytes, answer.nonce - 2, answer.nonce - 1,
                                      answer.difficulty, &result));
         assert_true(!result.found && result.nonce == answer.nonce - 1 && result.hashes == 2);
     }
     quern_uhasher_destroy(hasher);
+}
+
+static void a_search_finds_uhash_cores_nonce(void **state) {
+    for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++)
+        search_for_known_nonces(*state, revision);
 }
 
 static quern_status search(struct qn_uhash_rig *rig, uint64_t first, uint64_t last, unsigned difficulty,
@@ -31,7 +37,7 @@ static quern_status search(struct qn_uhash_rig *rig, uint64_t first, uint64_t la
 
 static uint64_t lowest_winner(uint64_t nonce, unsigned difficulty) {
     for (;; nonce++) {
-        const quern_uhash_digest hash = small_uhash(header, sizeof header, nonce);
+        const quern_uhash_digest hash = small_uhash(QUERN_UHASH_0_4, header, sizeof header, nonce);
         if (quern_uhash_meets(&hash, difficulty))
             return nonce;
     }
@@ -47,7 +53,7 @@ static void the_winner_is_the_lowest_of_all_batches(void **state) {
             assert_ok(search(&rig, first, UINT64_MAX, difficulty, &result));
             assert_true(result.found);
             assert_int_equal(result.nonce, winner);
-            assert_same_hash(result.hash, small_uhash(header, sizeof header, winner));
+            assert_same_hash(result.hash, small_uhash(QUERN_UHASH_0_4, header, sizeof header, winner));
             qn_uhash_release(&rig);
         }
     }

@@ -5,13 +5,7 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_IN_BATCH = 28672, /* whose winners fit the mailbox */
-    SPARE_SHARE = 8,       /* this fraction of the free memory is left to the driver and to others */
-};
-_Static_assert(sizeof(u32) + MOST_IN_BATCH * sizeof(uhash_winner) <=
-                   UHASH_CHAINS * UHASH_BLOCKS * UHASH_BLOCK_BYTES / 2,
-               "the mailbox is too small");
+enum { SPARE_SHARE = 8 }; /* this fraction of the free memory is left to the driver and to others */
 
 static uint64_t hash_bytes(uint32_t blocks) {
     return (uint64_t)UHASH_CHAINS * blocks * UHASH_BLOCK_BYTES;
@@ -21,8 +15,11 @@ uint64_t quern_uhash_need(uint64_t hashes) {
     return hashes > UINT64_MAX / hash_bytes(UHASH_BLOCKS) ? UINT64_MAX : hashes * hash_bytes(UHASH_BLOCKS);
 }
 
-struct qn_uhash_rig qn_uhash_rig_on(quern_context *context) {
-    return (struct qn_uhash_rig){.context = context, .blocks = UHASH_BLOCKS, .rounds = UHASH_ROUNDS};
+struct qn_uhash_rig qn_uhash_rig_on(quern_context *context, quern_uhash_function function) {
+    return (struct qn_uhash_rig){.context = context,
+                                 .revision = function.revision,
+                                 .blocks = function.reduced ? QN_UHASH_REDUCED_BLOCKS : UHASH_BLOCKS,
+                                 .rounds = function.reduced ? QN_UHASH_REDUCED_ROUNDS : UHASH_ROUNDS};
 }
 
 quern_status qn_uhash_room(const struct qn_uhash_rig *rig, uint64_t *hashes) {
@@ -65,8 +62,9 @@ static quern_status take(struct qn_uhash_rig *rig, uint64_t hashes) {
 static quern_status take_what_fits(struct qn_uhash_rig *rig, uint64_t wanted) {
     uint64_t room = 0;
     QN_TRY(qn_uhash_room(rig, &room));
+    const uint64_t in_mailbox = (hash_bytes(rig->blocks) / 2 - sizeof(u32)) / sizeof(uhash_winner);
     const uint64_t in_batch =
-        qn_min(MOST_IN_BATCH, rig->context->facts.info.largest_buffer / hash_bytes(rig->blocks));
+        qn_min(in_mailbox, rig->context->facts.info.largest_buffer / hash_bytes(rig->blocks));
     room = qn_min(room, in_batch * rig->shape.values[QN_UHASH_BATCHES]);
     for (uint64_t hashes = qn_max(qn_min(wanted, room), 1);; hashes = hashes * 3 / 4) {
         const quern_status status = take(rig, hashes);

@@ -17,6 +17,9 @@ static const struct qn_shape gpu_shapes[] = {{{64, 2}}, {{128, 2}}, {{192, 2}}, 
 static const struct qn_shape cpu_shapes[] = {{{1, 1, 1}}, {{1, 1, 0}}, {{2, 1, 1}},
                                              {{2, 1, 0}}, {{3, 1, 1}}, {{3, 1, 0}}};
 
+/* Each revision is tuned apart, as their fills load a device differently. */
+static const char *const tuning_names[] = {[QUERN_UHASH_0_4] = "uhash", [QUERN_UHASH_0_5_1] = "uhash-0.5.1"};
+
 struct choices {
     struct qn_shape shapes[MOST_SHAPES];
     struct qn_tuner tuner;
@@ -37,8 +40,10 @@ static struct qn_shape guess(const struct qn_device_facts *facts) {
                                      : (struct qn_shape){{1, 1, facts->has_sha}};
 }
 
-static quern_status measure(void *context, struct qn_shape shape, double *per_second) {
-    struct qn_uhash_rig rig = qn_uhash_rig_on(context);
+static quern_status measure(void *user, struct qn_shape shape, double *per_second) {
+    const struct qn_uhash_rig *tuned = user;
+    struct qn_uhash_rig rig =
+        qn_uhash_rig_on(tuned->context, (quern_uhash_function){.revision = tuned->revision});
     const struct qn_device_facts *facts = &rig.context->facts;
     const uint64_t hashes = in_flight(facts, shape);
     quern_uhash_result result = {0};
@@ -54,17 +59,17 @@ static quern_status measure(void *context, struct qn_shape shape, double *per_se
 }
 
 /* The shapes that the device can run and has room for. */
-static quern_status list_choices(const struct qn_uhash_rig *rig, struct choices *choices) {
+static quern_status list_choices(struct qn_uhash_rig *rig, struct choices *choices) {
     const struct qn_device_facts *facts = &rig->context->facts;
     const struct qn_shape *all = facts->info.is_gpu ? gpu_shapes : cpu_shapes;
     uint64_t room = 0;
     QN_TRY(qn_uhash_room(rig, &room));
-    choices->tuner = (struct qn_tuner){.name = "uhash",
+    choices->tuner = (struct qn_tuner){.name = tuning_names[rig->revision],
                                        .kernel = QN_KERNEL_uhash_chains_mix,
                                        .value_names = {"items", "batches", "sha_instructions"},
                                        .shapes = choices->shapes,
                                        .measure = measure,
-                                       .user = rig->context};
+                                       .user = rig};
     for (size_t k = 0; k < (facts->info.is_gpu ? QN_COUNT(gpu_shapes) : QN_COUNT(cpu_shapes)); k++)
         if (all[k].values[QN_UHASH_ITEMS] <= facts->max_items && in_flight(facts, all[k]) <= room &&
             (facts->has_sha || !all[k].values[QN_UHASH_USE_SHA]))
@@ -77,6 +82,8 @@ static quern_status choose(struct qn_uhash_rig *rig, uint64_t hashes, const quer
     const struct qn_device_facts *facts = &rig->context->facts;
     struct choices choices;
     *shape = guess(facts);
+    if (rig->blocks < UHASH_BLOCKS)
+        return QUERN_OK;
     QN_TRY(list_choices(rig, &choices));
     const size_t count = choices.tuner.count;
     if (count == 0 || qn_tuned(rig->context, &choices.tuner, shape) ||
@@ -89,7 +96,7 @@ static quern_status choose(struct qn_uhash_rig *rig, uint64_t hashes, const quer
 
 quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice) {
     quern_context *context = rig->context;
-    QN_TRY(qn_trust(context, qn_uhash_known_answers));
+    QN_TRY(qn_uhash_trust(rig));
     if (hashes <= rig->capacity || qn_uhash_tuned_rate(rig) > 0)
         return QUERN_OK;
     struct qn_shape shape;
@@ -106,8 +113,9 @@ quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const que
 }
 
 double qn_uhash_tuned_rate(const struct qn_uhash_rig *rig) {
-    const quern_tuning *tuning = qn_tuning_named(rig->context, "uhash");
-    const bool in_shape = tuning && memcmp(tuning->values, rig->shape.values, sizeof tuning->values) == 0 &&
+    const quern_tuning *tuning = qn_tuning_named(rig->context, tuning_names[rig->revision]);
+    const bool in_shape = tuning && rig->blocks == UHASH_BLOCKS &&
+                          memcmp(tuning->values, rig->shape.values, sizeof tuning->values) == 0 &&
                           rig->capacity == in_flight(&rig->context->facts, rig->shape);
     return in_shape ? tuning->per_second : 0;
 }

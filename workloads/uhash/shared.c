@@ -163,7 +163,8 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
                                        uint64_t first, uint64_t last, unsigned difficulty,
                                        quern_uhash_result *result) {
     QN_REQUIRE(hasher, "the hasher is NULL");
-    quern_context *context = qn_uhasher_context(hasher);
+    const struct qn_uhash_rig *rig = qn_uhasher_rig(hasher);
+    quern_context *context = rig->context;
     struct search s = {.hasher = hasher,
                        .header = header,
                        .header_bytes = header_bytes,
@@ -176,7 +177,7 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
     if (s.team.size == 1)
         return quern_uhash_search(hasher, header, header_bytes, first, last, difficulty, result);
     if (result)
-        *result = (quern_uhash_result){.nonce = first};
+        *result = (quern_uhash_result){.revision = rig->revision, .nonce = first};
     const quern_status status = quern_team_run(context, search, &s);
     if (status == QUERN_MISMATCH && result) /* a device that is wrong may have missed a winner */
         result->nonce = first;

@@ -68,6 +68,7 @@ static quern_status start(struct sweep *sweep, struct qn_uhash_batch *batch) {
         .listed = job->nonces != NULL,
         .hashes = (u32)qn_min(qn_min(batch->capacity, sweep->most_in_batch) - 1, after_next) + 1,
         .width = context->facts.info.is_gpu ? GPU_WIDTH : (u32)qn_max(lanes, UHASH_CHAINS),
+        .revision = rig->revision,
         .blocks = rig->blocks,
         .rounds = rig->rounds,
         .difficulty = job->twin ? 0 : job->difficulty,
@@ -134,7 +135,8 @@ static quern_status cross_check(const struct sweep *sweep, u32 count) {
         status = qn_uhash_sweep(job->twin, &again);
     for (u32 k = 0; k < count && status == QUERN_OK; k++)
         if (memcmp(sweep->rig->winners[k].hash, &again.hashes[k], sizeof *again.hashes) != 0)
-            status = qn_fail(QUERN_MISMATCH, "the UniversalHash of nonce %" PRIu64 " differs on %s and on %s",
+            status = qn_fail(QUERN_MISMATCH, "UniversalHash %s of nonce %" PRIu64 " differs on %s and on %s",
+                             quern_uhash_revision_name(sweep->rig->revision),
                              job->nonces ? job->nonces[again.first + k] : again.first + k,
                              sweep->rig->context->facts.info.id, job->twin->context->facts.info.id);
     free(again.hashes);
@@ -206,7 +208,7 @@ quern_status qn_uhash_sweep(struct qn_uhash_rig *rig, const struct qn_uhash_job 
                           .next = job->first,
                           .most_in_batch = qn_divide_up(qn_uhash_expected(job), rig->batch_count),
                           .started = qn_seconds()};
-    *job->result = (quern_uhash_result){.nonce = job->first};
+    *job->result = (quern_uhash_result){.revision = rig->revision, .nonce = job->first};
     const quern_status status = run(&sweep);
     for (struct qn_uhash_batch *batch = rig->batches; batch < rig->batches + rig->batch_count; batch++) {
         if (batch->hashes && quern_stream_wait(batch->stream) == QUERN_OK && job->result->found) {

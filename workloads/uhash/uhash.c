@@ -12,12 +12,20 @@ struct quern_uhasher {
 };
 
 quern_status quern_uhasher_create(quern_context *context, quern_uhasher **hasher) {
+    return quern_uhasher_create_with(context, (quern_uhash_function){0}, hasher);
+}
+
+quern_status quern_uhasher_create_with(quern_context *context, quern_uhash_function function,
+                                       quern_uhasher **hasher) {
     QN_REQUIRE(context && hasher, "a hasher needs a context and somewhere to put it");
+    *hasher = NULL;
+    QN_REQUIRE(quern_uhash_revision_name(function.revision), "%d is not a quern_uhash_revision",
+               (int)function.revision);
     *hasher = malloc(sizeof **hasher);
     if (!*hasher)
         return qn_fail_host_memory();
-    **hasher =
-        (quern_uhasher){qn_uhash_rig_on(context), qn_uhash_rig_on(NULL), qn_uhash_rig_on(context->twin)};
+    **hasher = (quern_uhasher){qn_uhash_rig_on(context, function), qn_uhash_rig_on(NULL, function),
+                               qn_uhash_rig_on(context->twin, function)};
     return QUERN_OK;
 }
 
@@ -30,8 +38,8 @@ void quern_uhasher_destroy(quern_uhasher *hasher) {
     free(hasher);
 }
 
-quern_context *qn_uhasher_context(const quern_uhasher *hasher) {
-    return hasher->own.context;
+const struct qn_uhash_rig *qn_uhasher_rig(const quern_uhasher *hasher) {
+    return &hasher->own;
 }
 
 static quern_status ready_on_cpu(quern_uhasher *hasher, uint64_t hashes, const quern_context *voice,
@@ -76,17 +84,22 @@ quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t
     struct qn_uhash_job job = {
         .nonces = nonces, .last = count - 1, .hashes = hashes, .result = &(quern_uhash_result){0}};
     QN_TRY(qn_uhash_prefix(header, header_bytes, &job.prefix));
-    return count ? run(hasher, &job) : qn_trust(hasher->own.context, qn_uhash_known_answers);
+    return count ? run(hasher, &job) : qn_uhash_trust(&hasher->own);
 }
 
 quern_status quern_uhash(quern_context *context, const void *header, size_t header_bytes, uint64_t nonce,
                          quern_uhash_digest *hash) {
+    return quern_uhash_with(context, (quern_uhash_function){0}, header, header_bytes, nonce, hash);
+}
+
+quern_status quern_uhash_with(quern_context *context, quern_uhash_function function, const void *header,
+                              size_t header_bytes, uint64_t nonce, quern_uhash_digest *hash) {
     QN_REQUIRE(hash, "quern_uhash has nowhere to put the hash");
     quern_context *cpu = NULL;
     quern_uhasher *hasher = NULL;
     if (!context)
         QN_TRY(quern_context_create(&(quern_options){.device = "cpu", .threads = 1}, &cpu));
-    quern_status status = quern_uhasher_create(context ? context : cpu, &hasher);
+    quern_status status = quern_uhasher_create_with(context ? context : cpu, function, &hasher);
     if (status == QUERN_OK)
         status = quern_uhash_batch(hasher, header, header_bytes, &nonce, 1, hash);
     quern_uhasher_destroy(hasher);
@@ -116,7 +129,7 @@ quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_
                                 uint64_t first, uint64_t last, unsigned difficulty,
                                 quern_uhash_result *result) {
     QN_REQUIRE(hasher && result, "quern_uhash_search got a NULL argument");
-    *result = (quern_uhash_result){.nonce = first};
+    *result = (quern_uhash_result){.revision = hasher->own.revision, .nonce = first};
     QN_REQUIRE(difficulty <= QUERN_UHASH_MAX_DIFFICULTY, "a difficulty is at most %d bits, not %u",
                QUERN_UHASH_MAX_DIFFICULTY, difficulty);
     QN_REQUIRE(first <= last, "the range's first nonce, %" PRIu64 ", is after its last, %" PRIu64, first,
@@ -127,7 +140,8 @@ quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_
     if (status == QUERN_OK && result->found)
         status = check_winner(hasher, &job);
     if (status != QUERN_OK) /* and a device that is wrong may have missed a winner */
-        *result = (quern_uhash_result){.nonce = status == QUERN_MISMATCH ? first : result->nonce,
+        *result = (quern_uhash_result){.revision = result->revision,
+                                       .nonce = status == QUERN_MISMATCH ? first : result->nonce,
                                        .hashes = result->hashes,
                                        .seconds = result->seconds};
     return status;

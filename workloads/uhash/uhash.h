@@ -6,7 +6,7 @@
 #include "quern/uhash.h"
 #include "runtime/tune.h"
 
-enum { QN_UHASH_MOST_BATCHES = 4 };
+enum { QN_UHASH_MOST_BATCHES = 4, QN_UHASH_REDUCED_BLOCKS = 32, QN_UHASH_REDUCED_ROUNDS = 48 };
 
 /* The launch shape's values, as the tuner names them. */
 enum { QN_UHASH_ITEMS, QN_UHASH_BATCHES, QN_UHASH_USE_SHA };
@@ -21,6 +21,7 @@ struct qn_uhash_batch {
 /* What a device holds for hashing. */
 struct qn_uhash_rig {
     quern_context *context;
+    quern_uhash_revision revision;
     uint32_t blocks, rounds; /* of a chain */
     struct qn_shape shape;
     uint64_t asked, capacity; /* hashes at once */
@@ -47,8 +48,8 @@ quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *pre
 
 /* rig.c */
 
-/* For the whole function, and holding nothing. */
-struct qn_uhash_rig qn_uhash_rig_on(quern_context *context);
+/* One that holds nothing. */
+struct qn_uhash_rig qn_uhash_rig_on(quern_context *context, quern_uhash_function function);
 
 /* How many hashes at once the context has room for now. */
 quern_status qn_uhash_room(const struct qn_uhash_rig *rig, uint64_t *hashes);
@@ -81,14 +82,16 @@ enum {
     QN_UHASH_KNOWN_HEADER_BYTES = 1020, /* the nonce lies in two chunks */
 };
 
-/* The header is the bytes 0, 1, 2 and so on, and the nonces are the last ones. */
-extern const struct qn_uhash_known {
-    uint32_t blocks, rounds;
-    uint64_t sum[4]; /* of each word of the hashes, as digits in base 3 */
-} qn_uhash_known;
+/* For each revision, the sum of each word of the reduced function's hashes, as digits in base 3. The header
+ * is the bytes 0, 1, 2 and so on, and the nonces are the last ones. */
+extern const uint64_t qn_uhash_known_sums[][4];
 
-qn_test qn_uhash_known_answers;
+/* qn_trust, for the rig's device and revision. */
+quern_status qn_uhash_trust(const struct qn_uhash_rig *rig);
 
-quern_context *qn_uhasher_context(const quern_uhasher *hasher);
+/* uhash.c */
+
+/* The rig on the hasher's own device. */
+const struct qn_uhash_rig *qn_uhasher_rig(const quern_uhasher *hasher);
 
 #endif

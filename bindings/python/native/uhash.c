@@ -7,14 +7,27 @@ static void destroy(void *hasher) {
     quern_uhasher_destroy(hasher);
 }
 
+/* A converter for PyArg_ParseTuple, from a revision's name to a quern_uhash_function. */
+static int to_function(PyObject *object, void *target) {
+    quern_uhash_function *function = target;
+    const char *name = NULL;
+    if (!PyArg_Parse(object, "s", &name))
+        return 0;
+    CALL(ok, NULL, quern_uhash_revision_named(name, &function->revision));
+    return ok;
+}
+
 FUNCTION(uhasher_create) {
+    quern_uhash_function function = {0};
     PyObject *device = NULL;
     struct handle *hasher = NULL;
-    PyObject *capsule = PyArg_ParseTuple(args, "O", &device) ? qn_new_handle(device, destroy, &hasher) : NULL;
+    PyObject *capsule = PyArg_ParseTuple(args, "OO&", &device, to_function, &function)
+                            ? qn_new_handle(device, destroy, &hasher)
+                            : NULL;
     if (!capsule)
         return NULL;
     quern_uhasher *made = NULL;
-    CALL(ok, hasher->device, quern_uhasher_create(hasher->device->context, &made));
+    CALL(ok, hasher->device, quern_uhasher_create_with(hasher->device->context, function, &made));
     hasher->object = made;
     return qn_keep_if(ok, capsule);
 }
@@ -40,10 +53,11 @@ FUNCTION(uhash_header) {
 FUNCTION(uhash) {
     Py_buffer header;
     uint64_t nonce = 0;
+    quern_uhash_function function = {0};
     quern_uhash_digest hash;
-    if (!PyArg_ParseTuple(args, "y*O&", &header, qn_to_u64, &nonce))
+    if (!PyArg_ParseTuple(args, "y*O&O&", &header, qn_to_u64, &nonce, to_function, &function))
         return NULL;
-    CALL(ok, NULL, quern_uhash(NULL, header.buf, (size_t)header.len, nonce, &hash));
+    CALL(ok, NULL, quern_uhash_with(NULL, function, header.buf, (size_t)header.len, nonce, &hash));
     PyBuffer_Release(&header);
     return ok ? PyBytes_FromStringAndSize((const char *)hash.bytes, sizeof hash.bytes) : NULL;
 }

@@ -1,4 +1,7 @@
-"""UniversalHash v4, a memory-hard proof of work."""
+"""UniversalHash v4, a memory-hard proof of work.
+
+A revision is the release of uhash-core whose function is meant: "0.4", which is also that of 0.2, or "0.5.1".
+"""
 
 from typing import NamedTuple
 
@@ -15,9 +18,9 @@ def header(seed: bytes, address: str, timestamp: int) -> bytes:
     return _native.uhash_header(seed, address, timestamp)
 
 
-def digest(header: bytes, nonce: int) -> bytes:
+def digest(header: bytes, nonce: int, *, revision: str = "0.4") -> bytes:
     """One hash, on the CPU, which for one is quicker than any card."""
-    return _native.uhash(header, nonce)
+    return _native.uhash(header, nonce, revision)
 
 
 class Solution(NamedTuple):
@@ -28,9 +31,15 @@ class Solution(NamedTuple):
 class Hasher:
     """Keeps its device memory from one call to the next."""
 
-    def __init__(self, device: Context | str | None = None) -> None:
+    def __init__(self, device: Context | str | None = None, *, revision: str = "0.4") -> None:
         self.context = context_of(device)
-        self._hasher = _native.uhasher_create(self.context._device)
+        self._hasher = _native.uhasher_create(self.context._device, revision)
+        self._revision = revision
+
+    @property
+    def revision(self) -> str:
+        """The revision that all its hashes are of."""
+        return self._revision
 
     def batch(self, header: bytes, nonces: Integers) -> NDArray[np.uint8]:
         """A row of 32 bytes for each nonce."""
