@@ -10,7 +10,7 @@ function(qn_leave_out name why)
   target_sources(quern_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/no_${name}.c)
 endfunction()
 
-target_sources(quern_core PRIVATE list.c driver.c)
+target_sources(quern_core PRIVATE list.c driver.c forked.c table_ring.c)
 foreach(name IN LISTS QUERN_BACKENDS)
   if(name IN_LIST QUERN_WITHOUT)
     qn_leave_out(${name} "it was turned off with QUERN_WITHOUT")

@@ -32,7 +32,8 @@ struct qn_device_facts {
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
-    bool has_aes, has_sha;          /* a CPU's instructions: see kernels/lanes/crypto.h */
+    bool shares_host_memory; /* a GPU whose memory is the host's, so that parking a buffer frees none */
+    bool has_aes, has_sha;   /* a CPU's instructions: see kernels/lanes/crypto.h */
 };
 
 /* A place in device memory. */
@@ -68,6 +69,10 @@ struct qn_backend {
     /* `threads` are the context's, for work on the host. They outlast the device, and may be NULL. */
     quern_status (*open)(unsigned index, struct qn_threads *threads, void **device);
     void (*close)(void *device);
+    /* Optional: brackets a call to another library that gets our device pointers, and expects the device to
+     * be the thread's current one. No other entry is called in between. */
+    quern_status (*make_current)(void *device);
+    void (*restore_current)(void *device);
 
     /* What the driver would hand out now; where it cannot tell, the whole memory. */
     quern_status (*free_bytes)(void *device, uint64_t *bytes);
@@ -110,10 +115,10 @@ struct qn_backend {
 };
 
 /* In the order that "auto" tries them; the CPU is last. A back end that the build left out has only its name
- * and a `count` that says so. */
-extern const struct qn_backend *const qn_backends[];
+ * and a `count` that says so. Only the child of a fork writes to one: see forked.h. */
+extern struct qn_backend *const qn_backends[];
 extern const unsigned qn_backend_count;
-extern const struct qn_backend qn_backend_cpu;
+extern struct qn_backend qn_backend_cpu;
 
 /* A file that the build embedded with qn_embed(), followed by a zero byte. */
 struct qn_image {

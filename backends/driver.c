@@ -1,13 +1,31 @@
-/* dlopen and dlsym over a table of names. */
+/* dlopen and dlsym over a table of names, and the watch for forks that a loaded driver needs. */
 #include "backends/driver.h"
 
+#include "backends/forked.h"
 #include "support/error.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
+
+static atomic_uint drivers; /* that are loaded, or being loaded by some thread */
+
+static void in_child(void) {
+    if (drivers)
+        qn_forsake_drivers();
+}
+
+/* The C library drops the handler if this library is unloaded. */
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, in_child);
+}
 
 quern_status qn_driver_load(const char *const *libraries, const struct qn_symbol *symbols, size_t count,
                             void *functions) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    drivers++;
     for (const char *const *name = libraries; *name; name++) {
         void *library = dlopen(*name, RTLD_LAZY | RTLD_LOCAL);
         if (!library) {
@@ -23,5 +41,6 @@ quern_status qn_driver_load(const char *const *libraries, const struct qn_symbol
         }
         return QUERN_OK;
     }
+    drivers--;
     return QUERN_DEVICE;
 }

@@ -11,7 +11,7 @@ struct qn_symbol {
 };
 
 /* Opens the first of `libraries` (NULL-terminated) that loads, for good, and fills the struct of function
- * pointers at `functions`. */
+ * pointers at `functions`. From then on, the child of a fork can use only the CPU. */
 quern_status qn_driver_load(const char *const *libraries, const struct qn_symbol *symbols, size_t count,
                             void *functions);
 

@@ -232,7 +232,7 @@ static quern_status event_elapsed(void *device, void *start, void *end, double *
     return QUERN_OK;
 }
 
-const struct qn_backend qn_backend_cpu = {
+struct qn_backend qn_backend_cpu = {
     .name = "cpu",
     .native_handles = true,
     .count = count,

@@ -12,22 +12,24 @@ if(QUERN_ALL_TARGETS)
 endif()
 
 # An interpreter's switch should be one indirect jump; by default it is a tree of comparisons.
-set(language -x cu -std=c++17 --jump-table-density=25 -I${PROJECT_SOURCE_DIR})
+set(language -x cu -std=c++17 --jump-table-density=25 -Wno-deprecated-gpu-targets -I${PROJECT_SOURCE_DIR})
 
 # An nvcc that is too old, or that rejects the host compiler, must not break the rest of the build.
 list(SORT targets COMPARE NATURAL)
 list(GET targets 0 oldest)
 list(GET targets -1 newest)
-if(NOT nvcc_works STREQUAL "${QUERN_NVCC} ${newest}")
-  execute_process(COMMAND ${QUERN_NVCC} ${language} -ptx -arch=sm_${newest}
-                          ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
-                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
-  if(failed)
-    message(STATUS "${complaint}")
-    qn_leave_out(cuda "nvcc could not compile for sm_${newest}: install CUDA 12.9 or 13 and build again")
-    return()
-  endif()
-  set(nvcc_works "${QUERN_NVCC} ${newest}" CACHE INTERNAL "")
+if(NOT nvcc_works STREQUAL "${QUERN_NVCC} ${oldest} ${newest}")
+  foreach(target IN ITEMS ${oldest} ${newest})
+    execute_process(COMMAND ${QUERN_NVCC} ${language} -ptx -arch=sm_${target}
+                            ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
+                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
+    if(failed)
+      message(STATUS "${complaint}")
+      qn_leave_out(cuda "nvcc could not compile for sm_${target}: install CUDA 12.9, or from sm_75 on 13, and build again")
+      return()
+    endif()
+  endforeach()
+  set(nvcc_works "${QUERN_NVCC} ${oldest} ${newest}" CACHE INTERNAL "")
 endif()
 
 # Machine code for each target, and PTX of the oldest, which the driver compiles for any later card.
@@ -51,6 +53,9 @@ qn_embed(qn_cuda_images ${images})
 
 target_sources(quern_core PRIVATE cuda.c driver.c)
 execute_process(COMMAND ${QUERN_NVCC} --version OUTPUT_VARIABLE version)
-string(REGEX MATCH "release ([0-9]+)" version "${version}")
-target_compile_definitions(quern_core PRIVATE QN_CUDA_OLDEST_TARGET=${oldest}
-                           QN_CUDA_TOOLKIT_MAJOR=${CMAKE_MATCH_1})
+string(REGEX MATCH "release ([0-9]+)\\.([0-9]+)" version "${version}")
+math(EXPR toolkit "1000 * ${CMAKE_MATCH_1} + 10 * ${CMAKE_MATCH_2}")
+list(TRANSFORM targets REPLACE "[a-z]" "")
+list(JOIN targets "," targets)
+target_compile_definitions(quern_core PRIVATE QN_CUDA_OLDEST_TARGET=${oldest} QN_CUDA_TARGETS=${targets}
+                           QN_CUDA_TOOLKIT=${toolkit})

@@ -2,24 +2,26 @@
  * caller's back, so a host program that uses CUDA itself sees no change. */
 #include "backends/backend.h"
 #include "backends/cuda/driver.h"
+#include "backends/table_ring.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/host.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 extern const struct qn_image qn_cuda_images[QN_MODULE_COUNT];
+extern struct qn_backend qn_backend_cuda;
 
 struct cuda {
     int card;
+    struct qn_device_facts facts;
     void *context;
-    int shared_bytes;
     struct qn_threads *threads;
     uint64_t peers_asked; /* a bit for each card */
     void *modules[QN_MODULE_COUNT];
     void *tables[QN_MODULE_COUNT]; /* each module's qk_table */
     void *functions[QN_KERNEL_COUNT];
+    struct qn_table_ring ring;
 };
 
 static void enter(void *device) {
@@ -35,66 +37,13 @@ static int leave(int result) {
 /* The result of a driver call made within the device's context. */
 #define WITHIN(device, call) (enter(device), leave(call))
 
-static int attribute(int card, int which) {
-    int value = 0;
-    qn_cuda.cuDeviceGetAttribute(&value, which, card);
-    return value;
+static quern_status make_current(void *device) {
+    return qn_cuda_check(qn_cuda.cuCtxPushCurrent(((struct cuda *)device)->context), "select the card");
 }
 
-static quern_status count(unsigned *devices) {
-    QN_TRY(qn_cuda_load());
-    int cards = 0;
-    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGetCount(&cards), "count the cards"));
-    *devices = (unsigned)cards;
-    return cards ? QUERN_OK : qn_fail(QUERN_DEVICE, "the driver finds no card");
-}
-
-static quern_status describe(unsigned index, struct qn_device_facts *facts) {
-    int card = 0, version = 0;
-    size_t memory = 0;
-    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGet(&card, (int)index), "find the card"));
-    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceTotalMem(&memory, card), "read the card's size"));
-    *facts = (struct qn_device_facts){
-        .info = {.is_gpu = true,
-                 .has_doubles = true,
-                 .compute_units = (unsigned)attribute(card, CU_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                 .memory = memory,
-                 .largest_buffer = memory},
-        .max_items = (unsigned)attribute(card, CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-        .shared_bytes = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN),
-        .shared_bytes_per_unit = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_MULTIPROCESSOR),
-    };
-    quern_device_info *info = &facts->info;
-    QN_TRY(
-        qn_cuda_check(qn_cuda.cuDeviceGetName(info->name, sizeof info->name, card), "read the card's name"));
-    qn_cuda.cuDriverGetVersion(&version);
-    const int target =
-        10 * attribute(card, CU_ATTRIBUTE_CAPABILITY_MAJOR) + attribute(card, CU_ATTRIBUTE_CAPABILITY_MINOR);
-    snprintf(info->detail, sizeof info->detail, "sm_%d, driver for CUDA %d.%d", target, version / 1000,
-             version % 1000 / 10);
-    if (target < QN_CUDA_OLDEST_TARGET)
-        return qn_fail(QUERN_DEVICE,
-                       "%s is sm_%d, and this build has code for sm_%d and later; build with "
-                       "-DQUERN_CUDA_TARGETS=%d",
-                       info->name, target, QN_CUDA_OLDEST_TARGET, target);
-    return QUERN_OK;
-}
-
-static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
-    struct cuda *cuda = calloc(1, sizeof *cuda);
-    if (!cuda)
-        return qn_fail_host_memory();
-    int result = qn_cuda.cuDeviceGet(&cuda->card, (int)index);
-    if (result == CU_SUCCESS)
-        result = qn_cuda.cuDevicePrimaryCtxRetain(&cuda->context, cuda->card);
-    if (result != CU_SUCCESS) {
-        free(cuda);
-        return qn_cuda_check(result, "open the card");
-    }
-    cuda->shared_bytes = attribute(cuda->card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN);
-    cuda->threads = threads;
-    *device = cuda;
-    return QUERN_OK;
+static void restore_current(void *device) {
+    (void)device;
+    leave(CU_SUCCESS);
 }
 
 static void close_device(void *device) {
@@ -102,16 +51,48 @@ static void close_device(void *device) {
     for (int m = 0; m < QN_MODULE_COUNT; m++)
         if (cuda->modules[m])
             WITHIN(cuda, qn_cuda.cuModuleUnload(cuda->modules[m]));
-    qn_cuda.cuDevicePrimaryCtxRelease(cuda->card);
+    qn_table_ring_close(&cuda->ring);
+    if (cuda->context)
+        qn_cuda.cuDevicePrimaryCtxRelease(cuda->card);
     free(cuda);
 }
 
+static quern_status set_up(struct cuda *cuda, unsigned index) {
+    void *context = NULL;
+    QN_TRY(qn_cuda_describe(index, &cuda->facts));
+    QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGet(&cuda->card, (int)index), "find the card"));
+    QN_TRY(qn_cuda_check(qn_cuda.cuDevicePrimaryCtxRetain(&context, cuda->card), "open the card"));
+    cuda->context = context;
+    return qn_table_ring_open(&cuda->ring, &qn_backend_cuda, cuda);
+}
+
+static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
+    struct cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return qn_fail_host_memory();
+    cuda->threads = threads;
+    const quern_status status = set_up(cuda, index);
+    if (status == QUERN_OK)
+        *device = cuda;
+    else
+        close_device(cuda);
+    return status;
+}
+
+/* An integrated GPU's driver leaves the page cache out of its figure, though an allocation reclaims it. */
 static quern_status free_bytes(void *device, uint64_t *bytes) {
+    const struct qn_device_facts *facts = &((const struct cuda *)device)->facts;
+    if (facts->shares_host_memory) {
+        *bytes = qn_min(qn_host_memory("").available, facts->info.memory);
+        return QUERN_OK;
+    }
     size_t total = 0;
     return qn_cuda_check(WITHIN(device, qn_cuda.cuMemGetInfo(bytes, &total)), "read the free memory");
 }
 
 static quern_status allocate(void *device, uint64_t bytes, void **memory) {
+    if (((const struct cuda *)device)->facts.shares_host_memory)
+        QN_TRY(qn_host_admit(bytes));
     return qn_cuda_check(WITHIN(device, qn_cuda.cuMemAlloc(memory, bytes)), "allocate");
 }
 
@@ -196,7 +177,7 @@ static quern_status load_kernel(struct cuda *cuda, enum qn_kernel kernel) {
                          "find a module's table"));
     QN_TRY(qn_cuda_check(qn_cuda.cuModuleGetFunction(&function, module, name->entry), "load a kernel"));
     QN_TRY(qn_cuda_check(
-        qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, cuda->shared_bytes),
+        qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)cuda->facts.shared_bytes),
         "give a kernel its shared memory"));
     cuda->functions[kernel] = function;
     return QUERN_OK;
@@ -205,11 +186,8 @@ static quern_status load_kernel(struct cuda *cuda, enum qn_kernel kernel) {
 static quern_status launch_within(struct cuda *cuda, void *stream, const struct qn_launch *work) {
     if (!cuda->functions[work->kernel])
         QN_TRY(load_kernel(cuda, work->kernel));
-    /* The driver stages pageable memory before it returns, so the caller may then change the table. */
-    if (work->table_bytes)
-        QN_TRY(qn_cuda_check(qn_cuda.cuMemcpyHtoDAsync(cuda->tables[qn_kernel_names[work->kernel].module],
-                                                       work->table, work->table_bytes, stream),
-                             "upload a kernel's table"));
+    QN_TRY(
+        qn_table_ring_upload(&cuda->ring, stream, cuda->tables[qn_kernel_names[work->kernel].module], work));
     void *buffers[QK_MAX_BUFFERS];
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
         buffers[k] = address(work->buffers[k]);
@@ -221,9 +199,9 @@ static quern_status launch_within(struct cuda *cuda, void *stream, const struct 
 }
 
 static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
-    enter(device);
+    QN_TRY(make_current(device));
     const quern_status status = launch_within(device, stream, work);
-    leave(CU_SUCCESS);
+    restore_current(device);
     return status;
 }
 
@@ -267,13 +245,15 @@ static quern_status event_elapsed(void *device, void *start, void *end, double *
     return qn_cuda_check(result, "time two events");
 }
 
-const struct qn_backend qn_backend_cuda = {
+struct qn_backend qn_backend_cuda = {
     .name = "cuda",
     .native_handles = true,
-    .count = count,
-    .describe = describe,
+    .count = qn_cuda_count,
+    .describe = qn_cuda_describe,
     .open = open_device,
     .close = close_device,
+    .make_current = make_current,
+    .restore_current = restore_current,
     .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,

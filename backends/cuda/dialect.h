@@ -25,9 +25,16 @@ __constant__ __align__(16) u8 qk_table[QK_MAX_TABLE_BYTES];
 }
 extern __shared__ __align__(16) u8 qk_shared[];
 
+/* Lets a kernel take the address of its arguments without a copy of them. */
+#if __CUDA_ARCH__ >= 700
+#define QK_GRID_CONSTANT __grid_constant__
+#else
+#define QK_GRID_CONSTANT
+#endif
+
 #define QK_KERNEL(name, Args, max_items)                                                                     \
     extern "C" __global__ void __launch_bounds__(max_items)                                                  \
-        qk_##name(const qk_buffers qk_buffer, const __grid_constant__ Args args)
+        qk_##name(const qk_buffers qk_buffer, const QK_GRID_CONSTANT Args args)
 
 #define QK_BUFFER(k, T) ((T *)qk_buffer.at[k])
 #define QK_TABLE(T) ((const T *)qk_table)

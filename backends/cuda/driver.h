@@ -3,15 +3,30 @@
 #ifndef QN_CUDA_DRIVER_H
 #define QN_CUDA_DRIVER_H
 
-#include "quern/device.h"
+#include "backends/backend.h"
 
 enum {
     CU_SUCCESS = 0,
     CU_ERROR_OUT_OF_MEMORY = 2,
+    CU_ERROR_NOT_INITIALIZED = 3,
     CU_ERROR_NO_DEVICE = 100,
+    CU_ERROR_CONTAINED = 226,
+    CU_ERROR_ILLEGAL_ADDRESS = 700,
+    CU_ERROR_LAUNCH_TIMEOUT = 702,
+    CU_ERROR_ASSERT = 710,
+    CU_ERROR_HARDWARE_STACK = 714,
+    CU_ERROR_ILLEGAL_INSTRUCTION = 715,
+    CU_ERROR_MISALIGNED_ADDRESS = 716,
+    CU_ERROR_INVALID_ADDRESS_SPACE = 717,
+    CU_ERROR_INVALID_PC = 718,
+    CU_ERROR_LAUNCH_FAILED = 719,
+    CU_ERROR_TENSOR_MEMORY_LEAK = 721,
+    CU_ERROR_MPS_CLIENT_TERMINATED = 810,
+    CU_ERROR_EXTERNAL_DEVICE = 911,
 
     CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
     CU_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    CU_ATTRIBUTE_INTEGRATED = 18,
     CU_ATTRIBUTE_CAPABILITY_MAJOR = 75,
     CU_ATTRIBUTE_CAPABILITY_MINOR = 76,
     CU_ATTRIBUTE_SHARED_PER_MULTIPROCESSOR = 81,
@@ -73,11 +88,11 @@ struct qn_cuda_driver {
     QN_CUDA_FUNCTIONS(QN_CUDA_POINTER)
 };
 
-/* Filled, once, by a qn_cuda_load that succeeds. */
+/* Filled, once, by a qn_cuda_count that succeeds. */
 extern struct qn_cuda_driver qn_cuda;
 
-/* Loads and starts the driver the first time, and gives that outcome each time. */
-quern_status qn_cuda_load(void);
+quern_status qn_cuda_count(unsigned *devices);
+quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts);
 
 /* A driver's result as a status, with "could not `doing`" as its message. */
 quern_status qn_cuda_check(int result, const char *doing);

@@ -2,6 +2,7 @@
  * program that uses HIP itself sees no change. */
 #include "backends/hip/driver.h"
 #include "backends/hip/frame.h"
+#include "backends/table_ring.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/host.h"
@@ -9,17 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TABLE_SLOTS = 4 };
+extern struct qn_backend qn_backend_hip;
 
 struct hip {
     int card, callers_card;
     const struct qn_image *images;
     qn_hip_module modules[QN_MODULE_COUNT];
     qn_hip_function functions[QN_KERNEL_COUNT];
-    /* A table waits in the next slot of `staged`, which is pinned, until the stream copies it to `table`. */
-    unsigned char *staged, *table;
-    qn_hip_event copied[TABLE_SLOTS];
-    unsigned next_slot;
+    void *table; /* on the device */
+    struct qn_table_ring ring;
 };
 
 static unsigned enter(struct hip *hip) {
@@ -37,18 +36,22 @@ static unsigned leave(const struct hip *hip, unsigned result) {
 /* The result of a call made with the device's card current. */
 #define WITHIN(device, call) (enter(device) == qn_hipSuccess ? leave(device, call) : qn_hipErrorNoDevice)
 
+static quern_status make_current(void *device) {
+    return qn_hip_check(enter(device), "select the card");
+}
+
+static void restore_current(void *device) {
+    leave(device, qn_hipSuccess);
+}
+
 static void close_device(void *device) {
     struct hip *hip = device;
     for (int m = 0; m < QN_MODULE_COUNT; m++)
         if (hip->modules[m])
             WITHIN(hip, qn_hip.ModuleUnload(hip->modules[m]));
-    for (int slot = 0; slot < TABLE_SLOTS; slot++)
-        if (hip->copied[slot])
-            WITHIN(hip, qn_hip.EventDestroy(hip->copied[slot]));
+    qn_table_ring_close(&hip->ring);
     if (hip->table)
         WITHIN(hip, qn_hip.Free(hip->table));
-    if (hip->staged)
-        WITHIN(hip, qn_hip.HostFree(hip->staged));
     free(hip);
 }
 
@@ -88,14 +91,10 @@ static void unpin_in_place(void *device, void *host) {
 
 static quern_status set_up(struct hip *hip) {
     QN_TRY(qn_hip_find_code(hip->card, &hip->images));
-    void *table = NULL, *staged = NULL, *unused = NULL;
+    void *table = NULL;
     QN_TRY(allocate(hip, QK_MAX_TABLE_BYTES, &table));
     hip->table = table;
-    QN_TRY(pin(hip, (uint64_t)TABLE_SLOTS * QK_MAX_TABLE_BYTES, &staged, &unused));
-    hip->staged = staged;
-    for (int slot = 0; slot < TABLE_SLOTS; slot++)
-        QN_TRY(qn_hip_check(WITHIN(hip, qn_hip.EventCreate(&hip->copied[slot])), "make an event"));
-    return QUERN_OK;
+    return qn_table_ring_open(&hip->ring, &qn_backend_hip, hip);
 }
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
@@ -158,24 +157,10 @@ static quern_status load_kernel(struct hip *hip, enum qn_kernel kernel) {
     return QUERN_OK;
 }
 
-/* Waiting for an event that was never recorded returns at once. */
-static quern_status upload_table(struct hip *hip, qn_hip_stream stream, const struct qn_launch *work) {
-    const size_t slot = hip->next_slot++ % TABLE_SLOTS;
-    unsigned char *staged = hip->staged + slot * QK_MAX_TABLE_BYTES;
-    QN_TRY(qn_hip_check(qn_hip.EventSynchronize(hip->copied[slot]), "finish its work"));
-    memcpy(staged, work->table, work->table_bytes);
-    QN_TRY(qn_hip_check(
-        qn_hip.MemcpyAsync(hip->table, staged, work->table_bytes, qn_hipMemcpyHostToDevice, stream),
-        "upload a kernel's table"));
-    return qn_hip_check(qn_hip.EventRecord(hip->copied[slot], stream), "record an event");
-}
-
 /* ROCm 5 takes a kernel's arguments only as one block, through `extra`. */
 static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const struct qn_launch *work) {
     if (!hip->functions[work->kernel])
         QN_TRY(load_kernel(hip, work->kernel));
-    if (work->table_bytes)
-        QN_TRY(upload_table(hip, stream, work));
     struct {
         struct qk_frame frame;
         unsigned char args[QK_MAX_ARGS_BYTES];
@@ -198,9 +183,11 @@ static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const s
 }
 
 static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
-    QN_TRY(qn_hip_check(enter(device), "select the card"));
+    struct hip *hip = device;
+    QN_TRY(qn_table_ring_upload(&hip->ring, stream, hip->table, work));
+    QN_TRY(make_current(device));
     const quern_status status = launch_within(device, stream, work);
-    leave(device, qn_hipSuccess);
+    restore_current(device);
     return status;
 }
 
@@ -245,13 +232,15 @@ static quern_status event_elapsed(void *device, void *start, void *end, double *
     return qn_hip_check(result, "time two events");
 }
 
-const struct qn_backend qn_backend_hip = {
+struct qn_backend qn_backend_hip = {
     .name = "hip",
     .native_handles = true,
     .count = qn_hip_count,
     .describe = qn_hip_describe,
     .open = open_device,
     .close = close_device,
+    .make_current = make_current,
+    .restore_current = restore_current,
     .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,

@@ -6,4 +6,4 @@ endforeach()
 qn_embed(qn_opencl_modules ${texts})
 qn_embed(qn_opencl_dialect ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h)
 
-target_sources(quern_core PRIVATE devices.c opencl.c program.c)
+target_sources(quern_core PRIVATE devices.c kernels.c opencl.c program.c)

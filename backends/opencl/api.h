@@ -50,10 +50,13 @@ typedef struct _cl_event *cl_event;
     X(DEVICE_VERSION, 0x102F) \
     X(DEVICE_PLATFORM, 0x1031) \
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
     X(CONTEXT_PLATFORM, 0x1084) \
     X(PROGRAM_BINARY_SIZES, 0x1165) \
     X(PROGRAM_BINARIES, 0x1166) \
     X(PROGRAM_BUILD_LOG, 0x1183) \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0) \
+    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2) \
     X(PROFILING_COMMAND_END, 0x1283)
 
 /* How each enqueueing function ends: the events to wait for, and the event that it gives. */
@@ -95,6 +98,7 @@ typedef struct _cl_event *cl_event;
     X(int32_t, GetProgramBuildInfo, (cl_program, cl_device_id, QN_CL_QUERY)) \
     X(int32_t, ReleaseProgram, (cl_program)) \
     X(cl_kernel, CreateKernel, (cl_program, const char *, int32_t *)) \
+    X(int32_t, GetKernelWorkGroupInfo, (cl_kernel, cl_device_id, QN_CL_QUERY)) \
     X(int32_t, ReleaseKernel, (cl_kernel)) \
     X(int32_t, SetKernelArg, (cl_kernel, uint32_t, size_t, const void *)) \
     X(int32_t, EnqueueNDRangeKernel, (cl_command_queue, cl_kernel, uint32_t, const size_t *, const size_t *, \

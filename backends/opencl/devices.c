@@ -6,12 +6,11 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_PLATFORMS = 16,
     MAX_DEVICES = 64,
-    /* A kernel's own limit is known only once it is built. GPUs run this many whatever its registers. */
-    MAX_ITEMS = 256,
     /* NVIDIA counts a few bytes of its own against each kernel's local memory. */
     NVIDIA_LOCAL_RESERVE = 256,
 };
@@ -118,10 +117,18 @@ static const char *obstacle(const struct qn_cl_identity *identity) {
 }
 
 static unsigned max_items(cl_device_id device) {
-    size_t by_dimension[8] = {MAX_ITEMS};
+    size_t by_dimension[8] = {QN_CL_MAX_ITEMS};
     qn_cl.GetDeviceInfo(device, QN_CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof by_dimension, by_dimension, NULL);
     const uint64_t most = qn_min(by_dimension[0], number(device, QN_CL_DEVICE_MAX_WORK_GROUP_SIZE));
-    return (unsigned)qn_bit(qn_log2(qn_min(most, MAX_ITEMS) | 1));
+    return (unsigned)qn_bit(qn_log2(qn_min(most, QN_CL_MAX_ITEMS) | 1));
+}
+
+/* Drivers say "unified" also of memory that the firmware has set aside, which is not the host's. That shows
+ * only where it is larger than what is left. */
+static bool shares_host_memory(cl_device_id device) {
+    return is_gpu(device) && number(device, QN_CL_DEVICE_HOST_UNIFIED_MEMORY) &&
+           number(device, QN_CL_DEVICE_GLOBAL_MEM_SIZE) <=
+               (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
 }
 
 quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
@@ -142,6 +149,7 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
         .max_items = max_items(device),
         .shared_bytes = local_bytes - (identity.takes_ptx ? NVIDIA_LOCAL_RESERVE : 0),
         .shared_bytes_per_unit = local_bytes, /* at least: OpenCL does not tell */
+        .shares_host_memory = shares_host_memory(device),
     };
     snprintf(facts->info.name, sizeof facts->info.name, "%s", identity.name);
     snprintf(facts->info.detail, sizeof facts->info.detail, "%s, driver %s", identity.platform_name,

@@ -1,6 +1,6 @@
 /* The kernel dialect (kernels/dialect.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
  * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX,
- * and QK_ROLLED for a device that is no GPU. */
+ * QK_ROLLED for a device that is no GPU, and QK_FOLD for a kernel that may have too few work-items. */
 #define QK_OPENCL 1
 #define QK_VECTOR_BYTES 0
 
@@ -49,6 +49,15 @@
 #define QK_BARRIER() ((void)0)
 #define QK_PRIVATE(T, x) T x[256]
 #define QK_OWN(x, i) (x)[i]
+#elif defined(QK_FOLD)
+/* A work-item runs up to QK_FOLD items in each phase. Their number comes in the same way. */
+#define QK_ITEMS ((uint)get_global_offset(0))
+#define QK_FOR_ITEMS(i)                                                                                      \
+    QK_NO_UNROLL                                                                                             \
+    for (uint i = (uint)get_local_id(0); i < QK_ITEMS; i += (uint)get_local_size(0))
+#define QK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define QK_PRIVATE(T, x) T x[QK_FOLD]
+#define QK_OWN(x, i) (x)[(i) / (uint)get_local_size(0)]
 #else
 #define QK_ITEMS ((uint)get_local_size(0))
 #define QK_FOR_ITEMS(i) for (uint i = (uint)get_local_id(0), qk_once = 1; qk_once; qk_once = 0, (void)i)

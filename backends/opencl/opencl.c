@@ -5,10 +5,9 @@
 #include "support/bits.h"
 #include "support/host.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-extern const struct qn_image qn_opencl_modules[];
 
 enum { TABLE_SLOTS = 4, PIECE_BYTES = 1 << 30, PATTERN_BYTES = 16 };
 
@@ -21,11 +20,10 @@ struct table_slot {
 
 struct device {
     struct qn_cl_identity identity;
-    quern_device_info info;
+    struct qn_device_facts facts;
     cl_context context;
     cl_command_queue chores; /* for allocating and pinning, which must not wait behind a stream's work */
-    cl_program programs[QN_MODULE_COUNT];
-    cl_kernel kernels[QN_KERNEL_COUNT];
+    struct qn_cl_kernels built;
     struct table_slot tables[TABLE_SLOTS];
     unsigned next_table;
 };
@@ -54,18 +52,19 @@ static quern_status check_allocation(int32_t code, uint64_t bytes, const char *w
     return qn_cl_check(code, "allocate memory");
 }
 
-/* Drivers find room for a buffer when a command first uses it, so this uses it. A CPU's driver takes the
- * host's memory, a page at a time as it is touched. */
+/* Drivers find room for a buffer when a command first uses it, so this uses it. The driver of a CPU or of an
+ * integrated GPU takes the host's memory, a page at a time as it is touched. */
 static quern_status create_buffer(struct device *device, uint64_t flags, uint64_t bytes, cl_mem *buffer) {
-    if (!device->info.is_gpu)
+    const bool on_host = !device->facts.info.is_gpu || device->facts.shares_host_memory;
+    if (on_host)
         QN_TRY(qn_host_admit(bytes));
     int32_t code = 0;
     cl_mem fresh = qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code);
     QN_TRY(check_allocation(code, bytes, "device memory"));
     const uint8_t zero = 0;
     cl_event touched = NULL;
-    code = qn_cl.EnqueueFillBuffer(device->chores, fresh, &zero, 1, 0, device->info.is_gpu ? 1 : bytes, 0,
-                                   NULL, &touched);
+    code =
+        qn_cl.EnqueueFillBuffer(device->chores, fresh, &zero, 1, 0, on_host ? bytes : 1, 0, NULL, &touched);
     /* A command that fails once it is queued gives no cause, and this one can lack only memory. */
     if (code == 0 && retire(&touched) != 0)
         code = QN_CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -77,7 +76,9 @@ static quern_status create_buffer(struct device *device, uint64_t flags, uint64_
 }
 
 static quern_status free_bytes(void *handle, uint64_t *bytes) {
-    *bytes = ((const struct device *)handle)->info.memory;
+    const struct qn_device_facts *facts = &((const struct device *)handle)->facts;
+    *bytes =
+        qn_min(facts->info.memory, facts->shares_host_memory ? qn_host_memory("").available : UINT64_MAX);
     return QUERN_OK;
 }
 
@@ -142,12 +143,7 @@ static void close_device(void *handle) {
         if (device->tables[i].memory)
             qn_cl.ReleaseMemObject(device->tables[i].memory);
     }
-    for (size_t i = 0; i < QN_KERNEL_COUNT; i++)
-        if (device->kernels[i])
-            qn_cl.ReleaseKernel(device->kernels[i]);
-    for (size_t i = 0; i < QN_MODULE_COUNT; i++)
-        if (device->programs[i])
-            qn_cl.ReleaseProgram(device->programs[i]);
+    qn_cl_release_kernels(&device->built);
     if (device->chores)
         qn_cl.ReleaseCommandQueue(device->chores);
     if (device->context)
@@ -156,15 +152,14 @@ static void close_device(void *handle) {
 }
 
 static quern_status set_up(struct device *device, unsigned index) {
-    struct qn_device_facts facts;
-    QN_TRY(qn_cl_describe(index, &facts));
-    device->info = facts.info;
+    QN_TRY(qn_cl_describe(index, &device->facts));
     qn_cl_identify(index, &device->identity);
     const intptr_t properties[] = {QN_CL_CONTEXT_PLATFORM, (intptr_t)device->identity.platform, 0};
     int32_t code = 0;
     device->context = qn_cl.CreateContext(properties, 1, &device->identity.device, NULL, NULL, &code);
     if (code == QN_CL_OUT_OF_RESOURCES || code == QN_CL_OUT_OF_HOST_MEMORY)
-        return qn_fail(QUERN_NO_MEMORY, "%s has too little free memory to be opened", facts.info.name);
+        return qn_fail(QUERN_NO_MEMORY, "%s has too little free memory to be opened",
+                       device->facts.info.name);
     QN_TRY(qn_cl_check(code, "open the device"));
     device->chores = qn_cl.CreateCommandQueue(device->context, device->identity.device, 0, &code);
     QN_TRY(qn_cl_check(code, "create a queue"));
@@ -242,21 +237,6 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return start(stream, code, "fill a buffer");
 }
 
-static quern_status find_kernel(struct device *device, enum qn_kernel id, cl_kernel *kernel) {
-    if (!device->kernels[id]) {
-        const struct qn_kernel_name *name = &qn_kernel_names[id];
-        cl_program *program = &device->programs[name->module];
-        if (!*program)
-            QN_TRY(qn_cl_build(device->context, &device->identity, name->module_name,
-                               (const char *)qn_opencl_modules[name->module].start, program));
-        int32_t code = 0;
-        device->kernels[id] = qn_cl.CreateKernel(*program, name->entry, &code);
-        QN_TRY(qn_cl_check(code, "find a kernel"));
-    }
-    *kernel = device->kernels[id];
-    return QUERN_OK;
-}
-
 /* In the order of QK_KERNEL in dialect.h. */
 static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *launch, cl_mem table) {
     _Static_assert(QK_MAX_BUFFERS == 4, "dialect.h names each buffer");
@@ -284,9 +264,16 @@ static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *laun
 static quern_status launch_kernel(void *handle, void *stream, const struct qn_launch *launch) {
     struct device *device = handle;
     struct table_slot *slot = &device->tables[device->next_table];
-    cl_kernel kernel = NULL;
-    QN_TRY(find_kernel(device, launch->kernel, &kernel));
-    QN_TRY(set_arguments(kernel, launch, launch->table_bytes ? slot->memory : NULL));
+    const char *name = qn_kernel_names[launch->kernel].name;
+    const struct qn_cl_kernel *kernel = NULL;
+    QN_TRY(qn_cl_find_kernel(&device->built, device->context, &device->identity, launch, &kernel));
+    const uint64_t local_bytes = kernel->local_bytes + launch->shared_bytes;
+    if (local_bytes > device->facts.shared_bytes_per_unit)
+        return qn_fail(QUERN_DEVICE,
+                       "as its driver built it, kernel %s needs %" PRIu64
+                       " bytes of local memory, and %s has %u; use another device",
+                       name, local_bytes, device->facts.info.name, device->facts.shared_bytes_per_unit);
+    QN_TRY(set_arguments(kernel->handle, launch, launch->table_bytes ? slot->memory : NULL));
     if (launch->table_bytes) {
         device->next_table = (device->next_table + 1) % TABLE_SLOTS;
         QN_TRY(qn_cl_check(retire(&slot->done), "run a kernel"));
@@ -294,14 +281,15 @@ static quern_status launch_kernel(void *handle, void *stream, const struct qn_la
         QN_TRY(upload(device, stream, (struct qn_span){slot->memory, 0}, slot->staged, launch->table_bytes));
     }
     const bool serial = device->identity.serial;
-    const size_t items = launch->items, local = serial ? 1 : items, global = local * launch->groups;
+    const size_t items = launch->items, local = serial ? 1 : qn_divide_up(items, kernel->fold),
+                 global = local * launch->groups;
     const int32_t code =
-        qn_cl.EnqueueNDRangeKernel(stream, kernel, 1, serial ? &items : NULL, &global, &local, 0, NULL,
-                                   launch->table_bytes ? &slot->done : NULL);
+        qn_cl.EnqueueNDRangeKernel(stream, kernel->handle, 1, serial || kernel->fold > 1 ? &items : NULL,
+                                   &global, &local, 0, NULL, launch->table_bytes ? &slot->done : NULL);
     if (code != 0) {
         qn_cl.Finish(stream); /* the slot counts as free, so its upload must be over */
-        return qn_fail(QUERN_DEVICE, "OpenCL could not launch %s in groups of %zu (error %d)",
-                       qn_kernel_names[launch->kernel].name, items, code);
+        return qn_fail(QUERN_DEVICE, "OpenCL could not launch %s in groups of %zu (error %d)", name, items,
+                       code);
     }
     return start(stream, 0, "launch a kernel");
 }
@@ -379,7 +367,7 @@ static quern_status event_elapsed(void *device, void *first, void *second, doubl
     return QUERN_OK;
 }
 
-const struct qn_backend qn_backend_opencl = {
+struct qn_backend qn_backend_opencl = {
     .name = "opencl",
     .count = qn_cl_count,
     .describe = qn_cl_describe,

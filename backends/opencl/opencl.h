@@ -6,6 +6,8 @@
 #include "backends/opencl/api.h"
 #include "support/error.h"
 
+enum { QN_CL_LOG_MAX_ITEMS = 8, QN_CL_MAX_ITEMS = 1 << QN_CL_LOG_MAX_ITEMS };
+
 /* devices.c */
 
 /* The ICD loader's functions, once qn_cl_count has succeeded. */
@@ -32,8 +34,31 @@ static inline quern_status qn_cl_check(int32_t code, const char *doing) {
 
 /* program.c */
 
-/* Builds a module for the context's one device, or takes it from the cache. */
+/* Builds a module for the context's one device, or takes it from the cache. A work-item will run up to `fold`
+ * items. */
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
-                         const char *text, cl_program *program);
+                         const char *text, unsigned fold, cl_program *program);
+
+/* kernels.c */
+
+struct qn_cl_kernel {
+    cl_kernel handle;
+    unsigned fold;        /* the most items that one work-item runs: see QK_FOLD in dialect.h */
+    size_t work_items;    /* the most that the driver lets it have in a group */
+    uint64_t local_bytes; /* that it takes before any shared memory */
+};
+
+/* What has been built for one context, by the logarithm of the fold. It starts as zeros. */
+struct qn_cl_kernels {
+    cl_program programs[QN_MODULE_COUNT][QN_CL_LOG_MAX_ITEMS + 1];
+    struct qn_cl_kernel kernels[QN_KERNEL_COUNT][QN_CL_LOG_MAX_ITEMS + 1];
+};
+
+/* Finds or builds the launch's kernel, folded if the driver allows it fewer work-items than the launch has
+ * items. */
+quern_status qn_cl_find_kernel(struct qn_cl_kernels *built, cl_context context,
+                               const struct qn_cl_identity *identity, const struct qn_launch *launch,
+                               const struct qn_cl_kernel **kernel);
+void qn_cl_release_kernels(const struct qn_cl_kernels *built);
 
 #endif

@@ -2,6 +2,7 @@
 #include "backends/opencl/opencl.h"
 #include "support/cache.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 extern const struct qn_image qn_opencl_dialect[];
@@ -57,8 +58,10 @@ static quern_status fail_with_log(cl_program program, cl_device_id device, const
 }
 
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
-                         const char *text, cl_program *program) {
-    const char *options = options_for(identity);
+                         const char *text, unsigned fold, cl_program *program) {
+    char folded[sizeof OPTIONS + 24]; /* without PTX, whose votes and trades need an item in each work-item */
+    snprintf(folded, sizeof folded, OPTIONS " -DQK_FOLD=%u", fold);
+    const char *options = fold > 1 ? folded : options_for(identity);
     const char *sources[] = {(const char *)qn_opencl_dialect[0].start, text};
     const char *const key[] = {identity->platform_name,
                                identity->platform_version,

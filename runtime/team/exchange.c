@@ -187,6 +187,23 @@ static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
     return x->context->team->staging;
 }
 
+/* A transport that gets device pointers calls the driver itself, and UCX before 1.19 fails unless the card is
+ * the thread's current one. */
+static quern_status call_transport(struct exchange *x, const char *sent, uint64_t sent_bytes, char *received,
+                                   uint64_t received_bytes) {
+    const quern_context *context = x->context;
+    const quern_transport *transport = &context->team->transport;
+    const bool wants_card = transport_takes_pointers(context) && context->backend->make_current;
+    const quern_status current = wants_card ? context->backend->make_current(context->device) : QUERN_OK;
+    const char *failure = transport->exchange(transport->user, x->out.rank, sent, sent_bytes, x->in.rank,
+                                              received, received_bytes);
+    if (current != QUERN_OK)
+        settle(x, current);
+    else if (wants_card)
+        context->backend->restore_current(context->device);
+    return qn_transported(failure);
+}
+
 static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t out_bytes, uint64_t in_bytes) {
     quern_context *context = x->context;
     const struct qn_team *team = context->team;
@@ -208,9 +225,8 @@ static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t ou
                                           (struct qn_span){sender->sent.memory, sender->sent.offset + at},
                                           in_bytes));
     /* Within one process this is also the barrier after which no peer reads the piece any more. */
-    QN_TRY(qn_transported(team->transport.exchange(team->transport.user, x->out.rank,
-                                                   out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes,
-                                                   x->in.rank, received, fetched ? 0 : in_bytes)));
+    QN_TRY(call_transport(x, out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes, received,
+                          fetched ? 0 : in_bytes));
     if (in_bytes && staged)
         take(x, received, at, in_bytes);
     else if (in_bytes && on_device && x->bounce)

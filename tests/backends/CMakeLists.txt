@@ -20,7 +20,7 @@ foreach(api IN ITEMS opencl hip)
              -I${PROJECT_SOURCE_DIR} -I${QUERN_HEADERS_${api}} ${CMAKE_CURRENT_SOURCE_DIR}/headers/${api}.c)
 endforeach()
 
-# Every module is strict OpenCL C 1.2, which PoCL does not insist on, and with inline PTX too. Only those named
+# Every module is strict OpenCL C 1.2, which PoCL does not insist on, folded and with inline PTX too. Only those named
 # f64 need doubles.
 find_program(QUERN_CLANG NAMES clang-19 clang)
 foreach(module IN LISTS QUERN_MODULES)
@@ -31,13 +31,15 @@ foreach(module IN LISTS QUERN_MODULES)
     set(extensions -all,+cl_khr_fp64)
   endif()
   qn_test_if("${QUERN_CLANG}" clang opencl_syntax_${module} ${check} -target spir64 -Xclang -cl-ext=${extensions})
+  qn_test_if("${QUERN_CLANG}" clang opencl_syntax_${module}_folded ${check} -target spir64 -DQK_FOLD=4)
   qn_test_if("${QUERN_CLANG}" clang opencl_syntax_${module}_ptx ${check} -target nvptx64-nvidia-nvcl -DQK_PTX)
 endforeach()
 
 set(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh)
 add_test(NAME oclgrind_probe COMMAND ${oclgrind} $<TARGET_FILE:test_probe_jobs> small_*)
 add_test(NAME oclgrind_finds_faults COMMAND ${oclgrind} $<TARGET_FILE:test_backends_opencl> overrun)
-set_tests_properties(oclgrind_probe oclgrind_finds_faults PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME oclgrind_folded COMMAND ${oclgrind} $<TARGET_FILE:test_backends_opencl> folded)
+set_tests_properties(oclgrind_probe oclgrind_folded oclgrind_finds_faults PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(oclgrind_finds_faults PROPERTIES PASS_REGULAR_EXPRESSION "log is not empty.*Invalid write")
 
 set(QUERN_HIP_STAND_IN "" CACHE PATH "A CUDA 12 toolkit with which to build a test-only libamdhip64 for NVIDIA")

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern const struct qn_backend qn_backend_hip;
+extern struct qn_backend qn_backend_hip;
 static const struct qn_backend *const hip = &qn_backend_hip;
 
 #ifndef QN_HIP_TARGETS
@@ -286,6 +286,37 @@ static void each_refusal_is_a_clean_error_that_leaks_nothing(void **state) {
     assert_true(n > 4);
 }
 
+static void the_card_can_be_kept_current_for_another_library(void **state) {
+    (void)state;
+    begin();
+    void *device = NULL;
+    assert_ok(hip->open(1, 0, &device));
+    assert_ok(hip->make_current(device));
+    assert_int_equal(mock.current, 1);
+    hip->restore_current(device);
+    assert_int_equal(mock.current, 0);
+    hip->close(device);
+}
+
+static void the_child_of_a_fork_never_calls_the_runtime(void **state) {
+    (void)state;
+    begin();
+    void *device = NULL;
+    assert_ok(hip->open(1, 0, &device));
+    const pid_t child = fork();
+    if (child == 0) {
+        const int live = mock.live;
+        const bool refused = launch(device, 1, 0) == QUERN_DEVICE && strstr(quern_error(), "forked");
+        hip->close(device);
+        _exit(!refused || mock.launches != 0 || mock.live != live);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+    assert_ok(launch(device, 1, 0));
+    hip->close(device);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_runtime_that_lacks_a_function_is_reported),
@@ -294,6 +325,8 @@ int main(void) {
         cmocka_unit_test(each_card_gets_the_code_of_its_architecture),
         cmocka_unit_test(a_huge_launch_runs_in_parts_and_the_callers_card_stays_current),
         cmocka_unit_test(each_refusal_is_a_clean_error_that_leaks_nothing),
+        cmocka_unit_test(the_card_can_be_kept_current_for_another_library),
+        cmocka_unit_test(the_child_of_a_fork_never_calls_the_runtime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,13 @@
 /* What is particular to OpenCL: building, caching, and drivers unlike the one at hand, for which these tests
  * replace entries of the loader's table. They run on the first OpenCL device, and are skipped without one. */
 #include "backends/opencl/opencl.h"
+#include "quern/uhash.h"
 #include "tests/backends/scratch.h"
+#include "tests/support/uhash.h"
 
-extern const struct qn_backend qn_backend_opencl;
+#include <unistd.h>
+
+extern struct qn_backend qn_backend_opencl;
 
 static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER(0, uint)[1] = 7; }";
 
@@ -54,7 +58,7 @@ static void begin(void) {
 /* Builds SOURCE and runs it on a buffer of one or two words; gives the last. */
 static uint32_t build_and_run(const struct qn_cl_identity *as, size_t words) {
     cl_program program = NULL;
-    assert_int_equal(qn_cl_build(context, as, "trial", SOURCE, &program), QUERN_OK);
+    assert_int_equal(qn_cl_build(context, as, "trial", SOURCE, 1, &program), QUERN_OK);
     int32_t code = 0;
     cl_kernel kernel = qn_cl.CreateKernel(program, "qk_mark", &code);
     cl_command_queue queue = qn_cl.CreateCommandQueue(context, as->device, 0, &code);
@@ -128,7 +132,7 @@ static void a_failed_build_gives_the_compilers_log(void **state) {
     (void)state;
     begin();
     cl_program program = NULL;
-    assert_int_equal(qn_cl_build(context, &identity, "trial", "no_such_type x;", &program), QUERN_DEVICE);
+    assert_int_equal(qn_cl_build(context, &identity, "trial", "no_such_type x;", 1, &program), QUERN_DEVICE);
     assert_null(program);
     assert_non_null(strstr(quern_error(), "trial"));
     assert_non_null(strstr(quern_error(), "no_such_type"));
@@ -178,6 +182,39 @@ static void a_devices_limits_are_reported(void **state) {
     assert_int_equal(facts_with(QN_CL_DEVICE_MAX_WORK_GROUP_SIZE, 96).max_items, 64);
     assert_int_equal(facts_with(QN_CL_DEVICE_MAX_WORK_ITEM_SIZES, 32).max_items, 32);
     assert_in_range(facts_with(QN_CL_DEVICE_LOCAL_MEM_SIZE, 32768).shared_bytes, 32000, 32768);
+}
+
+static uint64_t gpu_memory;
+
+static int32_t pose_as_integrated(cl_device_id device, uint32_t what, size_t room, void *value,
+                                  size_t *bytes) {
+    const uint64_t answer = what == QN_CL_DEVICE_TYPE                  ? QN_CL_DEVICE_TYPE_GPU
+                            : what == QN_CL_DEVICE_HOST_UNIFIED_MEMORY ? 1
+                            : what == QN_CL_DEVICE_GLOBAL_MEM_SIZE     ? gpu_memory
+                                                                       : 0;
+    if (!answer)
+        return real.GetDeviceInfo(device, what, room, value, bytes);
+    memcpy(value, &answer, sizeof answer);
+    return 0;
+}
+
+static void an_integrated_gpu_takes_the_hosts_memory(void **state) {
+    (void)state;
+    begin();
+    struct qn_device_facts facts;
+    qn_cl.GetDeviceInfo = pose_as_integrated;
+    gpu_memory = 1UL << 50; /* so it must be set aside */
+    assert_ok(qn_cl_describe(0, &facts));
+    assert_false(facts.shares_host_memory);
+
+    void *device = NULL, *memory = NULL;
+    uint64_t bytes = 0;
+    gpu_memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+    assert_ok(qn_backend_opencl.open(0, 0, &device));
+    assert_ok(qn_backend_opencl.free_bytes(device, &bytes));
+    assert_in_range(bytes, 1, gpu_memory - 1);
+    assert_refused(qn_backend_opencl.allocate(device, gpu_memory, &memory), QUERN_NO_MEMORY, "host memory");
+    qn_backend_opencl.close(device);
 }
 
 static void a_device_that_cannot_run_our_kernels_says_why(void **state) {
@@ -241,6 +278,55 @@ static void a_huge_fill_reaches_the_driver_in_aligned_pieces(void **state) {
     qn_cl.ReleaseCommandQueue(queue);
 }
 
+/* The limits that the driver gives each kernel, and holds it to. */
+static size_t kernel_work_items;
+static uint64_t kernel_local_bytes;
+
+static int32_t limit_kernel(cl_kernel kernel, cl_device_id device, uint32_t what, size_t room, void *value,
+                            size_t *bytes) {
+    const int32_t code = real.GetKernelWorkGroupInfo(kernel, device, what, room, value, bytes);
+    *(uint64_t *)value = what == QN_CL_KERNEL_WORK_GROUP_SIZE ? kernel_work_items : kernel_local_bytes;
+    return code;
+}
+
+static int32_t launch_within_limit(cl_command_queue queue, cl_kernel kernel, uint32_t dimensions,
+                                   const size_t *offset, const size_t *global, const size_t *local,
+                                   uint32_t count, const cl_event *after, cl_event *event) {
+    assert_in_range(*local, 1, kernel_work_items);
+    return real.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+/* UniversalHash has barriers, shared memory and private variables, and is first tried in groups of 64 items.
+ */
+static quern_status hash_with_limits(size_t work_items, uint64_t local_bytes) {
+    kernel_work_items = work_items, kernel_local_bytes = local_bytes;
+    qn_cl.GetKernelWorkGroupInfo = limit_kernel;
+    qn_cl.EnqueueNDRangeKernel = launch_within_limit;
+    quern_context *small = context_with((quern_options){.device = "opencl"});
+    quern_uhash_digest hash;
+    const quern_status status =
+        quern_uhash_with(small, (quern_uhash_function){.reduced = true}, "", 0, 5, &hash);
+    quern_context_destroy(small);
+    QN_TRY(status);
+    const quern_uhash_digest wanted = plain_uhash(QUERN_UHASH_0_4, (const uint8_t *)"", 0, 5, 32, 48);
+    assert_memory_equal(&hash, &wanted, sizeof hash);
+    return QUERN_OK;
+}
+
+static void a_kernel_that_takes_too_much_local_memory_says_so(void **state) {
+    (void)state;
+    begin();
+    assert_refused(hash_with_limits(256, 1 << 30), QUERN_DEVICE, "bytes of local memory");
+}
+
+/* Run by name on Oclgrind, as a CPU's driver gets one work-item for each group anyway. */
+static void a_kernel_with_too_few_work_items_is_folded(void **state) {
+    (void)state;
+    begin();
+    assert_false(identity.serial);
+    assert_ok(hash_with_limits(12, 0));
+}
+
 /* Run only by name, to show that oclgrind.sh reports a fault. */
 static void overrun(void **state) {
     (void)state;
@@ -251,6 +337,7 @@ static void overrun(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest faulty[] = {SCRATCH_TEST(overrun)};
+    const struct CMUnitTest folded[] = {cmocka_unit_test(a_kernel_with_too_few_work_items_is_folded)};
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_program_is_built_once_for_each_driver),
         SCRATCH_TEST(a_damaged_program_is_rebuilt_and_never_reaches_the_driver),
@@ -260,8 +347,12 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_device_that_cannot_run_our_kernels_says_why),
         cmocka_unit_test(memory_that_a_driver_only_promises_is_refused_at_once),
         cmocka_unit_test(a_huge_fill_reaches_the_driver_in_aligned_pieces),
+        cmocka_unit_test(an_integrated_gpu_takes_the_hosts_memory),
+        cmocka_unit_test(a_kernel_that_takes_too_much_local_memory_says_so),
     };
     if (argc > 1 && strcmp(argv[1], "overrun") == 0)
         return cmocka_run_group_tests(faulty, open_device, close_device);
+    if (argc > 1 && strcmp(argv[1], "folded") == 0)
+        return cmocka_run_group_tests(folded, open_device, close_device);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

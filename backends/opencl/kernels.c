@@ -1,0 +1,63 @@
+/* Keeps a context's kernels, and fits each launch to its kernel's own limits. A driver tells those only once
+ * the kernel is built, and on a small GPU one with many registers may have fewer work-items than the device
+ * allows. */
+#include "backends/opencl/opencl.h"
+#include "support/bits.h"
+
+extern const struct qn_image qn_opencl_modules[];
+
+static quern_status make_kernel(cl_program program, cl_device_id device, const char *entry,
+                                struct qn_cl_kernel *kernel) {
+    int32_t code = 0;
+    cl_kernel handle = qn_cl.CreateKernel(program, entry, &code);
+    QN_TRY(qn_cl_check(code, "find a kernel"));
+    code = qn_cl.GetKernelWorkGroupInfo(handle, device, QN_CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof kernel->work_items, &kernel->work_items, NULL);
+    if (code == 0)
+        code = qn_cl.GetKernelWorkGroupInfo(handle, device, QN_CL_KERNEL_LOCAL_MEM_SIZE,
+                                            sizeof kernel->local_bytes, &kernel->local_bytes, NULL);
+    if (code == 0)
+        kernel->handle = handle;
+    else
+        qn_cl.ReleaseKernel(handle);
+    return qn_cl_check(code, "read a kernel's limits");
+}
+
+quern_status qn_cl_find_kernel(struct qn_cl_kernels *built, cl_context context,
+                               const struct qn_cl_identity *identity, const struct qn_launch *launch,
+                               const struct qn_cl_kernel **kernel) {
+    const struct qn_kernel_name *name = &qn_kernel_names[launch->kernel];
+    size_t work_items = QN_CL_MAX_ITEMS; /* that the last build allowed: folds that need more are not tried */
+    for (unsigned log_fold = 0; log_fold <= QN_CL_LOG_MAX_ITEMS; log_fold++) {
+        const unsigned fold = 1U << log_fold;
+        const size_t needed = identity->serial ? 1 : qn_divide_up(launch->items, fold);
+        if (needed > work_items)
+            continue;
+        cl_program *program = &built->programs[name->module][log_fold];
+        struct qn_cl_kernel *candidate = &built->kernels[launch->kernel][log_fold];
+        if (!*program)
+            QN_TRY(qn_cl_build(context, identity, name->module_name,
+                               (const char *)qn_opencl_modules[name->module].start, fold, program));
+        if (!candidate->handle)
+            QN_TRY(make_kernel(*program, identity->device, name->entry, candidate));
+        candidate->fold = fold;
+        work_items = candidate->work_items;
+        if (needed <= work_items) {
+            *kernel = candidate;
+            return QUERN_OK;
+        }
+    }
+    return qn_fail(QUERN_DEVICE, "the OpenCL driver allows kernel %s no work-items; use another device",
+                   name->name);
+}
+
+void qn_cl_release_kernels(const struct qn_cl_kernels *built) {
+    for (size_t log_fold = 0; log_fold <= QN_CL_LOG_MAX_ITEMS; log_fold++) {
+        for (size_t i = 0; i < QN_KERNEL_COUNT; i++)
+            if (built->kernels[i][log_fold].handle)
+                qn_cl.ReleaseKernel(built->kernels[i][log_fold].handle);
+        for (size_t i = 0; i < QN_MODULE_COUNT; i++)
+            if (built->programs[i][log_fold])
+                qn_cl.ReleaseProgram(built->programs[i][log_fold]);
+    }
+}
