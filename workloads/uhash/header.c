@@ -52,9 +52,13 @@ quern_status quern_uhash_header(const uint8_t seed[QUERN_UHASH_SEED_BYTES], cons
     return QUERN_OK;
 }
 
-quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *prefix) {
+quern_status qn_uhash_check_header(const void *header, size_t bytes) {
     QN_REQUIRE(header || !bytes, "the header is NULL");
-    QN_TRY(check_length(bytes));
+    return check_length(bytes);
+}
+
+quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *prefix) {
+    QN_TRY(qn_uhash_check_header(header, bytes));
     *prefix = (uhash_prefix){0};
     const uint8_t *rest = header;
     u32 block[16];

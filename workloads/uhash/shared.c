@@ -132,11 +132,26 @@ static quern_status run_rounds(quern_context *context, struct search *s, uint64_
     }
 }
 
+static quern_status compare_ranks(quern_context *context, const struct search *s) {
+    const struct qn_uhash_rig *rig = qn_uhasher_rig(s->hasher);
+    const quern_team_input inputs[] = {
+        {"the revision", &rig->revision, sizeof rig->revision},
+        {"whether the function is reduced", &rig->blocks, sizeof rig->blocks},
+        {"the header", s->header, s->header_bytes},
+        {"the difficulty", &s->difficulty, sizeof s->difficulty},
+        {"the first nonce", &s->first, sizeof s->first},
+        {"the last nonce", &s->last, sizeof s->last},
+    };
+    return quern_team_compare(context, inputs, QN_COUNT(inputs));
+}
+
 static quern_status search(quern_context *context, void *user) {
     struct search *s = user;
     quern_uhasher_info info;
     QN_REQUIRE(s->result && s->first <= s->last,
                "a search needs a result, and a first nonce that is not after its last");
+    QN_TRY(qn_uhash_check_header(s->header, s->header_bytes));
+    QN_TRY(compare_ranks(context, s));
     QN_TRY(quern_uhasher_prepare(s->hasher, &info));
     s->mine.in_flight = info.in_flight;
     s->reports = calloc(s->team.size, sizeof *s->reports);

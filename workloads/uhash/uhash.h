@@ -44,6 +44,7 @@ struct qn_uhash_job {
 
 /* header.c */
 
+quern_status qn_uhash_check_header(const void *header, size_t bytes);
 quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *prefix);
 
 /* rig.c */
