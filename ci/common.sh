@@ -122,7 +122,7 @@ need_node_packages() {
     npm ci --prefix "$prefix" --ignore-scripts --no-audit --no-fund --silent >&2
 }
 
-# Puts on the PATH the one release of Rust that is known to build Stwo, with rustfmt and clippy: the host's, if it is
+# Puts on the PATH the release of Rust that the tests and the linter use, with rustfmt and clippy: the host's, if it is
 # that, or else conda-forge's. Stwo uses unstable features, which RUSTC_BOOTSTRAP allows.
 need_rust() {
     local version=1.95

@@ -2,6 +2,8 @@
 
 mod airs;
 
+use std::panic::{catch_unwind, AssertUnwindSafe};
+
 use airs::{fibonacci, mixed, poseidon2, settings, Settings, Statement};
 use quern_stwo::{on_device, Context, Options, QuernBackend};
 use serde::Serialize;
@@ -95,19 +97,25 @@ fn two_provers_run_at_once_each_on_its_own_device() {
     }
 }
 
+/// The CPU has nowhere to fall back to, so there a cap that is too low must end the proof.
 #[test]
-fn a_memory_cap_changes_nothing() {
+fn a_memory_cap_gives_the_same_proof_or_on_the_cpu_a_refusal() {
     let (statement, roomy) = (mixed::statement(12), context(Options::default()));
-    if roomy.device().id.starts_with("cpu") {
-        return eprintln!("skipped: the CPU has nowhere to fall back to; set QUERN_DEVICE");
-    }
-    on_device(&roomy, || assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4)));
+    let prove = || assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4));
+    on_device(&roomy, prove);
     assert_eq!(roomy.fallback(), None);
     for share in [2, 8, 1000] {
         let limit = roomy.memory().unwrap().peak / share;
         let capped = context(Options { memory_limit: Some(limit), ..Options::default() });
-        on_device(&capped, || assert_same_proof::<Blake2s>(&statement, settings(1, 20, 1, 4)));
-        assert!(capped.fallback().is_some() && capped.memory().unwrap().peak <= limit);
+        if roomy.device().id.starts_with("cpu") {
+            let refusal = catch_unwind(AssertUnwindSafe(|| on_device(&capped, prove))).unwrap_err();
+            let message = refusal.downcast::<String>().unwrap();
+            assert!(message.contains("memory limit"), "{message}");
+        } else {
+            on_device(&capped, prove);
+            assert!(capped.fallback().is_some());
+        }
+        assert!(capped.memory().unwrap().peak <= limit);
     }
 }
 
