@@ -151,6 +151,18 @@ static void oversized_programs_are_refused(void **state) {
     check(refusals, QN_COUNT(refusals));
 }
 
+static void a_failed_download_is_called_what_it_is(void **state) {
+    (void)state;
+    static const struct refusal refusals[] = {
+        {"<?xml version='1.0'?><Error><Code>AccessDenied</Code></Error>", 1, "an XML page, where OpenQASM"},
+        {"\xEF\xBB\xBF\r\n<!DOCTYPE html><html>", 2, "an HTML page"},
+        {"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", 1, "a Git LFS pointer"},
+        {"404: Not Found", 1, "its download failed"},
+        {"\x1F\x8B\x08", 1, "compressed with gzip"},
+    };
+    check(refusals, QN_COUNT(refusals));
+}
+
 static char *repeated(const char *head, const char *piece, int times) {
     char *text = malloc(strlen(head) + strlen(piece) * (size_t)times + 1);
     assert_non_null(text);
@@ -224,6 +236,7 @@ int main(void) {
         cmocka_unit_test(unsupported_features_are_named),
         cmocka_unit_test(wrong_inputs_are_refused),
         cmocka_unit_test(oversized_programs_are_refused),
+        cmocka_unit_test(a_failed_download_is_called_what_it_is),
         cmocka_unit_test(nesting_and_expansion_have_limits),
         cmocka_unit_test(long_flat_text_is_accepted),
         cmocka_unit_test(includes_are_found_beside_their_includer),

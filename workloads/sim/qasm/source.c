@@ -3,6 +3,7 @@
 
 #include "support/bits.h"
 #include "support/digest.h"
+#include "support/download.h"
 
 #include <errno.h>
 #include <math.h>
@@ -75,6 +76,17 @@ static quern_status compile_buffer(struct qasm_compiler *c, text_buffer *text, b
     return qn_compile_text(c, text->at, text->count, is_program);
 }
 
+/* A text is taken for something else only once it has failed to compile, which changes it. */
+static quern_status compile_program(struct qasm_compiler *c, text_buffer *text) {
+    char head[QN_DOWNLOAD_HEAD_BYTES];
+    const size_t bytes = qn_min(text->count, sizeof head);
+    memcpy(head, text->at, bytes);
+    const quern_status status = compile_buffer(c, text, true);
+    if (status == QUERN_INVALID && !c->blamed)
+        QN_TRY(qn_refuse_bad_download(head, bytes, "OpenQASM"));
+    return status;
+}
+
 /* `given` is NULL to read the file `name`. */
 static quern_status compile_file(struct qasm_compiler *c, const char *name, const char *given, size_t bytes) {
     uint32_t file;
@@ -86,7 +98,7 @@ static quern_status compile_file(struct qasm_compiler *c, const char *name, cons
         const unsigned outer = c->file;
         c->file = file;
         c->source_bytes += text.count;
-        status = compile_buffer(c, &text, true);
+        status = compile_program(c, &text);
         if (!c->blamed)
             qn_blame(c->circuit, file, c->line, status);
         c->blamed = status != QUERN_OK;
