@@ -74,9 +74,9 @@ build() {
     cmake --build "$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2
 }
 
-# run_tests FOLDER [CTEST OPTION...]. Tests run side by side, so idle threads must not spin.
+# run_tests FOLDER [CTEST OPTION...]
 run_tests() {
-    OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel "$jobs" --test-dir "$@"
+    ctest --output-on-failure --no-tests=error --parallel "$jobs" --test-dir "$@"
 }
 
 # need_conda_packages PREFIX PACKAGE... installs them there from conda-forge, unless that has been done.
