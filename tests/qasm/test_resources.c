@@ -26,16 +26,10 @@ quern_status __wrap_qn_host_admit(uint64_t bytes) {
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl*, misc-use-internal-linkage)
 
-/* Text that is written with fprintf, and freed by its user once the stream is closed. */
-struct text {
-    char *at;
-    size_t bytes;
-};
-
-static FILE *start_text(struct text *text) {
-    FILE *stream = open_memstream(&text->at, &text->bytes);
+static FILE *opened(FILE *stream) {
     assert_non_null(stream);
-    fputs(V3, stream);
+    if (!stream)
+        abort(); /* the analyser does not know that the assertion ends the test */
     return stream;
 }
 
@@ -102,8 +96,7 @@ static void the_deepest_circuit_runs_on_a_small_stack(void **state) {
     assert_non_null(mkdtemp(folder));
     for (int i = INCLUDES; i >= 0; i--) {
         snprintf(run.path, sizeof run.path, "%s/%d.qasm", folder, i);
-        FILE *file = fopen(run.path, "we");
-        assert_non_null(file);
+        FILE *file = opened(fopen(run.path, "we"));
         if (i == INCLUDES)
             write_deepest(file);
         else
@@ -142,15 +135,16 @@ static void a_measurement_takes_few_steps_in_a_wide_register(void **state) {
 
 static void a_join_copies_each_part_once(void **state) {
     enum { PARTS = 20000 };
-    struct text text;
-    FILE *stream = start_text(&text);
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = opened(open_memstream(&text, &bytes));
     fprintf(stream, "bit[3] c; { bit[%d] d; let reversed = d[%d]", PARTS, PARTS - 1);
     for (int i = PARTS - 1; i--;)
         fprintf(stream, i % 2 ? " ++ d[%d]" : " ++ d[{%d}]", i);
     fputs("; reversed[-1] = 1; c = d[0:2]; }", stream);
     fclose(stream);
-    assert_always(*state, parse(text.at), "001", "a long join");
-    free(text.at);
+    assert_always(*state, parse(text), "001", "a long join");
+    free(text);
 }
 
 static void counts_that_do_not_fit_the_host_are_refused(void **state) {

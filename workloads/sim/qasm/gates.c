@@ -298,12 +298,8 @@ quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next) {
         QN_TRY(qn_value_real(number, &real));
         *number = qn_float(real);
     }
-    struct qasm_application application; /* begin_turn sets the rest */
-    application.position = shot->next;
-    application.turn = 0;
-    application.repeats = repeats;
-    application.base = base;
-    application.outer_controls = machine->controls;
+    struct qasm_application application = {
+        .position = shot->next, .repeats = repeats, .base = base, .outer_controls = machine->controls};
     return run_turns(machine, &application, next);
 }
 
