@@ -128,17 +128,12 @@ QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
 #endif
 }
 
-/* MSM_POOL, which only a CPU has, adds the sums in buffer 1 to the first sums. */
 QK_KERNEL(combine, msm_args, SUM_ITEMS) {
     QK_GLOBAL bucket_sum *sums = MSM_ARRAY(bucket_sum, sums);
 #ifdef QK_CPU
     g1_addition *batch = QK_SHARED(g1_addition);
     u32 count = 0;
     QK_FOR_EACH (at, args.tasks) {
-        if (args.step_kind == MSM_POOL) {
-            batch[count++] = (g1_addition){.to = sums + at, .from = QK_BUFFER(1, bucket_sum) + at};
-            continue;
-        }
         const sum_link l = link_at(args, QK_BUFFER(0, u8), (u32)at);
         if (l.to != l.from)
             batch[count++] = (g1_addition){.to = sums + l.to, .from = sums + l.from};

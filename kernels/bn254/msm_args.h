@@ -56,7 +56,7 @@ typedef struct {
 
 /* The kinds of step of `sort_tile`, and of `combine`. */
 enum { MSM_FILL_BINS, MSM_COUNT_BUCKETS, MSM_FILL_BUCKETS };
-enum { MSM_MERGE, MSM_DELIVER, MSM_REDUCE, MSM_POOL };
+enum { MSM_MERGE, MSM_DELIVER, MSM_REDUCE };
 
 typedef struct {
     msm_shape shape;

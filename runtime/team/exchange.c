@@ -303,14 +303,6 @@ quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slic
                                                              sent.offset, sent.bytes, NULL);
 }
 
-quern_status qn_team_pass_on(quern_context *context, unsigned to, unsigned from, void *data, uint64_t bytes) {
-    return exchange(&(struct exchange){.context = context,
-                                       .out = {.rank = to, .bytes = bytes, .host = data},
-                                       .in = {.rank = from, .bytes = bytes, .host = data},
-                                       .in_place = true},
-                    QUERN_OK);
-}
-
 /* The ranks that have the data double at each step. */
 quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data, uint64_t bytes) {
     QN_REQUIRE(context, "quern_team_broadcast got no context");

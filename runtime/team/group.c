@@ -90,7 +90,6 @@ static quern_status open_members(quern_group *group, const quern_options *given,
                                            .user = member};
         QN_TRY(qn_team_create(&transport, &member->context->team));
         member->context->team->in_one_process = true;
-        member->context->team->all_have_boards = count_cpus(list) == list->count;
     }
     return QUERN_OK;
 }

@@ -178,15 +178,6 @@ static quern_status on_any_rank(const quern_transport *transport, bool *holds) {
     return QUERN_OK;
 }
 
-static quern_status look_for_boards(struct qn_team *team, const quern_context *context) {
-    const quern_transport *transport = &team->transport;
-    bool lacking = !qn_is_host(context) || transport->host_size != transport->size ||
-                   !qn_board_of(team, transport->rank);
-    QN_TRY(on_any_rank(transport, &lacking));
-    team->all_have_boards = !lacking;
-    return QUERN_OK;
-}
-
 quern_status quern_team_join(const quern_options *options, const quern_transport *transport,
                              quern_context **context) {
     QN_REQUIRE(
@@ -206,8 +197,6 @@ quern_status quern_team_join(const quern_options *options, const quern_transport
     }
     status = quern_team_agree(
         &stand_in, open_own_device(options ? *options : (quern_options){0}, stand_in.team, context));
-    if (status == QUERN_OK && *context)
-        status = look_for_boards(stand_in.team, *context);
     if (status == QUERN_OK && *context) {
         (*context)->team = stand_in.team;
         return QUERN_OK;

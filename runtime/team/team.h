@@ -32,8 +32,7 @@ enum { QN_MOST_PROBES = 4 };
 struct qn_team {
     quern_transport transport;
     bool in_one_process;
-    bool all_have_boards; /* so the ranks are the CPUs of one host */
-    uint32_t depth;       /* of jobs */
+    uint32_t depth; /* of jobs */
     uint64_t bytes_sent;
     struct qn_greeting *greetings;
     char (*messages)[QN_MESSAGE_BYTES];
@@ -80,11 +79,6 @@ char *qn_board_between(const struct qn_team *team, unsigned from, unsigned to);
 /* Pins a rank's board for this rank's card, if that can be done. Copies work either way. */
 void qn_pin_board(const quern_context *context, unsigned rank);
 void qn_unpin_boards(const quern_context *context);
-
-/* exchange.c */
-
-/* Collective. Sends host memory to one rank, and replaces it with as much from another. */
-quern_status qn_team_pass_on(quern_context *context, unsigned to, unsigned from, void *data, uint64_t bytes);
 
 /* share.c */
 

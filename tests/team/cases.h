@@ -174,10 +174,9 @@ static quern_status columns_are_divided(quern_context *context, void *kit) {
     return shares_are_in_order(context, kit, own, 101);
 }
 
-/* Scalar i is x^i, for x = 1 / divisor, and base i is y^i G, so the sum is a geometric series times G. */
-static quern_status sum_series(quern_context *context, struct kit *kit, quern_share own, uint64_t count,
-                               uint64_t divisor) {
-    const quern_fr one = quern_fr_of(1), x = quern_fr_inverse(quern_fr_of(divisor)), y = quern_fr_of(~0UL),
+/* Scalar i is x^i, for x = 1 / 3, and base i is y^i G, so the sum is a geometric series times G. */
+static quern_status sum_series(quern_context *context, struct kit *kit, quern_share own, uint64_t count) {
+    const quern_fr one = quern_fr_of(1), x = quern_fr_inverse(quern_fr_of(3)), y = quern_fr_of(~0UL),
                    ratio = quern_fr_mul(x, y);
     QN_TRY(quern_buffer_create(context, own.count * sizeof x, &kit->buffers[0]));
     QN_TRY(quern_buffer_create(context, own.count * sizeof(quern_g1), &kit->buffers[1]));
@@ -199,18 +198,7 @@ static quern_status an_msm_is_shared_by_points(quern_context *context, void *kit
     quern_share own;
     QN_TRY(quern_msm_share(context, COUNT, &own));
     QN_TRY(shares_are_in_order(context, kit, own, COUNT));
-    return sum_series(context, kit, own, COUNT, 3);
-}
-
-/* Enough points for buckets to go by the boards. */
-static quern_status cpus_of_one_host_pool_their_buckets(quern_context *context, void *user) {
-    struct kit *kit = user;
-    const bool pools = kit->team.size > 1 && context->team->all_have_boards;
-    const uint64_t each = pools ? 20000 : 10;
-    QN_TRY(sum_series(context, kit, (quern_share){kit->team.rank * each, each}, kit->team.size * each, 3));
-    const uint64_t sent = quern_team_describe(context).bytes_sent - kit->team.bytes_sent;
-    EXPECT(pools ? sent >= (kit->team.size - (uint64_t)1) << 20 : sent == 0);
-    return QUERN_OK;
+    return sum_series(context, kit, own, COUNT);
 }
 
 /* Several nonces of each range win, and the last range ends at the last nonce there is. */
@@ -243,8 +231,7 @@ static const struct team_case team_cases[] = {
     TEAM_CASE(slices_of_several_pieces_go_round), TEAM_CASE(host_memory_is_gathered_and_broadcast),
     TEAM_CASE(one_ranks_error_is_everyones),      TEAM_CASE(mismatched_calls_are_refused),
     TEAM_CASE(a_fallback_is_told_to_all),         TEAM_CASE(columns_are_divided),
-    TEAM_CASE(an_msm_is_shared_by_points),        TEAM_CASE(cpus_of_one_host_pool_their_buckets),
-    TEAM_CASE(a_search_finds_the_lowest_nonce),
+    TEAM_CASE(an_msm_is_shared_by_points),        TEAM_CASE(a_search_finds_the_lowest_nonce),
 };
 
 /* A quern_team_job, whose `user` is a team_case. */

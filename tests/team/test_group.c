@@ -102,49 +102,13 @@ static void cards_pin_each_board_once_and_do_without_a_pin_that_is_refused(void 
     assert_int_equal(pins_held, 0);
 }
 
-struct parts {
-    uint64_t counts[3], divisor;
-    quern_options options;
-    bool pooled;
-};
-
 static quern_status sum_parts(quern_context *context, void *user) {
-    const struct parts *parts = user;
-    const uint64_t *counts = parts->counts;
+    (void)user;
+    static const quern_share parts[] = {{0, 0}, {0, 300}, {300, 7}};
     struct kit kit = {.team = quern_team_describe(context)};
-    const uint64_t firsts[] = {0, counts[0], counts[0] + counts[1]};
-    const quern_status status =
-        sum_series(context, &kit, (quern_share){firsts[kit.team.rank], counts[kit.team.rank]},
-                   firsts[2] + counts[2], parts->divisor);
+    const quern_status status = sum_series(context, &kit, parts[kit.team.rank], 307);
     empty_kit(&kit);
-    QN_TRY(status);
-    EXPECT((quern_team_describe(context).bytes_sent > kit.team.bytes_sent) == parts->pooled);
-    return QUERN_OK;
-}
-
-static quern_group *three_cpus(quern_options options) {
-    quern_group *group;
-    options.device = "cpu,cpu,cpu";
-    options.threads = 1;
-    assert_ok(quern_group_create(&options, &group));
-    return group;
-}
-
-static void buckets_are_pooled_only_if_every_rank_can_and_gains(void **state) {
-    (void)state;
-    struct parts cases[] = {
-        {{900, 1000, 1101}, 3, {.guard_buffers = true}, true},
-        {{3000, 3000, 3000}, 3, {.memory_limit = 2 << 20}, true}, /* in chunks */
-        {{1000, 0, 1000}, 3, {0}, false},
-        {{3, 3, 5000}, 3, {0}, false},
-        {{1000, 1000, 1000}, 1, {0}, false}, /* all scalars are 1 */
-        {{1000, 1000, 1000}, 3, {.cross_check = "cpu:baseline"}, false},
-    };
-    for (size_t k = 0; k < QN_COUNT(cases); k++) {
-        quern_group *group = three_cpus(cases[k].options);
-        assert_ok(quern_group_run(group, sum_parts, &cases[k]));
-        quern_group_destroy(group);
-    }
+    return status;
 }
 
 static long launch_fuse;
@@ -154,21 +118,21 @@ static quern_status launch_until_fuse(void *device, void *stream, const struct q
                               : qn_backend_cpu.launch(device, stream, work);
 }
 
-static void a_failure_at_any_launch_of_a_pooled_msm_is_everyones(void **state) {
+static void a_failure_at_any_launch_of_a_shared_msm_is_everyones(void **state) {
     (void)state;
-    struct parts parts = {{300, 300, 300}, 3, {0}, true};
     struct qn_backend fused = qn_backend_cpu;
     fused.launch = launch_until_fuse;
-    quern_group *group = three_cpus(parts.options);
-    assert_ok(quern_group_run(group, sum_parts, &parts));
+    quern_group *group;
+    assert_ok(quern_group_create(&(quern_options){.device = "cpu,cpu,cpu", .threads = 1}, &group));
+    assert_ok(quern_group_run(group, sum_parts, NULL));
     quern_group_context(group, 1)->backend = &fused;
     launch_fuse = 0;
-    assert_ok(quern_group_run(group, sum_parts, &parts));
+    assert_ok(quern_group_run(group, sum_parts, NULL));
     for (long launches = -launch_fuse; launches > 0; launches--) {
         launch_fuse = launches;
-        assert_refused(quern_group_run(group, sum_parts, &parts), QUERN_DEVICE, "blown (on rank 1)");
+        assert_refused(quern_group_run(group, sum_parts, NULL), QUERN_DEVICE, "blown (on rank 1)");
     }
-    assert_ok(quern_group_run(group, sum_parts, &parts));
+    assert_ok(quern_group_run(group, sum_parts, NULL));
     quern_group_destroy(group);
 }
 
@@ -264,8 +228,7 @@ int main(void) {
         cmocka_unit_test(each_case_passes_on_one_rank_and_on_three),
         cmocka_unit_test(cards_exchange_by_peer_copies_by_pointers_and_through_the_host),
         cmocka_unit_test(cards_pin_each_board_once_and_do_without_a_pin_that_is_refused),
-        cmocka_unit_test(buckets_are_pooled_only_if_every_rank_can_and_gains),
-        cmocka_unit_test(a_failure_at_any_launch_of_a_pooled_msm_is_everyones),
+        cmocka_unit_test(a_failure_at_any_launch_of_a_shared_msm_is_everyones),
         cmocka_unit_test(a_cancelled_search_says_where_to_resume),
         cmocka_unit_test(one_cancel_ends_a_search_in_its_first_round),
         cmocka_unit_test(shares_follow_speed_but_not_noise),

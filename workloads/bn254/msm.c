@@ -107,7 +107,7 @@ static quern_status sum_stretches(struct job *job, quern_g1 *sum) {
     return QUERN_OK;
 }
 
-quern_status qn_msm_check(const struct qn_msm_input *input, quern_context **context, uint64_t *count) {
+static quern_status check_input(const struct qn_msm_input *input, quern_context **context, uint64_t *count) {
     QN_REQUIRE((unsigned)input->form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
     QN_TRY(qn_msm_check_copies(input->copies));
     QN_TRY(qn_vector_of("MSM", input->scalars, context, count));
@@ -123,7 +123,7 @@ quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_
                        quern_scalar_form form) {
     struct job job = {.input = {bases, scalars, copies, form}};
     QN_REQUIRE(sum, "quern_msm has nowhere to put the sum");
-    QN_TRY(qn_msm_check(&job.input, &job.context, &job.count));
+    QN_TRY(check_input(&job.input, &job.context, &job.count));
     quern_g1 total = {0};
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);

@@ -2,7 +2,6 @@
 #include "workloads/bn254/msm.h"
 
 #include "runtime/memory.h"
-#include "runtime/team/team.h"
 
 enum {
     GPU_SORT_ITEMS = 512,
@@ -145,26 +144,6 @@ static quern_status accumulate_chunk(struct msm *msm, struct qn_span bases, stru
     return combine(msm, MSM_DELIVER, 0, pieces);
 }
 
-/* Each rank is sent what the others have in one part of the buckets, and they empty theirs. So the ranks
- * reduce each bucket once between them, and their results still add up to the whole. */
-static quern_status pool(struct msm *msm, unsigned ranks) {
-    quern_context *runner = msm->run->runner;
-    const unsigned rank = quern_team_describe(runner).rank;
-    const uint32_t part = msm->args.buckets / ranks;
-    const uint64_t bytes = part * sizeof(g1_affine);
-    struct msm own = *msm;
-    own.args.sums += rank * bytes;
-    own.args.step_kind = MSM_POOL;
-    for (unsigned step = 1; step < ranks; step++) {
-        const unsigned to = (rank + step) % ranks, from = (rank + ranks - step) % ranks;
-        const struct qn_span passed = scratch_at(msm, msm->args.sums + to * bytes);
-        QN_TRY(qn_team_pass_on(runner, to, from, (char *)passed.memory + passed.offset, bytes));
-        QN_TRY(add(&own, QN_KERNEL_bn254_buckets_combine, part, passed));
-        QN_TRY(empty_sums(msm, (uint64_t)to * part, part));
-    }
-    return QUERN_OK;
-}
-
 /* Bucket k counts k + 1 times, so a set is worth its total and 2^j times its slot for bit j. */
 static quern_g1 weigh_slots(msm_shape shape, u32 sets, const g1_xyzz *slots) {
     g1_xyzz sum = g1_infinity();
@@ -204,8 +183,6 @@ static quern_status run_plan(const struct qn_run *run) {
             &msm, qn_span_of(&run->operands[1], 0, first * msm.args.shape.copies * sizeof(quern_g1)),
             qn_span_of(&run->operands[2], 0, first * sizeof(quern_fr))));
     }
-    if (plan->ranks > 1)
-        QN_TRY(pool(&msm, plan->ranks));
     return reduce(&msm, run->result);
 }
 

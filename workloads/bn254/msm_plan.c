@@ -37,7 +37,7 @@ static uint64_t take(uint64_t *end, uint64_t count, size_t bytes_each) {
 
 static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, msm_shape shape, uint64_t count,
                                   uint64_t chunk) {
-    struct qn_msm_plan plan = {.args.shape = shape, .count = count, .chunk = (uint32_t)chunk, .ranks = 1};
+    struct qn_msm_plan plan = {.args.shape = shape, .count = count, .chunk = (uint32_t)chunk};
     msm_args *args = &plan.args;
     const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
     args->buckets = msm_set_start(shape, (u32)sets);
@@ -60,15 +60,13 @@ static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, msm_shape
     return plan;
 }
 
-double qn_msm_cost(const struct qn_device_facts *facts, const struct qn_msm_plan *plan) {
-    enum { LAUNCHES_PER_CHUNK = 20, LAUNCHES_PER_EXCHANGE = 10 };
-    const double bucket_passed_on = 0.15;
+/* In units of one point's sorting and addition in one window. */
+static double cost_of(const struct qn_device_facts *facts, const struct qn_msm_plan *plan) {
+    enum { LAUNCHES_PER_CHUNK = 20 };
     const struct costs costs = costs_on(facts);
-    const double chunks = (double)qn_divide_up(plan->count, plan->chunk), others = plan->ranks - 1,
-                 bucket =
-                     (costs.bucket + others * bucket_passed_on) / plan->ranks + chunks * costs.bucket_revisit,
-                 launches =
-                     plan->args.shape.bits + chunks * LAUNCHES_PER_CHUNK + others * LAUNCHES_PER_EXCHANGE;
+    const double chunks = (double)qn_divide_up(plan->count, plan->chunk),
+                 bucket = costs.bucket + chunks * costs.bucket_revisit,
+                 launches = plan->args.shape.bits + chunks * LAUNCHES_PER_CHUNK;
     return (double)plan->count * plan->args.shape.windows + plan->args.buckets * bucket +
            costs.launch * launches;
 }
@@ -92,17 +90,10 @@ struct qn_msm_plan qn_msm_plan(const struct qn_device_facts *facts, uint64_t cou
     for (unsigned windows = QUERN_MSM_MIN_COPIES; windows < QUERN_MSM_MAX_COPIES; windows++) {
         const struct qn_msm_plan plan = fit(facts, qn_msm_shape(windows, 1), count, room);
         if (best.bytes > room ? plan.bytes < best.bytes
-                              : plan.bytes <= room && qn_msm_cost(facts, &plan) < qn_msm_cost(facts, &best))
+                              : plan.bytes <= room && cost_of(facts, &plan) < cost_of(facts, &best))
             best = plan;
     }
     return best;
-}
-
-struct qn_msm_plan qn_msm_pooled_plan(const struct qn_device_facts *facts, uint64_t count, unsigned windows,
-                                      unsigned ranks, uint64_t room) {
-    struct qn_msm_plan plan = fit(facts, qn_msm_shape(windows, 1), count, room);
-    plan.ranks = ranks;
-    return plan;
 }
 
 quern_status qn_msm_check_copies(unsigned copies) {
@@ -113,7 +104,7 @@ quern_status qn_msm_check_copies(unsigned copies) {
 }
 
 uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned copies) {
-    if (qn_msm_check_copies(copies) != QUERN_OK)
+    if (!context || qn_msm_check_copies(copies) != QUERN_OK)
         return 0;
     return qn_msm_plan(&context->facts, count, copies, UINT64_MAX).bytes;
 }
@@ -121,9 +112,9 @@ uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned c
 unsigned quern_msm_copies(const quern_context *context, uint64_t count) {
     unsigned best = 0;
     double least = INFINITY;
-    for (unsigned copies = QUERN_MSM_MIN_COPIES; copies <= QUERN_MSM_MAX_COPIES; copies++) {
+    for (unsigned copies = QUERN_MSM_MIN_COPIES; context && copies <= QUERN_MSM_MAX_COPIES; copies++) {
         const struct qn_msm_plan plan = qn_msm_plan(&context->facts, count, copies, UINT64_MAX);
-        const double cost = qn_msm_cost(&context->facts, &plan);
+        const double cost = cost_of(&context->facts, &plan);
         if (cost < least) {
             best = copies;
             least = cost;

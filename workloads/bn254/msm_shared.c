@@ -33,26 +33,17 @@ quern_status quern_msm_share(quern_context *context, uint64_t count, quern_share
     return qn_team_share(context, qn_msm_probe, count, share);
 }
 
-static quern_status sum_part(quern_context *context, const struct qn_msm_input *input, quern_g1 *sum) {
-    struct qn_msm_plan plan;
-    QN_TRY(qn_msm_agree_to_pool(context, input, &plan));
-    if (plan.ranks > 1)
-        return qn_msm_operate(plan, input, sum);
-    return input->scalars.bytes ? quern_msm(sum, input->bases, input->copies, input->scalars, input->form)
-                                : QUERN_OK;
-}
-
 quern_status quern_msm_shared(quern_context *context, quern_g1 *sum, quern_slice bases, unsigned copies,
                               quern_slice scalars, quern_scalar_form form) {
     QN_REQUIRE(context, "quern_msm_shared got no context");
     const unsigned size = quern_team_describe(context).size;
-    const struct qn_msm_input input = {bases, scalars, copies, form};
     quern_g1 own = {0}, *sums = malloc(size * sizeof *sums);
     qn_team_begin_job(context);
     quern_status status = qn_team_end_job(
-        context, !sums  ? qn_fail_host_memory()
-                 : !sum ? qn_fail(QUERN_INVALID, "quern_msm_shared has nowhere to put the sum")
-                        : sum_part(context, &input, &own));
+        context, !sums           ? qn_fail_host_memory()
+                 : !sum          ? qn_fail(QUERN_INVALID, "quern_msm_shared has nowhere to put the sum")
+                 : scalars.bytes ? quern_msm(&own, bases, copies, scalars, form)
+                                 : QUERN_OK);
     if (status == QUERN_OK)
         status = quern_team_gather(context, sums, &own, sizeof own);
     if (status == QUERN_OK && sums && sum)

@@ -30,7 +30,7 @@ QUERN_API uint64_t quern_msm_need(const quern_context *context, uint64_t count, 
 QUERN_API quern_status quern_msm_share(quern_context *context, uint64_t count, quern_share *share);
 
 /* Collective. Each rank passes its own part, which needs no buffers if it is empty, and gets the whole sum.
- * CPU ranks of one host may take up to twice quern_msm_need, if their budgets have it. */
+ */
 QUERN_API quern_status quern_msm_shared(quern_context *context, quern_g1 *sum, quern_slice bases,
                                         unsigned copies, quern_slice scalars, quern_scalar_form form);
 
