@@ -2,7 +2,8 @@
  *
  * A context and everything made from it belong to one thread at a time. Separate contexts may be used from
  * separate threads, on the same device too. Destroy what was made from a context before the context.
- * Every destroy function accepts NULL. The library never prints, exits or aborts. */
+ * Every destroy function accepts NULL. Any other NULL that a call cannot use gives QUERN_INVALID or, where
+ * there is no status, NULL, 0 or false. The library never prints, exits or aborts. */
 #ifndef QUERN_DEVICE_H
 #define QUERN_DEVICE_H
 

@@ -144,6 +144,7 @@ quern_share qn_share_of(const double *rates, unsigned size, unsigned rank, uint6
 quern_status qn_team_share(quern_context *context, qn_speed_probe *probe, uint64_t count,
                            quern_share *share) {
     QN_REQUIRE(context && share, "a share needs a context and somewhere to put it");
+    QN_TRY(quern_team_compare(context, &(quern_team_input){"the count to share", &count, sizeof count}, 1));
     const double *rates;
     const quern_team_info team = quern_team_describe(context);
     QN_TRY(qn_team_rates(context, probe, &rates));

@@ -191,6 +191,29 @@ static void short_memory_means_chunks_on_the_device(void **state) {
     }
 }
 
+/* arkworks 0.5 follows each point with a flag for infinity, padded to 8 bytes. */
+static void bases_in_another_layout_are_refused(void **state) {
+    enum { COUNT = 100 };
+    struct {
+        quern_g1 point;
+        uint64_t is_infinity;
+    } flagged[COUNT];
+    struct qn_random random = qn_random_from(7);
+    draw_scalars(&random, COUNT, 1);
+    for (uint64_t i = 0; i < COUNT; i++) {
+        flagged[i].point = plain_multiple(generator(), quern_fr_of(i + 1));
+        flagged[i].is_infinity = 0;
+    }
+    const quern_slice points = slice_with(*state, flagged, sizeof flagged),
+                      slice = slice_with(*state, scalars, COUNT * sizeof *scalars);
+    quern_g1 sum = generator();
+    assert_refused(quern_msm(&sum, points, 1, slice, QUERN_SCALARS_FR), QUERN_INVALID,
+                   "base 1 of the MSM is not on the curve");
+    assert_point(sum, generator());
+    quern_buffer_destroy(points.buffer);
+    quern_buffer_destroy(slice.buffer);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_points_add_and_multiply),
@@ -198,6 +221,7 @@ int main(void) {
         cmocka_unit_test(integer_scalars_may_have_any_value),
         cmocka_unit_test(precomputed_bases_give_the_same_sums),
         cmocka_unit_test(multiples_of_a_point_are_right),
+        cmocka_unit_test(bases_in_another_layout_are_refused),
         cmocka_unit_test(short_memory_means_chunks_on_the_device),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

@@ -148,12 +148,38 @@ static quern_status mismatched_calls_are_refused(quern_context *context, void *u
     return QUERN_OK;
 }
 
+/* The inputs differ in one bit, far into the second. */
+static quern_status a_rank_with_other_input_is_named(quern_context *context, void *user) {
+    enum { COUNT = 300000 };
+    struct kit *kit = user;
+    const unsigned last = kit->team.size - 1;
+    kit->words = calloc(COUNT, sizeof *kit->words);
+    EXPECT(kit->words);
+    const quern_team_input inputs[] = {{"the title", "same", 4},
+                                       {"the table", kit->words, COUNT * sizeof *kit->words}};
+    QN_TRY(quern_team_compare(context, inputs, 2));
+    if (last == 0)
+        return QUERN_OK;
+    const bool odd = kit->team.rank == last;
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, "rank %u differs from rank 0 in the table", last);
+    kit->words[COUNT - 1] = odd;
+    EXPECT(quern_team_compare(context, inputs, 2) == QUERN_INVALID && strstr(quern_error(), wanted));
+    EXPECT(quern_team_compare(context, inputs, odd ? 1 : 2) == QUERN_INVALID &&
+           strstr(quern_error(), "not doing the same job"));
+    quern_share share;
+    EXPECT(quern_msm_share(context, odd ? 100 : 101, &share) == QUERN_INVALID &&
+           strstr(quern_error(), "the count"));
+    return QUERN_OK;
+}
+
 static quern_status a_fallback_is_told_to_all(quern_context *context, void *user) {
     const struct kit *kit = user;
     if (kit->team.rank == kit->team.size - 1)
         qn_report_fallback(context, QN_ON_CPU, "the card is full");
     QN_TRY(quern_team_agree(context, QUERN_OK));
     EXPECT(quern_context_fallback(context) && strstr(quern_context_fallback(context), "the card is full"));
+    EXPECT(quern_context_cpu_runs(context) > 0);
     return QUERN_OK;
 }
 
@@ -232,6 +258,7 @@ static const struct team_case team_cases[] = {
     TEAM_CASE(one_ranks_error_is_everyones),      TEAM_CASE(mismatched_calls_are_refused),
     TEAM_CASE(a_fallback_is_told_to_all),         TEAM_CASE(columns_are_divided),
     TEAM_CASE(an_msm_is_shared_by_points),        TEAM_CASE(a_search_finds_the_lowest_nonce),
+    TEAM_CASE(a_rank_with_other_input_is_named),
 };
 
 /* A quern_team_job, whose `user` is a team_case. */

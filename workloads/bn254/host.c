@@ -16,13 +16,15 @@ quern_fr quern_fr_of(uint64_t integer) {
 }
 
 quern_status quern_fr_from_integer(quern_fr *x, const uint64_t integer[4]) {
+    QN_REQUIRE(x && integer, "quern_fr_from_integer got a NULL argument");
     QN_REQUIRE(qn_is_below(integer, qn_fr_modulus), "a scalar is not below the order of BN254's groups");
     *x = qn_fr_reduce(integer);
     return QUERN_OK;
 }
 
 void quern_fr_to_integer(uint64_t integer[4], quern_fr x) {
-    memcpy(integer, fr_to_api(fr_to_integer(fr_from_api(x))).limbs, sizeof x);
+    if (integer)
+        memcpy(integer, fr_to_api(fr_to_integer(fr_from_api(x))).limbs, sizeof x);
 }
 
 quern_fr quern_fr_add(quern_fr a, quern_fr b) {

@@ -119,6 +119,27 @@ static quern_status check_input(const struct qn_msm_input *input, quern_context 
     return QUERN_OK;
 }
 
+/* Says why a sum is off the curve: a base is, or else the device is wrong. */
+static quern_status explain_invalid_sum(const struct job *job) {
+    enum { AT_ONCE = 256 };
+    const quern_slice bases = job->input.bases;
+    const uint64_t points = job->count * job->input.copies;
+    for (uint64_t first = 0; first < points; first += AT_ONCE) {
+        quern_g1 some[AT_ONCE];
+        const uint64_t count = qn_min(AT_ONCE, points - first);
+        QN_TRY(quern_buffer_read(bases.buffer, bases.offset + first * sizeof *some, some,
+                                 count * sizeof *some, NULL));
+        for (uint64_t i = 0; i < count; i++)
+            QN_REQUIRE(quern_g1_is_valid(some[i]),
+                       "base %" PRIu64
+                       " of the MSM is not on the curve; a point is x and y in Montgomery form, "
+                       "64 bytes in all, with no flag for infinity",
+                       (first + i) / job->input.copies);
+    }
+    return qn_fail(QUERN_MISMATCH, "the sum of an MSM on %s is off the curve, though its bases are on it",
+                   job->context->facts.info.id);
+}
+
 quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
                        quern_scalar_form form) {
     struct job job = {.input = {bases, scalars, copies, form}};
@@ -128,7 +149,9 @@ quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_
     const quern_status status = job.count ? sum_stretches(&job, &total) : QUERN_OK;
     qn_feed_close(&job.feeds[0]);
     qn_feed_close(&job.feeds[1]);
-    if (status == QUERN_OK)
-        *sum = total;
-    return status;
+    QN_TRY(status);
+    if (!quern_g1_is_valid(total))
+        return explain_invalid_sum(&job);
+    *sum = total;
+    return QUERN_OK;
 }

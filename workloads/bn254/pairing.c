@@ -273,6 +273,8 @@ static fq12 final_power(fq12 f, fq2 factor) {
 }
 
 bool quern_pairing_check(const quern_g1 *a, const quern_g2 *b, size_t count) {
+    if (count && (!a || !b))
+        return false;
     const fq2 factor = frobenius_factor();
     fq12 product = {.at = {fq2_of(1, 0)}};
     for (size_t i = 0; i < count; i++)

@@ -18,7 +18,8 @@ struct request {
 };
 
 uint64_t quern_air_need(const quern_air *air) {
-    return qn_buffer_need((air->step_count * QN_AIR_WORDS_PER_STEP + 1) * sizeof(union qn_air_word));
+    return air ? qn_buffer_need((air->step_count * QN_AIR_WORDS_PER_STEP + 1) * sizeof(union qn_air_word))
+               : 0;
 }
 
 /* Uploads the program with each column's index turned into its offset. */

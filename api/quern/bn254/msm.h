@@ -1,4 +1,5 @@
-/* Multi-scalar multiplication on G1. Points are taken to be on the curve: see quern_g1_is_valid. */
+/* Multi-scalar multiplication on G1. A sum that is off the curve is refused, which catches bases in another
+ * layout. It does not catch bases chosen to deceive: check those with quern_g1_is_valid. */
 #ifndef QUERN_BN254_MSM_H
 #define QUERN_BN254_MSM_H
 
