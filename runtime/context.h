@@ -39,11 +39,12 @@ struct quern_event {
 /* Device memory that a context holds, and host memory that it has pinned: see memory.h. */
 struct qn_memory {
     uint64_t limit, in_use, pooled, peak, parked;
-    struct qn_block *pool; /* most recently released first */
-    quern_buffer *buffers; /* all that live */
-    uint64_t clock;        /* counts uses of buffers, to find the idlest */
-    struct qn_pinned *pinned;
-    struct qn_staging *staging; /* made by the first large upload */
+    struct qn_block *pool;          /* most recently released first */
+    quern_buffer *buffers;          /* all that live */
+    quern_buffer *idlest, *busiest; /* the ends of the queue of those that could be parked */
+    uint64_t clock;                 /* counts jobs, which mark their buffers so as to list each once */
+    void *pinned;                   /* a tree, for tsearch */
+    struct qn_staging *staging;     /* made by the first large upload */
     bool guard_broken;
     bool secret; /* see qn_secrets_begin */
 };

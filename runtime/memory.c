@@ -24,7 +24,27 @@ static void end_parking(quern_buffer *buffer) {
     buffer->parked = NULL;
 }
 
+static void leave_queue(quern_buffer *buffer) {
+    struct qn_memory *memory = &buffer->context->memory;
+    if (!buffer->idler && memory->idlest != buffer)
+        return;
+    *(buffer->idler ? &buffer->idler->busier : &memory->idlest) = buffer->busier;
+    *(buffer->busier ? &buffer->busier->idler : &memory->busiest) = buffer->idler;
+    buffer->idler = buffer->busier = NULL;
+}
+
+void qn_buffer_touch(quern_buffer *buffer) {
+    struct qn_memory *memory = &buffer->context->memory;
+    leave_queue(buffer);
+    if (!buffer->block || buffer->fixed)
+        return;
+    buffer->idler = memory->busiest;
+    *(buffer->idler ? &buffer->idler->busier : &memory->idlest) = buffer;
+    memory->busiest = buffer;
+}
+
 static void leave_device(quern_buffer *buffer) {
+    leave_queue(buffer);
     if (buffer->block)
         qn_block_give_back(buffer->context, buffer->block);
     buffer->block = NULL;
@@ -55,21 +75,24 @@ static quern_status park(quern_buffer *buffer) {
     return status;
 }
 
-/* The buffer that has been idle longest, if parking all idle buffers would make room for `need` bytes. */
-static quern_buffer *choose_victim(quern_context *context, uint64_t need) {
-    quern_buffer *idlest = NULL;
-    uint64_t idle = 0;
-    for (quern_buffer *buffer = context->memory.buffers; buffer; buffer = buffer->next) {
-        if (!buffer->block || buffer->holds || buffer->fixed)
-            continue;
-        idle += qn_buffer_need(buffer->bytes);
-        if (!idlest || buffer->last_use < idlest->last_use)
-            idlest = buffer;
-    }
+/* The first in the queue, from this one on, that may be parked now. */
+static quern_buffer *first_idle(quern_buffer *buffer) {
+    while (buffer && (buffer->holds || buffer->fixed))
+        buffer = buffer->busier;
+    return buffer;
+}
+
+/* Whether there would be room for `need` bytes if idle buffers were parked. */
+static bool could_make_room(quern_context *context, uint64_t need) {
     quern_memory_stats stats;
-    if (!idlest || context->too_full || quern_context_memory(context, &stats) != QUERN_OK)
-        return NULL;
-    return stats.available + idle >= need ? idlest : NULL;
+    if (context->too_full || need > context->memory.limit ||
+        quern_context_memory(context, &stats) != QUERN_OK)
+        return false;
+    uint64_t room = stats.available;
+    for (const quern_buffer *idle = first_idle(context->memory.idlest); idle && room < need;
+         idle = first_idle(idle->busier))
+        room += qn_buffer_need(idle->bytes);
+    return room >= need;
 }
 
 static bool drop_idle_caches(quern_context *context) {
@@ -93,35 +116,49 @@ void quern_context_trim(quern_context *context) {
     context->memory.peak = context->memory.in_use;
 }
 
-/* Finds the buffer a block, by the context's policy. `need` is what the whole job still lacks. */
-static quern_status find_room(quern_buffer *buffer, uint64_t need) {
+static quern_status take_block(quern_buffer *buffer) {
+    QN_TRY(qn_block_take(buffer->context, buffer->bytes, &buffer->block));
+    buffer->span = buffer->block->span;
+    qn_buffer_touch(buffer);
+    return QUERN_OK;
+}
+
+/* Parks idle buffers, the idlest first, until this one fits. */
+static quern_status displace(quern_buffer *buffer) {
     quern_context *context = buffer->context;
-    double waited = 0;
-    for (;;) {
-        const quern_status status = qn_block_take(context, buffer->bytes, &buffer->block);
-        if (status == QUERN_OK)
-            buffer->span = buffer->block->span;
+    quern_status status = QUERN_NO_MEMORY;
+    if (buffer->bytes >= context->facts.info.largest_buffer ||
+        !could_make_room(context, qn_buffer_need(buffer->bytes)))
+        return status;
+    for (quern_buffer *victim = first_idle(context->memory.idlest), *next;
+         victim && status == QUERN_NO_MEMORY; victim = next) {
+        next = first_idle(victim->busier);
+        QN_TRY(park(victim));
+        qn_report_fallback(context, QN_PARKED, "%s is short of memory, so idle buffers wait in host memory",
+                           context->facts.info.id);
+        status = take_block(buffer);
+    }
+    return status;
+}
+
+/* Finds the buffer a block, by the context's policy. */
+static quern_status find_room(quern_buffer *buffer) {
+    quern_context *context = buffer->context;
+    for (double waited = 0;;) {
+        const quern_status status = take_block(buffer);
         if (status != QUERN_NO_MEMORY)
             return status;
         if (drop_idle_caches(context))
             continue;
-        if (!qn_may_leave_device(context)) {
-            /* No wait frees our own budget. */
-            QN_TRY(qn_block_allowed(context, buffer->bytes) ? qn_back_off(context, &waited) : status);
-            continue;
-        }
-        quern_buffer *victim =
-            buffer->bytes < context->facts.info.largest_buffer ? choose_victim(context, need) : NULL;
-        if (!victim)
-            return status;
-        QN_TRY(park(victim));
-        qn_report_fallback(context, QN_PARKED, "%s is short of memory, so idle buffers wait in host memory",
-                           context->facts.info.id);
+        if (qn_may_leave_device(context))
+            return displace(buffer);
+        /* No wait frees our own budget. */
+        QN_TRY(qn_block_allowed(context, buffer->bytes) ? qn_back_off(context, &waited) : status);
     }
 }
 
-static quern_status unpark(quern_buffer *buffer, uint64_t need) {
-    QN_TRY(find_room(buffer, need));
+static quern_status unpark(quern_buffer *buffer) {
+    QN_TRY(find_room(buffer));
     const quern_status status = transfer(buffer, false);
     if (status == QUERN_OK)
         end_parking(buffer);
@@ -155,22 +192,23 @@ static quern_status destroy_unless(quern_status status, quern_buffer **buffer) {
 
 quern_status quern_buffer_create(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(enrol(context, bytes, buffer));
-    quern_status status = find_room(*buffer, qn_buffer_need(bytes));
+    quern_status status = find_room(*buffer);
     if (status == QUERN_NO_MEMORY && qn_may_leave_device(context)) {
         status = start_parking(*buffer);
         if (status != QUERN_OK)
             status = qn_fail(status, "%s has no room for %s, nor has the host: %s", context->facts.info.id,
                              qn_size(bytes).text, quern_error());
+        else
+            qn_report_fallback(context, QN_PARKED, "%s has no room for a buffer, so it waits in host memory",
+                               context->facts.info.id);
     }
     return destroy_unless(status, buffer);
 }
 
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(enrol(context, bytes, buffer));
-    QN_TRY(destroy_unless(qn_block_take(context, bytes, &(*buffer)->block), buffer));
-    (*buffer)->span = (*buffer)->block->span;
     (*buffer)->fixed = true;
-    return QUERN_OK;
+    return destroy_unless(take_block(*buffer), buffer);
 }
 
 quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
@@ -255,9 +293,10 @@ quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
     QN_REQUIRE(buffer->context->backend->native_handles, "%s has no device pointers",
                buffer->context->facts.info.id);
     if (buffer->parked)
-        QN_TRY(unpark(buffer, qn_buffer_need(buffer->bytes)));
+        QN_TRY(unpark(buffer));
     QN_TRY(quern_context_wait(buffer->context));
     buffer->fixed = true;
+    leave_queue(buffer);
     *pointer = (char *)buffer->span.memory + buffer->span.offset;
     return QUERN_OK;
 }
@@ -282,22 +321,17 @@ static uint64_t job_need(const struct qn_job *job, bool parked_only) {
 
 static quern_status gather_on_device(struct qn_job *job) {
     quern_context *context = job->context;
-    uint64_t lacking = job_need(job, true);
+    const uint64_t lacking = job_need(job, true);
     if (context->too_full)
         return qn_fail(QUERN_NO_MEMORY, "%s is full", context->facts.info.id);
     if (lacking == 0)
         return QUERN_OK;
     /* Move nothing for a job that cannot fit whole. */
-    quern_memory_stats stats;
-    QN_TRY(quern_context_memory(context, &stats));
-    if (stats.available < lacking && !choose_victim(context, lacking))
+    if (!could_make_room(context, lacking))
         return qn_fail(QUERN_NO_MEMORY, "%s", qn_job_shortfall(job).text);
-    for (size_t i = 0; i < job->count; i++) {
-        if (!job->buffers[i]->parked)
-            continue;
-        QN_TRY(unpark(job->buffers[i], lacking));
-        lacking -= qn_buffer_need(job->buffers[i]->bytes);
-    }
+    for (size_t i = 0; i < job->count; i++)
+        if (job->buffers[i]->parked)
+            QN_TRY(unpark(job->buffers[i]));
     return QUERN_OK;
 }
 
@@ -319,7 +353,7 @@ quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, 
     *job = (struct qn_job){.context = context, .runner = context, .buffers = buffers, .count = count};
     for (size_t i = 0; i < count; i++) {
         buffers[i]->holds++;
-        buffers[i]->last_use = ++context->memory.clock;
+        qn_buffer_touch(buffers[i]);
     }
     quern_status status = gather_on_device(job);
     if (status == QUERN_NO_MEMORY && qn_may_leave_device(context))

@@ -18,7 +18,11 @@ struct quern_buffer {
     bool away;              /* parked by plan: jobs read it through a feed, rather than bring it back */
     uint64_t last_use;
     quern_buffer *next, *previous;
+    quern_buffer *idler, *busier; /* its neighbours in the queue for parking */
 };
+
+/* Notes a use of the buffer, which sends it to the back of the queue for parking. */
+void qn_buffer_touch(quern_buffer *buffer);
 
 /* A buffer on the device now, or QUERN_NO_MEMORY: it parks nothing, waits for nothing and is never parked.
  * For memory that a job can do without. */

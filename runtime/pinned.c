@@ -3,32 +3,61 @@
 #include "support/bits.h"
 #include "support/host.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct qn_pinned {
+/* A driver pins whole pages, or huge ones, and is slow about it. */
+enum { LEAST_PINNED_PARKING_BYTES = 1 << 20 };
+
+struct pinned {
     void *data, *handle;
     uint64_t bytes;
-    bool ordinary; /* the driver would not pin it */
-    struct qn_pinned *next;
+    bool ordinary; /* not pinned after all */
 };
 
-static quern_status create(quern_context *context, uint64_t bytes, bool or_ordinary, void **data) {
+/* Ranges that overlap are equal, so a search for one byte finds the range that holds it. */
+static int by_address(const void *a, const void *b) {
+    const struct pinned *x = a, *y = b;
+    return ((uintptr_t)x->data >= (uintptr_t)y->data + y->bytes) -
+           ((uintptr_t)y->data >= (uintptr_t)x->data + x->bytes);
+}
+
+static struct pinned *find(const quern_context *context, const void *data) {
+    struct pinned *const *node = (struct pinned **)tfind(&(struct pinned){.data = (void *)data, .bytes = 1},
+                                                         &context->memory.pinned, by_address);
+    return node ? *node : NULL;
+}
+
+static void release(quern_context *context, struct pinned *pinned) {
+    if (pinned->ordinary)
+        free(pinned->data);
+    else
+        context->backend->unpin(context->device, pinned->data, pinned->handle);
+    free(pinned);
+}
+
+static quern_status create(quern_context *context, uint64_t bytes, bool for_parking, void **data) {
     bytes = qn_max(bytes, 1);
     QN_TRY(qn_host_admit(bytes));
-    struct qn_pinned *pinned = malloc(sizeof *pinned);
+    struct pinned *pinned = malloc(sizeof *pinned);
     if (!pinned)
         return qn_fail_host_memory();
-    *pinned = (struct qn_pinned){.bytes = bytes, .next = context->memory.pinned};
-    quern_status status = context->backend->pin(context->device, bytes, &pinned->data, &pinned->handle);
-    pinned->ordinary = status != QUERN_OK && or_ordinary;
+    *pinned = (struct pinned){.bytes = bytes};
+    quern_status status = for_parking && bytes < LEAST_PINNED_PARKING_BYTES
+                              ? QUERN_NO_MEMORY
+                              : context->backend->pin(context->device, bytes, &pinned->data, &pinned->handle);
+    pinned->ordinary = status != QUERN_OK && for_parking;
     if (pinned->ordinary)
         status = qn_host_allocate(context->threads, bytes, &pinned->data);
     if (status != QUERN_OK) {
         free(pinned);
         return status;
     }
-    context->memory.pinned = pinned;
+    if (!tsearch(pinned, &context->memory.pinned, by_address)) {
+        release(context, pinned);
+        return qn_fail_host_memory();
+    }
     *data = pinned->data;
     return QUERN_OK;
 }
@@ -44,28 +73,16 @@ quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **da
 }
 
 bool qn_is_pinned(const quern_context *context, const void *data) {
-    for (const struct qn_pinned *pinned = context->memory.pinned; pinned; pinned = pinned->next)
-        if ((uintptr_t)data - (uintptr_t)pinned->data < pinned->bytes)
-            return true;
-    return false;
+    return find(context, data) != NULL;
 }
 
 void quern_pinned_destroy(quern_context *context, void *data) {
-    if (!data)
+    struct pinned *pinned = context ? find(context, data) : NULL;
+    if (!pinned || pinned->data != data)
         return;
-    struct qn_pinned **link = &context->memory.pinned;
-    while (*link && (*link)->data != data)
-        link = &(*link)->next;
-    struct qn_pinned *pinned = *link;
-    if (!pinned)
-        return;
-    *link = pinned->next;
+    tdelete(pinned, &context->memory.pinned, by_address);
     qn_wait_all(context);
     if (context->memory.secret)
         explicit_bzero(pinned->data, pinned->bytes);
-    if (pinned->ordinary)
-        free(pinned->data);
-    else
-        context->backend->unpin(context->device, pinned->data, pinned->handle);
-    free(pinned);
+    release(context, pinned);
 }

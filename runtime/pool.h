@@ -28,7 +28,7 @@ void qn_pool_empty(quern_context *context);
 /* With guard_buffers, notes in the context if the block's guard words have changed. */
 quern_status qn_block_check_guards(quern_context *context, const struct qn_block *block);
 
-/* Host memory for a parked buffer: pinned if the driver can, else ordinary. Release it with
+/* Host memory for a parked buffer: pinned if it is large and the driver can, else ordinary. Release it with
  * quern_pinned_destroy. */
 quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **data);
 

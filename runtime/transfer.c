@@ -16,7 +16,7 @@ static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t byte
                "%" PRIu64 " bytes at offset %" PRIu64 " do not lie within a buffer of %" PRIu64 " bytes",
                bytes, offset, buffer->bytes);
     QN_TRY(qn_resolve_stream(buffer->context, stream));
-    buffer->last_use = ++buffer->context->memory.clock;
+    qn_buffer_touch(buffer);
     return buffer->parked ? quern_stream_wait(*stream) : QUERN_OK;
 }
 
