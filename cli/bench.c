@@ -119,7 +119,7 @@ static quern_status run_benchmark(const struct operation *operation, struct benc
 
 /* A wrong result still gives its times, and CLI_NO. */
 static enum cli_exit run_one(const struct operation *operation, quern_context *context, json_t *results,
-                             bool json) {
+                             const struct cli *cli) {
     quern_context_trim(context);
     struct bench bench = {.context = context,
                           .qubits = (unsigned)settings.qubits,
@@ -136,11 +136,15 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
         json_decref(bench.result);
         return cli_fail(cli_exit_code(status), "%s: %s", operation->name, quern_error());
     }
+    if (!cli->options.memory_limit && operations_require_device(context) != CLI_DONE) {
+        json_decref(bench.result);
+        return CLI_RESOURCE;
+    }
 
     bench_add(&bench, "{sI sb}", "peak_bytes", (json_int_t)memory.peak, "correct", !bench.wrong[0]);
     if (json_array_append_new(results, bench.result) != 0)
         cli_out_of_memory();
-    if (!json && cli_leads()) {
+    if (!cli->json && cli_leads()) {
         cli_end_progress();
         printf("%-12s%11.3f%11.1f%12s  %s\n", operation->name, 1e3 * bench.seconds,
                json_real_value(json_object_get(bench.result, "cold_ms")), cli_size(memory.peak).text,
@@ -150,18 +154,19 @@ static enum cli_exit run_one(const struct operation *operation, quern_context *c
     return bench.wrong[0] ? cli_fail(CLI_NO, "%s is wrong: %s", operation->name, bench.wrong) : CLI_DONE;
 }
 
-static enum cli_exit run_all(const struct selection *selection, quern_context *context, bool json) {
+static enum cli_exit run_all(const struct selection *selection, quern_context *context,
+                             const struct cli *cli) {
     const quern_device_info *device = quern_context_device(context);
-    if (!json && cli_leads())
+    if (!cli->json && cli_leads())
         printf("%s: %s (%s)\n%-12s%11s%11s%12s\n", device->id, device->name, device->detail, "", "median ms",
                "cold ms", "peak memory");
     json_t *results = json_array();
     enum cli_exit worst = CLI_DONE;
     for (unsigned i = 0; i < selection->count && worst <= CLI_NO; i++) {
-        const enum cli_exit code = run_one(selection->rows[i], context, results, json);
+        const enum cli_exit code = run_one(selection->rows[i], context, results, cli);
         worst = code > worst ? code : worst;
     }
-    if (json && worst <= CLI_NO) {
+    if (cli->json && worst <= CLI_NO) {
         const enum cli_exit code =
             cli_print_json(json_pack("{ss sO}", "device", device->id, "results", results), context);
         worst = code > worst ? code : worst;
@@ -183,8 +188,13 @@ static enum cli_exit run_bench(struct cli *cli) {
     enum cli_exit code = operations_select(cli, FOR_BENCH, &selection);
     if (code == CLI_DONE)
         code = cli_status(cli_context_create(cli, &context));
+    const uint64_t words[] = {settings.qubits, settings.log_size, settings.repeat, settings.precision};
     if (code == CLI_DONE)
-        code = run_all(&selection, context, cli->json);
+        code = cli_status(operations_compare(context, &selection, words, sizeof words));
+    if (code == CLI_DONE) /* a card that is too full to open gives the CPU, whatever the options */
+        code = operations_require_device(context);
+    if (code == CLI_DONE)
+        code = run_all(&selection, context, cli);
     cli_context_destroy(cli, context);
     return code;
 }

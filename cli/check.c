@@ -38,7 +38,7 @@ struct device {
 };
 
 struct tally {
-    uint64_t cases, mismatches, skipped;
+    uint64_t cases, mismatches, skipped, fell_back;
 };
 
 struct check {
@@ -48,7 +48,7 @@ struct check {
     struct tally tallies[MAX_OPERATIONS];
 };
 
-/* Opens a device, or opens it again. */
+/* Opens a device, or opens it again. Only a memory limit asks for fallbacks. */
 static quern_status open_device(struct device *device) {
     quern_context_destroy(device->context);
     device->context = NULL;
@@ -56,6 +56,8 @@ static quern_status open_device(struct device *device) {
     chosen.device = device->id;
     chosen.guard_buffers = true;
     chosen.progress = NULL;
+    if (!chosen.memory_limit && chosen.on_pressure == QUERN_FALLBACK)
+        chosen.on_pressure = QUERN_FAIL;
     return quern_context_create(&chosen, &device->context);
 }
 
@@ -83,9 +85,8 @@ static quern_status add_cpu_builds(struct check *check, const quern_options *cho
     return check->subject_count ? QUERN_OK : add_baseline(check, "cpu", chosen);
 }
 
+/* Until it is replaced, the reference holds the chosen device open, so that its driver starts once. */
 static quern_status open_devices(struct check *check, const quern_options *chosen) {
-    /* Until it is replaced, the reference holds the chosen device open, so that its driver starts once. */
-    QN_TRY(quern_context_create(chosen, &check->reference.context));
     const char *id = quern_context_device(check->reference.context)->id;
     snprintf(check->reference.id, sizeof check->reference.id, "%s",
              strncmp(id, "cpu", strlen("cpu")) == 0 ? "cpu:baseline" : "cpu");
@@ -159,12 +160,14 @@ static enum cli_exit compare(const struct operation *operation, uint64_t number,
     }
     struct trial trial;
     struct difference difference;
+    const uint64_t cpu_runs = quern_context_cpu_runs(subject->context);
     const quern_status status = run_trial(operation, number, subject, &trial);
     const bool right = status == QUERN_OK && trial_matches(&trial, reference, &difference);
     trial_release(&trial);
     tally->cases++;
+    tally->fell_back += quern_context_cpu_runs(subject->context) > cpu_runs;
     if (right)
-        return CLI_DONE;
+        return subject->options.memory_limit ? CLI_DONE : operations_require_device(subject->context);
     if (status != QUERN_OK && status != QUERN_MISMATCH) {
         report(operation, number, subject, quern_error());
         return CLI_RESOURCE;
@@ -211,6 +214,7 @@ static void add_tally(struct tally *total, const struct tally *tally) {
     total->cases += tally->cases;
     total->mismatches += tally->mismatches;
     total->skipped += tally->skipped;
+    total->fell_back += tally->fell_back;
 }
 
 static void print_tally(const char *name, const struct tally *tally) {
@@ -219,6 +223,8 @@ static void print_tally(const char *name, const struct tally *tally) {
         printf("%" PRIu64 " WRONG", tally->mismatches);
     else
         fputs(tally->cases ? "ok" : "skipped", stdout);
+    if (tally->fell_back)
+        printf(" (%" PRIu64 " fell back to the CPU)", tally->fell_back);
     if (tally->skipped)
         printf(" (%" PRIu64 " more skipped: the device has no doubles)", tally->skipped);
     putchar('\n');
@@ -241,10 +247,11 @@ static enum cli_exit print_result(const struct check *check, bool json) {
     }
     enum cli_exit code = CLI_DONE;
     if (json)
-        code = cli_print_json(json_pack("{si sI sI sI ss ss}", "operations", (int)check->selection.count,
+        code = cli_print_json(json_pack("{si sI sI sI sI ss ss}", "operations", (int)check->selection.count,
                                         "cases", (json_int_t)total.cases, "mismatches",
                                         (json_int_t)total.mismatches, "skipped", (json_int_t)total.skipped,
-                                        "device", subjects, "reference", check->reference.id),
+                                        "fell_back", (json_int_t)total.fell_back, "device", subjects,
+                                        "reference", check->reference.id),
                               check->subjects[0].context);
     else
         print_tally("all", &total);
@@ -263,6 +270,12 @@ static quern_status add_up_ranks(struct check *check, quern_context *team) {
     return status;
 }
 
+static quern_status compare_settings(const struct cli *cli, const struct selection *selection) {
+    const uint64_t words[] = {settings.seed.value, settings.only_case.given, settings.only_case.value,
+                              settings.small};
+    return cli->team ? operations_compare(cli->team, selection, words, sizeof words) : QUERN_OK;
+}
+
 static enum cli_exit run_check(struct cli *cli) {
     if (cli->team)
         cli->options.device = quern_context_device(cli->team)->id;
@@ -272,7 +285,14 @@ static enum cli_exit run_check(struct cli *cli) {
     struct check check = {0};
     enum cli_exit code = operations_select(cli, FOR_CHECK, &check.selection);
     if (code == CLI_DONE)
+        code = cli_status(quern_context_create(&cli->options, &check.reference.context));
+    if (code == CLI_DONE) /* a card that is too full to open gives the CPU, whatever the options */
+        code = operations_require_device(quern_context_cpu_runs(cli->team) ? cli->team
+                                                                           : check.reference.context);
+    if (code == CLI_DONE)
         code = cli_status(open_devices(&check, &cli->options));
+    if (code == CLI_DONE)
+        code = cli_status(compare_settings(cli, &check.selection));
     for (uint64_t round = 0; code == CLI_DONE && (round == 0 || qn_seconds() < deadline); round++)
         code = run_round(&check, round, deadline);
     if (code == CLI_DONE && cli->team)

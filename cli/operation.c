@@ -1,6 +1,7 @@
 /* Joins the workloads' operations into one table, and chooses rows by name. */
 #include "cli/operation.h"
 #include "support/bits.h"
+#include "support/digest.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -67,4 +68,23 @@ void operations_print(enum operation_use use) {
     puts("\nNames ('sim' stands for all that start with 'sim-'; the default is all):");
     for (unsigned i = 0; i < all.count; i++)
         printf("  %-23s%s\n", all.rows[i]->name, all.rows[i]->summary);
+}
+
+enum cli_exit operations_require_device(const quern_context *context) {
+    if (quern_context_cpu_runs(context) == 0)
+        return CLI_DONE;
+    return cli_fail(CLI_RESOURCE,
+                    "the chosen device did not do the work: %s. Free its memory, or give "
+                    "--memory-limit to try fallbacks",
+                    quern_context_fallback(context));
+}
+
+quern_status operations_compare(quern_context *team, const struct selection *selection, const void *settings,
+                                size_t bytes) {
+    uint64_t names = 0;
+    for (unsigned i = 0; i < selection->count; i++)
+        names = qn_digest(names, selection->rows[i]->name, strlen(selection->rows[i]->name));
+    const quern_team_input inputs[] = {{"the operations named", &names, sizeof names},
+                                       {"the options", settings, bytes}};
+    return quern_team_compare(team, inputs, QN_COUNT(inputs));
 }

@@ -71,6 +71,14 @@ struct selection {
 enum cli_exit operations_select(const struct cli *cli, enum operation_use use, struct selection *selection);
 void operations_print(enum operation_use use);
 
+/* Fails if the CPU has taken over from the context's device, since what was then
+ * checked or timed is not that device. */
+enum cli_exit operations_require_device(const quern_context *context);
+
+/* Collective. Refuses ranks that were given other operations or settings. */
+quern_status operations_compare(quern_context *team, const struct selection *selection, const void *settings,
+                                size_t bytes);
+
 /* trial.c: one case of `check` on one device. */
 
 struct trial {

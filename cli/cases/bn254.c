@@ -11,8 +11,8 @@ static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
                                           SIZES(64, 513, 2048, 2049, 33000)};
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
 static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
-static const struct sizes msm_sizes = {"points", SIZES(0, 1), SIZES(2, 3, 19, 257, 1024, 9001)};
-static const struct sizes table_sizes = {"points", SIZES(0), SIZES(1, 2, 33, 300)};
+static const struct sizes msm_sizes = {"points", SIZES(0, 1, 3, 70), SIZES(2, 19, 257, 1024, 9001)};
+static const struct sizes table_sizes = {"points", SIZES(0, 5), SIZES(1, 2, 33, 300)};
 
 quern_fr draw_fr(struct qn_random *random) {
     quern_fr x;

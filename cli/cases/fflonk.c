@@ -16,8 +16,8 @@ enum {
     POWERS_AT_ONCE = 1 << 22
 };
 
-/* The two dialects' roots differ from 2^6 rows up. An emulator takes minutes over the smallest proof. */
-static const struct sizes sizes = {"bits of rows", {NULL, 0}, SIZES(3, 4, 7, 10)};
+/* The two dialects' roots differ from 2^6 rows up. */
+static const struct sizes sizes = {"bits of rows", SIZES(3), SIZES(4, 7, 10)};
 
 struct job {
     quern_fflonk_circuit circuit;
@@ -167,10 +167,6 @@ static quern_status time_under_budget(struct bench *bench, struct job *job, quer
     return QUERN_OK;
 }
 
-static void count_cpu_runs(void *count, quern_log_level level, const char *message) {
-    *(int *)count += level == QUERN_LOG_WARNING && strstr(message, "ran on the CPU");
-}
-
 /* The budget is for 2^23 rows, and scales with them. A CPU has nowhere else to keep things, and gets none. */
 static quern_status time_proofs(struct bench *bench, struct job *job, quern_fflonk_dialect dialect,
                                 uint64_t budget) {
@@ -187,13 +183,11 @@ static quern_status time_proofs(struct bench *bench, struct job *job, quern_fflo
     if (!budget)
         return bench_measure(bench, NULL, prove, job);
     quern_context *context;
-    int cpu_runs = 0;
-    QN_TRY(quern_context_create(
-        &(quern_options){
-            .device = device->id, .memory_limit = budget, .log = count_cpu_runs, .user = &cpu_runs},
-        &context));
+    QN_TRY(quern_context_create(&(quern_options){.device = device->id, .memory_limit = budget}, &context));
     const quern_status status = time_under_budget(bench, job, context);
-    bench_add(bench, "{sb}", "used_cpu", cpu_runs != 0);
+    bench_add(bench, "{sb}", "used_cpu", quern_context_cpu_runs(context) != 0);
+    if (quern_context_cpu_runs(context))
+        snprintf(bench->wrong, sizeof bench->wrong, "it used the CPU: %s", quern_context_fallback(context));
     quern_fflonk_key_destroy(job->key);
     job->key = NULL;
     quern_context_destroy(context);

@@ -3,7 +3,7 @@
 # The command with a library whose launches go wrong on request: see faulty.c.
 add_executable(quern_faulty faulty.c)
 target_link_libraries(quern_faulty PRIVATE quern_commands quern_core)
-target_link_options(quern_faulty PRIVATE LINKER:--wrap=qn_launch)
+target_link_options(quern_faulty PRIVATE LINKER:--wrap=qn_launch,--wrap=quern_context_create)
 
 add_test(NAME check_small COMMAND quern_cli check --small)
 

@@ -11,6 +11,9 @@
 quern_status __real_qn_launch(quern_context *context, const struct qn_launch *launch);
 quern_status __wrap_qn_launch(quern_context *context, const struct qn_launch *launch);
 
+quern_status __real_quern_context_create(const quern_options *options, quern_context **context);
+quern_status __wrap_quern_context_create(const quern_options *options, quern_context **context);
+
 const char *quern_version(void) {
     return "faulty";
 }
@@ -18,6 +21,26 @@ const char *quern_version(void) {
 static bool fault_is(const char *name) {
     const char *fault = getenv("FAULT");
     return fault && strcmp(fault, name) == 0;
+}
+
+static quern_status refuse(void *device, uint64_t bytes, void **memory) {
+    (void)device, (void)bytes, (void)memory;
+    return qn_fail(QUERN_NO_MEMORY, "another process holds it");
+}
+
+/* "cpu:baseline" passes for a card that is full: to open, or once it is open. The reference, which has one
+ * thread, is spared. */
+quern_status __wrap_quern_context_create(const quern_options *options, quern_context **context) {
+    static struct qn_backend card;
+    QN_TRY(__real_quern_context_create(options, context));
+    if (fault_is("closed card"))
+        qn_report_fallback(*context, QN_ON_CPU, "the card is too full to open");
+    if (fault_is("full card") && options->threads != 1) {
+        card = qn_backend_cpu;
+        card.allocate = refuse;
+        (*context)->backend = &card;
+    }
+    return QUERN_OK;
 }
 
 static void *first_buffer(const struct qn_launch *launch) {

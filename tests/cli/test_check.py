@@ -77,5 +77,27 @@ class Faulty(CommandTest):
         self.assertEqual(len(reports), 2)
 
 
+class Crowded(CommandTest):
+    """Another process holds the device."""
+
+    def run_with(self, fault, *words, code):
+        words = *words, "--device", "cpu:baseline", "--threads", 2, "--json"
+        return self.quern(*words, program=FAULTY, FAULT=fault, code=code)
+
+    def test_work_that_the_cpu_took_over_is_no_result(self):
+        for fault in ("closed card", "full card"):
+            for words in (("check", "ntt", "--small"), ("check", "buffer-fill"), ("bench", "ntt", "--log-size", 4)):
+                with self.subTest(fault=fault, words=words):
+                    self.assertEqual(self.run_with(fault, *words, code=3).stdout, "")
+
+    def test_a_memory_limit_asks_for_fallbacks_and_they_are_counted(self):
+        words = "check", "ntt", "--small", "--memory-limit", "1M"
+        answer = json.loads(self.run_with("full card", *words, code=0).stdout)
+        self.assertEqual(answer["fell_back"], answer["cases"])
+        self.assertEqual(json.loads(self.run_with("", *words, code=0).stdout)["fell_back"], 0)
+        self.run_with("closed card", *words, code=3)
+        self.run_with("full card", "bench", "ntt", "--log-size", 4, "--memory-limit", "1M", code=0)
+
+
 if __name__ == "__main__":
     unittest.main()
