@@ -53,6 +53,8 @@ foreach(program IN LISTS programs)
 endforeach()
 
 if(TARGET test_runtime_faults)
+  target_link_options(test_runtime_host PRIVATE LINKER:--wrap=fopen)
+  target_link_options(test_runtime_threads PRIVATE LINKER:--wrap=pthread_create)
   target_link_options(test_runtime_faults PRIVATE
     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc)
 endif()
