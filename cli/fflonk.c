@@ -63,14 +63,16 @@ static quern_status open_witness(struct job *job, const quern_fflonk_circuit *ci
     bool is_passed_on = team && stat(job->paths[1], &facts) == 0 && !S_ISREG(facts.st_mode);
     if (team)
         QN_TRY(quern_team_broadcast(team, 0, &is_passed_on, sizeof is_passed_on));
-    if (!is_passed_on || cli_leads())
+    const bool reads = !is_passed_on || cli_leads();
+    if (reads)
         QN_TRY(quern_fflonk_wtns_open(job->paths[1], circuit, witness, job->publics, &job->wtns));
     if (!is_passed_on)
         return QUERN_OK;
     const size_t count = (size_t)circuit->publics + circuit->privates;
+    QN_TRY(quern_team_compare(team, &(quern_team_input){"the key's size", &count, sizeof count}, 1));
     job->received = cli_allocate(count, sizeof *job->received);
     job->received_bytes = count * sizeof *job->received;
-    if (cli_leads()) {
+    if (reads) {
         memcpy(job->received, witness->publics, circuit->publics * sizeof(quern_fr));
         memcpy(job->received + circuit->publics, witness->privates, circuit->privates * sizeof(quern_fr));
     }

@@ -166,7 +166,7 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
                               .additions = circuit->additions,
                               .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
     struct work work = {.feed.window_bytes = block_bytes(key->n),
-                        .upload = {context, POWER_BLOCKS * block_bytes(key->n)}};
+                        .upload = {.context = context, .largest = POWER_BLOCKS * block_bytes(key->n)}};
     key->rates = rates;
     const quern_team_info team = quern_team_describe(context);
     for (unsigned rank = 1; rates && rank < team.size; rank++)
@@ -204,29 +204,35 @@ quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_
     return status;
 }
 
-static quern_status create_together(quern_context *context, const quern_fflonk_circuit *given,
-                                    struct qn_circuit *circuit, quern_fflonk_key **key) {
+struct request {
+    const quern_fflonk_circuit *given;
+    struct qn_circuit circuit;
+    quern_fflonk_key *key;
+};
+
+static quern_status create_together(quern_context *context, void *user) {
+    struct request *request = user;
     const double *rates;
-    QN_TRY(quern_team_agree(context, check(context, given, true, circuit, key)));
-    QN_TRY(qn_circuit_compare(circuit, context));
+    QN_TRY(check(context, request->given, true, &request->circuit, &request->key));
+    QN_TRY(qn_circuit_compare(&request->circuit, context));
     QN_TRY(qn_team_rates(context, qn_msm_probe, &rates));
-    QN_TRY(quern_team_agree(context, create_key(context, circuit, rates, key)));
-    return *key ? quern_team_broadcast(context, (*key)->proving_rank, &(*key)->vkey.c0, sizeof(quern_g1))
-                : QUERN_OK;
+    QN_TRY(create_key(context, &request->circuit, rates, &request->key));
+    return quern_team_broadcast(context, request->key->proving_rank, &request->key->vkey.c0,
+                                sizeof(quern_g1));
 }
 
 quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
                                             quern_fflonk_key **key) {
     if (!context || quern_team_describe(context).size == 1)
         return quern_fflonk_key_create(context, circuit, key);
-    struct qn_circuit checked = {0};
-    quern_fflonk_key *made = NULL;
-    const quern_status status = create_together(context, key ? circuit : NULL, &checked, &made);
-    qn_circuit_release(&checked);
+    /* A NULL is refused within the job, which tells the other ranks. */
+    struct request request = {.given = key ? circuit : NULL};
+    const quern_status status = quern_team_run(context, create_together, &request);
+    qn_circuit_release(&request.circuit);
     if (status != QUERN_OK)
-        quern_fflonk_key_destroy(made);
+        quern_fflonk_key_destroy(request.key);
     if (key)
-        *key = status == QUERN_OK ? made : NULL;
+        *key = status == QUERN_OK ? request.key : NULL;
     return status;
 }
 

@@ -107,7 +107,9 @@ def setup(
 class ProvingKey:
     """A zkey on a device, where it serves many proofs. Proving is not constant-time."""
 
-    def __init__(self, zkey: Path, device: Context | str | None = None, *, insecure_setup: bool = False) -> None:
+    def __init__(
+        self, zkey: Path, device: Context | str | None = None, *, insecure_setup: bool = False
+    ) -> None:
         self.context = context_of(device)
         with _allowing(insecure_setup):
             self._key, vkey = _native.fflonk_key_create(self.context._device, os.fsencode(zkey))

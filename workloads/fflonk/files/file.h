@@ -5,6 +5,8 @@
 #include "quern/fflonk/files.h"
 #include "workloads/fflonk/files/iden3.h"
 
+#include <stdlib.h>
+
 struct quern_fflonk_file {
     struct qn_input input;
     quern_g1 c0;
@@ -18,12 +20,27 @@ struct qn_source {
 
 /* Makes a handle, unless the source or `file` is NULL or the caller says that another argument is. Once it
  * has succeeded, pass the outcome of reading to qn_file_opened. */
-quern_status qn_file_new(struct qn_source source, bool others_are_given, quern_fflonk_file **file);
+static inline quern_status qn_file_new(struct qn_source source, bool others_are_given,
+                                       quern_fflonk_file **file) {
+    if (file)
+        *file = NULL;
+    QN_REQUIRE(file && others_are_given && (source.path || (source.reader && source.reader->read)),
+               "opening a file got a NULL argument");
+    *file = calloc(1, sizeof **file);
+    return *file ? QUERN_OK : qn_fail_host_memory();
+}
 
 /* Opens the handle's input. A path may be a pipe. */
 quern_status qn_file_open(quern_fflonk_file *file, struct qn_source source);
 
 /* Gives the status back. After a failure it closes the file, and names it in the message. */
-quern_status qn_file_opened(quern_status status, struct qn_source source, quern_fflonk_file **file);
+static inline quern_status qn_file_opened(quern_status status, struct qn_source source,
+                                          quern_fflonk_file **file) {
+    if (status != QUERN_OK) {
+        quern_fflonk_file_close(*file);
+        *file = NULL;
+    }
+    return qn_blame_file(status, source.path ? source.path : "the stream");
+}
 
 #endif
