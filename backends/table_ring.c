@@ -4,16 +4,21 @@
 #include "support/bits.h"
 #include "support/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT = 256 };
 _Static_assert(QK_MAX_TABLE_BYTES <= QN_TABLE_RING_PART_BYTES, "a table must fit in a part");
 
-quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_backend *backend, void *device) {
-    *ring = (struct qn_table_ring){.backend = backend, .device = device};
-    void *made = NULL;
-    QN_TRY(
-        backend->pin(device, (uint64_t)QN_TABLE_RING_PARTS * QN_TABLE_RING_PART_BYTES, &made, &ring->handle));
+quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_backend *backend, void *device,
+                                bool pinned) {
+    const size_t bytes = (size_t)QN_TABLE_RING_PARTS * QN_TABLE_RING_PART_BYTES;
+    *ring = (struct qn_table_ring){.backend = backend, .device = device, .pinned = pinned};
+    void *made = pinned ? NULL : malloc(bytes);
+    if (pinned)
+        QN_TRY(backend->pin(device, bytes, &made, &ring->handle));
+    if (!made)
+        return qn_fail_host_memory();
     ring->host = made;
     for (int part = 0; part < QN_TABLE_RING_PARTS; part++) {
         QN_TRY(backend->event_create(device, &made));
@@ -26,7 +31,9 @@ void qn_table_ring_close(const struct qn_table_ring *ring) {
     for (int part = 0; part < QN_TABLE_RING_PARTS; part++)
         if (ring->copied[part])
             ring->backend->event_destroy(ring->device, ring->copied[part]);
-    if (ring->host)
+    if (!ring->pinned)
+        free(ring->host);
+    else if (ring->host)
         ring->backend->unpin(ring->device, ring->host, ring->handle);
 }
 

@@ -1,4 +1,4 @@
-/* Pinned memory in which launches' tables wait for their stream. A driver may read the source of an
+/* Host memory in which launches' tables wait for their stream. A driver may read the source of an
  * asynchronous copy at any time until the copy is done, and a launch's caller may change its table at once.
  */
 #ifndef QN_BACKENDS_TABLE_RING_H
@@ -12,6 +12,7 @@ enum { QN_TABLE_RING_PARTS = 4, QN_TABLE_RING_PART_BYTES = 512 << 10 };
 struct qn_table_ring {
     const struct qn_backend *backend;
     void *device;
+    bool pinned;
     void *host, *handle;
     void *copied[QN_TABLE_RING_PARTS]; /* events */
     uint64_t parts_filled;
@@ -19,7 +20,8 @@ struct qn_table_ring {
 };
 
 /* After a failure, close it all the same. */
-quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_backend *backend, void *device);
+quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_backend *backend, void *device,
+                                bool pinned);
 
 /* No upload is pending. A ring of zeros is left alone. */
 void qn_table_ring_close(const struct qn_table_ring *ring);

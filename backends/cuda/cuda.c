@@ -63,7 +63,8 @@ static quern_status set_up(struct cuda *cuda, unsigned index) {
     QN_TRY(qn_cuda_check(qn_cuda.cuDeviceGet(&cuda->card, (int)index), "find the card"));
     QN_TRY(qn_cuda_check(qn_cuda.cuDevicePrimaryCtxRetain(&context, cuda->card), "open the card"));
     cuda->context = context;
-    return qn_table_ring_open(&cuda->ring, &qn_backend_cuda, cuda);
+    /* Not pinned: the driver gets so few bytes to the card sooner from ordinary memory. */
+    return qn_table_ring_open(&cuda->ring, &qn_backend_cuda, cuda, false);
 }
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {

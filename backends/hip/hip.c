@@ -94,7 +94,7 @@ static quern_status set_up(struct hip *hip) {
     void *table = NULL;
     QN_TRY(allocate(hip, QK_MAX_TABLE_BYTES, &table));
     hip->table = table;
-    return qn_table_ring_open(&hip->ring, &qn_backend_hip, hip);
+    return qn_table_ring_open(&hip->ring, &qn_backend_hip, hip, true);
 }
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {

@@ -20,8 +20,6 @@ static struct qn_device_facts facts;
 static struct mock {
     int target, version, pushed;
     bool integrated, has_code;
-    const char *pinned;
-    size_t pinned_bytes;
     struct command {
         const uint32_t *table; /* to upload; or NULL for a launch */
         size_t words;
@@ -126,16 +124,8 @@ static int get_free_memory(size_t *free_bytes, size_t *total_bytes) {
     return CU_SUCCESS;
 }
 
-static int pin(void *host, size_t bytes, unsigned flags) {
-    (void)flags;
-    mock.pinned = host, mock.pinned_bytes = bytes;
-    return CU_SUCCESS;
-}
-
 static int upload(void *to, const void *from, size_t bytes, void *stream) {
     (void)to, (void)stream;
-    assert_in_range((uintptr_t)from, (uintptr_t)mock.pinned,
-                    (uintptr_t)mock.pinned + mock.pinned_bytes - bytes);
     mock.queue[mock.queued++] = (struct command){.table = from, .words = bytes / 4};
     return CU_SUCCESS;
 }
@@ -185,8 +175,6 @@ static void begin(void) {
                                       .cuCtxPushCurrent = push,
                                       .cuCtxPopCurrent = pop,
                                       .cuMemGetInfo = get_free_memory,
-                                      .cuMemHostRegister = pin,
-                                      .cuMemHostUnregister = succeed,
                                       .cuMemcpyHtoDAsync = upload,
                                       .cuModuleLoadData = load_module,
                                       .cuModuleUnload = succeed,
