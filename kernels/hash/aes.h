@@ -66,7 +66,8 @@ QK_FUNCTION u32 aes_column(QK_LOCAL const u32 *table, qk_quad x, u32 column) {
     u32 sum = 0;
     QK_UNROLL
     for (u32 row = 0; row < 4; row++) {
-        const u32 entry = table[(qk_quad_word(x, (column + row) % 4) >> 8 * row & 0xFF) * AES_COPIES];
+        const u32 offset = qk_byte_times(qk_quad_word(x, (column + row) % 4), row, AES_COPIES * sizeof(u32));
+        const u32 entry = *(QK_LOCAL const u32 *)((QK_LOCAL const u8 *)table + offset);
         sum ^= row ? u32_rotate(entry, 32 - 8 * row) : entry;
     }
     return sum;

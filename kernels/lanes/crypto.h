@@ -1,5 +1,9 @@
-/* A CPU's AES and SHA-256 instructions, on x86-64 and aarch64. QK_CRYPTO is defined in a module that is built
- * with them (backends/cpu/CMakeLists.txt). It may use those that the device's facts list as extensions.
+/* What AES and SHA-256 take from a device's instruction set. Everywhere:
+ *
+ *   qk_byte_times(x, k, stride)             byte k of a word, as an offset into a table
+ *
+ * Then a CPU's AES and SHA-256 instructions, on x86-64 and aarch64. QK_CRYPTO is defined in a module that is
+ * built with them (backends/cpu/CMakeLists.txt). It may use those that the device's facts list as extensions.
  *
  *   qk_aes_round(x, key)                    ShiftRows, SubBytes, MixColumns, and then the key
  *   qk_swap_bytes(x)                        of each word
@@ -11,6 +15,16 @@
 #define QK_LANES_CRYPTO_H
 
 #include "kernels/lanes/rows.h"
+
+/* With this a table's address takes two instructions on NVIDIA's cards. Given C, the compiler makes four. */
+QK_FUNCTION u32 qk_byte_times(u32 x, u32 k, u32 stride) {
+#if defined(QK_CUDA) || defined(QK_PTX)
+    __asm__("prmt.b32 %0, %0, 0, %1; mul.lo.u32 %0, %0, %2;" : "+r"(x) : "r"(0x4440 + k), "r"(stride));
+    return x;
+#else
+    return (x >> 8 * k & 0xFF) * stride;
+#endif
+}
 
 #if QK_VECTOR_BYTES && defined(__AES__) && defined(__SHA__)
 #define QK_CRYPTO 1
