@@ -27,22 +27,42 @@
 
 /* The host cannot add to a buffer's handle, so offsets come separately. The types of the table and of shared
  * memory give their alignment. */
-#define QK_KERNEL(name, Args, max_items)                                                                     \
-    __kernel void qk_##name(__global uchar *qk_buffer0, __global uchar *qk_buffer1,                          \
-                            __global uchar *qk_buffer2, __global uchar *qk_buffer3, const ulong4 qk_offset,  \
-                            __constant uint4 *qk_table, __local uint4 *qk_shared, const Args args)
+#define QK_PARAMETERS(Args)                                                                                  \
+    __global uchar *qk_buffer0, __global uchar *qk_buffer1, __global uchar *qk_buffer2,                      \
+        __global uchar *qk_buffer3, const ulong4 qk_offset, __constant uint4 *qk_table,                      \
+        __local uint4 *qk_shared, const Args args
 
 #define QK_BUFFER(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
 #define QK_TABLE(T) ((__constant T *)qk_table)
 #define QK_SHARED(T) ((__local T *)qk_shared)
-#define QK_GROUP ((uint)get_group_id(0))
-#define QK_GROUPS ((uint)get_num_groups(0))
 
 /* On a CPU one work-item runs the whole group, as in our own back end, and the launch's global offset carries
  * the number of items. PoCL would otherwise compile each kernel again for each group size, taking minutes for
- * some. */
+ * some.
+ *
+ * The body is a function of its own that calls no work-item function, so PoCL leaves its loops alone. Version
+ * 7.1 rearranges those in a kernel itself, and then runs some of them twice. */
 #ifdef QK_ROLLED
-#define QK_ITEMS ((uint)get_global_offset(0))
+#define QK_BODY(name, Args)                                                                                  \
+    QK_HEAVY_FUNCTION void qk_body_of_##name(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups, \
+                                             const uint qk_items)
+#define QK_KERNEL(name, Args, max_items)                                                                     \
+    QK_BODY(name, Args);                                                                                     \
+    __kernel void qk_##name(QK_PARAMETERS(Args)) {                                                           \
+        qk_body_of_##name(qk_buffer0, qk_buffer1, qk_buffer2, qk_buffer3, qk_offset, qk_table, qk_shared,    \
+                          args, (uint)get_group_id(0), (uint)get_num_groups(0), (uint)get_global_offset(0)); \
+    }                                                                                                        \
+    QK_BODY(name, Args)
+#define QK_GROUP qk_group
+#define QK_GROUPS qk_groups
+#else
+#define QK_KERNEL(name, Args, max_items) __kernel void qk_##name(QK_PARAMETERS(Args))
+#define QK_GROUP ((uint)get_group_id(0))
+#define QK_GROUPS ((uint)get_num_groups(0))
+#endif
+
+#ifdef QK_ROLLED
+#define QK_ITEMS qk_items
 #define QK_FOR_ITEMS(i)                                                                                      \
     QK_NO_UNROLL                                                                                             \
     for (uint i = 0; i < QK_ITEMS; i++)

@@ -242,15 +242,16 @@ QK_KERNEL(small, struct fft_small_args, FFT_SMALL_ITEMS) {
             QK_GLOBAL u32 *to = (QK_GLOBAL u32 *)(QK_BUFFER(0, u8) + column->to) + start;
             for (u32 row = 0; row < size; row++)
                 to[row] = u32x_lane(m31_mul_doubled(u32x_splat(from[row]), u32x_splat(args.twice_scale)), 0);
-            /* One loop over all layers' pairs: PoCL 7.1 runs a loop over the layers twice. */
-            for (u32 done = 0; done < args.size_bits * size / 2; done++) {
-                const u32 step = 2 * done >> args.size_bits, pair = done & (size / 2 - 1);
+            for (u32 step = 0; step < args.size_bits; step++) {
                 const u32 k = args.inverse ? step : args.size_bits - 1 - step;
-                const u32 low = pair + (pair >> k << k), node = (args.domain + start + low) >> (k + 1);
-                u32x a = u32x_splat(to[low]), b = u32x_splat(to[low | 1U << k]);
-                butterfly(&a, &b, u32x_splat(k ? table[node] : circle_twiddle(table, node)), args.inverse);
-                to[low] = u32x_lane(a, 0);
-                to[low | 1U << k] = u32x_lane(b, 0);
+                for (u32 pair = 0; pair < size / 2; pair++) {
+                    const u32 low = pair + (pair >> k << k), node = (args.domain + start + low) >> (k + 1);
+                    u32x a = u32x_splat(to[low]), b = u32x_splat(to[low | 1U << k]);
+                    butterfly(&a, &b, u32x_splat(k ? table[node] : circle_twiddle(table, node)),
+                              args.inverse);
+                    to[low] = u32x_lane(a, 0);
+                    to[low | 1U << k] = u32x_lane(b, 0);
+                }
             }
         }
     }
