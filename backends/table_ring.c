@@ -20,6 +20,7 @@ quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_back
     if (!made)
         return qn_fail_host_memory();
     ring->host = made;
+    explicit_bzero(made, bytes); /* so that no launch waits for a page */
     for (int part = 0; part < QN_TABLE_RING_PARTS; part++) {
         QN_TRY(backend->event_create(device, &made));
         ring->copied[part] = made;

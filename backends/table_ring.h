@@ -6,7 +6,7 @@
 
 #include "backends/backend.h"
 
-enum { QN_TABLE_RING_PARTS = 4, QN_TABLE_RING_PART_BYTES = 512 << 10 };
+enum { QN_TABLE_RING_PARTS = 4, QN_TABLE_RING_PART_BYTES = 128 << 10 };
 
 /* Tables are packed into one part after another. Only the end of a part costs an event. */
 struct qn_table_ring {

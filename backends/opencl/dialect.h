@@ -43,16 +43,16 @@
  * The body is a function of its own that calls no work-item function, so PoCL leaves its loops alone. Version
  * 7.1 rearranges those in a kernel itself, and then runs some of them twice. */
 #ifdef QK_ROLLED
-#define QK_BODY(name, Args)                                                                                  \
-    QK_HEAVY_FUNCTION void qk_body_of_##name(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups, \
-                                             const uint qk_items)
+#define QK_BODY(body, Args)                                                                                  \
+    QK_HEAVY_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,              \
+                                const uint qk_items)
 #define QK_KERNEL(name, Args, max_items)                                                                     \
-    QK_BODY(name, Args);                                                                                     \
+    QK_BODY(qk_body_of_##name, Args);                                                                        \
     __kernel void qk_##name(QK_PARAMETERS(Args)) {                                                           \
         qk_body_of_##name(qk_buffer0, qk_buffer1, qk_buffer2, qk_buffer3, qk_offset, qk_table, qk_shared,    \
                           args, (uint)get_group_id(0), (uint)get_num_groups(0), (uint)get_global_offset(0)); \
     }                                                                                                        \
-    QK_BODY(name, Args)
+    QK_BODY(qk_body_of_##name, Args)
 #define QK_GROUP qk_group
 #define QK_GROUPS qk_groups
 #else

@@ -250,7 +250,7 @@ static void each_launch_sees_its_own_table_however_late_it_is_read(void **state)
                                                    .args_bytes = sizeof k,
                                                    .table = table,
                                                    .table_bytes = 4 * words}));
-        assert_true(k > 48 || mock.done == 0); /* the host runs well ahead */
+        assert_true(k > 12 || mock.done == 0); /* the host runs well ahead */
     }
     assert_true(mock.done > mock.queued / 2);
     run_until(mock.queued);
