@@ -1,5 +1,6 @@
 //! Runs `quern bench uhash` on the CPU, then times `uhash-core` on the same header, nonces and number of threads,
-//! and prints the ratio. It fails if their last hashes differ.
+//! and prints the ratio. It fails if their last hashes differ. For revision 0.5.1, build it with
+//! `--no-default-features --features revision-0-5-1`.
 //!
 //! usage: quern-bench-uhash QUERN [OPTION...]
 
@@ -11,19 +12,23 @@ use std::thread;
 use std::time::Instant;
 
 use serde_json::Value;
+#[cfg(not(feature = "revision-0-5-1"))]
 use uhash_core::UniversalHash;
+#[cfg(feature = "revision-0-5-1")]
+use uhash_core_0_5_1::UniversalHash;
 
+const BENCHMARK: &str = if cfg!(feature = "revision-0-5-1") { "uhash-0.5.1" } else { "uhash" };
 const RUNS: usize = 5;
 
 fn run_quern(quern: &str, options: &[String]) -> Result<Value, Box<dyn Error>> {
     let output = Command::new(quern)
-        .args(["bench", "uhash", "--device", "cpu", "--json", "--repeat", &RUNS.to_string()])
+        .args(["bench", BENCHMARK, "--device", "cpu", "--json", "--repeat", &RUNS.to_string()])
         .args(options)
         .stderr(Stdio::inherit())
         .output()
         .map_err(|error| format!("cannot run {quern}: {error}"))?;
     if !output.status.success() {
-        return Err("quern bench uhash failed".into());
+        return Err(format!("quern bench {BENCHMARK} failed").into());
     }
     Ok(serde_json::from_slice::<Value>(&output.stdout)?["results"][0].take())
 }
@@ -74,7 +79,7 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
         (0..=RUNS).map(|_| hashes_per_second(&mut hashers, &header, count)).skip(1).collect();
     rates.sort_by(f64::total_cmp);
     let theirs = rates[RUNS / 2];
-    println!("{count} hashes on {threads} threads; medians in hashes a second");
+    println!("{BENCHMARK}: {count} hashes on {threads} threads; medians in hashes a second");
     println!("quern {ours:.0}, uhash-core {theirs:.0}, ratio {:.2}", ours / theirs);
     Ok(())
 }
