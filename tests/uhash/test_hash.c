@@ -170,9 +170,10 @@ static void bad_arguments_are_refused(void **state) {
                    "at most 1048576 bytes");
     assert_refused(quern_uhash(*state, NULL, 1, 0, &hash), QUERN_INVALID, "NULL");
     assert_refused(quern_uhasher_create(NULL, &hasher), QUERN_INVALID, "context");
-    assert_refused(
-        quern_uhasher_create_with(*state, (quern_uhash_function){.revision = QUERN_UHASH_0_5_1 + 1}, &hasher),
-        QUERN_INVALID, "not a quern_uhash_revision");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the caller's mistake
+    const quern_uhash_function unknown = {.revision = QUERN_UHASH_0_5_1 + 1};
+    assert_refused(quern_uhasher_create_with(*state, unknown, &hasher), QUERN_INVALID,
+                   "not a quern_uhash_revision");
     assert_refused(quern_uhash_revision_named("0.5.0", &result.revision), QUERN_INVALID, "not '0.5.0'");
     assert_ok(quern_uhasher_create(*state, &hasher));
     assert_refused(quern_uhash_batch(hasher, noise, 1, NULL, 1, &hash), QUERN_INVALID, "NULL");
