@@ -10,6 +10,7 @@ option(QUERN_ALL_TARGETS "Build device code for every supported GPU, as a releas
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 option(QUERN_PYTHON "Build the Python module, which pip always does" OFF)
 option(QUERN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(QUERN_CHECKED "Assert the bounds of the kernels' arithmetic on the CPU, for tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,7 +23,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE $<$<BOOL:${QUERN_CHECKED}>:QUERN_CHECKED>)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${QUERN_WERROR}>:-Werror>)
 if(QUERN_SANITIZE)

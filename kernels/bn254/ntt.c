@@ -14,16 +14,16 @@
 
 /* A tile holds its low halves and then its high halves, so that neighbouring items use all the banks. */
 typedef struct __attribute__((aligned(16))) {
-    limb at[U256_LIMBS / 2];
+    limb at[u256_LIMBS / 2];
 } u128;
 
 QK_FUNCTION u256 tile_load(QK_LOCAL const u128 *tile, u32 size, u32 place) {
     const u128 low = tile[place], high = tile[size + place];
     u256 x;
     QK_UNROLL
-    for (int i = 0; i < U256_LIMBS / 2; i++) {
+    for (int i = 0; i < u256_LIMBS / 2; i++) {
         x.at[i] = low.at[i];
-        x.at[U256_LIMBS / 2 + i] = high.at[i];
+        x.at[u256_LIMBS / 2 + i] = high.at[i];
     }
     return x;
 }
@@ -31,9 +31,9 @@ QK_FUNCTION u256 tile_load(QK_LOCAL const u128 *tile, u32 size, u32 place) {
 QK_FUNCTION void tile_store(QK_LOCAL u128 *tile, u32 size, u32 place, u256 x) {
     u128 low, high;
     QK_UNROLL
-    for (int i = 0; i < U256_LIMBS / 2; i++) {
+    for (int i = 0; i < u256_LIMBS / 2; i++) {
         low.at[i] = x.at[i];
-        high.at[i] = x.at[U256_LIMBS / 2 + i];
+        high.at[i] = x.at[u256_LIMBS / 2 + i];
     }
     tile[place] = low;
     tile[size + place] = high;
@@ -70,7 +70,7 @@ QK_FUNCTION u256 shift_power(ntt_args args, QK_GLOBAL const u256 *powers, u32 in
 /* a - b + 2p */
 QK_FUNCTION u256 positive_difference(u256 a, u256 b) {
     limb borrow;
-    return u256_sub(u256_add(a, fr_twice_modulus()), b, &borrow);
+    return u256_sub(u256_add(a, fr_loose_bound()), b, &borrow);
 }
 
 /* Numbers stay below 4p. */

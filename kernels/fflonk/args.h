@@ -15,7 +15,7 @@ typedef struct {
 /* quern_fflonk_addition, whose factors are aligned to 8 bytes only. */
 typedef struct {
     u32 variables[2];
-    limb factors[2][U256_LIMBS];
+    limb factors[2][u256_LIMBS];
 } addition;
 
 /* Each of `items` items makes `each` additions, one after another. */

@@ -26,7 +26,7 @@ QK_KERNEL(add, addition_args, FFLONK_ITEMS) {
             for (int side = 0; side < 2; side++) {
                 u256 factor;
                 QK_UNROLL
-                for (int i = 0; i < U256_LIMBS; i++)
+                for (int i = 0; i < u256_LIMBS; i++)
                     factor.at[i] = terms->factors[side][i];
                 sum = fr_add(sum, fr_mul(QK_BUFFER(0, u256)[terms->variables[side]], factor));
             }

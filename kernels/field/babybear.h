@@ -3,6 +3,7 @@
 #ifndef QK_FIELD_BABYBEAR_H
 #define QK_FIELD_BABYBEAR_H
 
+#include "kernels/checked.h"
 #include "kernels/lanes/quad.h"
 #include "kernels/lanes/wide.h"
 
@@ -13,10 +14,12 @@
 #define BB_OF(x) ((u32)(((u64)(x) << 32) % BB_P))
 
 QK_FUNCTION u32x bb_add(u32x a, u32x b) {
+    QK_ASSERT(qk_words_at_most(&a, sizeof a, BB_P - 1) && qk_words_at_most(&b, sizeof b, BB_P - 1));
     return u32x_min(a + b, a + b - BB_P);
 }
 
 QK_FUNCTION u32x bb_sub(u32x a, u32x b) {
+    QK_ASSERT(qk_words_at_most(&a, sizeof a, BB_P - 1) && qk_words_at_most(&b, sizeof b, BB_P - 1));
     return u32x_min(a - b, a - b + BB_P);
 }
 

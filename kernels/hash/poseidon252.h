@@ -2,7 +2,7 @@
 #ifndef QK_HASH_POSEIDON252_H
 #define QK_HASH_POSEIDON252_H
 
-#include "kernels/field/stark.h"
+#include "kernels/field/stark252.h"
 
 /* The table has a constant for each cube (workloads/circle/poseidon252_constants.py): those that partial
  * rounds add to the other two words are carried forward to where a cube needs them. Each has had a multiple

@@ -1,4 +1,4 @@
-/* kernels/field/stark.h against GMP, at the bounds that its contracts state; and the hashes' constants. */
+/* kernels/field/stark252.h against GMP, at the bounds that its contracts state; and the hashes' constants. */
 #include "backends/cpu/dialect.h"
 
 #include "kernels/hash/blake2s.h"

@@ -40,7 +40,7 @@ quern_fr quern_fr_mul(quern_fr a, quern_fr b) {
 }
 
 quern_fr quern_fr_pow(quern_fr x, uint64_t exponent) {
-    return fr_to_api(fr_pow(fr_from_api(x), u256_of(0, 0, 0, exponent)));
+    return fr_to_api(fr_pow(fr_from_api(x), u256_small(exponent)));
 }
 
 quern_fr quern_fr_inverse(quern_fr x) {
@@ -56,7 +56,7 @@ quern_fr quern_fr_root_of_unity(uint64_t generator, unsigned log_size) {
 }
 
 quern_fq qn_fq_of(uint64_t integer) {
-    return fq_to_api(fq_from_integer(u256_of(0, 0, 0, integer)));
+    return fq_to_api(fq_from_integer(u256_small(integer)));
 }
 
 quern_status qn_fq_from_integer(quern_fq *x, const uint64_t integer[4]) {

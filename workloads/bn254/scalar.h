@@ -11,7 +11,7 @@
 #include "kernels/bn254/curve.h"
 
 static inline u256 u256_of_limbs(const uint64_t limbs[4]) {
-    return u256_of(limbs[3], limbs[2], limbs[1], limbs[0]);
+    return (u256){{limbs[0], limbs[1], limbs[2], limbs[3]}};
 }
 
 static inline u256 fr_from_api(quern_fr x) {

@@ -46,7 +46,7 @@ static quern_status run_scan(const struct qn_run *run) {
     do {
         QN_TRY(launch_level(run, QN_KERNEL_bn254_vector_scan_up, &args[top], levels[top + 1], levels[top],
                             (struct qn_span){0}));
-        args[top + 1] = (scan_args){fr_pow(args[top].x, u256_of(0, 0, 0, SCAN_WIDTH)),
+        args[top + 1] = (scan_args){fr_pow(args[top].x, u256_small(SCAN_WIDTH)),
                                     qn_divide_up(args[top].count, SCAN_WIDTH), scan->kind};
         top++;
         levels[top + 1] = qn_span_after(levels[top], args[top].count * sizeof *total);

@@ -74,7 +74,7 @@ quern_status quern_fr_from_integers(quern_slice elements, quern_slice integers) 
 }
 
 quern_status quern_fr_to_integers(quern_slice integers, quern_slice elements) {
-    return map("conversion", QN_KERNEL_bn254_vector_scale, integers, elements, NULL, u256_of(0, 0, 0, 1));
+    return map("conversion", QN_KERNEL_bn254_vector_scale, integers, elements, NULL, u256_small(1));
 }
 
 quern_status quern_fr_scale(quern_slice products, quern_slice values, quern_fr factor) {

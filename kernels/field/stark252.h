@@ -1,4 +1,4 @@
-/* The Stark field, of p = 2^251 + 17 * 2^192 + 1, on each lane of a u32x.
+/* Stark252, the field of p = 2^251 + 17 * 2^192 + 1, on each lane of a u32x.
  *
  * A felt has 9 limbs in base B = 2^28, and x R stands for x, with R = B^10. Limbs have room to spare, so sums
  * and differences go limb by limb, and a column of a product is a plain sum: nothing needs a carry flag,
@@ -6,14 +6,17 @@
  *
  *   tight   with limbs from 0 to B - 1, but for the lowest, which may be B, and the top, which may be B + 8
  *   loose   with limbs from 0 to 4B + 8 */
-#ifndef QK_FIELD_STARK_H
-#define QK_FIELD_STARK_H
+#ifndef QK_FIELD_STARK252_H
+#define QK_FIELD_STARK252_H
 
+#include "kernels/checked.h"
 #include "kernels/lanes/hashing.h"
 
 #define FELT_LIMBS 9
 #define FELT_BITS 28
 #define FELT_MASK 0x0FFFFFFFU
+#define FELT_TIGHT ((1U << FELT_BITS) + 8) /* the largest limb of a tight felt, and of a loose one */
+#define FELT_LOOSE ((4U << FELT_BITS) + 8)
 
 typedef struct {
     u32x at[FELT_LIMBS];
@@ -70,7 +73,9 @@ QK_FUNCTION felt felt_subtract_primes(felt x, u32x q) {
 /* The same element, tight and between about p and 2p. Limbs are from -4B to 7B; or, if the top limb is from B
  * to 7B + 2^20, the lowest may reach 8B - 1 and the others 8B - 8. */
 QK_FUNCTION felt felt_tighten(felt x) {
-    return felt_subtract_primes(x, u32x_shift_signed(x.at[8], 27) - 1);
+    x = felt_subtract_primes(x, u32x_shift_signed(x.at[8], 27) - 1);
+    QK_ASSERT(qk_words_at_most(&x, sizeof x, FELT_TIGHT));
+    return x;
 }
 
 /* Adds a column of ab, or of a^2 given b = 2a. */
@@ -107,6 +112,7 @@ QK_FUNCTION felt felt_montgomery(felt a, felt b, bool square) {
     }
     result.at[0] += 1;
     result.at[FELT_LIMBS - 1] = u64x_words(sum, &high);
+    QK_ASSERT(qk_words_at_most(&result, sizeof result, FELT_TIGHT));
     return result;
 }
 
@@ -117,6 +123,7 @@ QK_LARGE_FUNCTION felt felt_mul(felt a, felt b) {
 
 /* The same for x^3 / R^2. */
 QK_LARGE_FUNCTION felt felt_cube(felt x) {
+    QK_ASSERT(qk_words_at_most(&x, sizeof x, FELT_LOOSE));
     return felt_mul(x, felt_montgomery(x, felt_add(x, x), true));
 }
 
@@ -136,6 +143,7 @@ QK_FUNCTION felt felt_of_words(const u32x *words) {
 
 /* The integer below p that a loose felt stands for. */
 QK_LARGE_FUNCTION void felt_to_words(u32x *words, felt x) {
+    QK_ASSERT(qk_words_at_most(&x, sizeof x, FELT_LOOSE));
     const felt up_to_p = felt_mul(x, felt_small(1));
     const u32x below_p = u32x_shift_signed(felt_subtract_primes(up_to_p, u32x_splat(1)).at[8], 31);
     x = felt_subtract_primes(up_to_p, u32x_splat(0));

@@ -1,0 +1,12 @@
+/* Must not compile: the prime of secp256k1 leaves no room for the sum of two elements. */
+#include "backends/cpu/dialect.h"
+#include "kernels/field/u256.h"
+
+#define QK_FIELD wide
+#define QK_BITS 256
+#define QK_MODULUS_TOP 0xFFFFFFFFFFFFFFFF
+#define QK_MODULUS_REST 0xFFFFFFFFFFFFFFFF, 0xFFFFFFFFFFFFFFFF, 0xFFFFFFFEFFFFFC2F
+#define QK_RADIX 0x0000000000000000, 0x0000000000000000, 0x0000000000000000, 0x00000001000003D1
+#define QK_RADIX_SQUARED 0x0000000000000000, 0x0000000000000000, 0x0000000000000001, 0x000007A2000E90A1
+#define QK_MODULUS_INVERSE 0xD838091DD2253531
+#include "kernels/field/montgomery.h"
