@@ -37,19 +37,25 @@ find_path(JANSSON_INCLUDE_DIR jansson.h)
 if(NOT JANSSON_LIBRARY OR NOT JANSSON_INCLUDE_DIR)
   message(FATAL_ERROR "quern needs Jansson: install libjansson-dev (jansson-devel), or run ci/demo")
 endif()
-include(cmake/kernels.cmake)
-include(cmake/embed.cmake)
+include(cmake/modules.cmake)
 
 # Everything inside the library. Tests link this, and so reach its internals; all else links `quern`.
 add_library(quern_core STATIC)
 set_target_properties(quern_core PROPERTIES OUTPUT_NAME quern)
 target_include_directories(quern_core PUBLIC api . ${QUERN_GENERATED} ${JANSSON_INCLUDE_DIR})
 target_link_libraries(quern_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${JANSSON_LIBRARY} m)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c runtime/*.c workloads/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.c runtime/*.c algebra/*.c formats/*.c workloads/*.c)
 target_sources(quern_core PRIVATE ${sources})
 set_source_files_properties(runtime/version.c PROPERTIES COMPILE_DEFINITIONS QUERN_VERSION="${PROJECT_VERSION}")
 add_subdirectory(backends)
 add_subdirectory(workloads/sim/qasm)
+
+# Each kernels/FOLDER/NAME.c is the module FOLDER_NAME.
+file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS kernels/*.c)
+list(TRANSFORM module_sources REPLACE ".*/([^/]+)/([^/]+)\\.c$" "\\1_\\2" OUTPUT_VARIABLE QUERN_MODULES)
+foreach(module source IN ZIP_LISTS QUERN_MODULES module_sources)
+  qn_add_module(quern_core ${module} ${source})
+endforeach()
 
 # The shared library is all of the static one. CMake wants a source for it too.
 qn_write_file(${QUERN_GENERATED}/shared.c "#include \"quern/device.h\"\n")

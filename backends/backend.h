@@ -7,24 +7,9 @@
 #ifndef QN_BACKENDS_BACKEND_H
 #define QN_BACKENDS_BACKEND_H
 
-#include "kernel_list.h" /* generated from kernels/ by cmake/kernels.cmake */
+#include "backends/module.h"
 #include "kernels/launch.h"
 #include "support/threads.h"
-
-/* Each .c file in kernels/ is a module; kernels/sim/f64.c with its QK_KERNEL(pass, ...) gives
- * QN_MODULE_sim_f64 and QN_KERNEL_sim_f64_pass. */
-#define QN_MODULE_ID(module) QN_MODULE_##module,
-#define QN_KERNEL_ID(module, name) QN_KERNEL_##module##_##name,
-enum qn_module { QN_MODULES(QN_MODULE_ID) QN_MODULE_COUNT };
-enum qn_kernel { QN_KERNELS(QN_KERNEL_ID) QN_KERNEL_COUNT };
-
-struct qn_kernel_name {
-    enum qn_module module;
-    const char *module_name;
-    const char *name;
-    const char *entry; /* in device code: "qk_" name */
-};
-extern const struct qn_kernel_name qn_kernel_names[QN_KERNEL_COUNT];
 
 struct qn_device_facts {
     quern_device_info info;         /* the runtime fills in the id */
@@ -44,7 +29,8 @@ struct qn_span {
 
 /* Every kernel has this one signature. `args` and `table` are copied before launch returns. */
 struct qn_launch {
-    enum qn_kernel kernel;
+    const struct qn_kernel *kernel;
+    uint64_t count;  /* for qn_launch, in place of `groups`: things that get an item each */
     uint32_t groups; /* under 2^31 */
     uint32_t items;  /* in each group */
     uint32_t shared_bytes;
@@ -53,6 +39,9 @@ struct qn_launch {
     size_t args_bytes;
     const void *table; /* constants that all items read alike, at most QK_MAX_TABLE_BYTES; or NULL */
     size_t table_bytes;
+    quern_stream
+        *stream; /* for qn_launch: NULL is the working stream, the only one for kernels with tables */
+    void *code;  /* from qn_launch: the kernel's module, as `load` gave it */
 };
 
 struct qn_backend {
@@ -95,7 +84,10 @@ struct qn_backend {
     quern_status (*copy_from_peer)(void *device, void *stream, struct qn_span to, void *peer,
                                    struct qn_span from, uint64_t bytes);
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
-    /* Loads the kernel's module on first use. Kernels with tables never run on two streams at once. */
+
+    /* Makes a module ready to launch. It is unloaded before the device is closed, with no work pending. */
+    quern_status (*load)(void *device, const struct qn_module *module, void **code);
+    void (*unload)(void *device, void *code);
     quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);
     /* Optional: the host memory that serves as its groups' shared memory, which outlasts a launch. */
     void *(*shared_memory)(void *device, size_t *bytes);
@@ -120,9 +112,7 @@ extern struct qn_backend *const qn_backends[];
 extern const unsigned qn_backend_count;
 extern struct qn_backend qn_backend_cpu;
 
-/* A file that the build embedded with qn_embed(), followed by a zero byte. */
-struct qn_image {
-    const unsigned char *start, *end;
-};
+/* The start of the module's code for a target. */
+quern_status qn_image_of(const struct qn_module *module, const char *target, const void **start);
 
 #endif

@@ -49,6 +49,11 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return upload(device, stream, to, &value, bytes);
 }
 
+static quern_status load(void *device, const struct qn_module *module, void **code) {
+    (void)module;
+    return allocate(device, 0, code);
+}
+
 static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
     (void)device, (void)stream, (void)work;
     return refuse();
@@ -105,6 +110,8 @@ void qn_forsake_drivers(void) {
                                         .download = download,
                                         .copy = copy,
                                         .fill = fill,
+                                        .load = load,
+                                        .unload = leave,
                                         .launch = launch,
                                         .stream_create = create,
                                         .stream_destroy = leave,

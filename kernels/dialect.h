@@ -6,19 +6,25 @@
  *
  *   QK_KERNEL(name, Args, max_items) {...}
  *                          `args` is a const Args: numbers, with no pointers and no padding between them
- *   QK_BUFFER(k, T)        in a kernel's body: buffer k (a literal) of the launch, as QK_GLOBAL T *
+ *   QK_BUFFERS((T, a)(U, b));
+ *                          first in a kernel's body: names the launch's buffers, in order, as QK_GLOBAL T *a
+ *                          and so on
  *   QK_TABLE(T)            the launch's table, as QK_CONSTANT T *; fastest when all items read one place
  *   QK_SHARED(T)           the group's shared memory, as QK_LOCAL T *; aligned for any type, junk at first
  *   QK_GROUP, QK_GROUPS    this group's number, and how many the launch has
  *   QK_ITEMS               the items in a group
  *   QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of it
+ *   QK_FOR_EACH(at, count) {...}
+ *                          a phase of a launch by `count`, with `u64 at` the item's thing; it may continue
  *   QK_BARRIER();          between phases, where items touch what others touched in shared or global memory;
  *                          reached by the whole group
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
  *   QK_HEAVY_FUNCTION      the same, except where a compiler on the user's host would take long over that
- *   QK_UNROLL, QK_NO_UNROLL   before a loop
+ *   QK_BUILD_FLAGS(where, "flags")
+ *                          on a line of its own: the module's flags for a back end (cuda), a target (avx2) or
+ * the host's compiler on a kind of processor (x86_64) QK_UNROLL, QK_NO_UNROLL   before a loop
  *   QK_IN_MEMORY(pointer); on a CPU, keeps the local array that it points to on the stack; for an array with
  *                          more vectors than there are registers, which compilers otherwise copy about
  *
@@ -45,6 +51,28 @@
 #ifndef QK_HEAVY_FUNCTION
 #define QK_HEAVY_FUNCTION QK_FUNCTION
 #endif
+
+#define QK_BUILD_FLAGS(where, flags) /* the build reads it */
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
+/* Each macro declares one buffer and calls the next on what follows, and the last call is pasted away. */
+#define QK_BUFFERS(list) QK_END_LIST(QK_NAME_0 list)
+#define QK_NAME(k, T, name) __attribute__((unused)) QK_GLOBAL T *const name = QK_BUFFER(k, T);
+#define QK_NAME_0(T, name) QK_NAME(0, T, name) QK_NAME_1
+#define QK_NAME_1(T, name) QK_NAME(1, T, name) QK_NAME_2
+#define QK_NAME_2(T, name) QK_NAME(2, T, name) QK_NAME_3
+#define QK_NAME_3(T, name) QK_NAME(3, T, name) QK_NAME_4
+#define QK_END_LIST(declarations) QK_PASTE_END(declarations)
+#define QK_PASTE_END(declarations) declarations##_END(void) 0
+#define QK_NAME_1_END
+#define QK_NAME_2_END
+#define QK_NAME_3_END
+#define QK_NAME_4_END
+
+#define QK_FOR_EACH(at, count)                                                                               \
+    QK_FOR_ITEMS (qk_item)                                                                                   \
+        for (u64 at = (u64)QK_GROUP * QK_ITEMS + qk_item, qk_due = at < (count); qk_due; qk_due = 0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Spreads the low bits of x over the set bits of a mask. */
 QK_FUNCTION u64 qk_deposit(u64 x, u64 mask) {

@@ -129,6 +129,7 @@ static quern_status create(const quern_options *options, const char *name, quern
         return qn_fail_host_memory();
     context->options = *options;
     context->owner = owner;
+    context->tested = context;
     context->options.device = context->options.cross_check = NULL;
     if (options->wait_seconds == 0)
         context->options.wait_seconds = DEFAULT_WAIT_SECONDS;
@@ -174,6 +175,12 @@ void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion
         quern_context_trim(context);
         quern_stream_destroy(context->own_stream);
     }
+    for (const struct qn_note *loaded = context->modules; loaded; loaded = loaded->next)
+        if (loaded->value)
+            context->backend->unload(context->device, loaded->value);
+    qn_notes_free(&context->modules);
+    qn_notes_free(&context->tests);
+    qn_notes_free(&context->memory.tables);
     if (context->device)
         context->backend->close(context->device);
     quern_context_destroy(context->host);
@@ -188,71 +195,8 @@ const quern_device_info *quern_context_device(const quern_context *context) {
 }
 
 quern_status qn_host_context(quern_context *context, quern_context **host) {
-    if (!context->host)
+    if (!context->host && !qn_is_host(context))
         QN_TRY(create_helper(context, "cpu", &context->host));
-    *host = context->host;
+    *host = context->host ? context->host : context;
     return QUERN_OK;
-}
-
-quern_status qn_launch(quern_context *context, const struct qn_launch *launch) {
-    return qn_launch_on(context->stream, launch);
-}
-
-quern_status qn_launch_on(const quern_stream *stream, const struct qn_launch *launch) {
-    const quern_context *context = stream->context;
-    if (launch->groups == 0)
-        return QUERN_OK;
-    if (launch->items > context->facts.max_items || launch->shared_bytes > context->facts.shared_bytes)
-        return qn_fail(QUERN_DEVICE, "%s cannot run kernel %s, which needs %u items and %s of shared memory",
-                       context->facts.info.id, qn_kernel_names[launch->kernel].name, launch->items,
-                       qn_size(launch->shared_bytes).text);
-    return context->backend->launch(context->device, stream->handle, launch);
-}
-
-static qn_test **find_test(quern_context *context, qn_test *test) {
-    for (int k = 0; k < QN_MOST_TESTS; k++)
-        if (context->passed[k] == test)
-            return &context->passed[k];
-    return NULL;
-}
-
-quern_status qn_trust(quern_context *context, qn_test *test) {
-    qn_test **passed = find_test(context, test);
-    if (!passed)
-        passed = find_test(context, NULL);
-    if (!passed || !test)
-        return qn_fail(QUERN_DEVICE, "a known-answer test cannot be recorded, which is a fault in quern");
-    if (*passed && !context->too_full)
-        return QUERN_OK;
-    const quern_options options = context->options;
-    const uint64_t limit = context->memory.limit, peak = context->memory.peak;
-    const struct qn_caches caches = context->caches;
-    quern_context *twin = context->twin;
-    context->caches = (struct qn_caches){0};
-    context->options =
-        (quern_options){.on_pressure = options.on_pressure == QUERN_WAIT ? QUERN_WAIT : QUERN_FAIL,
-                        .wait_seconds = options.wait_seconds,
-                        .guard_buffers = options.guard_buffers};
-    context->twin = NULL;
-    context->memory.limit = context->facts.info.memory;
-    *passed = test;
-    context->too_full = false;
-
-    const quern_status status = test(context);
-
-    quern_context_trim(context);
-    context->options = options;
-    context->twin = twin;
-    context->memory.limit = limit;
-    context->memory.peak = peak;
-    context->caches = caches;
-    if (status != QUERN_OK)
-        *passed = NULL;
-    context->too_full =
-        status == QUERN_NO_MEMORY && options.on_pressure == QUERN_FALLBACK && !qn_is_host(context);
-    if (status == QUERN_MISMATCH)
-        return qn_fail(status,
-                       "%s failed a known-answer test (%s); choose another device, or update its driver",
-                       context->facts.info.id, quern_error());
-    return context->too_full ? QUERN_OK : status;
 }

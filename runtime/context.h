@@ -3,19 +3,12 @@
 #define QN_RUNTIME_CONTEXT_H
 
 #include "backends/backend.h"
-#include "support/error.h"
+#include "runtime/notes.h"
 
 /* A workload's known-answer test: QUERN_MISMATCH if the device is wrong. */
 typedef quern_status qn_test(quern_context *context);
 
-enum { QN_MOST_TESTS = 32, QN_MOST_TUNINGS = 8 };
-
-/* Tables that a workload can make again, and so are the first to go when memory is short. */
-enum qn_cache { QN_CACHE_CIRCLE_TWIDDLES, QN_CACHE_COUNT };
-
-struct qn_caches {
-    quern_buffer *of[QN_CACHE_COUNT];
-};
+enum { QN_MOST_TUNINGS = 8 };
 
 /* See tune.h. */
 struct qn_tuning {
@@ -42,9 +35,10 @@ struct qn_memory {
     struct qn_block *pool;          /* most recently released first */
     quern_buffer *buffers;          /* all that live */
     quern_buffer *idlest, *busiest; /* the ends of the queue of those that could be parked */
-    uint64_t clock;                 /* counts jobs, which mark their buffers so as to list each once */
+    uint64_t clock;                 /* counts the calls of qn_list_buffers */
     void *pinned;                   /* a tree, for tsearch */
     struct qn_staging *staging;     /* made by the first large upload */
+    struct qn_note *tables;         /* buffers that can be made again: see qn_cached_table */
     bool guard_broken;
     bool secret; /* see qn_secrets_begin */
 };
@@ -68,11 +62,11 @@ struct quern_context {
     quern_stream *streams; /* all that live */
     quern_stream *own_stream, *stream;
     struct qn_memory memory;
-    quern_context *host;  /* the CPU, for work that leaves the device; made on first use */
-    quern_context *twin;  /* the device of options.cross_check */
-    struct qn_team *team; /* or NULL */
-    struct qn_caches caches;
-    qn_test *passed[QN_MOST_TESTS];
+    quern_context *host;   /* the CPU, for work that leaves the device; made on first use */
+    quern_context *twin;   /* the device of options.cross_check */
+    struct qn_team *team;  /* or NULL */
+    quern_context *tested; /* the context itself; or, for that of a known-answer test, the one under test */
+    struct qn_note *modules, *tests; /* that have been loaded, and passed */
     struct qn_tuning tunings[QN_MOST_TUNINGS];
     bool too_full; /* even for a known-answer test, so jobs stay off the device */
     struct qn_fallbacks fallbacks[QN_FALLBACK_KINDS];
@@ -83,14 +77,17 @@ static inline bool qn_is_host(const quern_context *context) {
     return context->backend == &qn_backend_cpu;
 }
 
-/* The context that runs what left this one's device. Its memory handles are host pointers. */
+/* The context that runs what left this one's device, or on the CPU this one. Its memory handles are host
+ * pointers. */
 quern_status qn_host_context(quern_context *context, quern_context **host);
 
-/* The one way to run a kernel: on the working stream, without waiting. No groups is no work. */
+/* The one way to run a kernel. It does not wait. No groups is no work. A launch by `count` may name more
+ * items than the device allows. */
 quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
 
-/* The same on another of the context's streams, for a kernel without a table. */
-quern_status qn_launch_on(const quern_stream *stream, const struct qn_launch *launch);
+/* Loads a module now, rather than at its first launch. On the CPU, a launch of it that is within the device's
+ * limits then cannot fail. */
+quern_status qn_load(quern_context *context, const struct qn_module *module);
 
 /* The stream itself, or for NULL the working stream; refuses one of another context. */
 quern_status qn_resolve_stream(quern_context *context, quern_stream **stream);
@@ -100,8 +97,8 @@ quern_status qn_wait_all(quern_context *context);
 
 /* Runs a workload's known-answer test unless the context has passed it. The test may call the workload's own
  * API: it runs without the caller's callbacks, budget and cross-check, and leaves no mark on the statistics.
- * Call this before each job: where others have left the device too full even for the test, QUERN_FALLBACK
- * keeps jobs off the device until a later call passes. */
+ * A job calls this before each piece of work: where others have left the device too full even for the test,
+ * QUERN_FALLBACK keeps jobs off the device until a later call passes. */
 quern_status qn_trust(quern_context *context, qn_test *test);
 
 /* Under QUERN_WAIT, sleeps before the next try at something that the device had no memory for, longer each

@@ -95,12 +95,19 @@ static bool could_make_room(quern_context *context, uint64_t need) {
     return room >= need;
 }
 
+quern_status qn_cached_table(quern_context *context, const void *key, void ***table) {
+    struct qn_note *note;
+    QN_TRY(qn_note_of(&context->memory.tables, key, &note));
+    *table = &note->value;
+    return QUERN_OK;
+}
+
 static bool drop_idle_caches(quern_context *context) {
     bool dropped = false;
-    for (quern_buffer **cache = context->caches.of; cache < context->caches.of + QN_CACHE_COUNT; cache++) {
-        if (*cache && !(*cache)->holds) {
-            quern_buffer_destroy(*cache);
-            *cache = NULL;
+    for (struct qn_note *table = context->memory.tables; table; table = table->next) {
+        if (table->value && !((quern_buffer *)table->value)->holds) {
+            quern_buffer_destroy(table->value);
+            table->value = NULL;
             dropped = true;
         }
     }
@@ -174,8 +181,7 @@ static quern_status enrol(quern_context *context, uint64_t bytes, quern_buffer *
     if (!buffer)
         return qn_fail_host_memory();
     struct qn_memory *memory = &context->memory;
-    *buffer = (quern_buffer){
-        .context = context, .bytes = bytes, .last_use = ++memory->clock, .next = memory->buffers};
+    *buffer = (quern_buffer){.context = context, .bytes = bytes, .next = memory->buffers};
     if (buffer->next)
         buffer->next->previous = buffer;
     memory->buffers = buffer;
@@ -209,6 +215,24 @@ quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, q
     QN_TRY(enrol(context, bytes, buffer));
     (*buffer)->fixed = true;
     return destroy_unless(take_block(*buffer), buffer);
+}
+
+quern_status qn_make_room(quern_context *context, uint64_t bytes) {
+    quern_buffer *trial = NULL;
+    QN_TRY(quern_buffer_create(context, bytes, &trial));
+    const struct qn_shortfall shortfall =
+        qn_hold_shortfall(&(struct qn_hold){.context = context, .buffers = &trial, .count = 1});
+    const bool fits = !trial->parked;
+    quern_buffer_destroy(trial);
+    return fits ? QUERN_OK : qn_fail(QUERN_NO_MEMORY, "%s", shortfall.text);
+}
+
+quern_context *qn_buffer_context(const quern_buffer *buffer) {
+    return buffer->context;
+}
+
+struct qn_span qn_buffer_span(const quern_buffer *buffer) {
+    return buffer->parked ? (struct qn_span){buffer->parked, 0} : buffer->span;
 }
 
 quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
@@ -311,71 +335,71 @@ quern_status quern_context_check_guards(quern_context *context) {
     return QUERN_OK;
 }
 
-static uint64_t job_need(const struct qn_job *job, bool parked_only) {
+static uint64_t need_of(const struct qn_hold *hold, bool parked_only) {
     uint64_t need = 0;
-    for (size_t i = 0; i < job->count; i++)
-        if (job->buffers[i]->parked || !parked_only)
-            need += qn_buffer_need(job->buffers[i]->bytes);
+    for (size_t i = 0; i < hold->count; i++)
+        if (hold->buffers[i]->parked || !parked_only)
+            need += qn_buffer_need(hold->buffers[i]->bytes);
     return need;
 }
 
-static quern_status gather_on_device(struct qn_job *job) {
-    quern_context *context = job->context;
-    const uint64_t lacking = job_need(job, true);
+static quern_status gather_on_device(struct qn_hold *hold) {
+    quern_context *context = hold->context;
+    const uint64_t lacking = need_of(hold, true);
     if (context->too_full)
         return qn_fail(QUERN_NO_MEMORY, "%s is full", context->facts.info.id);
     if (lacking == 0)
         return QUERN_OK;
     /* Move nothing for a job that cannot fit whole. */
     if (!could_make_room(context, lacking))
-        return qn_fail(QUERN_NO_MEMORY, "%s", qn_job_shortfall(job).text);
-    for (size_t i = 0; i < job->count; i++)
-        if (job->buffers[i]->parked)
-            QN_TRY(unpark(job->buffers[i]));
+        return qn_fail(QUERN_NO_MEMORY, "%s", qn_hold_shortfall(hold).text);
+    for (size_t i = 0; i < hold->count; i++)
+        if (hold->buffers[i]->parked)
+            QN_TRY(unpark(hold->buffers[i]));
     return QUERN_OK;
 }
 
-static quern_status gather_on_host(struct qn_job *job) {
-    for (size_t i = 0; i < job->count; i++)
-        if (job->buffers[i]->fixed)
+static quern_status gather_on_host(struct qn_hold *hold) {
+    for (size_t i = 0; i < hold->count; i++)
+        if (hold->buffers[i]->fixed)
             return qn_fail(QUERN_NO_MEMORY,
                            "%s, and a buffer whose pointer is in use cannot move to the host",
-                           qn_job_shortfall(job).text);
-    QN_TRY(qn_host_context(job->context, &job->runner));
-    for (size_t i = 0; i < job->count; i++)
-        if (!job->buffers[i]->parked)
-            QN_TRY(park(job->buffers[i]));
+                           qn_hold_shortfall(hold).text);
+    QN_TRY(qn_host_context(hold->context, &hold->runner));
+    for (size_t i = 0; i < hold->count; i++)
+        if (!hold->buffers[i]->parked)
+            QN_TRY(park(hold->buffers[i]));
     return QUERN_OK;
 }
 
-quern_status qn_job_begin(quern_context *context, quern_buffer *const *buffers, size_t count,
-                          struct qn_job *job) {
-    *job = (struct qn_job){.context = context, .runner = context, .buffers = buffers, .count = count};
+quern_status qn_hold_begin(quern_context *context, quern_buffer *const *buffers, size_t count,
+                           struct qn_hold *hold) {
+    *hold = (struct qn_hold){.context = context, .runner = context, .buffers = buffers, .count = count};
     for (size_t i = 0; i < count; i++) {
         buffers[i]->holds++;
         qn_buffer_touch(buffers[i]);
     }
-    quern_status status = gather_on_device(job);
+    quern_status status = gather_on_device(hold);
     if (status == QUERN_NO_MEMORY && qn_may_leave_device(context))
-        status = gather_on_host(job);
+        status = gather_on_host(hold);
     if (status != QUERN_OK)
-        qn_job_end(job);
+        qn_hold_end(hold);
     return status;
 }
 
-void qn_job_end(struct qn_job *job) {
-    for (size_t i = 0; i < job->count; i++)
-        job->buffers[i]->holds--;
-    job->count = 0;
+void qn_hold_end(struct qn_hold *hold) {
+    for (size_t i = 0; i < hold->count; i++)
+        hold->buffers[i]->holds--;
+    hold->count = 0;
 }
 
-struct qn_shortfall qn_job_shortfall(const struct qn_job *job) {
-    const quern_context *context = job->context;
+struct qn_shortfall qn_hold_shortfall(const struct qn_hold *hold) {
+    const quern_context *context = hold->context;
     const quern_device_info *info = &context->facts.info;
-    const uint64_t need = job_need(job, false);
+    const uint64_t need = need_of(hold, false);
     uint64_t largest = 0;
-    for (size_t i = 0; i < job->count; i++)
-        largest = qn_max(largest, job->buffers[i]->bytes);
+    for (size_t i = 0; i < hold->count; i++)
+        largest = qn_max(largest, hold->buffers[i]->bytes);
     struct qn_shortfall shortfall;
     if (need > context->memory.limit)
         snprintf(shortfall.text, sizeof shortfall.text, "the job needs %s, and %s %s %s", qn_size(need).text,

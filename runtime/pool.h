@@ -2,16 +2,13 @@
 #ifndef QN_RUNTIME_POOL_H
 #define QN_RUNTIME_POOL_H
 
-#include "runtime/context.h"
+#include "runtime/buffer.h"
 
 struct qn_block {
     struct qn_span span; /* the usable bytes, after any guard words */
     uint64_t bytes;      /* as asked for */
     struct qn_block *next;
 };
-
-/* What a buffer of this size takes from the budget. */
-uint64_t qn_buffer_need(uint64_t bytes);
 
 /* Whether a block of this size is within the budget and the device's largest buffer. */
 bool qn_block_allowed(const quern_context *context, uint64_t bytes);

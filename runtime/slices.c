@@ -1,6 +1,5 @@
-/* Checks the slices of an operation: their context, bounds, alignment and overlaps. */
-#include "runtime/memory.h"
-#include "runtime/operation.h"
+/* Checks the slices of a piece of work: their context, bounds, alignment and overlaps. */
+#include "runtime/sites.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,10 +27,8 @@ static bool is_written(const struct qn_operand *operand) {
     return operand->access == QN_WRITE || operand->access == QN_UPDATE;
 }
 
-static bool is_written_in_place(const struct qn_operation *operation, const quern_slice *slice,
-                                size_t index) {
-    for (const struct qn_operand *other = operation->operands; other < operation->operands + QN_OPERANDS;
-         other++)
+static bool is_written_in_place(const struct qn_work *work, const quern_slice *slice, size_t index) {
+    for (const struct qn_operand *other = work->operands; other < work->operands + QN_OPERANDS; other++)
         if (is_written(other) && index < other->count && other->slices[index].buffer == slice->buffer &&
             other->slices[index].offset == slice->offset && other->slices[index].bytes == slice->bytes)
             return true;
@@ -73,14 +70,13 @@ static bool any_overlap(struct extent *extents, size_t count) {
     return false;
 }
 
-quern_status qn_check_slices(const quern_context *context, const struct qn_operation *operation) {
-    const struct qn_operand *operands = operation->operands;
+quern_status qn_check_slices(const quern_context *context, const struct qn_work *work) {
+    const struct qn_operand *operands = work->operands;
     size_t count = 0;
     for (const struct qn_operand *operand = operands; operand < operands + QN_OPERANDS; operand++) {
-        QN_REQUIRE(operand->slices || operand->count == 0, "a list of slices of the %s is NULL",
-                   operation->name);
+        QN_REQUIRE(operand->slices || operand->count == 0, "a list of slices of the %s is NULL", work->name);
         for (size_t i = 0; i < operand->count; i++)
-            QN_TRY(check_slice(context, operation->name, &operand->slices[i]));
+            QN_TRY(check_slice(context, work->name, &operand->slices[i]));
         count += operand->count;
     }
     struct extent *extents = malloc((count + 1) * sizeof *extents);
@@ -91,12 +87,34 @@ quern_status qn_check_slices(const quern_context *context, const struct qn_opera
         for (size_t i = 0; i < operand->count; i++) {
             const quern_slice *slice = &operand->slices[i];
             if (slice->bytes &&
-                (is_written(operand) || !operation->in_place || !is_written_in_place(operation, slice, i)))
+                (is_written(operand) || !work->in_place || !is_written_in_place(work, slice, i)))
                 extents[count++] = extent_of(slice, is_written(operand));
         }
     }
     const bool overlap = any_overlap(extents, count);
     free(extents);
-    QN_REQUIRE(!overlap, "a slice that the %s writes overlaps another of its slices", operation->name);
+    QN_REQUIRE(!overlap, "a slice that the %s writes overlaps another of its slices", work->name);
     return QUERN_OK;
+}
+
+uint64_t qn_packed_bytes(const struct qn_operand *operand) {
+    uint64_t end = 0;
+    for (size_t i = 0; i < operand->count; i++)
+        end = qn_packed_offset(end) + operand->slices[i].bytes;
+    return end;
+}
+
+size_t qn_list_buffers(const struct qn_operand *operands, size_t count, quern_buffer **buffers) {
+    size_t listed = 0;
+    uint64_t now = 0;
+    for (const struct qn_operand *operand = operands; operand < operands + count; operand++) {
+        for (size_t i = 0; i < operand->count; i++) {
+            quern_buffer *buffer = operand->slices[i].buffer;
+            now = now ? now : ++buffer->context->memory.clock;
+            if (buffer->listed_at != now)
+                buffers[listed++] = buffer;
+            buffer->listed_at = now;
+        }
+    }
+    return listed;
 }

@@ -16,17 +16,7 @@ static bool always(void) {
     return true;
 }
 
-#define DECLARE_BASELINE(module, name) qn_cpu_kernel QN_CPU_ENTRY(baseline, module, name);
-#define BASELINE(module, name) QN_CPU_ENTRY(baseline, module, name),
-QN_KERNELS(DECLARE_BASELINE)
-
 #ifdef __x86_64__
-
-#define DECLARE_WIDE(module, name)                                                                           \
-    qn_cpu_kernel QN_CPU_ENTRY(avx2, module, name), QN_CPU_ENTRY(avx512, module, name);
-#define AVX2(module, name) QN_CPU_ENTRY(avx2, module, name),
-#define AVX512(module, name) QN_CPU_ENTRY(avx512, module, name),
-QN_KERNELS(DECLARE_WIDE)
 
 static bool has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
@@ -39,15 +29,15 @@ static bool has_avx512(void) {
 }
 
 const struct qn_cpu_build qn_cpu_builds[] = {
-    {"baseline", "SSE2", 16, always, {QN_KERNELS(BASELINE)}},
-    {"avx2", "AVX2", 32, has_avx2, {QN_KERNELS(AVX2)}},
-    {"avx512", "AVX-512", 64, has_avx512, {QN_KERNELS(AVX512)}},
+    {"baseline", "SSE2", 16, always},
+    {"avx2", "AVX2", 32, has_avx2},
+    {"avx512", "AVX-512", 64, has_avx512},
 };
 
 #elif defined(__aarch64__)
-const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "NEON", 16, always, {QN_KERNELS(BASELINE)}}};
+const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "NEON", 16, always}};
 #else
-const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "portable C", 16, always, {QN_KERNELS(BASELINE)}}};
+const struct qn_cpu_build qn_cpu_builds[] = {{"baseline", "portable C", 16, always}};
 #endif
 
 const unsigned qn_cpu_build_count = QN_COUNT(qn_cpu_builds);

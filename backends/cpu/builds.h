@@ -10,7 +10,6 @@ struct qn_cpu_build {
     const char *instructions; /* for people */
     unsigned vector_bytes;
     bool (*runs_here)(void);
-    qn_cpu_kernel *kernels[QN_KERNEL_COUNT];
 };
 
 /* From the plainest, which runs anywhere, to the widest. */

@@ -159,6 +159,11 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return QUERN_OK;
 }
 
+/* The code is linked in: a module's image is an array of its kernels' functions. */
+static quern_status load(void *device, const struct qn_module *module, void **code) {
+    return qn_image_of(module, ((const struct cpu *)device)->build->name, (const void **)code);
+}
+
 struct running {
     const struct cpu *cpu;
     qn_cpu_kernel *kernel;
@@ -178,7 +183,7 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     const struct cpu *cpu = device;
     struct running running = {
         cpu,
-        cpu->build->kernels[work->kernel],
+        ((qn_cpu_kernel *const *)work->code)[work->kernel->index],
         {.args = work->args, .table = work->table, .groups = work->groups, .items = work->items}};
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
         running.group.buffers[k] = address(work->buffers[k]);
@@ -200,8 +205,8 @@ static quern_status stream_create(void *device, void **stream) {
     return QUERN_OK;
 }
 
-static void stream_destroy(void *device, void *stream) {
-    (void)device, (void)stream;
+static void leave_alone(void *device, void *stream_or_code) {
+    (void)device, (void)stream_or_code;
 }
 
 static quern_status already_done(void *device, void *stream_or_event) {
@@ -249,10 +254,12 @@ struct qn_backend qn_backend_cpu = {
     .download = download,
     .copy = copy,
     .fill = fill,
+    .load = load,
+    .unload = leave_alone,
     .launch = launch,
     .shared_memory = shared_memory,
     .stream_create = stream_create,
-    .stream_destroy = stream_destroy,
+    .stream_destroy = leave_alone,
     .stream_wait = already_done,
     .event_create = event_create,
     .event_destroy = release,

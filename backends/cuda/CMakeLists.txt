@@ -39,17 +39,7 @@ if(QUERN_WERROR)
   list(APPEND flags -Werror=all-warnings)
 endif()
 
-set(images "")
-foreach(module IN LISTS QUERN_MODULES)
-  set(image ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
-  add_custom_command(OUTPUT ${image}
-    COMMAND ${QUERN_NVCC} ${language} -fatbin ${flags}
-            -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${QUERN_MODULE_${module}} -o ${image}
-    DEPENDS ${QUERN_MODULE_TEXT_${module}} dialect.h
-    COMMENT "Compiling ${module} for CUDA" VERBATIM)
-  list(APPEND images ${image})
-endforeach()
-qn_embed(qn_cuda_images ${images})
+qn_add_target(cuda cuda BINARY ${QUERN_NVCC} ${language} -fatbin ${flags} -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h)
 
 target_sources(quern_core PRIVATE cuda.c driver.c)
 execute_process(COMMAND ${QUERN_NVCC} --version OUTPUT_VARIABLE version)

@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 
-extern const struct qn_image qn_cuda_images[QN_MODULE_COUNT];
 extern struct qn_backend qn_backend_cuda;
 
 struct cuda {
@@ -18,9 +17,6 @@ struct cuda {
     void *context;
     struct qn_threads *threads;
     uint64_t peers_asked; /* a bit for each card */
-    void *modules[QN_MODULE_COUNT];
-    void *tables[QN_MODULE_COUNT]; /* each module's qk_table */
-    void *functions[QN_KERNEL_COUNT];
     struct qn_table_ring ring;
 };
 
@@ -48,9 +44,6 @@ static void restore_current(void *device) {
 
 static void close_device(void *device) {
     struct cuda *cuda = device;
-    for (int m = 0; m < QN_MODULE_COUNT; m++)
-        if (cuda->modules[m])
-            WITHIN(cuda, qn_cuda.cuModuleUnload(cuda->modules[m]));
     qn_table_ring_close(&cuda->ring);
     if (cuda->context)
         qn_cuda.cuDevicePrimaryCtxRelease(cuda->card);
@@ -165,35 +158,58 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return qn_cuda_check(WITHIN(device, qn_cuda.cuMemsetD8Async(address(to), value, bytes, stream)), "fill");
 }
 
-static quern_status load_kernel(struct cuda *cuda, enum qn_kernel kernel) {
-    const struct qn_kernel_name *name = &qn_kernel_names[kernel];
-    void *module = cuda->modules[name->module], *function = NULL;
-    if (!module) {
-        QN_TRY(qn_cuda_check(qn_cuda.cuModuleLoadData(&module, qn_cuda_images[name->module].start),
-                             "load this build's code for the card (update the driver, or add the card to "
-                             "QUERN_CUDA_TARGETS)"));
-        cuda->modules[name->module] = module;
-    }
-    QN_TRY(qn_cuda_check(qn_cuda.cuModuleGetGlobal(&cuda->tables[name->module], NULL, module, "qk_table"),
-                         "find a module's table"));
-    QN_TRY(qn_cuda_check(qn_cuda.cuModuleGetFunction(&function, module, name->entry), "load a kernel"));
+struct code {
+    void *module, *table; /* its qk_table */
+    void *functions[];    /* each found at its first launch, since the driver loads it only then */
+};
+
+static void unload(void *device, void *loaded) {
+    struct code *code = loaded;
+    if (code->module)
+        WITHIN(device, qn_cuda.cuModuleUnload(code->module));
+    free(code);
+}
+
+static quern_status load(void *device, const struct qn_module *module, void **loaded) {
+    const void *image;
+    QN_TRY(qn_image_of(module, "cuda", &image));
+    struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof *code->functions);
+    if (!code)
+        return qn_fail_host_memory();
+    int result = WITHIN(device, qn_cuda.cuModuleLoadData(&code->module, image));
+    if (result == CU_SUCCESS)
+        result = WITHIN(device, qn_cuda.cuModuleGetGlobal(&code->table, NULL, code->module, "qk_table"));
+    if (result == CU_SUCCESS)
+        *loaded = code;
+    else
+        unload(device, code);
+    return qn_cuda_check(
+        result,
+        "load this build's code for the card (update the driver, or add the card to QUERN_CUDA_TARGETS)");
+}
+
+static quern_status find_function(const struct cuda *cuda, struct code *code,
+                                  const struct qn_kernel *kernel) {
+    void *function = NULL;
+    QN_TRY(
+        qn_cuda_check(qn_cuda.cuModuleGetFunction(&function, code->module, kernel->entry), "load a kernel"));
     QN_TRY(qn_cuda_check(
         qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)cuda->facts.shared_bytes),
         "give a kernel its shared memory"));
-    cuda->functions[kernel] = function;
+    code->functions[kernel->index] = function;
     return QUERN_OK;
 }
 
 static quern_status launch_within(struct cuda *cuda, void *stream, const struct qn_launch *work) {
-    if (!cuda->functions[work->kernel])
-        QN_TRY(load_kernel(cuda, work->kernel));
-    QN_TRY(
-        qn_table_ring_upload(&cuda->ring, stream, cuda->tables[qn_kernel_names[work->kernel].module], work));
+    struct code *code = work->code;
+    if (!code->functions[work->kernel->index])
+        QN_TRY(find_function(cuda, code, work->kernel));
+    QN_TRY(qn_table_ring_upload(&cuda->ring, stream, code->table, work));
     void *buffers[QK_MAX_BUFFERS];
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
         buffers[k] = address(work->buffers[k]);
     void *parameters[] = {(void *)buffers, (void *)work->args};
-    return qn_cuda_check(qn_cuda.cuLaunchKernel(cuda->functions[work->kernel], work->groups, 1, 1,
+    return qn_cuda_check(qn_cuda.cuLaunchKernel(code->functions[work->kernel->index], work->groups, 1, 1,
                                                 work->items, 1, 1, work->shared_bytes, stream, parameters,
                                                 NULL),
                          "launch a kernel");
@@ -267,6 +283,8 @@ struct qn_backend qn_backend_cuda = {
     .copy = copy,
     .copy_from_peer = copy_from_peer,
     .fill = fill,
+    .load = load,
+    .unload = unload,
     .launch = launch,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

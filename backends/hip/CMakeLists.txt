@@ -46,19 +46,10 @@ if(NOT hip_clang)
   return()
 endif()
 
-set(images "")
 foreach(target IN LISTS targets)
-  foreach(module IN LISTS QUERN_MODULES)
-    set(image ${CMAKE_CURRENT_BINARY_DIR}/${module}.${target}.co)
-    add_custom_command(OUTPUT ${image}
-      COMMAND ${hip_clang} ${flags} --offload-arch=${target} -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h
-              ${QUERN_MODULE_${module}} -o ${image}
-      DEPENDS ${QUERN_MODULE_TEXT_${module}} dialect.h frame.h
-      COMMENT "Compiling ${module} for ${target}" VERBATIM)
-    list(APPEND images ${image})
-  endforeach()
+  qn_add_target(hip ${target} BINARY ${hip_clang} ${flags} --offload-arch=${target}
+                -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h)
 endforeach()
-qn_embed(qn_hip_images ${images})
 
 list(JOIN targets " " names)
 target_sources(quern_core PRIVATE driver.c hip.c)

@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* For each word of QN_HIP_TARGETS, an image for each module. */
-extern const struct qn_image qn_hip_images[];
-
 /* Written once, by load(). */
 struct qn_hip_functions qn_hip;
 static char why_not_loaded[QN_MESSAGE_BYTES];
@@ -49,13 +46,9 @@ quern_status qn_hip_count(unsigned *devices) {
     return QUERN_OK;
 }
 
-struct architecture {
-    char text[16];
-};
-
 /* Only hipDeviceProp_t gives it, as in "gfx942:sramecc+:xnack-". That struct's layout differs between
  * versions, but in each it is the only such text after the card's name. */
-static quern_status find_architecture(int card, struct architecture *architecture) {
+static quern_status find_architecture(int card, struct qn_hip_architecture *architecture) {
     enum { NAME_BYTES = 256 };
     _Alignas(16) char properties[QN_HIP_PROPERTIES_BYTES] = "";
     QN_TRY(qn_hip_check(qn_hip.GetDeviceProperties((struct hipDeviceProp_t *)properties, card),
@@ -67,20 +60,16 @@ static quern_status find_architecture(int card, struct architecture *architectur
     return QUERN_OK;
 }
 
-quern_status qn_hip_find_code(int card, const struct qn_image **images) {
-    struct architecture wanted;
-    QN_TRY(find_architecture(card, &wanted));
-    *images = qn_hip_images;
-    for (const char *target = QN_HIP_TARGETS; *target; *images += QN_MODULE_COUNT) {
-        const size_t length = strcspn(target, " ");
-        if (length == strlen(wanted.text) && memcmp(target, wanted.text, length) == 0)
-            return QUERN_OK;
-        target += length + (target[length] == ' ');
-    }
+quern_status qn_hip_find_target(int card, struct qn_hip_architecture *target) {
+    QN_TRY(find_architecture(card, target));
+    char word[sizeof target->text + 2];
+    snprintf(word, sizeof word, " %s ", target->text);
+    if (strstr(" " QN_HIP_TARGETS " ", word))
+        return QUERN_OK;
     return qn_fail(QUERN_DEVICE,
                    "card %d is %s, and this build has code for " QN_HIP_TARGETS
                    "; build with -DQUERN_HIP_TARGETS=%s",
-                   card, wanted.text, wanted.text);
+                   card, target->text, target->text);
 }
 
 static quern_status attribute(int card, unsigned which, unsigned *value) {
@@ -89,10 +78,8 @@ static quern_status attribute(int card, unsigned which, unsigned *value) {
 
 quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     const int card = (int)index;
-    const struct qn_image *images = NULL;
-    struct architecture architecture;
-    QN_TRY(qn_hip_find_code(card, &images));
-    QN_TRY(find_architecture(card, &architecture));
+    struct qn_hip_architecture architecture;
+    QN_TRY(qn_hip_find_target(card, &architecture));
 
     *facts = (struct qn_device_facts){.info = {.is_gpu = true, .has_doubles = true}};
     quern_device_info *info = &facts->info;

@@ -14,9 +14,7 @@ extern struct qn_backend qn_backend_hip;
 
 struct hip {
     int card, callers_card;
-    const struct qn_image *images;
-    qn_hip_module modules[QN_MODULE_COUNT];
-    qn_hip_function functions[QN_KERNEL_COUNT];
+    struct qn_hip_architecture architecture;
     void *table; /* on the device */
     struct qn_table_ring ring;
 };
@@ -46,9 +44,6 @@ static void restore_current(void *device) {
 
 static void close_device(void *device) {
     struct hip *hip = device;
-    for (int m = 0; m < QN_MODULE_COUNT; m++)
-        if (hip->modules[m])
-            WITHIN(hip, qn_hip.ModuleUnload(hip->modules[m]));
     qn_table_ring_close(&hip->ring);
     if (hip->table)
         WITHIN(hip, qn_hip.Free(hip->table));
@@ -90,7 +85,7 @@ static void unpin_in_place(void *device, void *host) {
 }
 
 static quern_status set_up(struct hip *hip) {
-    QN_TRY(qn_hip_find_code(hip->card, &hip->images));
+    QN_TRY(qn_hip_find_target(hip->card, &hip->architecture));
     void *table = NULL;
     QN_TRY(allocate(hip, QK_MAX_TABLE_BYTES, &table));
     hip->table = table;
@@ -144,23 +139,37 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return qn_hip_check(WITHIN(device, qn_hip.MemsetAsync(address(to), value, bytes, stream)), "fill");
 }
 
-static quern_status load_kernel(struct hip *hip, enum qn_kernel kernel) {
-    const struct qn_kernel_name *name = &qn_kernel_names[kernel];
-    qn_hip_module module = hip->modules[name->module];
-    qn_hip_function function = NULL;
-    if (!module)
-        QN_TRY(qn_hip_check(qn_hip.ModuleLoadData(&module, hip->images[name->module].start),
-                            "load this build's code for the card (update ROCm)"));
-    hip->modules[name->module] = module;
-    QN_TRY(qn_hip_check(qn_hip.ModuleGetFunction(&function, module, name->entry), "load a kernel"));
-    hip->functions[kernel] = function;
-    return QUERN_OK;
+struct code {
+    qn_hip_module module;
+    qn_hip_function functions[]; /* each found at its first launch */
+};
+
+static quern_status load(void *device, const struct qn_module *module, void **loaded) {
+    const void *image;
+    QN_TRY(qn_image_of(module, ((const struct hip *)device)->architecture.text, &image));
+    struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof(qn_hip_function));
+    if (!code)
+        return qn_fail_host_memory();
+    const unsigned result = WITHIN(device, qn_hip.ModuleLoadData(&code->module, image));
+    if (result == qn_hipSuccess)
+        *loaded = code;
+    else
+        free(code);
+    return qn_hip_check(result, "load this build's code for the card (update ROCm)");
+}
+
+static void unload(void *device, void *code) {
+    WITHIN(device, qn_hip.ModuleUnload(((struct code *)code)->module));
+    free(code);
 }
 
 /* ROCm 5 takes a kernel's arguments only as one block, through `extra`. */
 static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const struct qn_launch *work) {
-    if (!hip->functions[work->kernel])
-        QN_TRY(load_kernel(hip, work->kernel));
+    struct code *code = work->code;
+    qn_hip_function *function = &code->functions[work->kernel->index];
+    if (!*function)
+        QN_TRY(qn_hip_check(qn_hip.ModuleGetFunction(function, code->module, work->kernel->entry),
+                            "load a kernel"));
     struct {
         struct qk_frame frame;
         unsigned char args[QK_MAX_ARGS_BYTES];
@@ -174,8 +183,8 @@ static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const s
     while (block.frame.first_group < work->groups) {
         const uint32_t part =
             (uint32_t)qn_min(work->groups - block.frame.first_group, UINT32_MAX / work->items);
-        QN_TRY(qn_hip_check(qn_hip.ModuleLaunchKernel(hip->functions[work->kernel], part, 1, 1, work->items,
-                                                      1, 1, work->shared_bytes, stream, NULL, extra),
+        QN_TRY(qn_hip_check(qn_hip.ModuleLaunchKernel(*function, part, 1, 1, work->items, 1, 1,
+                                                      work->shared_bytes, stream, NULL, extra),
                             "launch a kernel"));
         block.frame.first_group += part;
     }
@@ -253,6 +262,8 @@ struct qn_backend qn_backend_hip = {
     .copy = copy,
     .copy_from_peer = copy_from_peer,
     .fill = fill,
+    .load = load,
+    .unload = unload,
     .launch = launch,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

@@ -96,8 +96,9 @@ void qn_cl_identify(unsigned index, struct qn_cl_identity *identity) {
     device_text(device, QN_CL_DEVICE_VERSION, identity->version, sizeof identity->version);
     device_text(device, QN_CL_DRIVER_VERSION, identity->driver_version, sizeof identity->driver_version);
     identity->is_gpu = is_gpu(device);
-    /* Oclgrind is there to check kernels as a GPU runs them. */
-    identity->serial = !identity->is_gpu && strcmp(identity->platform_name, "Oclgrind") != 0;
+    identity->is_oclgrind = strcmp(identity->platform_name, "Oclgrind") == 0;
+    identity->serial =
+        !identity->is_gpu && !identity->is_oclgrind; /* which checks kernels as a GPU runs them */
     identity->takes_ptx = strcmp(identity->platform_name, "NVIDIA CUDA") == 0;
 }
 

@@ -1,6 +1,7 @@
 /* The kernel dialect (kernels/dialect.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
  * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX,
- * QK_ROLLED for a device that is no GPU, and QK_FOLD for a kernel that may have too few work-items. */
+ * QK_OCLGRIND for that emulator, QK_ROLLED for any other device that is no GPU, and QK_FOLD for a kernel that
+ * may have too few work-items. */
 #define QK_OPENCL 1
 #define QK_VECTOR_BYTES 0
 

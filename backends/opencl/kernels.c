@@ -4,7 +4,17 @@
 #include "backends/opencl/opencl.h"
 #include "support/bits.h"
 
-extern const struct qn_image qn_opencl_modules[];
+#include <stdlib.h>
+
+enum { FOLDS = QN_CL_LOG_MAX_ITEMS + 1 };
+
+/* What has been built of a module, by the logarithm of the fold. */
+struct code {
+    const void *text;
+    unsigned kernel_count;
+    cl_program programs[FOLDS];
+    struct qn_cl_kernel kernels[][FOLDS];
+};
 
 static quern_status make_kernel(cl_program program, cl_device_id device, const char *entry,
                                 struct qn_cl_kernel *kernel) {
@@ -23,23 +33,21 @@ static quern_status make_kernel(cl_program program, cl_device_id device, const c
     return qn_cl_check(code, "read a kernel's limits");
 }
 
-quern_status qn_cl_find_kernel(struct qn_cl_kernels *built, cl_context context,
-                               const struct qn_cl_identity *identity, const struct qn_launch *launch,
-                               const struct qn_cl_kernel **kernel) {
-    const struct qn_kernel_name *name = &qn_kernel_names[launch->kernel];
+quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *identity,
+                               const struct qn_launch *launch, const struct qn_cl_kernel **kernel) {
+    struct code *code = launch->code;
     size_t work_items = QN_CL_MAX_ITEMS; /* that the last build allowed: folds that need more are not tried */
     for (unsigned log_fold = 0; log_fold <= QN_CL_LOG_MAX_ITEMS; log_fold++) {
         const unsigned fold = 1U << log_fold;
         const size_t needed = identity->serial ? 1 : qn_divide_up(launch->items, fold);
         if (needed > work_items)
             continue;
-        cl_program *program = &built->programs[name->module][log_fold];
-        struct qn_cl_kernel *candidate = &built->kernels[launch->kernel][log_fold];
+        cl_program *program = &code->programs[log_fold];
+        struct qn_cl_kernel *candidate = &code->kernels[launch->kernel->index][log_fold];
         if (!*program)
-            QN_TRY(qn_cl_build(context, identity, name->module_name,
-                               (const char *)qn_opencl_modules[name->module].start, fold, program));
+            QN_TRY(qn_cl_build(context, identity, launch->kernel->module->name, code->text, fold, program));
         if (!candidate->handle)
-            QN_TRY(make_kernel(*program, identity->device, name->entry, candidate));
+            QN_TRY(make_kernel(*program, identity->device, launch->kernel->entry, candidate));
         candidate->fold = fold;
         work_items = candidate->work_items;
         if (needed <= work_items) {
@@ -48,16 +56,30 @@ quern_status qn_cl_find_kernel(struct qn_cl_kernels *built, cl_context context,
         }
     }
     return qn_fail(QUERN_DEVICE, "the OpenCL driver allows kernel %s no work-items; use another device",
-                   name->name);
+                   launch->kernel->name);
 }
 
-void qn_cl_release_kernels(const struct qn_cl_kernels *built) {
-    for (size_t log_fold = 0; log_fold <= QN_CL_LOG_MAX_ITEMS; log_fold++) {
-        for (size_t i = 0; i < QN_KERNEL_COUNT; i++)
-            if (built->kernels[i][log_fold].handle)
-                qn_cl.ReleaseKernel(built->kernels[i][log_fold].handle);
-        for (size_t i = 0; i < QN_MODULE_COUNT; i++)
-            if (built->programs[i][log_fold])
-                qn_cl.ReleaseProgram(built->programs[i][log_fold]);
+quern_status qn_cl_load(void *device, const struct qn_module *module, void **loaded) {
+    (void)device;
+    const void *text;
+    QN_TRY(qn_image_of(module, "opencl", &text));
+    struct code *code = *loaded = calloc(1, sizeof *code + module->kernel_count * sizeof *code->kernels);
+    if (!code)
+        return qn_fail_host_memory();
+    code->text = text;
+    code->kernel_count = module->kernel_count;
+    return QUERN_OK;
+}
+
+void qn_cl_unload(void *device, void *loaded) {
+    (void)device;
+    struct code *code = loaded;
+    for (size_t log_fold = 0; log_fold < FOLDS; log_fold++) {
+        for (size_t i = 0; i < code->kernel_count; i++)
+            if (code->kernels[i][log_fold].handle)
+                qn_cl.ReleaseKernel(code->kernels[i][log_fold].handle);
+        if (code->programs[log_fold])
+            qn_cl.ReleaseProgram(code->programs[log_fold]);
     }
+    free(code);
 }

@@ -23,7 +23,6 @@ struct device {
     struct qn_device_facts facts;
     cl_context context;
     cl_command_queue chores; /* for allocating and pinning, which must not wait behind a stream's work */
-    struct qn_cl_kernels built;
     struct table_slot tables[TABLE_SLOTS];
     unsigned next_table;
 };
@@ -143,7 +142,6 @@ static void close_device(void *handle) {
         if (device->tables[i].memory)
             qn_cl.ReleaseMemObject(device->tables[i].memory);
     }
-    qn_cl_release_kernels(&device->built);
     if (device->chores)
         qn_cl.ReleaseCommandQueue(device->chores);
     if (device->context)
@@ -264,9 +262,9 @@ static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *laun
 static quern_status launch_kernel(void *handle, void *stream, const struct qn_launch *launch) {
     struct device *device = handle;
     struct table_slot *slot = &device->tables[device->next_table];
-    const char *name = qn_kernel_names[launch->kernel].name;
+    const char *name = launch->kernel->name;
     const struct qn_cl_kernel *kernel = NULL;
-    QN_TRY(qn_cl_find_kernel(&device->built, device->context, &device->identity, launch, &kernel));
+    QN_TRY(qn_cl_find_kernel(device->context, &device->identity, launch, &kernel));
     const uint64_t local_bytes = kernel->local_bytes + launch->shared_bytes;
     if (local_bytes > device->facts.shared_bytes_per_unit)
         return qn_fail(QUERN_DEVICE,
@@ -382,6 +380,8 @@ struct qn_backend qn_backend_opencl = {
     .download = download,
     .copy = copy,
     .fill = fill,
+    .load = qn_cl_load,
+    .unload = qn_cl_unload,
     .launch = launch_kernel,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

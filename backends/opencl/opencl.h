@@ -19,7 +19,8 @@ struct qn_cl_identity {
     cl_device_id device;
     char platform_name[128], platform_version[256], name[128], version[256], driver_version[128];
     bool is_gpu;
-    bool serial;    /* one work-item runs a whole group: see QK_ROLLED in dialect.h */
+    bool serial; /* one work-item runs a whole group: see QK_ROLLED in dialect.h */
+    bool is_oclgrind;
     bool takes_ptx; /* NVIDIA's own driver */
 };
 
@@ -48,17 +49,13 @@ struct qn_cl_kernel {
     uint64_t local_bytes; /* that it takes before any shared memory */
 };
 
-/* What has been built for one context, by the logarithm of the fold. It starts as zeros. */
-struct qn_cl_kernels {
-    cl_program programs[QN_MODULE_COUNT][QN_CL_LOG_MAX_ITEMS + 1];
-    struct qn_cl_kernel kernels[QN_KERNEL_COUNT][QN_CL_LOG_MAX_ITEMS + 1];
-};
+/* The vtable's `load` and `unload`. A module is built at its first launch, which tells the fold. */
+quern_status qn_cl_load(void *device, const struct qn_module *module, void **loaded);
+void qn_cl_unload(void *device, void *loaded);
 
 /* Finds or builds the launch's kernel, folded if the driver allows it fewer work-items than the launch has
  * items. */
-quern_status qn_cl_find_kernel(struct qn_cl_kernels *built, cl_context context,
-                               const struct qn_cl_identity *identity, const struct qn_launch *launch,
-                               const struct qn_cl_kernel **kernel);
-void qn_cl_release_kernels(const struct qn_cl_kernels *built);
+quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *identity,
+                               const struct qn_launch *launch, const struct qn_cl_kernel **kernel);
 
 #endif

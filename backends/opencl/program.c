@@ -1,11 +1,10 @@
 /* Builds a module with the driver's compiler, and keeps the result in the disk cache. */
 #include "backends/opencl/opencl.h"
+#include "opencl_prelude.h" /* generated: dialect.h, as the text qn_opencl_prelude */
 #include "support/cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-extern const struct qn_image qn_opencl_dialect[];
 
 /* Without -w some drivers print warnings on the host program's standard error. */
 #define OPTIONS "-cl-std=CL1.2 -w"
@@ -14,6 +13,8 @@ static const char *options_for(const struct qn_cl_identity *identity) {
     /* With 128 registers for each item, two of the largest groups fit on a multiprocessor. */
     if (identity->takes_ptx)
         return OPTIONS " -DQK_PTX -cl-nv-maxrregcount=128";
+    if (identity->is_oclgrind)
+        return OPTIONS " -DQK_OCLGRIND";
     return identity->serial ? OPTIONS " -DQK_ROLLED" : OPTIONS;
 }
 
@@ -59,10 +60,11 @@ static quern_status fail_with_log(cl_program program, cl_device_id device, const
 
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
                          const char *text, unsigned fold, cl_program *program) {
-    char folded[sizeof OPTIONS + 24]; /* without PTX, whose votes and trades need an item in each work-item */
-    snprintf(folded, sizeof folded, OPTIONS " -DQK_FOLD=%u", fold);
+    char folded[sizeof OPTIONS + 40]; /* without PTX, whose votes and trades need an item in each work-item */
+    snprintf(folded, sizeof folded, "%s -DQK_FOLD=%u", identity->takes_ptx ? OPTIONS : options_for(identity),
+             fold);
     const char *options = fold > 1 ? folded : options_for(identity);
-    const char *sources[] = {(const char *)qn_opencl_dialect[0].start, text};
+    const char *sources[] = {qn_opencl_prelude, text};
     const char *const key[] = {identity->platform_name,
                                identity->platform_version,
                                identity->name,

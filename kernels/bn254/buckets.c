@@ -4,7 +4,6 @@
  * On a GPU an item keeps a sum in registers as XYZZ. On a CPU sums are affine, and a group's items make their
  * additions in step, as one batch in shared memory. */
 #include "kernels/bn254/curve.h"
-#include "kernels/bn254/each.h"
 #include "kernels/bn254/msm_args.h"
 
 #define SUM_ITEMS 512 /* as a bound, this leaves an item 128 registers */

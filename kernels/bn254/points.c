@@ -1,6 +1,5 @@
 /* Makes bases for MSMs: as XYZZ in buffer 0, which `normalise` then turns into affine points. */
 #include "kernels/bn254/curve.h"
-#include "kernels/bn254/each.h"
 #include "kernels/bn254/points_args.h"
 
 /* Each point of buffer 1 times the weight of each window. */

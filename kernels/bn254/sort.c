@@ -4,7 +4,6 @@
  * one tile in shared memory, so it writes runs rather than words, and the work is even whatever the scalars.
  * Nothing has to lie in any order but together, so room is handed out by atomic additions, with no prefix
  * sums. Zero digits are dropped. */
-#include "kernels/bn254/each.h"
 #include "kernels/bn254/msm_args.h"
 #include "kernels/field/bn254.h"
 

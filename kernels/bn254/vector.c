@@ -1,5 +1,4 @@
 /* Vectors over Fr: element by element, and the scans. */
-#include "kernels/bn254/each.h"
 #include "kernels/bn254/vector_args.h"
 #include "kernels/field/bn254.h"
 

@@ -8,6 +8,8 @@
 #include "kernels/circle/twiddles.h"
 #include "kernels/lanes/shuffle.h"
 
+QK_BUILD_FLAGS(avx2, "-DQK_SCHEDULE_EARLY")
+
 QK_FUNCTION void butterfly(u32x *a, u32x *b, u32x twice_twiddle, bool inverse) {
     if (inverse) {
         const u32x difference = m31_sub(*a, *b);

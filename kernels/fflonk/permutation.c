@@ -4,7 +4,6 @@
  * cells from start to end, with counters of its own. It runs once for a key.
  *
  * Buffers: the output, the wires' variables, the cells as sorted so far, the counters. */
-#include "kernels/bn254/each.h"
 #include "kernels/fflonk/args.h"
 
 QK_FUNCTION u32 variable_of(permutation_args args, QK_GLOBAL const u32 *wires, u32 cell) {

@@ -1,6 +1,5 @@
 /* fflonk's arithmetic on rows: the values of polynomials at the points of one domain. Each kernel takes one
  * polynomial of the key, so a proof needs only one of those on the device at a time. */
-#include "kernels/bn254/each.h"
 #include "kernels/fflonk/args.h"
 #include "kernels/field/bn254.h"
 

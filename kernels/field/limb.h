@@ -18,7 +18,11 @@
 
 /* Tests set these two, to run the GPUs' arithmetic on the host. */
 #ifndef QK_LIMB_BITS
-#define QK_LIMB_BITS (QK_VECTOR_BYTES ? 64 : 32)
+#ifdef QK_CPU
+#define QK_LIMB_BITS 64
+#else
+#define QK_LIMB_BITS 32
+#endif
 #endif
 #ifndef QK_CARRY_FLAG
 #if defined(QK_CUDA) || defined(QK_PTX)

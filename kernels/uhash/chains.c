@@ -2,6 +2,10 @@
 #include "kernels/uhash/fill.h"
 #include "kernels/uhash/mix.h"
 
+/* Compilers emit these instructions only where asked, and the kernels ask only if the processor has them. */
+QK_BUILD_FLAGS(x86_64, "-maes -msha")
+QK_BUILD_FLAGS(aarch64, "-march=armv8-a+crypto")
+
 #define UHASH_PAD(chain) uhash_pad_of(QK_BUFFER(0, qk_quad), chain, args.hashes, args.width, args.blocks)
 
 /* BLAKE3 of the header and 8 more bytes, which may spill into another block. */

@@ -5,8 +5,8 @@
  * Once an exchange has begun every rank sees it through, whatever its own device does, and failures are
  * agreed at the end. */
 #include "runtime/memory.h"
-#include "runtime/operation.h"
 #include "runtime/team/team.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 
 #include <stdatomic.h>
@@ -271,7 +271,7 @@ static struct end end_of(unsigned rank, quern_slice slice) {
     struct end end = {.rank = rank, .bytes = slice.bytes};
     if (slice.bytes == 0)
         return end;
-    end.span = qn_job_span(slice.buffer);
+    end.span = qn_buffer_span(slice.buffer);
     end.span.offset += slice.offset;
     if (slice.buffer->parked || qn_is_host(slice.buffer->context))
         end.host = pointer_of(end.span);
@@ -281,11 +281,11 @@ static struct end end_of(unsigned rank, quern_slice slice) {
 quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slice sent, unsigned from,
                                  quern_slice received) {
     QN_REQUIRE(context, "quern_team_exchange got no context");
-    const quern_status status = qn_check_slices(
-        context, &(struct qn_operation){.name = "exchange",
-                                        .operands = {{QN_WRITE, &received, received.bytes != 0, 0},
-                                                     {QN_READ, &sent, sent.bytes != 0, 0}},
-                                        .in_place = true});
+    const quern_status status =
+        qn_check_slices(context, &(struct qn_work){.name = "exchange",
+                                                   .operands = {{QN_WRITE, &received, received.bytes != 0, 0},
+                                                                {QN_READ, &sent, sent.bytes != 0, 0}},
+                                                   .in_place = true});
     struct exchange x = {.context = context};
     if (status == QUERN_OK) {
         x.out = end_of(to, sent);

@@ -2,6 +2,7 @@
  * hand. */
 #include "backends/backend.h"
 #include "backends/cuda/driver.h"
+#include "modules/probe_integer.h"
 #include "support/bits.h"
 #include "support/host.h"
 #include "tests/support/testing.h"
@@ -230,7 +231,8 @@ static void code_that_the_driver_refuses_is_reported(void **state) {
     begin();
     mock.has_code = false;
     void *device = open_card();
-    assert_refused(cuda->launch(device, NULL, &(struct qn_launch){.groups = 1, .items = 1}), QUERN_DEVICE,
+    void *code;
+    assert_refused(cuda->load(device, qn_kernel_probe_integer_product.module, &code), QUERN_DEVICE,
                    "QUERN_CUDA_TARGETS): no kernel image");
     close_card(device);
 }
@@ -239,12 +241,16 @@ static void each_launch_sees_its_own_table_however_late_it_is_read(void **state)
     (void)state;
     begin();
     void *device = open_card();
+    void *code;
+    assert_ok(cuda->load(device, qn_kernel_probe_integer_product.module, &code));
     uint32_t table[QK_MAX_TABLE_BYTES / 4];
     for (uint32_t k = 0; k < QN_COUNT(mock.queue) / 2; k++) {
         const size_t words = k % 3 ? 1 + k * 61 % QN_COUNT(table) : QN_COUNT(table);
         table[0] = table[words - 1] = k;
         assert_ok(cuda->launch(device, NULL,
-                               &(struct qn_launch){.groups = 1,
+                               &(struct qn_launch){.kernel = &qn_kernel_probe_integer_product,
+                                                   .code = code,
+                                                   .groups = 1,
                                                    .items = 1,
                                                    .args = &k,
                                                    .args_bytes = sizeof k,
@@ -254,6 +260,7 @@ static void each_launch_sees_its_own_table_however_late_it_is_read(void **state)
     }
     assert_true(mock.done > mock.queued / 2);
     run_until(mock.queued);
+    cuda->unload(device, code);
     close_card(device);
 }
 

@@ -3,7 +3,9 @@
 #include "backends/backend.h"
 #include "backends/hip/api.h"
 #include "backends/hip/frame.h"
+#include "modules/probe_integer.h"
 #include "support/bits.h"
+#include "support/error.h"
 #include "tests/support/testing.h"
 
 #include <elf.h>
@@ -210,15 +212,20 @@ static void a_card_with_no_code_is_reported_and_gets_none(void **state) {
 static quern_status launch(void *device, uint32_t groups, uint32_t table) {
     static char memory[64];
     const uint32_t args = 42;
-    return hip->launch(device, NULL,
-                       &(struct qn_launch){.kernel = QN_KERNEL_probe_integer_product,
-                                           .groups = groups,
-                                           .items = 256,
-                                           .buffers = {[1] = {memory, 16}},
-                                           .args = &args,
-                                           .args_bytes = sizeof args,
-                                           .table = &table,
-                                           .table_bytes = sizeof table});
+    void *code;
+    QN_TRY(hip->load(device, qn_kernel_probe_integer_product.module, &code));
+    const quern_status status = hip->launch(device, NULL,
+                                            &(struct qn_launch){.kernel = &qn_kernel_probe_integer_product,
+                                                                .groups = groups,
+                                                                .items = 256,
+                                                                .buffers = {[1] = {memory, 16}},
+                                                                .args = &args,
+                                                                .args_bytes = sizeof args,
+                                                                .table = &table,
+                                                                .table_bytes = sizeof table,
+                                                                .code = code});
+    hip->unload(device, code);
+    return status;
 }
 
 /* The machine numbers are LLVM's EF_AMDGPU_MACH. The architecture lies at 1160 in the struct of ROCm 6. */

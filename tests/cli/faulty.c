@@ -2,6 +2,8 @@
  * variable FAULT names. Linked with the command and with --wrap=qn_launch, it shows what `quern check` and
  * `quern bench` catch. */
 #include "kernels/probe/args.h"
+#include "modules/probe_integer.h"
+#include "modules/sim_f64.h"
 #include "runtime/context.h"
 
 #include <math.h>
@@ -78,10 +80,10 @@ quern_status __wrap_qn_launch(quern_context *context, const struct qn_launch *la
                                             : strcmp(context->facts.info.id, "cpu:baseline") == 0;
     if (!qn_is_host(context) || spared)
         return __real_qn_launch(context, launch);
-    if (launch->kernel == QN_KERNEL_probe_integer_butterfly)
+    if (launch->kernel == &qn_kernel_probe_integer_butterfly)
         return launch_butterfly(context, launch);
     /* These faults spare the known-answer test, which runs without the caller's callbacks. */
-    if (launch->kernel == QN_KERNEL_sim_f64_pass && context->options.log)
+    if (launch->kernel == &qn_kernel_sim_f64_pass && context->options.log)
         return launch_pass(context, launch);
     return __real_qn_launch(context, launch);
 }

@@ -1,6 +1,7 @@
 /* The key and the prover on circuits made here: their errors, their memory and their secrets. The tests
  * beside this one compare keys and proofs with snarkjs's and ZKsync's. */
 #include "quern/fflonk.h"
+#include "runtime/memory.h"
 #include "tests/support/bn254.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"

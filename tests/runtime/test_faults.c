@@ -118,7 +118,7 @@ static void fail_each(job_function *job, quern_options options) {
         for (bool reached = true; reached; blown += reached) {
             double results[RESULTS] = {0}, again[RESULTS] = {0};
             quern_context_trim(context);
-            memset((void *)context->passed, 0, sizeof context->passed);
+            qn_notes_free(&context->tests);
             *fuses[kind] = blown + 1;
             const quern_status status = job(context, results);
             reached = *fuses[kind] <= 0;

@@ -1,4 +1,6 @@
 /* The tuner, on shapes whose rates are made up. */
+#include "modules/probe_integer.h"
+#include "modules/sim_f64.h"
 #include "runtime/tune.h"
 #include "support/bits.h"
 #include "tests/backends/scratch.h"
@@ -15,7 +17,7 @@ static quern_status measure(void *user, struct qn_shape shape, double *per_secon
 }
 
 static const struct qn_tuner usual = {.name = "work",
-                                      .kernel = QN_KERNEL_probe_integer_product,
+                                      .kernel = &qn_kernel_probe_integer_product,
                                       .value_names = {"rate"},
                                       .shapes = shapes,
                                       .count = QN_COUNT(shapes),
@@ -72,7 +74,7 @@ static void the_cache_serves_only_the_same_device_driver_kernel_and_shapes(void 
         if (change == 1)
             context->facts.info.detail[0]++;
         context->facts.info.compute_units += change == 2;
-        tuner.kernel = change == 3 ? QN_KERNEL_sim_f64_pass : tuner.kernel;
+        tuner.kernel = change == 3 ? &qn_kernel_sim_f64_pass : tuner.kernel;
         tuner.count -= change == 4;
         assert_int_equal(cached_for(context, &tuner), 0);
     }

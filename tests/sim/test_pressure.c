@@ -70,7 +70,7 @@ static void a_state_over_the_budget_runs_on_the_cpu_and_says_so(void **state) {
     struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 1);
     exercise(&pair);
     assert_fallback(context, "is limited to 1000 bytes, so the simulator runs on the CPU");
-    assert_int_equal(warnings, 1);
+    assert_int_equal(warnings, 2); /* of the parking, and of the CPU */
     assert_int_equal(memory_of(context).peak, 0);
     assert_true(memory_of(context).parked >= STATE_BYTES);
     pair_destroy(&pair);
@@ -162,12 +162,12 @@ static void a_full_card_is_used_again_when_it_empties(void **state) {
     struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 6);
     exercise(&pair);
     assert_fallback(context, "is in use, so the simulator runs on the CPU");
-    assert_false(context->passed[0]);
+    assert_false(context->tests->value);
     card.free_bytes = MIB;
     pair_random_gates(&pair, 30, 2);
     pair_assert_equal(&pair);
     assert_int_equal(memory_of(context).parked, 0);
-    assert_true(context->passed[0]);
+    assert_true(context->tests->value);
     pair_destroy(&pair);
     quern_context_destroy(context);
 }

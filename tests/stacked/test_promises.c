@@ -35,7 +35,7 @@ static void a_job_over_the_budget_streams_or_leaves_for_the_cpu(void **state) {
         assert_ok(open_stacked_case(&it, context));
         assert_ok(quern_stacked_prove(context, &it.job, &(quern_sponge){0}, it.proof, it.sizes.proof, it.u));
         assert_non_null(
-            strstr(quern_context_fallback(context), budget < it.sizes.need ? "ran on the CPU" : "streamed"));
+            strstr(quern_context_fallback(context), budget < it.sizes.need ? "ran on the CPU" : "streams"));
         assert_same_proof(context, &it, *state);
         assert_true(memory_of(context).peak <= budget);
         assert_ok(quern_context_check_guards(context));
@@ -70,10 +70,10 @@ static void a_trace_that_another_job_parks_between_rounds_comes_back(void **stat
     assert_ok(quern_sponge_sample(&(quern_sponge){0}, lambda.c, 4));
     assert_ok(quern_stacked_create(context, &it.job, lambda, &prover));
     quern_buffer *buffers[2] = {it.traces[0].values.buffer};
-    struct qn_job other;
+    struct qn_hold other;
     assert_ok(quern_buffer_create(context, 2 << 20, &buffers[1]));
-    assert_ok(qn_job_begin(context, buffers, 2, &other));
-    qn_job_end(&other);
+    assert_ok(qn_hold_begin(context, buffers, 2, &other));
+    qn_hold_end(&other);
     assert_non_null(buffers[0]->parked);
     for (unsigned round = 0; round <= it.n_stack; round++)
         assert_ok(quern_stacked_fold(prover, it.u[round]));

@@ -1,6 +1,7 @@
 /* The meddling entries of the vtable. */
 #include "tests/support/meddler.h"
 
+#include "modules/sim_f64.h"
 #include "tests/support/testing.h"
 
 enum { MOST_ALLOCATIONS = 128 };
@@ -67,7 +68,7 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     if (--current->launch_fuse == 0)
         return qn_fail(QUERN_DEVICE, "the meddler says no");
     QN_TRY(current->real->launch(device, stream, work));
-    return current->spoil_passes && work->kernel == QN_KERNEL_sim_f64_pass
+    return current->spoil_passes && work->kernel == &qn_kernel_sim_f64_pass
                ? spoil(device, stream, work->buffers[0])
                : QUERN_OK;
 }

@@ -1,5 +1,5 @@
 /* The known-answer tests of BN254. Each runs its kernels on a small input whose answer has a closed form. */
-#include "runtime/memory.h"
+#include "runtime/buffer.h"
 #include "workloads/bn254/host.h"
 #include "workloads/bn254/vector.h"
 
@@ -41,7 +41,8 @@ static quern_status try_vectors(quern_ntt_domain *domain, quern_slice all) {
 
 static quern_status with_domain(quern_buffer *buffer) {
     quern_ntt_domain *domain;
-    QN_TRY(quern_ntt_domain_create(buffer->context, LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE), &domain));
+    QN_TRY(quern_ntt_domain_create(qn_buffer_context(buffer), LOG_SIZE, quern_fr_root_of_unity(5, LOG_SIZE),
+                                   &domain));
     const quern_status status = try_vectors(domain, qn_whole(buffer));
     quern_ntt_domain_destroy(domain);
     return status;

@@ -8,6 +8,7 @@
 #include "workloads/bn254/vector.h"
 
 enum {
+    QN_MSM_LEAST_CHUNK = 64,      /* scalars that are sorted at once, however short memory is */
     QN_MSM_LEAST_TILE = 1024,     /* no device sorts smaller tiles */
     QN_MSM_CPU_STRETCH = 1 << 22, /* points: seconds of work, after which the progress callback is asked */
 };

@@ -1,7 +1,9 @@
 /* Runs a planned MSM: sorts and accumulates each chunk, reduces the buckets, and ends on the host. */
 #include "workloads/bn254/msm.h"
 
-#include "runtime/memory.h"
+#include "modules/bn254_buckets.h"
+#include "modules/bn254_sort.h"
+#include "runtime/buffer.h"
 
 enum {
     GPU_SORT_ITEMS = 512,
@@ -24,7 +26,7 @@ static struct qn_span scratch_at(const struct msm *msm, uint64_t offset) {
     return qn_span_after(msm->run->operands[0].slab, offset);
 }
 
-static struct qn_launch launch_of(const struct msm *msm, enum qn_kernel kernel, uint32_t items) {
+static struct qn_launch launch_of(const struct msm *msm, const struct qn_kernel *kernel, uint32_t items) {
     return (struct qn_launch){.kernel = kernel,
                               .items = items,
                               .buffers = {scratch_at(msm, 0)},
@@ -50,7 +52,7 @@ static uint32_t sort_items(const struct msm *msm) {
 /* Groups are few, as each adds its counts of all the bins to the totals. */
 static quern_status cut_scalars(struct msm *msm, struct qn_span scalars) {
     msm_args *args = &msm->args;
-    struct qn_launch launch = launch_of(msm, QN_KERNEL_bn254_sort_digits, sort_items(msm));
+    struct qn_launch launch = launch_of(msm, &qn_kernel_bn254_sort_digits, sort_items(msm));
     const uint64_t groups = DIGIT_GROUPS_PER_UNIT * (uint64_t)msm->facts->info.compute_units;
     args->tasks = (u32)(qn_divide_up(args->count, groups * GPU_SORT_ITEMS) * GPU_SORT_ITEMS);
     launch.groups = (uint32_t)qn_divide_up(args->count, args->tasks);
@@ -63,7 +65,7 @@ static quern_status sort_tiles(struct msm *msm, u32 kind) {
     msm_args *args = &msm->args;
     args->step_kind = kind;
     const uint64_t entries = (uint64_t)args->count * args->shape.windows;
-    struct qn_launch launch = launch_of(msm, QN_KERNEL_bn254_sort_sort_tile, sort_items(msm));
+    struct qn_launch launch = launch_of(msm, &qn_kernel_bn254_sort_sort_tile, sort_items(msm));
     launch.groups =
         (uint32_t)(kind == MSM_FILL_BINS
                        ? args->shape.windows * qn_divide_up(args->count, args->tile)
@@ -74,7 +76,7 @@ static quern_status sort_tiles(struct msm *msm, u32 kind) {
 }
 
 /* `table` may be NULL. */
-static quern_status for_buckets(const struct msm *msm, enum qn_kernel kernel, const u32 *table) {
+static quern_status for_buckets(const struct msm *msm, const struct qn_kernel *kernel, const u32 *table) {
     struct qn_launch launch = launch_of(msm, kernel, MSM_SORT_ITEMS);
     launch.shared_bytes = (MSM_LONGEST + 1) * sizeof(u32);
     launch.table = table;
@@ -87,11 +89,11 @@ static quern_status sort(struct msm *msm, struct qn_span scalars) {
     const msm_args *args = &msm->args;
     QN_TRY(qn_run_fill(msm->run, scratch_at(msm, 0), 0, args->ends));
     QN_TRY(cut_scalars(msm, scalars));
-    QN_TRY(qn_launch_each(runner, launch_of(msm, QN_KERNEL_bn254_sort_allot_bins, EACH_ITEMS),
+    QN_TRY(qn_launch_each(runner, launch_of(msm, &qn_kernel_bn254_sort_allot_bins, EACH_ITEMS),
                           args->buckets >> args->fine_bits));
     QN_TRY(sort_tiles(msm, MSM_FILL_BINS));
     QN_TRY(sort_tiles(msm, MSM_COUNT_BUCKETS));
-    QN_TRY(for_buckets(msm, QN_KERNEL_bn254_sort_allot_buckets, NULL));
+    QN_TRY(for_buckets(msm, &qn_kernel_bn254_sort_allot_buckets, NULL));
     return sort_tiles(msm, MSM_FILL_BUCKETS);
 }
 
@@ -106,12 +108,13 @@ static quern_status order(struct msm *msm, uint32_t *tasks) {
     }
     msm->args.pieces = counters.pieces;
     *tasks = counters.pieces + whole;
-    return for_buckets(msm, QN_KERNEL_bn254_sort_order, first_of_length);
+    return for_buckets(msm, &qn_kernel_bn254_sort_order, first_of_length);
 }
 
 /* On a CPU a group's items share an inversion, so they are as many as still leaves each thread
  * some groups. */
-static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, struct qn_span bases) {
+static quern_status add(struct msm *msm, const struct qn_kernel *kernel, uint32_t tasks,
+                        struct qn_span bases) {
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 8), CPU_SUM_ITEMS);
     struct qn_launch launch = launch_of(msm, kernel, msm->facts->vector_bytes ? batch : GPU_SUM_ITEMS);
@@ -124,7 +127,7 @@ static quern_status add(struct msm *msm, enum qn_kernel kernel, uint32_t tasks, 
 static quern_status combine(struct msm *msm, u32 kind, u32 step, uint32_t tasks) {
     msm->args.step_kind = kind;
     msm->args.step = step;
-    return add(msm, QN_KERNEL_bn254_buckets_combine, tasks, (struct qn_span){0});
+    return add(msm, &qn_kernel_bn254_buckets_combine, tasks, (struct qn_span){0});
 }
 
 static quern_status empty_sums(const struct msm *msm, uint64_t first, uint64_t count) {
@@ -138,7 +141,7 @@ static quern_status accumulate_chunk(struct msm *msm, struct qn_span bases, stru
     QN_TRY(order(msm, &tasks));
     const uint32_t pieces = msm->args.pieces;
     QN_TRY(empty_sums(msm, msm->args.buckets, pieces));
-    QN_TRY(add(msm, QN_KERNEL_bn254_buckets_accumulate, tasks, bases));
+    QN_TRY(add(msm, &qn_kernel_bn254_buckets_accumulate, tasks, bases));
     for (u32 step = 0; 1U << step < pieces; step++)
         QN_TRY(combine(msm, MSM_MERGE, step, (pieces - 1 + (1U << step)) >> (step + 1)));
     return combine(msm, MSM_DELIVER, 0, pieces);
@@ -165,7 +168,7 @@ static quern_status reduce(struct msm *msm, quern_g1 *sum) {
         QN_TRY(combine(msm, MSM_REDUCE, step, (msm_set_start(shape, joining) >> (step + 1)) * (step + 1)));
     }
     g1_xyzz slots[MOST_SLOTS];
-    QN_TRY(add(msm, QN_KERNEL_bn254_buckets_collect, sets * shape.bits, (struct qn_span){0}));
+    QN_TRY(add(msm, &qn_kernel_bn254_buckets_collect, sets * shape.bits, (struct qn_span){0}));
     QN_TRY(qn_run_download(msm->run, slots, scratch_at(msm, msm->args.results),
                            sizeof *slots * sets * shape.bits));
     *sum = weigh_slots(shape, sets, slots);
@@ -189,14 +192,14 @@ static quern_status run_plan(const struct qn_run *run) {
 quern_status qn_msm_operate(struct qn_msm_plan plan, const struct qn_msm_input *input, quern_g1 *sum) {
     plan.count = input->scalars.bytes / sizeof(quern_fr);
     plan.args.integers = input->form == QUERN_SCALARS_INTEGERS;
-    const struct qn_operation operation = {.name = "MSM",
-                                           .test = qn_msm_test,
-                                           .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
-                                                        {QN_READ, &input->bases, 1, 0},
-                                                        {QN_READ, &input->scalars, 1, 0}},
-                                           .run = run_plan,
-                                           .request = &plan,
-                                           .result = sum,
-                                           .result_bytes = sizeof *sum};
-    return qn_operate(input->scalars.buffer->context, &operation);
+    const struct qn_work operation = {.name = "MSM",
+                                      .test = qn_msm_test,
+                                      .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
+                                                   {QN_READ, &input->bases, 1, 0},
+                                                   {QN_READ, &input->scalars, 1, 0}},
+                                      .run = run_plan,
+                                      .request = &plan,
+                                      .result = sum,
+                                      .result_bytes = sizeof *sum};
+    return qn_run_work(qn_buffer_context(input->scalars.buffer), &operation);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 enum {
-    LEAST_CHUNK = 64,
     MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
     SHORTEST_CUT = 16,
     ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
@@ -76,7 +75,7 @@ static struct qn_msm_plan fit(const struct qn_device_facts *facts, msm_shape sha
                               uint64_t room) {
     for (uint64_t chunks = qn_divide_up(count, MOST_ENTRIES / shape.windows);; chunks += 1 + chunks / 8) {
         const struct qn_msm_plan plan = lay_out(facts, shape, count, qn_divide_up(count, chunks));
-        if (plan.bytes <= room || plan.chunk <= LEAST_CHUNK)
+        if (plan.bytes <= room || plan.chunk <= QN_MSM_LEAST_CHUNK)
             return plan;
     }
 }

@@ -1,5 +1,5 @@
 /* An MSM whose points are spread over a team. */
-#include "runtime/memory.h"
+#include "runtime/buffer.h"
 #include "runtime/team/team.h"
 #include "support/clock.h"
 #include "workloads/bn254/host.h"
@@ -20,7 +20,7 @@ static quern_status time_msm(quern_buffer *buffer, uint64_t count, double *secon
                               qn_elements(scalars, 0, DIFFERENT_BASES)));
     for (; made < bases.bytes; made *= 2)
         QN_TRY(quern_buffer_copy(buffer, made, buffer, 0, qn_min(made, bases.bytes - made), NULL));
-    QN_TRY(quern_context_wait(buffer->context));
+    QN_TRY(quern_context_wait(qn_buffer_context(buffer)));
     const double start = qn_seconds();
     quern_g1 sum;
     QN_TRY(quern_msm(&sum, bases, 1, scalars, QUERN_SCALARS_FR));

@@ -2,7 +2,8 @@
 #include "workloads/bn254/scalar.h"
 
 #include "kernels/bn254/vector_args.h"
-#include "runtime/memory.h"
+#include "modules/bn254_ntt.h"
+#include "runtime/buffer.h"
 #include "workloads/bn254/vector.h"
 
 #include <inttypes.h>
@@ -76,7 +77,8 @@ static quern_status make_shift_powers(const struct qn_run *run, const struct tra
 }
 
 /* One launch, or more for a batch that is too long for its table. */
-static quern_status launch_pass(const struct qn_run *run, enum qn_kernel kernel, const ntt_args *args) {
+static quern_status launch_pass(const struct qn_run *run, const struct qn_kernel *kernel,
+                                const ntt_args *args) {
     const struct transform *t = run->request;
     const struct qn_device_facts *facts = &run->runner->facts;
     const unsigned group_bits = args->log_size - args->log_tile;
@@ -107,7 +109,7 @@ static quern_status launch_pass(const struct qn_run *run, enum qn_kernel kernel,
 static quern_status launch_reversal(const struct qn_run *run, ntt_args args, bool first) {
     args.low_bit = 0;
     args.first = first;
-    return launch_pass(run, QN_KERNEL_bn254_ntt_reverse, &args);
+    return launch_pass(run, &qn_kernel_bn254_ntt_reverse, &args);
 }
 
 static unsigned log_tile_of(const struct qn_device_facts *facts, unsigned log_size) {
@@ -137,8 +139,8 @@ static quern_status run_transform(const struct qn_run *run) {
         args.stages = args.log_tile + (pass ? upper_bits * pass / upper_passes : 0) - args.low_bit;
         args.first = done == 0 && !reversed_first;
         args.last = done == upper_passes;
-        QN_TRY(
-            launch_pass(run, t->inverse ? QN_KERNEL_bn254_ntt_inverse : QN_KERNEL_bn254_ntt_forward, &args));
+        QN_TRY(launch_pass(run, t->inverse ? &qn_kernel_bn254_ntt_inverse : &qn_kernel_bn254_ntt_forward,
+                           &args));
     }
     return t->natural && !t->inverse ? launch_reversal(run, args, false) : QUERN_OK;
 }
@@ -168,17 +170,17 @@ static quern_status transform(quern_ntt_domain *domain, struct transform t, quer
     QN_TRY(check_sizes(domain, &t));
     t.natural = order == QUERN_NTT_NATURAL;
     const quern_slice twiddles = {domain->twiddles, 0, quern_ntt_domain_need(t.log_size)};
-    return qn_operate(
-        domain->twiddles->context,
-        &(struct qn_operation){.name = "NTT",
-                               .test = qn_vector_test,
-                               .operands = {{QN_WRITE, t.to, t.count, 0},
-                                            {QN_READ, t.from, t.count, 0},
-                                            {QN_READ, &twiddles, 1, 0},
-                                            {t.shift ? QN_SCRATCH : QN_UNUSED, NULL, 0, shift_bytes(&t)}},
-                               .in_place = true,
-                               .run = run_transform,
-                               .request = &t});
+    return qn_run_work(
+        qn_buffer_context(domain->twiddles),
+        &(struct qn_work){.name = "NTT",
+                          .test = qn_vector_test,
+                          .operands = {{QN_WRITE, t.to, t.count, 0},
+                                       {QN_READ, t.from, t.count, 0},
+                                       {QN_READ, &twiddles, 1, 0},
+                                       {t.shift ? QN_SCRATCH : QN_UNUSED, NULL, 0, shift_bytes(&t)}},
+                          .in_place = true,
+                          .run = run_transform,
+                          .request = &t});
 }
 
 quern_status quern_ntt_forward(quern_ntt_domain *domain, const quern_slice *values,

@@ -2,7 +2,8 @@
 #include "workloads/bn254/msm.h"
 
 #include "kernels/bn254/points_args.h"
-#include "runtime/memory.h"
+#include "modules/bn254_points.h"
+#include "runtime/buffer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ static uint64_t table_points(const struct making *making) {
     return making->point ? (uint64_t)making->shape.windows << making->shape.bits : 0;
 }
 
-static quern_status launch(const struct qn_run *run, enum qn_kernel kernel, uint64_t count,
+static quern_status launch(const struct qn_run *run, const struct qn_kernel *kernel, uint64_t count,
                            struct qn_span second) {
     const struct making *making = run->request;
     const points_args args = {making->shape, count};
@@ -35,8 +36,8 @@ static quern_status launch(const struct qn_run *run, enum qn_kernel kernel, uint
                                              .buffers = {work, second, table},
                                              .args = &args,
                                              .args_bytes = sizeof args},
-                          kernel == QN_KERNEL_bn254_points_normalise ? qn_divide_up(count, POINTS_RUN)
-                                                                     : count);
+                          kernel == &qn_kernel_bn254_points_normalise ? qn_divide_up(count, POINTS_RUN)
+                                                                      : count);
 }
 
 /* The point's multiple for each value of each window, at the start of the scratch memory. */
@@ -56,7 +57,7 @@ static quern_status make_table(const struct qn_run *run, const struct making *ma
         run, qn_span_after(run->operands[0].slab, count * sizeof(g1_affine)), table, count * sizeof *table);
     free(table);
     QN_TRY(status);
-    return launch(run, QN_KERNEL_bn254_points_normalise, count, run->operands[0].slab);
+    return launch(run, &qn_kernel_bn254_points_normalise, count, run->operands[0].slab);
 }
 
 static quern_status run_making(const struct qn_run *run) {
@@ -65,9 +66,9 @@ static quern_status run_making(const struct qn_run *run) {
         QN_TRY(make_table(run, making));
     for (uint64_t first = 0; first < making->count; first += making->chunk) {
         const uint64_t count = qn_min(making->chunk, making->count - first);
-        QN_TRY(launch(run, making->point ? QN_KERNEL_bn254_points_multiples : QN_KERNEL_bn254_points_copies,
+        QN_TRY(launch(run, making->point ? &qn_kernel_bn254_points_multiples : &qn_kernel_bn254_points_copies,
                       count, qn_span_of(&run->operands[1], 0, first * making->input_bytes)));
-        QN_TRY(launch(run, QN_KERNEL_bn254_points_normalise, count * making->outputs,
+        QN_TRY(launch(run, &qn_kernel_bn254_points_normalise, count * making->outputs,
                       qn_span_of(&run->operands[2], 0, first * making->outputs * sizeof(quern_g1))));
     }
     return QUERN_OK;
@@ -87,8 +88,8 @@ static quern_status make(const char *name, struct making making, quern_slice poi
                            &room));
     const uint64_t work = qn_max(qn_max(room / sizeof(g1_xyzz), LEAST_POINTS + table) - table / 2, table);
     making.chunk = work / making.outputs;
-    return qn_operate(
-        context, &(struct qn_operation){
+    return qn_run_work(
+        context, &(struct qn_work){
                      .name = name,
                      .test = qn_points_test,
                      .operands = {{QN_SCRATCH, NULL, 0, table * sizeof(g1_affine) + work * sizeof(g1_xyzz)},

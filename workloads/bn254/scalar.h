@@ -2,11 +2,8 @@
 #ifndef QN_BN254_SCALAR_H
 #define QN_BN254_SCALAR_H
 
-#include "backends/cpu/dialect.h"
+#include "runtime/scalar.h"
 #include "workloads/bn254/host.h"
-
-#undef QK_FUNCTION
-#define QK_FUNCTION static inline __attribute__((unused))
 
 #include "kernels/bn254/curve.h"
 

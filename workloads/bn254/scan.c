@@ -2,6 +2,7 @@
 #include "workloads/bn254/scalar.h"
 
 #include "kernels/bn254/vector_args.h"
+#include "modules/bn254_vector.h"
 #include "workloads/bn254/vector.h"
 
 enum { MOST_LEVELS = 23 };
@@ -18,8 +19,9 @@ uint64_t quern_fr_scan_need(uint64_t count) {
     return (count / (SCAN_WIDTH - 1) + MOST_LEVELS) * sizeof(quern_fr);
 }
 
-static quern_status launch_level(const struct qn_run *run, enum qn_kernel kernel, const scan_args *args,
-                                 struct qn_span a, struct qn_span b, struct qn_span c) {
+static quern_status launch_level(const struct qn_run *run, const struct qn_kernel *kernel,
+                                 const scan_args *args, struct qn_span a, struct qn_span b,
+                                 struct qn_span c) {
     const struct qn_launch launch = {.kernel = kernel,
                                      .items = VECTOR_ITEMS,
                                      .buffers = {a, b, c},
@@ -44,7 +46,7 @@ static quern_status run_scan(const struct qn_run *run) {
     struct qn_span levels[MOST_LEVELS + 1] = {run->operands[0].slab, run->operands[1].slab};
     unsigned top = 0;
     do {
-        QN_TRY(launch_level(run, QN_KERNEL_bn254_vector_scan_up, &args[top], levels[top + 1], levels[top],
+        QN_TRY(launch_level(run, &qn_kernel_bn254_vector_scan_up, &args[top], levels[top + 1], levels[top],
                             (struct qn_span){0}));
         args[top + 1] = (scan_args){fr_pow(args[top].x, u256_small(SCAN_WIDTH)),
                                     qn_divide_up(args[top].count, SCAN_WIDTH), scan->kind};
@@ -56,8 +58,8 @@ static quern_status run_scan(const struct qn_run *run) {
         return QUERN_OK;
     const quern_fr start = top_result(scan->kind, *total);
     QN_TRY(qn_run_upload(run, levels[top], &start, sizeof start));
-    const enum qn_kernel down =
-        scan->kind == SCAN_INVERSE ? QN_KERNEL_bn254_vector_invert_down : QN_KERNEL_bn254_vector_scan_down;
+    const struct qn_kernel *down =
+        scan->kind == SCAN_INVERSE ? &qn_kernel_bn254_vector_invert_down : &qn_kernel_bn254_vector_scan_down;
     while (top-- > 0)
         QN_TRY(launch_level(run, down, &args[top], top ? levels[top] : run->operands[2].slab, levels[top],
                             levels[top + 1]));
@@ -73,17 +75,17 @@ static quern_status operate(struct scan scan, const quern_slice *output, quern_f
     QN_TRY(qn_check_same_length(scan.name, output ? *output : values, values));
     QN_TRY(qn_check_scalar("point x", scan.x));
     scan.down = output != NULL;
-    QN_TRY(qn_operate(
-        context, &(struct qn_operation){.name = scan.name,
-                                        .test = qn_vector_test,
-                                        .operands = {{QN_READ, &values, 1, 0},
-                                                     {QN_SCRATCH, NULL, 0, quern_fr_scan_need(scan.count)},
-                                                     {QN_WRITE, output, scan.down, 0}},
-                                        .in_place = true,
-                                        .run = run_scan,
-                                        .request = &scan,
-                                        .result = &result,
-                                        .result_bytes = sizeof result}));
+    QN_TRY(qn_run_work(context,
+                       &(struct qn_work){.name = scan.name,
+                                         .test = qn_vector_test,
+                                         .operands = {{QN_READ, &values, 1, 0},
+                                                      {QN_SCRATCH, NULL, 0, quern_fr_scan_need(scan.count)},
+                                                      {QN_WRITE, output, scan.down, 0}},
+                                         .in_place = true,
+                                         .run = run_scan,
+                                         .request = &scan,
+                                         .result = &result,
+                                         .result_bytes = sizeof result}));
     if (total)
         *total = result;
     return QUERN_OK;

@@ -2,6 +2,7 @@
 #include "workloads/bn254/scalar.h"
 
 #include "kernels/bn254/vector_args.h"
+#include "modules/bn254_vector.h"
 #include "workloads/bn254/vector.h"
 
 #include <inttypes.h>
@@ -44,14 +45,14 @@ static quern_status run_each(const struct qn_run *run) {
 quern_status qn_operate_each(const struct qn_each *each) {
     quern_context *context;
     QN_TRY(qn_context_of(each->operands[0].slices, &context));
-    struct qn_operation operation = {
+    struct qn_work operation = {
         .name = each->name, .test = each->test, .in_place = true, .run = run_each, .request = each};
     memcpy(operation.operands, each->operands, sizeof each->operands);
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }
 
 /* `b` may be NULL. */
-static quern_status map(const char *name, enum qn_kernel kernel, quern_slice to, quern_slice a,
+static quern_status map(const char *name, const struct qn_kernel *kernel, quern_slice to, quern_slice a,
                         const quern_slice *b, u256 factor) {
     quern_context *context;
     vector_args args = {.factor = factor};
@@ -69,21 +70,21 @@ static quern_status map(const char *name, enum qn_kernel kernel, quern_slice to,
 }
 
 quern_status quern_fr_from_integers(quern_slice elements, quern_slice integers) {
-    return map("conversion", QN_KERNEL_bn254_vector_scale, elements, integers, NULL,
+    return map("conversion", &qn_kernel_bn254_vector_scale, elements, integers, NULL,
                fr_from_integer(fr_one()));
 }
 
 quern_status quern_fr_to_integers(quern_slice integers, quern_slice elements) {
-    return map("conversion", QN_KERNEL_bn254_vector_scale, integers, elements, NULL, u256_small(1));
+    return map("conversion", &qn_kernel_bn254_vector_scale, integers, elements, NULL, u256_small(1));
 }
 
 quern_status quern_fr_scale(quern_slice products, quern_slice values, quern_fr factor) {
     QN_TRY(qn_check_scalar("factor", factor));
-    return map("scaling", QN_KERNEL_bn254_vector_scale, products, values, NULL, fr_from_api(factor));
+    return map("scaling", &qn_kernel_bn254_vector_scale, products, values, NULL, fr_from_api(factor));
 }
 
 quern_status quern_fr_multiply(quern_slice products, quern_slice a, quern_slice b) {
-    return map("product", QN_KERNEL_bn254_vector_multiply, products, a, &b, u256_zero());
+    return map("product", &qn_kernel_bn254_vector_multiply, products, a, &b, u256_zero());
 }
 
 quern_status quern_fr_add_scaled(quern_slice sums, uint32_t stride, quern_slice terms, quern_fr factor) {
@@ -98,7 +99,7 @@ quern_status quern_fr_add_scaled(quern_slice sums, uint32_t stride, quern_slice 
                room);
     return qn_operate_each(&(struct qn_each){"sum",
                                              qn_vector_test,
-                                             QN_KERNEL_bn254_vector_add_scaled,
+                                             &qn_kernel_bn254_vector_add_scaled,
                                              args.count,
                                              &args,
                                              sizeof args,
@@ -122,7 +123,7 @@ static quern_status launch_powers(quern_context *runner, struct qn_span to, cons
         table.of_step[step] =
             fr_mul(table.of_step[step & (step - 1)], table.of_bit[PRODUCTS_LOG_ITEMS + qn_lowest(step)]);
     const uint64_t groups = qn_divide_up(powers->count, qn_bit(PRODUCTS_LOG_ITEMS + PRODUCTS_LOG_STEPS));
-    return qn_launch(runner, &(struct qn_launch){.kernel = QN_KERNEL_bn254_vector_products,
+    return qn_launch(runner, &(struct qn_launch){.kernel = &qn_kernel_bn254_vector_products,
                                                  .groups = (uint32_t)groups,
                                                  .items = 1 << PRODUCTS_LOG_ITEMS,
                                                  .buffers = {to},
@@ -146,11 +147,11 @@ static quern_status make_powers(quern_slice slice, struct powers powers) {
     QN_TRY(qn_vector_of("powers", slice, &context, &powers.count));
     QN_TRY(qn_check_scalar("first power", powers.first));
     QN_TRY(qn_check_scalar("ratio", powers.ratio));
-    return qn_operate(context, &(struct qn_operation){.name = "table of powers",
-                                                      .test = qn_vector_test,
-                                                      .operands = {{QN_WRITE, &slice, 1, 0}},
-                                                      .run = run_powers,
-                                                      .request = &powers});
+    return qn_run_work(context, &(struct qn_work){.name = "table of powers",
+                                                  .test = qn_vector_test,
+                                                  .operands = {{QN_WRITE, &slice, 1, 0}},
+                                                  .run = run_powers,
+                                                  .request = &powers});
 }
 
 quern_status quern_fr_powers(quern_slice powers, quern_fr first, quern_fr ratio) {

@@ -3,7 +3,7 @@
 #define QN_BN254_VECTOR_H
 
 #include "quern/bn254.h"
-#include "runtime/operation.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 
 /* The known-answer tests: of vectors and the NTT, of the MSM, and of making points. */
@@ -15,10 +15,6 @@ quern_status qn_msm_probe(quern_context *context, uint64_t *size, double *second
 /* Elements `first` to `first + count - 1` of a slice over Fr. */
 static inline quern_slice qn_elements(quern_slice slice, uint64_t first, uint64_t count) {
     return (quern_slice){slice.buffer, slice.offset + first * sizeof(quern_fr), count * sizeof(quern_fr)};
-}
-
-static inline struct qn_span qn_span_after(struct qn_span span, uint64_t bytes) {
-    return (struct qn_span){span.memory, span.offset + bytes};
 }
 
 /* The context of a slice over Fr, and its length. */
@@ -37,7 +33,7 @@ quern_status qn_launch_each(quern_context *runner, struct qn_launch launch, uint
 struct qn_each {
     const char *name;
     qn_test *test;
-    enum qn_kernel kernel;
+    const struct qn_kernel *kernel;
     uint64_t count;
     const void *args;
     size_t args_bytes;

@@ -1,8 +1,9 @@
 /* Checks an AIR, and launches its program. */
 #include "quern/circle/air.h"
 
-#include "runtime/operation.h"
+#include "modules/circle_air.h"
 #include "runtime/pool.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 #include "workloads/circle/air_compile.h"
 #include "workloads/circle/twiddles.h"
@@ -54,7 +55,7 @@ static quern_status launch(const struct qn_run *run) {
     QN_TRY(upload_program(run, &request->program));
     return qn_launch(
         run->runner,
-        &(struct qn_launch){.kernel = QN_KERNEL_circle_air_accumulate,
+        &(struct qn_launch){.kernel = &qn_kernel_circle_air_accumulate,
                             .groups = (uint32_t)qn_divide_up(qn_bit(args.log_rows), items * item_rows),
                             .items = (uint32_t)items,
                             .shared_bytes = (uint32_t)(items * item_bytes),
@@ -158,18 +159,18 @@ quern_status quern_air_accumulate(const quern_secure_column *sum, const quern_ai
     if (status == QUERN_OK)
         status = qn_circle_twiddles(context, request.args.log_domain, true, &twiddles);
     if (status == QUERN_OK)
-        status = qn_operate(context,
-                            &(struct qn_operation){
-                                .name = "evaluation of constraints",
-                                .test = known_answer,
-                                .operands = {[SUM] = {QN_UPDATE, sum->coordinates, 4, 0},
-                                             [COLUMNS] = {QN_READ, columns, count, 0},
-                                             [PROGRAM] = {QN_SCRATCH, NULL, 0,
-                                                          request.program.count * sizeof(union qn_air_word)},
-                                             [TWIDDLES] = {QN_READ, &twiddles, 1, 0}},
-                                .run = launch,
-                                .request = &request,
-                            });
+        status = qn_run_work(context,
+                             &(struct qn_work){
+                                 .name = "evaluation of constraints",
+                                 .test = known_answer,
+                                 .operands = {[SUM] = {QN_UPDATE, sum->coordinates, 4, 0},
+                                              [COLUMNS] = {QN_READ, columns, count, 0},
+                                              [PROGRAM] = {QN_SCRATCH, NULL, 0,
+                                                           request.program.count * sizeof(union qn_air_word)},
+                                              [TWIDDLES] = {QN_READ, &twiddles, 1, 0}},
+                                 .run = launch,
+                                 .request = &request,
+                             });
     free(request.program.words);
     return status;
 }

@@ -1,4 +1,5 @@
 /* Chains of Poseidon252, a lane for each segment. */
+#include "modules/circle_poseidon252.h"
 #include "quern/circle/hash.h"
 #include "support/bits.h"
 #include "workloads/circle/hasher.h"
@@ -21,7 +22,7 @@ static quern_status run_chains(const struct qn_run *run) {
     /* Chains are long and may be few, so small groups spread them over the device. */
     const uint32_t items = (uint32_t)qn_min(qn_hash_items(run->runner), 64);
     const struct qn_launch launch = {
-        .kernel = QN_KERNEL_circle_poseidon252_chains,
+        .kernel = &qn_kernel_circle_poseidon252_chains,
         .groups = (uint32_t)qn_divide_up(chains->args.segments,
                                          items * qn_max(facts->vector_bytes / sizeof(u32), 1)),
         .items = items,
@@ -55,7 +56,7 @@ quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, que
                    "segment %zu does not lie within the input's %" PRIu64 " entries", i, length);
     struct chains chains = {.segments = segments, .args = {count, chunk, kind == QUERN_CHAIN_M31}};
     QN_TRY(qn_hasher_of(QUERN_POSEIDON252, &chains.hasher));
-    const struct qn_operation operation = {
+    const struct qn_work operation = {
         .name = "hash chain",
         .test = chains.hasher->test,
         .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
@@ -63,5 +64,5 @@ quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, que
                      [SEGMENTS] = {QN_SCRATCH, .scratch_bytes = count * sizeof *segments}},
         .run = run_chains,
         .request = &chains};
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }

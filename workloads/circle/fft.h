@@ -2,7 +2,7 @@
 #ifndef QN_CIRCLE_FFT_H
 #define QN_CIRCLE_FFT_H
 
-#include "runtime/operation.h"
+#include "runtime/work.h"
 
 /* For the FFT, its twiddles and bit reversal. */
 qn_test qn_circle_fft_test;

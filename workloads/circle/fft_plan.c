@@ -1,5 +1,6 @@
 /* Cuts a transform into passes, and each pass into stages, to suit the device. */
 #include "kernels/circle/fft_args.h"
+#include "modules/circle_fft.h"
 #include "support/bits.h"
 #include "workloads/circle/fft.h"
 
@@ -90,7 +91,7 @@ static quern_status launch_small(const struct qn_run *run, const struct qn_fft_b
                                         .twice_scale = 2 * batch->scale,
                                         .inverse = batch->inverse};
     return launch_on(run, batch, true,
-                     (struct qn_launch){.kernel = QN_KERNEL_circle_fft_small,
+                     (struct qn_launch){.kernel = &qn_kernel_circle_fft_small,
                                         .groups = (uint32_t)qn_divide_up(args.transforms, FFT_SMALL_ITEMS),
                                         .items = FFT_SMALL_ITEMS,
                                         .args = &args,
@@ -112,8 +113,8 @@ quern_status qn_fft_launch(const struct qn_run *run, const struct qn_fft_batch *
             pass->twice_scale = 2 * batch->scale;
         const unsigned group_bits = pass->size_bits - plan.tile_bits + batch->log_parts;
         QN_TRY(launch_on(run, batch, p == 0,
-                         (struct qn_launch){.kernel = batch->inverse ? QN_KERNEL_circle_fft_inverse
-                                                                     : QN_KERNEL_circle_fft_forward,
+                         (struct qn_launch){.kernel = batch->inverse ? &qn_kernel_circle_fft_inverse
+                                                                     : &qn_kernel_circle_fft_forward,
                                             .groups = (uint32_t)(batch->count << group_bits),
                                             .items = (uint32_t)qn_bit(plan.tile_bits) >> FFT_SLOT_BITS,
                                             .shared_bytes = (uint32_t)sizeof(uint32_t)

@@ -1,6 +1,6 @@
 /* Divides the columns of a batch of transforms among a team. */
 #include "quern/circle/fft.h"
-#include "runtime/memory.h"
+#include "runtime/buffer.h"
 #include "runtime/team/team.h"
 #include "support/bits.h"
 #include "support/clock.h"
@@ -11,11 +11,11 @@ static quern_status time_columns(quern_buffer *buffer, size_t count, double *sec
     quern_slice columns[MOST_COLUMNS];
     for (size_t c = 0; c < count; c++)
         columns[c] = (quern_slice){buffer, c * COLUMN_BYTES, COLUMN_BYTES};
-    QN_TRY(quern_buffer_fill(buffer, 0, 0x35, buffer->bytes, NULL));
-    QN_TRY(quern_context_wait(buffer->context));
+    QN_TRY(quern_buffer_fill(buffer, 0, 0x35, quern_buffer_bytes(buffer), NULL));
+    QN_TRY(quern_context_wait(qn_buffer_context(buffer)));
     const double start = qn_seconds();
     QN_TRY(quern_circle_evaluate(columns, columns, count, 1));
-    QN_TRY(quern_context_wait(buffer->context));
+    QN_TRY(quern_context_wait(qn_buffer_context(buffer)));
     *seconds = qn_seconds() - start;
     return QUERN_OK;
 }

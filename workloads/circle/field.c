@@ -2,6 +2,7 @@
 #include "quern/circle/field.h"
 
 #include "kernels/circle/field_args.h"
+#include "modules/circle_field.h"
 #include "workloads/circle/secure.h"
 
 #include <inttypes.h>
@@ -28,7 +29,7 @@ static quern_status known_answers(quern_context *context) {
 }
 
 struct request {
-    enum qn_kernel kernel;
+    const struct qn_kernel *kernel;
     unsigned quads; /* that a lane takes */
     size_t inputs;
     uint32_t variant;
@@ -64,36 +65,36 @@ static quern_status compute(quern_field field, const quern_slice *slices, struct
     QN_TRY(qn_rows_of(slices, 1 + request.inputs, 4 * field, "field arithmetic", &count));
     request.field = field;
     request.words = count * field;
-    struct qn_operation operation = {.name = "field arithmetic",
-                                     .test = known_answers,
-                                     .operands = {{QN_WRITE, slices, 1, 0}},
-                                     .in_place = true,
-                                     .run = run_arithmetic,
-                                     .request = &request};
+    struct qn_work operation = {.name = "field arithmetic",
+                                .test = known_answers,
+                                .operands = {{QN_WRITE, slices, 1, 0}},
+                                .in_place = true,
+                                .run = run_arithmetic,
+                                .request = &request};
     for (size_t k = 1; k <= request.inputs; k++)
         operation.operands[k] = (struct qn_operand){QN_READ, slices + k, 1, 0};
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }
 
 quern_status quern_field_add(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
     return compute(field, (quern_slice[]){out, a, b},
-                   (struct request){.kernel = QN_KERNEL_circle_field_add, .quads = 1, .inputs = 2});
+                   (struct request){.kernel = &qn_kernel_circle_field_add, .quads = 1, .inputs = 2});
 }
 
 quern_status quern_field_subtract(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
     return compute(
         field, (quern_slice[]){out, a, b},
-        (struct request){.kernel = QN_KERNEL_circle_field_add, .quads = 1, .inputs = 2, .variant = 1});
+        (struct request){.kernel = &qn_kernel_circle_field_add, .quads = 1, .inputs = 2, .variant = 1});
 }
 
 quern_status quern_field_multiply(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
     return compute(field, (quern_slice[]){out, a, b},
-                   (struct request){.kernel = QN_KERNEL_circle_field_multiply, .quads = 1, .inputs = 2});
+                   (struct request){.kernel = &qn_kernel_circle_field_multiply, .quads = 1, .inputs = 2});
 }
 
 quern_status quern_field_scale(quern_field field, quern_slice out, quern_slice a, quern_qm31 factor) {
     return compute(field, (quern_slice[]){out, a},
-                   (struct request){.kernel = QN_KERNEL_circle_field_multiply,
+                   (struct request){.kernel = &qn_kernel_circle_field_multiply,
                                     .quads = 1,
                                     .inputs = 1,
                                     .variant = 1,
@@ -103,13 +104,13 @@ quern_status quern_field_scale(quern_field field, quern_slice out, quern_slice a
 quern_status quern_field_invert(quern_field field, quern_slice out, quern_slice a) {
     return compute(
         field, (quern_slice[]){out, a},
-        (struct request){.kernel = QN_KERNEL_circle_field_invert, .quads = FIELD_INVERT_QUADS, .inputs = 1});
+        (struct request){.kernel = &qn_kernel_circle_field_invert, .quads = FIELD_INVERT_QUADS, .inputs = 1});
 }
 
 quern_status quern_qm31_powers(quern_slice out, quern_qm31 base) {
     return compute(QUERN_QM31, &out,
                    (struct request){
-                       .kernel = QN_KERNEL_circle_field_powers, .quads = FIELD_POWERS_STEPS, .value = base});
+                       .kernel = &qn_kernel_circle_field_powers, .quads = FIELD_POWERS_STEPS, .value = base});
 }
 
 struct layout_request {
@@ -124,8 +125,8 @@ static quern_status run_layout(const struct qn_run *run) {
     const field_layout_args args = {request->count, qn_secure_offsets(&run->operands[1], 0)};
     return qn_launch_over(
         run, args.count, 1,
-        (struct qn_launch){.kernel = to_columns ? QN_KERNEL_circle_field_to_columns
-                                                : QN_KERNEL_circle_field_from_columns,
+        (struct qn_launch){.kernel = to_columns ? &qn_kernel_circle_field_to_columns
+                                                : &qn_kernel_circle_field_from_columns,
                            .buffers = {run->operands[to_columns].slab, run->operands[!to_columns].slab},
                            .args = &args,
                            .args_bytes = sizeof args});
@@ -140,14 +141,14 @@ static quern_status change_layout(const quern_slice *interleaved, const quern_se
     QN_TRY(qn_secure_rows(columns, "a secure column", &rows));
     QN_REQUIRE(count == rows, "the two layouts differ in length: %" PRIu64 " and %" PRIu64 " elements", count,
                rows);
-    return qn_operate(
+    return qn_run_work(
         context,
-        &(struct qn_operation){.name = "change of layout",
-                               .test = known_answers,
-                               .operands = {{to_columns ? QN_READ : QN_WRITE, interleaved, 1, 0},
-                                            {to_columns ? QN_WRITE : QN_READ, columns->coordinates, 4, 0}},
-                               .run = run_layout,
-                               .request = &(struct layout_request){count, to_columns}});
+        &(struct qn_work){.name = "change of layout",
+                          .test = known_answers,
+                          .operands = {{to_columns ? QN_READ : QN_WRITE, interleaved, 1, 0},
+                                       {to_columns ? QN_WRITE : QN_READ, columns->coordinates, 4, 0}},
+                          .run = run_layout,
+                          .request = &(struct layout_request){count, to_columns}});
 }
 
 quern_status quern_qm31_to_columns(const quern_secure_column *out, quern_slice interleaved) {

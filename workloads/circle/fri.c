@@ -2,6 +2,7 @@
 #include "quern/circle/fri.h"
 
 #include "kernels/circle/fri_args.h"
+#include "modules/circle_fri.h"
 #include "runtime/pool.h"
 #include "support/bits.h"
 #include "workloads/circle/secure.h"
@@ -67,7 +68,7 @@ static quern_status run_fold(const struct qn_run *run) {
         args.out =
             last ? qn_secure_offsets(&run->operands[0], 0) : (qm31_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
         QN_TRY(qn_launch_over(run, args.rows, FRI_LANE_ROWS,
-                              (struct qn_launch){.kernel = QN_KERNEL_circle_fri_fold,
+                              (struct qn_launch){.kernel = &qn_kernel_circle_fri_fold,
                                                  .buffers = {out, in, run->operands[2].slab},
                                                  .args = &args,
                                                  .args_bytes = sizeof args}));
@@ -93,15 +94,15 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
     quern_slice twiddles;
     QN_TRY(qn_context_of(in->coordinates, &context));
     QN_TRY(qn_circle_twiddles(context, qn_log2(rows) + !from_circle, true, &twiddles));
-    return qn_operate(
-        context, &(struct qn_operation){.name = "FRI fold",
-                                        .test = known_answers,
-                                        .operands = {{QN_WRITE, out->coordinates, 4, 0},
-                                                     {QN_READ, in->coordinates, 4, 0},
-                                                     {QN_READ, &twiddles, 1, 0},
-                                                     {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
-                                        .run = run_fold,
-                                        .request = &request});
+    return qn_run_work(context,
+                       &(struct qn_work){.name = "FRI fold",
+                                         .test = known_answers,
+                                         .operands = {{QN_WRITE, out->coordinates, 4, 0},
+                                                      {QN_READ, in->coordinates, 4, 0},
+                                                      {QN_READ, &twiddles, 1, 0},
+                                                      {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
+                                         .run = run_fold,
+                                         .request = &request});
 }
 
 quern_status quern_fri_fold_line(const quern_secure_column *out, const quern_secure_column *in,
@@ -121,7 +122,7 @@ static quern_status run_decomposition(const struct qn_run *run) {
                                      qn_secure_offsets(&run->operands[1], 0), rows / 2, m31_inverse(rows)};
     const uint64_t groups = qn_divide_up(rows / 2, (uint64_t)FRI_IMBALANCE_STEPS * items * qn_lanes(run));
     struct qn_launch launch = {
-        .kernel = QN_KERNEL_circle_fri_imbalance,
+        .kernel = &qn_kernel_circle_fri_imbalance,
         .groups = (uint32_t)qn_min(groups, TOTAL_MAX_GROUPS),
         .items = items,
         .shared_bytes = items * TOTAL_SHARED_BYTES,
@@ -130,7 +131,7 @@ static quern_status run_decomposition(const struct qn_run *run) {
         .args_bytes = sizeof args};
     QN_TRY(qn_totals_clear(run, run->operands[0].slab, 1));
     QN_TRY(qn_launch(run->runner, &launch));
-    launch.kernel = QN_KERNEL_circle_fri_balance;
+    launch.kernel = &qn_kernel_circle_fri_balance;
     QN_TRY(qn_launch_over(run, rows / 2, 1, launch));
     quern_qm31 *lambda = run->result;
     QN_TRY(qn_totals_read(run, run->operands[0].slab, 1, lambda));
@@ -149,14 +150,14 @@ quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lam
     QN_REQUIRE(out_rows == rows, "a decomposition of %" PRIu64 " rows gives as many, not %" PRIu64, rows,
                out_rows);
     QN_TRY(qn_context_of(in->coordinates, &context));
-    return qn_operate(context, &(struct qn_operation){.name = "decomposition",
-                                                      .test = known_answers,
-                                                      .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
-                                                                   {QN_READ, in->coordinates, 4, 0},
-                                                                   {QN_WRITE, out->coordinates, 4, 0}},
-                                                      .in_place = true,
-                                                      .run = run_decomposition,
-                                                      .request = &rows,
-                                                      .result = lambda,
-                                                      .result_bytes = sizeof *lambda});
+    return qn_run_work(context, &(struct qn_work){.name = "decomposition",
+                                                  .test = known_answers,
+                                                  .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
+                                                               {QN_READ, in->coordinates, 4, 0},
+                                                               {QN_WRITE, out->coordinates, 4, 0}},
+                                                  .in_place = true,
+                                                  .run = run_decomposition,
+                                                  .request = &rows,
+                                                  .result = lambda,
+                                                  .result_bytes = sizeof *lambda});
 }

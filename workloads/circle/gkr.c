@@ -1,4 +1,5 @@
 /* The layers of a GKR circuit, and the sums of its rounds. */
+#include "modules/circle_mle.h"
 #include "support/bits.h"
 #include "workloads/circle/mle.h"
 #include "workloads/circle/totals.h"
@@ -44,22 +45,22 @@ quern_status quern_gkr_next_layer(const quern_gkr_layer *next, const quern_gkr_l
     QN_REQUIRE(next->kind == (product ? QUERN_GKR_GRAND_PRODUCT : QUERN_GKR_LOGUP_GENERIC),
                "the next layer's kind must be QUERN_GKR_%s", product ? "GRAND_PRODUCT" : "LOGUP_GENERIC");
     QN_TRY(qn_context_of(&layer->values, &context));
-    const struct qn_mle_request request = {QN_KERNEL_circle_mle_next_layer,
+    const struct qn_mle_request request = {&qn_kernel_circle_mle_next_layer,
                                            {.count = next_count, .kind = layer->kind}};
-    return qn_operate(context, &(struct qn_operation){.name = "GKR step",
-                                                      .test = qn_mle_known_answers,
-                                                      .operands = {{QN_WRITE, &next->values, 1, 0},
-                                                                   numerators_of(next, QN_WRITE),
-                                                                   {QN_READ, &layer->values, 1, 0},
-                                                                   numerators_of(layer, QN_READ)},
-                                                      .run = qn_mle_run,
-                                                      .request = &request});
+    return qn_run_work(context, &(struct qn_work){.name = "GKR step",
+                                                  .test = qn_mle_known_answers,
+                                                  .operands = {{QN_WRITE, &next->values, 1, 0},
+                                                               numerators_of(next, QN_WRITE),
+                                                               {QN_READ, &layer->values, 1, 0},
+                                                               numerators_of(layer, QN_READ)},
+                                                  .run = qn_mle_run,
+                                                  .request = &request});
 }
 
 static quern_status run_round(const struct qn_run *run) {
     mle_args args = *(const mle_args *)run->request;
     args.per_group = args.count / ROUND_GROUPS;
-    struct qn_launch launch = qn_mle_launch(run, QN_KERNEL_circle_mle_round_sums, &args);
+    struct qn_launch launch = qn_mle_launch(run, &qn_kernel_circle_mle_round_sums, &args);
     launch.shared_bytes = 2 * TOTAL_SHARED_BYTES * launch.items;
     QN_TRY(qn_totals_clear(run, launch.buffers[0], 2));
     QN_TRY(qn_launch(run->runner, &launch));
@@ -78,14 +79,14 @@ quern_status quern_gkr_round_sums(quern_qm31 sums[2], const quern_gkr_layer *lay
     QN_REQUIRE(qm31_is_reduced(lambda), "a coordinate of lambda is not below 2^31 - 1");
     QN_TRY(qn_context_of(&layer->values, &context));
     const mle_args args = {.count = count / 4, .factor = qm31_from_api(lambda), .kind = layer->kind};
-    return qn_operate(context, &(struct qn_operation){.name = "GKR round",
-                                                      .test = qn_mle_known_answers,
-                                                      .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(2)},
-                                                                   {QN_READ, &eq, 1, 0},
-                                                                   {QN_READ, &layer->values, 1, 0},
-                                                                   numerators_of(layer, QN_READ)},
-                                                      .run = run_round,
-                                                      .request = &args,
-                                                      .result = sums,
-                                                      .result_bytes = 2 * sizeof *sums});
+    return qn_run_work(context, &(struct qn_work){.name = "GKR round",
+                                                  .test = qn_mle_known_answers,
+                                                  .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(2)},
+                                                               {QN_READ, &eq, 1, 0},
+                                                               {QN_READ, &layer->values, 1, 0},
+                                                               numerators_of(layer, QN_READ)},
+                                                  .run = run_round,
+                                                  .request = &args,
+                                                  .result = sums,
+                                                  .result_bytes = 2 * sizeof *sums});
 }

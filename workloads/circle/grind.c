@@ -88,15 +88,14 @@ quern_status quern_grind(quern_context *context, quern_hasher hasher, const quer
                               .reduce = grind.hasher->reduce};
     memcpy(grind.args.digest, digest, sizeof *digest);
     uint64_t found = 0;
-    const struct qn_operation operation = {
-        .name = "proof of work",
-        .test = grind.hasher->test,
-        .operands = {{QN_SCRATCH, .scratch_bytes = sizeof(struct findings)}},
-        .run = run_grind,
-        .request = &grind,
-        .result = &found,
-        .result_bytes = sizeof found};
-    QN_TRY(qn_operate(context, &operation));
+    const struct qn_work operation = {.name = "proof of work",
+                                      .test = grind.hasher->test,
+                                      .operands = {{QN_SCRATCH, .scratch_bytes = sizeof(struct findings)}},
+                                      .run = run_grind,
+                                      .request = &grind,
+                                      .result = &found,
+                                      .result_bytes = sizeof found};
+    QN_TRY(qn_run_work(context, &operation));
     *nonce = found;
     return QUERN_OK;
 }

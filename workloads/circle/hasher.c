@@ -1,6 +1,8 @@
 /* The table of hashes. */
 #include "workloads/circle/hasher.h"
 
+#include "modules/circle_blake2s.h"
+#include "modules/circle_poseidon252.h"
 #include "support/bits.h"
 
 static const u32 round_constants[POSEIDON252_TABLE_WORDS] = {
@@ -8,8 +10,8 @@ static const u32 round_constants[POSEIDON252_TABLE_WORDS] = {
 };
 
 #define KERNELS(module)                                                                                      \
-    .leaves = QN_KERNEL_##module##_leaves, .nodes = QN_KERNEL_##module##_nodes,                              \
-    .seed = QN_KERNEL_##module##_seed, .grind = QN_KERNEL_##module##_grind
+    .leaves = &qn_kernel_##module##_leaves, .nodes = &qn_kernel_##module##_nodes,                            \
+    .seed = &qn_kernel_##module##_seed, .grind = &qn_kernel_##module##_grind
 #define BLAKE2S                                                                                              \
     KERNELS(circle_blake2s), .test = qn_blake2s_known_answers, .state_words = BLAKE2S_STATE_WORDS,           \
         .fused_levels = 2, .nonce_low_bits = 20, .most_work_bits = 32

@@ -4,10 +4,10 @@
 
 #include "kernels/circle/merkle_args.h"
 #include "quern/circle/merkle.h"
-#include "runtime/operation.h"
+#include "runtime/work.h"
 
 struct qn_hasher {
-    enum qn_kernel leaves, nodes, seed, grind;
+    const struct qn_kernel *leaves, *nodes, *seed, *grind;
     qn_test *test;
     const u32 *constants; /* the start of each launch's table */
     size_t constant_bytes;

@@ -1,6 +1,7 @@
 /* The calls that make layers and trees in the caller's buffers, and their checks on sizes. */
 #include "workloads/circle/merkle.h"
 
+#include "modules/circle_merkle_move.h"
 #include "runtime/pool.h"
 #include "support/bits.h"
 
@@ -80,7 +81,7 @@ static quern_status commit_to(quern_hasher hasher, quern_slice hashes, const que
     struct commit commit = {.whole_tree = whole_tree};
     QN_TRY(qn_commitment_of(hasher, columns, count, log_hashes - whole_tree, &commit.commitment));
     const uint64_t states = qn_states_bytes(&commit.commitment, commit.commitment.log_size);
-    const struct qn_operation operation = {
+    const struct qn_work operation = {
         .name = "Merkle commitment",
         .test = commit.commitment.hasher->test,
         .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
@@ -88,7 +89,7 @@ static quern_status commit_to(quern_hasher hasher, quern_slice hashes, const que
                      [STATES] = {states ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = states}},
         .run = run_commit,
         .request = &commit};
-    const quern_status status = qn_operate(context, &operation);
+    const quern_status status = qn_run_work(context, &operation);
     free(commit.commitment.words);
     return status;
 }
@@ -136,13 +137,13 @@ quern_status quern_merkle_next_layer(quern_hasher hasher, quern_slice next, quer
     QN_REQUIRE(next.bytes == layer.bytes / 2,
                "the next layer has %" PRIu64 " bytes, which is not half of %" PRIu64, next.bytes,
                layer.bytes);
-    const struct qn_operation operation = {
+    const struct qn_work operation = {
         .name = "Merkle layer",
         .test = request.hasher->test,
         .operands = {[HASHES] = {QN_WRITE, &next, 1, 0}, [INPUT] = {QN_READ, &layer, 1, 0}},
         .run = run_layer,
         .request = &request};
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }
 
 static quern_status run_pack(const struct qn_run *run) {
@@ -151,7 +152,7 @@ static quern_status run_pack(const struct qn_run *run) {
                       .tile = run->runner->facts.vector_bytes ? 4096 : items};
     memcpy(args.to, run->operands[0].offsets, sizeof args.to);
     memcpy(args.from, run->operands[1].offsets, sizeof args.from);
-    const struct qn_launch launch = {.kernel = QN_KERNEL_circle_merkle_move_pack,
+    const struct qn_launch launch = {.kernel = &qn_kernel_circle_merkle_move_pack,
                                      .groups = (uint32_t)qn_divide_up(args.rows, args.tile),
                                      .items = items,
                                      .buffers = {run->operands[0].slab, run->operands[1].slab},
@@ -173,11 +174,11 @@ quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_
                    "packed column %zu has %" PRIu64 " bytes, not a quarter of %" PRIu64, k, packed[k].bytes,
                    bytes);
     }
-    const struct qn_operation operation = {
+    const struct qn_work operation = {
         .name = "packing of leaves",
         .test = qn_merkle_move_known_answers,
         .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
         .run = run_pack,
         .request = &rows};
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }

@@ -59,10 +59,6 @@ quern_status qn_check_queries(const uint64_t *queries, size_t count, uint64_t bo
 quern_status qn_gather(quern_context *runner, struct qn_span to, struct qn_span list, struct qn_span from,
                        gather_args args);
 
-static inline struct qn_span qn_span_after(struct qn_span span, uint64_t bytes) {
-    return (struct qn_span){span.memory, span.offset + bytes};
-}
-
 /* In a tree of 2^log_size leaves, the node that the path of a leaf has at a level. */
 static inline uint64_t qn_path_node(unsigned log_size, uint64_t leaf, unsigned level) {
     return (((uint64_t)1 << log_size) + leaf) >> level ^ 1;

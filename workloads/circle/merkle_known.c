@@ -1,7 +1,7 @@
 /* The known-answer tests of trees, grinding and chains. The inputs and answers are cases of
  * tests/fixtures/circle/merkle.json, which Stwo made. */
 #include "quern/circle/hash.h"
-#include "runtime/memory.h"
+#include "runtime/buffer.h"
 #include "support/random.h"
 #include "workloads/circle/merkle.h"
 
@@ -42,7 +42,7 @@ static quern_status try_hasher(quern_buffer *buffer, quern_hasher hasher, uint64
                                    (quern_slice){buffer, HALF_BYTES + layer_bytes, layer_bytes}));
     QN_TRY(expect_digest(tree, tree_digest, "Merkle tree"));
     uint64_t found = 0;
-    QN_TRY(quern_grind(buffer->context, hasher, &(quern_hash){{0}}, 4, &found));
+    QN_TRY(quern_grind(qn_buffer_context(buffer), hasher, &(quern_hash){{0}}, 4, &found));
     return found == nonce ? QUERN_OK : qn_fail(QUERN_MISMATCH, "a known proof of work came out wrong");
 }
 

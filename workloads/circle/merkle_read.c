@@ -1,4 +1,5 @@
 /* Batched reads of nodes, paths and rows: each uploads a list, gathers on the device and downloads once. */
+#include "modules/circle_merkle_move.h"
 #include "support/bits.h"
 #include "workloads/circle/merkle.h"
 
@@ -20,7 +21,7 @@ quern_status qn_gather(quern_context *runner, struct qn_span to, struct qn_span 
                        gather_args args) {
     args.tile = runner->facts.vector_bytes ? 4096 : MERKLE_ITEMS;
     const struct qn_launch launch = {
-        .kernel = QN_KERNEL_circle_merkle_move_gather,
+        .kernel = &qn_kernel_circle_merkle_move_gather,
         .groups = (uint32_t)qn_divide_up(args.columns * args.indices << args.log_words, args.tile),
         .items = qn_hash_items(runner),
         .buffers = {to, list, from},
@@ -92,7 +93,7 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
     const gather_args args = args_of(read);
     QN_REQUIRE(result || args.indices == 0, "the place for the result is NULL");
     QN_REQUIRE(result_bytes(args) <= MOST_WORDS * sizeof(u32), "a read gives at most 64 GiB; split it");
-    const struct qn_operation operation = {
+    const struct qn_work operation = {
         .name = "batched read",
         .test = qn_merkle_move_known_answers,
         .operands = {[SOURCE] = {QN_READ, read->slices, read->count, 0},
@@ -101,7 +102,7 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
         .request = read,
         .result = result,
         .result_bytes = result_bytes(args)};
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }
 
 quern_status quern_merkle_read_nodes(quern_hash *nodes, quern_slice hashes, const uint64_t *indices,

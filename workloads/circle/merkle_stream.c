@@ -101,15 +101,15 @@ static quern_status run_stream(const struct qn_run *run) {
 }
 
 static quern_status stream_into(quern_hash *found, struct stream *stream) {
-    struct qn_operation operation = {.name = "Merkle commitment",
-                                     .test = stream->commitment.hasher->test,
-                                     .run = run_stream,
-                                     .request = stream,
-                                     .result = found,
-                                     .result_bytes = stream->wanted * QN_HASH_BYTES};
+    struct qn_work operation = {.name = "Merkle commitment",
+                                .test = stream->commitment.hasher->test,
+                                .run = run_stream,
+                                .request = stream,
+                                .result = found,
+                                .result_bytes = stream->wanted * QN_HASH_BYTES};
     memcpy(operation.operands, stream->operands, sizeof operation.operands);
     QN_TRY(qn_trust(stream->context, qn_merkle_move_known_answers));
-    return qn_operate(stream->context, &operation);
+    return qn_run_work(stream->context, &operation);
 }
 
 quern_status quern_merkle_stream(quern_context *context, quern_hasher hasher, quern_hash *root,

@@ -1,6 +1,7 @@
 /* Multilinear folds and eq tables, and the shape of their module's launches. */
 #include "workloads/circle/mle.h"
 
+#include "modules/circle_mle.h"
 #include "support/bits.h"
 
 #include <inttypes.h>
@@ -21,15 +22,15 @@ quern_status qn_mle_check_bytes(const char *name, quern_slice slice, uint64_t by
 }
 
 /* The vectors that an item takes, one after another. */
-static uint64_t steps_of(enum qn_kernel kernel, bool on_cpu) {
-    if (kernel == QN_KERNEL_circle_mle_eq)
+static uint64_t steps_of(const struct qn_kernel *kernel, bool on_cpu) {
+    if (kernel == &qn_kernel_circle_mle_eq)
         return qn_bit(MLE_EQ_LOG_STEPS);
     if (on_cpu)
         return 256;
-    return kernel == QN_KERNEL_circle_mle_fold_base ? 2 : 1;
+    return kernel == &qn_kernel_circle_mle_fold_base ? 2 : 1;
 }
 
-struct qn_launch qn_mle_launch(const struct qn_run *run, enum qn_kernel kernel, mle_args *args) {
+struct qn_launch qn_mle_launch(const struct qn_run *run, const struct qn_kernel *kernel, mle_args *args) {
     const struct qn_device_facts *facts = &run->runner->facts;
     const unsigned lanes = facts->vector_bytes / 4;
     args->log_width = qn_log2(lanes ? lanes : qn_min(MLE_ITEMS, facts->max_items));
@@ -51,7 +52,7 @@ quern_status qn_mle_run(const struct qn_run *run) {
     return qn_launch(run->runner, &launch);
 }
 
-static quern_status fold(quern_slice folded, quern_slice values, quern_qm31 x, enum qn_kernel kernel,
+static quern_status fold(quern_slice folded, quern_slice values, quern_qm31 x, const struct qn_kernel *kernel,
                          unsigned element_bytes) {
     quern_context *context;
     uint64_t count;
@@ -62,8 +63,8 @@ static quern_status fold(quern_slice folded, quern_slice values, quern_qm31 x, e
     const quern_slice low = {values.buffer, values.offset, values.bytes / 2},
                       high = {values.buffer, values.offset + low.bytes, low.bytes};
     const struct qn_mle_request request = {kernel, {.count = count / 2, .factor = qm31_from_api(x)}};
-    return qn_operate(
-        context, &(struct qn_operation){
+    return qn_run_work(
+        context, &(struct qn_work){
                      .name = "multilinear fold",
                      .test = qn_mle_known_answers,
                      .operands = {{QN_WRITE, &folded, 1, 0}, {QN_READ, &low, 1, 0}, {QN_READ, &high, 1, 0}},
@@ -73,11 +74,11 @@ static quern_status fold(quern_slice folded, quern_slice values, quern_qm31 x, e
 }
 
 quern_status quern_mle_fold(quern_slice folded, quern_slice values, quern_qm31 x) {
-    return fold(folded, values, x, QN_KERNEL_circle_mle_fold, sizeof(quern_qm31));
+    return fold(folded, values, x, &qn_kernel_circle_mle_fold, sizeof(quern_qm31));
 }
 
 quern_status quern_mle_fold_base(quern_slice folded, quern_slice values, quern_qm31 x) {
-    return fold(folded, values, x, QN_KERNEL_circle_mle_fold_base, sizeof(uint32_t));
+    return fold(folded, values, x, &qn_kernel_circle_mle_fold_base, sizeof(uint32_t));
 }
 
 struct eq_request {
@@ -89,7 +90,7 @@ struct eq_request {
 static quern_status run_eq(const struct qn_run *run) {
     const struct eq_request *request = run->request;
     mle_args args = {.count = qn_bit(request->variables)};
-    struct qn_launch launch = qn_mle_launch(run, QN_KERNEL_circle_mle_eq, &args);
+    struct qn_launch launch = qn_mle_launch(run, &qn_kernel_circle_mle_eq, &args);
     mle_eq_table table = {.steps = {qm31_from_api(request->scale)}};
     for (unsigned bit = 0; bit < request->variables; bit++)
         table.y[bit] = qm31_from_api(request->y[request->variables - 1 - bit]);
@@ -116,9 +117,9 @@ quern_status quern_mle_eq_table(quern_slice table, const quern_qm31 *y, unsigned
     for (unsigned k = 0; k < variables; k++)
         QN_REQUIRE(qm31_is_reduced(y[k]), "a coordinate of the eq table's y[%u] is not below 2^31 - 1", k);
     QN_REQUIRE(qm31_is_reduced(scale), "a coordinate of the eq table's scale is not below 2^31 - 1");
-    return qn_operate(context, &(struct qn_operation){.name = "eq table",
-                                                      .test = qn_mle_known_answers,
-                                                      .operands = {{QN_WRITE, &table, 1, 0}},
-                                                      .run = run_eq,
-                                                      .request = &(struct eq_request){y, variables, scale}});
+    return qn_run_work(context, &(struct qn_work){.name = "eq table",
+                                                  .test = qn_mle_known_answers,
+                                                  .operands = {{QN_WRITE, &table, 1, 0}},
+                                                  .run = run_eq,
+                                                  .request = &(struct eq_request){y, variables, scale}});
 }

@@ -3,19 +3,19 @@
 #define QN_CIRCLE_MLE_H
 
 #include "quern/circle/mle.h"
-#include "runtime/operation.h"
+#include "runtime/work.h"
 #include "workloads/circle/scalar.h"
 
 #include "kernels/circle/mle_args.h"
 
 /* The request of an operation: one kernel, whose buffers are the first four operands. */
 struct qn_mle_request {
-    enum qn_kernel kernel;
+    const struct qn_kernel *kernel;
     mle_args args;
 };
 
 /* Completes `args`, whose per_group is the least that it may be, and gives a launch with them. */
-struct qn_launch qn_mle_launch(const struct qn_run *run, enum qn_kernel kernel, mle_args *args);
+struct qn_launch qn_mle_launch(const struct qn_run *run, const struct qn_kernel *kernel, mle_args *args);
 
 /* An operation's `run`, for a request that needs only its launch. */
 quern_status qn_mle_run(const struct qn_run *run);

@@ -2,7 +2,7 @@
  * out from the definitions. */
 #include "workloads/circle/mle.h"
 
-#include "runtime/memory.h"
+#include "runtime/buffer.h"
 
 #include <string.h>
 

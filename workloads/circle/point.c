@@ -2,6 +2,7 @@
 #include "quern/circle/point.h"
 
 #include "kernels/circle/point_args.h"
+#include "modules/circle_point.h"
 #include "runtime/pool.h"
 #include "support/bits.h"
 #include "workloads/circle/secure.h"
@@ -72,7 +73,7 @@ static struct tiling choose_tiling(const struct qn_run *run, uint32_t rows, uint
 
 /* Sums the columns with a kernel that takes `bundle` of them in each group, and reads the totals. Operands:
  * counters, columns, the kernel's third buffer. */
-static quern_status sum_columns(const struct qn_run *run, enum qn_kernel kernel, uint32_t bundle,
+static quern_status sum_columns(const struct qn_run *run, const struct qn_kernel *kernel, uint32_t bundle,
                                 struct tiling tiling, point_sum_args args) {
     const struct request *request = run->request;
     args.rows = request->rows, args.tiles = tiling.tiles, args.steps = tiling.steps;
@@ -118,13 +119,13 @@ static quern_status run_evaluation(const struct qn_run *run) {
     const uint32_t items = qn_group_items(run);
     QN_TRY(qn_launch(
         run->runner,
-        &(struct qn_launch){.kernel = QN_KERNEL_circle_point_basis,
+        &(struct qn_launch){.kernel = &qn_kernel_circle_point_basis,
                             .groups = POINT_TABLES * (uint32_t)qn_divide_up(longest, (uint64_t)items * lanes),
                             .items = items,
                             .buffers = {run->operands[0].slab, run->operands[2].slab},
                             .args = &basis,
                             .args_bytes = sizeof basis}));
-    return sum_columns(run, QN_KERNEL_circle_point_evaluate, 1, tiling, args);
+    return sum_columns(run, &qn_kernel_circle_point_evaluate, 1, tiling, args);
 }
 
 static quern_status run_weighted(const struct qn_run *run) {
@@ -132,7 +133,7 @@ static quern_status run_weighted(const struct qn_run *run) {
     const struct tiling tiling =
         choose_tiling(run, request->rows, qn_divide_up(request->count, POINT_WEIGHTED_COLUMNS));
     QN_TRY(qn_totals_clear(run, run->operands[0].slab, request->count));
-    return sum_columns(run, QN_KERNEL_circle_point_weigh, POINT_WEIGHTED_COLUMNS, tiling,
+    return sum_columns(run, &qn_kernel_circle_point_weigh, POINT_WEIGHTED_COLUMNS, tiling,
                        (point_sum_args){0});
 }
 
@@ -150,8 +151,8 @@ static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, siz
     QN_REQUIRE(!weights || weights->bytes == rows * sizeof(quern_qm31),
                "the weights have %" PRIu64 " bytes, and not 16 for each of %" PRIu64 " rows", weights->bytes,
                rows);
-    return qn_operate(
-        context, &(struct qn_operation){
+    return qn_run_work(
+        context, &(struct qn_work){
                      .name = "evaluation at a point",
                      .test = known_answers,
                      .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(count)},
@@ -178,7 +179,7 @@ quern_status quern_circle_evaluate_weighted(quern_qm31 *values, const quern_slic
 static quern_status run_weights(const struct qn_run *run) {
     const point_weights_args *args = run->request;
     return qn_launch_over(run, args->rows, 4,
-                          (struct qn_launch){.kernel = QN_KERNEL_circle_point_weights,
+                          (struct qn_launch){.kernel = &qn_kernel_circle_point_weights,
                                              .buffers = {run->operands[0].slab, run->operands[1].slab},
                                              .args = args,
                                              .args_bytes = sizeof *args});
@@ -201,10 +202,10 @@ quern_status quern_circle_weights(quern_slice weights, const quern_circle_point 
                                      qm31_mul_m31(vanishing, m31_inverse((uint32_t)rows)), (uint32_t)rows};
     quern_slice twiddles;
     QN_TRY(qn_circle_twiddles(context, qn_log2(rows), false, &twiddles));
-    return qn_operate(
-        context, &(struct qn_operation){.name = "barycentric weighting",
-                                        .test = known_answers,
-                                        .operands = {{QN_WRITE, &weights, 1, 0}, {QN_READ, &twiddles, 1, 0}},
-                                        .run = run_weights,
-                                        .request = &args});
+    return qn_run_work(context,
+                       &(struct qn_work){.name = "barycentric weighting",
+                                         .test = known_answers,
+                                         .operands = {{QN_WRITE, &weights, 1, 0}, {QN_READ, &twiddles, 1, 0}},
+                                         .run = run_weights,
+                                         .request = &args});
 }

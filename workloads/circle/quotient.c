@@ -3,6 +3,7 @@
 #include "quern/circle/quotient.h"
 
 #include "kernels/circle/quotient_args.h"
+#include "modules/circle_quotient.h"
 #include "support/bits.h"
 #include "workloads/circle/secure.h"
 #include "workloads/circle/twiddles.h"
@@ -88,7 +89,7 @@ static quern_status launch_batch(const struct qn_run *run, size_t index) {
         for (; args.terms % 4; args.terms++)
             table[args.terms] = (numerator_term){table[args.terms - 1].column, qm31_zero()};
         QN_TRY(qn_launch_over(run, args.rows, 4,
-                              (struct qn_launch){.kernel = QN_KERNEL_circle_quotient_numerator,
+                              (struct qn_launch){.kernel = &qn_kernel_circle_quotient_numerator,
                                                  .buffers = {run->operands[0].slab, run->operands[1].slab},
                                                  .args = &args,
                                                  .args_bytes = sizeof args,
@@ -137,12 +138,12 @@ static quern_status fill_numerators(const quern_slice *out, const quern_slice *c
     }
     QN_TRY(qn_context_of(out, &context));
     request->rows = (uint32_t)rows;
-    return qn_operate(context, &(struct qn_operation){.name = "sum of numerators",
-                                                      .test = known_answers,
-                                                      .operands = {{QN_WRITE, out, 4 * request->count, 0},
-                                                                   {QN_READ, columns, column_count, 0}},
-                                                      .run = run_numerators,
-                                                      .request = request});
+    return qn_run_work(context, &(struct qn_work){.name = "sum of numerators",
+                                                  .test = known_answers,
+                                                  .operands = {{QN_WRITE, out, 4 * request->count, 0},
+                                                               {QN_READ, columns, column_count, 0}},
+                                                  .run = run_numerators,
+                                                  .request = request});
 }
 
 quern_status quern_quotient_numerators(quern_numerator *numerators, const quern_sample_batch *batches,
@@ -200,8 +201,8 @@ static quern_status run_lifted(const struct qn_run *run) {
         }
         QN_TRY(qn_launch_over(run, args.rows, 4,
                               (struct qn_launch){.kernel = request->numerators
-                                                               ? QN_KERNEL_circle_quotient_combine
-                                                               : QN_KERNEL_circle_quotient_accumulate,
+                                                               ? &qn_kernel_circle_quotient_combine
+                                                               : &qn_kernel_circle_quotient_accumulate,
                                                  .buffers = {run->operands[0].slab, run->operands[1].slab,
                                                              run->operands[2].slab},
                                                  .args = &args,
@@ -237,15 +238,15 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
     request.table = malloc(LIFTED_TERMS * sizeof *request.table);
     if (!request.table)
         return qn_fail_host_memory();
-    const quern_status status = qn_operate(
+    const quern_status status = qn_run_work(
         context,
-        &(struct qn_operation){.name = request.domain ? "sum of quotients" : "accumulation",
-                               .test = known_answers,
-                               .operands = {{request.domain ? QN_WRITE : QN_UPDATE, out->coordinates, 4, 0},
-                                            {QN_READ, request.terms, 4 * request.count, 0},
-                                            {QN_READ, &twiddles, request.domain ? 1 : 0, 0}},
-                               .run = run_lifted,
-                               .request = &request});
+        &(struct qn_work){.name = request.domain ? "sum of quotients" : "accumulation",
+                          .test = known_answers,
+                          .operands = {{request.domain ? QN_WRITE : QN_UPDATE, out->coordinates, 4, 0},
+                                       {QN_READ, request.terms, 4 * request.count, 0},
+                                       {QN_READ, &twiddles, request.domain ? 1 : 0, 0}},
+                          .run = run_lifted,
+                          .request = &request});
     free(request.table);
     return status;
 }

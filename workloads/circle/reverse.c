@@ -1,5 +1,6 @@
 /* Bit reversal of columns, in place. */
 #include "kernels/circle/fft_args.h"
+#include "modules/circle_tables.h"
 #include "quern/circle/fft.h"
 #include "support/bits.h"
 #include "workloads/circle/fft.h"
@@ -29,7 +30,7 @@ static quern_status run_batches(const struct qn_run *run) {
         while (end < qn_min(r->count, first + most) && r->columns[end].bytes == r->columns[first].bytes)
             end++;
         QN_TRY(qn_launch(run->runner,
-                         &(struct qn_launch){.kernel = QN_KERNEL_circle_tables_reverse,
+                         &(struct qn_launch){.kernel = &qn_kernel_circle_tables_reverse,
                                              .groups = (uint32_t)((end - first) << group_bits),
                                              .items = (uint32_t)qn_min(ITEMS, side * side << args.word_bits),
                                              .shared_bytes = 2 * side * (side + 1) * r->element_bytes,
@@ -54,10 +55,10 @@ quern_status quern_bit_reverse(const quern_slice *columns, size_t count, unsigne
                        columns[c].bytes / element_bytes <= qn_bit(32),
                    "column %zu has %" PRIu64 " bytes, which is not a power of two of elements up to 2^32", c,
                    columns[c].bytes);
-    return qn_operate(context,
-                      &(struct qn_operation){.name = "bit reversal",
-                                             .test = qn_circle_fft_test,
-                                             .operands = {{QN_UPDATE, columns, count, 0}},
-                                             .run = run_batches,
-                                             .request = &(struct request){columns, count, element_bytes}});
+    return qn_run_work(context,
+                       &(struct qn_work){.name = "bit reversal",
+                                         .test = qn_circle_fft_test,
+                                         .operands = {{QN_UPDATE, columns, count, 0}},
+                                         .run = run_batches,
+                                         .request = &(struct request){columns, count, element_bytes}});
 }

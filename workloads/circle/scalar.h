@@ -3,8 +3,8 @@
 #ifndef QN_CIRCLE_SCALAR_H
 #define QN_CIRCLE_SCALAR_H
 
-#include "backends/cpu/scalar.h"
 #include "quern/circle/types.h"
+#include "runtime/scalar.h"
 
 #include "kernels/field/qm31.h"
 

@@ -2,7 +2,7 @@
 #ifndef QN_CIRCLE_SECURE_H
 #define QN_CIRCLE_SECURE_H
 
-#include "runtime/operation.h"
+#include "runtime/work.h"
 #include "workloads/circle/scalar.h"
 
 /* Each check names what it refuses by `what`, as in "the input of a fold". */

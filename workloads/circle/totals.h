@@ -2,7 +2,7 @@
 #ifndef QN_CIRCLE_TOTALS_H
 #define QN_CIRCLE_TOTALS_H
 
-#include "runtime/operation.h"
+#include "runtime/work.h"
 #include "workloads/circle/scalar.h"
 
 #include "kernels/circle/totals.h"

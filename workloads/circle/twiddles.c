@@ -2,9 +2,10 @@
 #include "workloads/circle/twiddles.h"
 
 #include "kernels/circle/fft_args.h"
+#include "modules/circle_tables.h"
 #include "quern/circle/fft.h"
-#include "runtime/memory.h"
-#include "runtime/operation.h"
+#include "runtime/buffer.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 #include "workloads/circle/fft.h"
 
@@ -23,7 +24,7 @@ static quern_status fill(const struct qn_run *run) {
     const uint64_t words = *(const uint64_t *)run->request / sizeof(uint32_t);
     const struct twiddle_args args = {words, words};
     return qn_launch(run->runner,
-                     &(struct qn_launch){.kernel = QN_KERNEL_circle_tables_twiddles,
+                     &(struct qn_launch){.kernel = &qn_kernel_circle_tables_twiddles,
                                          .groups = (uint32_t)qn_divide_up(words, qn_bit(TWIDDLE_GROUP_BITS)),
                                          .items = run->runner->facts.vector_bytes ? 1 : 256,
                                          .buffers = {run->operands[0].slab},
@@ -33,20 +34,22 @@ static quern_status fill(const struct qn_run *run) {
 
 static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(quern_buffer_create(context, 2 * bytes, buffer));
-    return qn_operate(
-        context, &(struct qn_operation){.name = "table of twiddles",
-                                        .test = qn_circle_fft_test,
-                                        .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
-                                        .run = fill,
-                                        .request = &bytes});
+    return qn_run_work(
+        context, &(struct qn_work){.name = "table of twiddles",
+                                   .test = qn_circle_fft_test,
+                                   .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
+                                   .run = fill,
+                                   .request = &bytes});
 }
 
 quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
     QN_REQUIRE(context, "the context is NULL");
     QN_REQUIRE(log_size <= QUERN_CIRCLE_MAX_LOG_SIZE, "no domain has 2^%u points; the largest has 2^%d",
                log_size, QUERN_CIRCLE_MAX_LOG_SIZE);
-    quern_buffer **cache = &context->caches.of[QN_CACHE_CIRCLE_TWIDDLES], *buffer = NULL;
-    if (*cache && (*cache)->bytes >= 2 * table_bytes(log_size))
+    void **cache;
+    quern_buffer *buffer = NULL;
+    QN_TRY(qn_cached_table(context, &qn_kernel_circle_tables_twiddles, &cache));
+    if (quern_buffer_bytes(*cache) >= 2 * table_bytes(log_size))
         return QUERN_OK;
     quern_buffer_destroy(*cache);
     *cache = NULL;
@@ -60,7 +63,8 @@ quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
 
 quern_status qn_circle_twiddles(quern_context *context, unsigned log_size, bool inverse, quern_slice *table) {
     QN_TRY(quern_circle_prepare(context, log_size));
-    quern_buffer *cache = context->caches.of[QN_CACHE_CIRCLE_TWIDDLES];
-    *table = (quern_slice){cache, inverse ? cache->bytes / 2 : 0, table_bytes(log_size)};
+    void **cache;
+    QN_TRY(qn_cached_table(context, &qn_kernel_circle_tables_twiddles, &cache));
+    *table = (quern_slice){*cache, inverse ? quern_buffer_bytes(*cache) / 2 : 0, table_bytes(log_size)};
     return QUERN_OK;
 }

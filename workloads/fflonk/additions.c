@@ -1,5 +1,6 @@
 /* The variables that a circuit defines as sums of others. An addition's level is one more than that of the
  * additions it reads, so each level is one launch. Narrow levels in a row go to a single item instead. */
+#include "modules/fflonk_rows.h"
 #include "workloads/fflonk/key.h"
 
 #include <inttypes.h>
@@ -79,7 +80,7 @@ static quern_status run_steps(const struct qn_run *run) {
     for (size_t i = 0; i < key->addition_step_count; i++) {
         const addition_args *step = &key->addition_steps[i];
         const struct qn_launch launch = {
-            .kernel = QN_KERNEL_fflonk_rows_add,
+            .kernel = &qn_kernel_fflonk_rows_add,
             .items = FFLONK_ITEMS,
             .buffers = {run->operands[0].slab, run->operands[1].slab,
                         qn_span_after(run->operands[1].slab, qn_addition_order_offset(key))},
@@ -91,10 +92,10 @@ static quern_status run_steps(const struct qn_run *run) {
 }
 
 quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables, quern_slice list) {
-    return qn_operate(key->context, &(struct qn_operation){
-                                        .name = "witness's additions",
-                                        .test = qn_vector_test,
-                                        .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
-                                        .run = run_steps,
-                                        .request = key});
+    return qn_run_work(key->context,
+                       &(struct qn_work){.name = "witness's additions",
+                                         .test = qn_vector_test,
+                                         .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
+                                         .run = run_steps,
+                                         .request = key});
 }

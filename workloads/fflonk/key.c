@@ -25,8 +25,8 @@ uint64_t quern_fflonk_need(unsigned log_size) {
            SMALL_SCRATCH_BYTES;
 }
 
-static quern_status create(const quern_fflonk_key *key, bool away, uint64_t bytes, quern_buffer **buffer) {
-    return (away ? qn_buffer_create_away : quern_buffer_create)(key->context, bytes, buffer);
+static quern_status create(const quern_fflonk_key *key, bool fits, uint64_t bytes, quern_buffer **buffer) {
+    return (fits ? quern_buffer_create : qn_buffer_create_away)(key->context, bytes, buffer);
 }
 
 /* The powers are the first to wait on the host: a stretch of them crosses in less time than its MSM takes. */
@@ -38,26 +38,22 @@ static quern_status make_buffers(quern_fflonk_key *key) {
                    whole = without_powers + POWER_BLOCKS * block;
     quern_memory_stats stats;
     QN_TRY(quern_context_memory(context, &stats));
-    const bool powers_away = qn_may_leave_device(context) && stats.available < whole,
-               circuit_away = powers_away && stats.available < without_powers;
+    bool powers_fit, circuit_fits = true;
+    QN_TRY(qn_site_fits(qn_job_site(key->job), whole, "its powers of tau", &powers_fit));
+    if (!powers_fit)
+        QN_TRY(qn_site_fits(qn_job_site(key->job), without_powers, "its whole key", &circuit_fits));
     key->roomy = stats.available / 2 >=
                  whole + VALUE_BLOCKS * block + quern_msm_need(context, QN_POWERS_PER_ROW * key->n, 1);
-    if (powers_away)
-        qn_report_fallback(context, QN_STREAMED,
-                           "the key and a proof need %s, and %s has %s, so %s in host memory",
-                           qn_size(whole).text, context->facts.info.id, qn_size(stats.available).text,
-                           circuit_away ? "the key waits" : "its powers of tau wait");
-    QN_TRY(create(key, powers_away, POWER_BLOCKS * block, &key->powers));
+    QN_TRY(create(key, powers_fit, POWER_BLOCKS * block, &key->powers));
     for (int k = 0; k < QN_KEY_POLYNOMIALS; k++)
-        QN_TRY(create(key, circuit_away, block, &key->polynomials[k]));
-    QN_TRY(create(key, circuit_away, wires, &key->wires));
-    return create(key, circuit_away, additions, &key->addition_list);
+        QN_TRY(create(key, circuit_fits, block, &key->polynomials[k]));
+    QN_TRY(create(key, circuit_fits, wires, &key->wires));
+    return create(key, circuit_fits, additions, &key->addition_list);
 }
 
 /* The buffers that making a key needs for a while. */
 struct work {
     quern_buffer *values, *cells, *points, *c0;
-    struct qn_feed feed;
     struct qn_upload upload;
 };
 
@@ -105,14 +101,14 @@ static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circui
 static quern_status commit(quern_fflonk_key *key, struct work *work) {
     const uint64_t length = QN_KEY_POLYNOMIALS * key->n;
     QN_TRY(qn_vector_create(key, length, &work->c0));
-    QN_TRY(quern_buffer_fill(work->c0, 0, 0, work->c0->bytes, NULL));
+    QN_TRY(quern_buffer_fill(work->c0, 0, 0, quern_buffer_bytes(work->c0), NULL));
     for (unsigned k = 0; k < QN_KEY_POLYNOMIALS; k++) {
         quern_slice part;
-        QN_TRY(qn_feed_fetch(&work->feed, qn_whole(key->polynomials[k]), &part));
+        QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->polynomials[k]), &part));
         QN_TRY(quern_fr_add_scaled(qn_elements(qn_whole(work->c0), k, length - k), QN_KEY_POLYNOMIALS, part,
                                    quern_fr_of(1)));
     }
-    qn_feed_close(&work->feed);
+    qn_feed_close(qn_key_feed(key));
     return quern_msm(&key->vkey.c0, qn_whole(key->powers), 1, qn_whole(work->c0), QUERN_SCALARS_FR);
 }
 
@@ -122,7 +118,7 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     QN_TRY(quern_ntt_domain_create(key->context, circuit->log_size, key->omega, &key->domain));
     QN_TRY(make_buffers(key));
     QN_TRY(qn_additions_plan(key, circuit));
-    QN_TRY(quern_buffer_fill(key->wires, 0, 0, key->wires->bytes, NULL));
+    QN_TRY(quern_buffer_fill(key->wires, 0, 0, quern_buffer_bytes(key->wires), NULL));
     for (uint64_t k = 0; k < 3; k++)
         QN_TRY(quern_buffer_write(key->wires, k * qn_wire_pitch(key) * sizeof(uint32_t), circuit->wires[k],
                                   key->rows * sizeof(uint32_t), NULL));
@@ -131,7 +127,7 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     QN_TRY(qn_progress(key->context, stage, 0.2));
     QN_TRY(load_sigmas(key, circuit, work));
     QN_TRY(qn_progress(key->context, stage, 0.4));
-    QN_TRY(qn_upload(&work->upload, key->powers, circuit->powers, key->powers->bytes));
+    QN_TRY(qn_upload(&work->upload, key->powers, circuit->powers, quern_buffer_bytes(key->powers)));
     if (!circuit->c0)
         return commit(key, work);
     key->vkey.c0 = *circuit->c0;
@@ -143,7 +139,7 @@ static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_
     if (key->rates[quern_team_describe(key->context).rank] == 0)
         return QUERN_OK;
     QN_TRY(quern_buffer_create(key->context, POWER_BLOCKS * block_bytes(key->n), &key->powers));
-    return qn_upload(&work->upload, key->powers, circuit->powers, key->powers->bytes);
+    return qn_upload(&work->upload, key->powers, circuit->powers, quern_buffer_bytes(key->powers));
 }
 
 /* `rates` is NULL for a key of one device. */
@@ -165,16 +161,16 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
                               .privates = circuit->privates,
                               .additions = circuit->additions,
                               .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
-    struct work work = {.feed.window_bytes = block_bytes(key->n),
-                        .upload = {.context = context, .largest = POWER_BLOCKS * block_bytes(key->n)}};
+    struct work work = {.upload = {.context = context, .largest = POWER_BLOCKS * block_bytes(key->n)}};
     key->rates = rates;
     const quern_team_info team = quern_team_describe(context);
     for (unsigned rank = 1; rates && rank < team.size; rank++)
         key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
-    const quern_status status = rates && team.rank != key->proving_rank
-                                    ? load_powers_alone(key, circuit, &work)
-                                    : load(key, circuit, &work);
-    qn_feed_close(&work.feed);
+    quern_status status = qn_job_create(
+        context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_vector_test}, &key->job);
+    if (status == QUERN_OK)
+        status = rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit, &work)
+                                                         : load(key, circuit, &work);
     qn_upload_close(&work.upload);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
@@ -239,6 +235,7 @@ quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_
 void quern_fflonk_key_destroy(quern_fflonk_key *key) {
     if (!key)
         return;
+    qn_job_destroy(key->job);
     for (int k = 0; k < QN_KEY_POLYNOMIALS; k++) {
         quern_buffer_destroy(key->polynomials[k]);
         for (int domain = 0; domain < QN_DOMAINS; domain++)

@@ -6,7 +6,7 @@
 
 #include "kernels/fflonk/args.h"
 #include "quern/fflonk/prover.h"
-#include "runtime/feed.h"
+#include "runtime/job.h"
 #include "workloads/bn254/vector.h"
 #include "workloads/fflonk/dialect.h"
 
@@ -18,6 +18,7 @@ enum {
 };
 
 struct quern_fflonk_key {
+    struct qn_job *job;
     quern_context *context;
     const struct qn_dialect *dialect;
     quern_fflonk_vkey vkey;
@@ -39,6 +40,11 @@ struct quern_fflonk_key {
     bool roomy;
     quern_buffer *values[QN_DOMAINS][QN_KEY_POLYNOMIALS];
 };
+
+/* What the parts of the key pass through, if they wait in host memory. */
+static inline struct qn_feed *qn_key_feed(const quern_fflonk_key *key) {
+    return qn_job_site(key->job)->feeds;
+}
 
 /* In words. */
 static inline uint64_t qn_wire_pitch(const quern_fflonk_key *key) {
@@ -75,8 +81,8 @@ quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma
 
 /* rows.c: a kernel of kernels/fflonk/rows.c, which writes `output` and reads `count` inputs. Unless
  * args.count is set, it is the output's length. */
-quern_status qn_rows_run(enum qn_kernel kernel, row_args args, enum qn_access access, quern_slice output,
-                         const quern_slice *inputs, unsigned count);
+quern_status qn_rows_run(const struct qn_kernel *kernel, row_args args, enum qn_access access,
+                         quern_slice output, const quern_slice *inputs, unsigned count);
 
 /* The first index whose limbs are at least the bound, or the length if there is none. */
 quern_status qn_find_large(quern_slice numbers, const uint64_t bound[4], uint64_t *index);

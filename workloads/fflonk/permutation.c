@@ -1,4 +1,6 @@
 /* The copy permutation, from the variables of the wires. */
+#include "modules/fflonk_permutation.h"
+#include "modules/fflonk_rows.h"
 #include "workloads/fflonk/key.h"
 
 enum { MOST_RUNS = 8192, SHORTEST_RUN = 512, RUN_ITEMS = 32 };
@@ -35,16 +37,16 @@ static quern_status run_permutation(const struct qn_run *run) {
         if (left == 0)
             break;
         QN_TRY(qn_run_fill(run, launch.buffers[3], 0, counter_bytes(&args)));
-        launch.kernel = QN_KERNEL_fflonk_permutation_count;
+        launch.kernel = &qn_kernel_fflonk_permutation_count;
         QN_TRY(qn_launch_each(run->runner, launch, args.runs));
         struct qn_launch offsets = launch;
-        offsets.kernel = QN_KERNEL_fflonk_permutation_offsets;
+        offsets.kernel = &qn_kernel_fflonk_permutation_offsets;
         offsets.items = FFLONK_ITEMS;
         QN_TRY(qn_launch_each(run->runner, offsets, 1));
-        launch.kernel = QN_KERNEL_fflonk_permutation_move;
+        launch.kernel = &qn_kernel_fflonk_permutation_move;
         QN_TRY(qn_launch_each(run->runner, launch, args.runs));
     }
-    launch.kernel = QN_KERNEL_fflonk_permutation_link;
+    launch.kernel = &qn_kernel_fflonk_permutation_link;
     launch.items = FFLONK_ITEMS;
     return qn_launch_each(run->runner, launch, args.cells);
 }
@@ -53,20 +55,19 @@ quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **c
     const permutation_args args = args_of(key);
     QN_TRY(quern_buffer_create(key->context, args.cells * sizeof(u32), cells));
     const quern_slice output = qn_whole(*cells);
-    struct qn_feed feed = {.window_bytes = key->wires->bytes};
     quern_slice wires;
-    quern_status status = qn_feed_fetch(&feed, qn_whole(key->wires), &wires);
+    quern_status status = qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires);
     if (status == QUERN_OK)
-        status = qn_operate(key->context,
-                            &(struct qn_operation){.name = "permutation",
-                                                   .test = qn_vector_test,
-                                                   .operands = {{QN_WRITE, &output, 1, 0},
-                                                                {QN_READ, &wires, 1, 0},
-                                                                {QN_SCRATCH, NULL, 0, output.bytes},
-                                                                {QN_SCRATCH, NULL, 0, counter_bytes(&args)}},
-                                                   .run = run_permutation,
-                                                   .request = key});
-    qn_feed_close(&feed);
+        status = qn_run_work(key->context,
+                             &(struct qn_work){.name = "permutation",
+                                               .test = qn_vector_test,
+                                               .operands = {{QN_WRITE, &output, 1, 0},
+                                                            {QN_READ, &wires, 1, 0},
+                                                            {QN_SCRATCH, NULL, 0, output.bytes},
+                                                            {QN_SCRATCH, NULL, 0, counter_bytes(&args)}},
+                                               .run = run_permutation,
+                                               .request = key});
+    qn_feed_close(qn_key_feed(key));
     return status;
 }
 
@@ -75,5 +76,6 @@ quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma
     row_args args = {.option = 4 * (cells.bytes / sizeof(u32)) + k};
     for (int wire = 0; wire < 3; wire++)
         args.numbers[wire] = fr_from_api(quern_fr_of(key->dialect->cosets[wire]));
-    return qn_rows_run(QN_KERNEL_fflonk_rows_label, args, QN_WRITE, sigma, (quern_slice[]){cells, points}, 2);
+    return qn_rows_run(&qn_kernel_fflonk_rows_label, args, QN_WRITE, sigma, (quern_slice[]){cells, points},
+                       2);
 }

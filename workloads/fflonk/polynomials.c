@@ -7,7 +7,7 @@
 static quern_status request(struct qn_prover *prover, unsigned which) {
     prover->requested = which;
     return which < QN_KEY_POLYNOMIALS
-               ? qn_feed_request(&prover->feed, qn_whole(prover->key->polynomials[which]))
+               ? qn_feed_request(qn_key_feed(prover->key), qn_whole(prover->key->polynomials[which]))
                : QUERN_OK;
 }
 
@@ -18,12 +18,12 @@ quern_status qn_coefficients(struct qn_prover *prover, unsigned which, unsigned 
     }
     if (prover->requested != which)
         QN_TRY(request(prover, which));
-    QN_TRY(qn_feed_take(&prover->feed, slice));
+    QN_TRY(qn_feed_take(qn_key_feed(prover->key), slice));
     return request(prover, then);
 }
 
 void qn_stop_feeding(struct qn_prover *prover) {
-    qn_feed_close(&prover->feed);
+    qn_feed_close(qn_key_feed(prover->key));
     prover->requested = QN_NO_POLYNOMIAL;
 }
 

@@ -27,7 +27,7 @@ static struct combination combination_of(const struct qn_prover *prover, unsigne
 
 static quern_status start_combining(struct qn_prover *prover) {
     QN_TRY(qn_vector_create(prover->key, QN_POWERS_PER_ROW * prover->key->n, &prover->combined));
-    return quern_buffer_fill(prover->combined, 0, 0, prover->combined->bytes, NULL);
+    return quern_buffer_fill(prover->combined, 0, 0, quern_buffer_bytes(prover->combined), NULL);
 }
 
 static quern_status add_part(const struct qn_prover *prover, unsigned count, unsigned place, quern_slice part,
@@ -209,8 +209,7 @@ static quern_status take_part(quern_context *context, void *user) {
     QN_TRY(qn_check_witness(key, request->witness));
     if (key->rates)
         QN_TRY(compare_ranks(context, request));
-    struct qn_prover prover = {
-        .key = key, .feed.window_bytes = key->n * sizeof(quern_fr), .requested = QN_NO_POLYNOMIAL};
+    struct qn_prover prover = {.key = key, .requested = QN_NO_POLYNOMIAL};
     const bool helps = key->rates && quern_team_describe(context).rank != key->proving_rank;
     qn_secrets_begin(context);
     const quern_status status = helps

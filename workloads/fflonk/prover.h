@@ -21,8 +21,7 @@ struct qn_prover {
     quern_buffer *values[QN_DOMAINS][QN_PI];
     quern_buffer *work;
     quern_buffer *combined; /* what is committed to next */
-    struct qn_feed feed;
-    unsigned requested; /* the key's polynomial that the feed has */
+    unsigned requested;     /* the key's polynomial that the feed has */
     quern_fr blinding[3];
 };
 

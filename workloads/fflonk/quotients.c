@@ -3,6 +3,7 @@
  * A quotient of m * n coefficients comes from m cosets of the rows. On each X^n is a constant c, so the
  * numerator's values there interpolate to (c - 1) times the quotient modulo X^n - c; the Chinese remainder
  * theorem joins those. No transform is longer than n. */
+#include "modules/fflonk_rows.h"
 #include "workloads/fflonk/prover.h"
 
 #include <inttypes.h>
@@ -28,7 +29,7 @@ static quern_status add_gates(struct qn_prover *prover, unsigned domain, quern_s
     for (unsigned q = 0; q < QN_SELECTORS; q++) {
         quern_slice inputs[3] = {{0}, wires[wires_of[q].first], wires[1]};
         QN_TRY(qn_values(prover, q, domain, &inputs[0]));
-        QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gate, (row_args){.option = wires_of[q].count}, QN_UPDATE,
+        QN_TRY(qn_rows_run(&qn_kernel_fflonk_rows_gate, (row_args){.option = wires_of[q].count}, QN_UPDATE,
                            sums, inputs, 1 + wires_of[q].count));
         qn_values_done(prover, q, domain);
     }
@@ -60,7 +61,7 @@ static quern_status divide_by_vanishing(const quern_fflonk_key *key, quern_slice
         for (unsigned j = 0; j < count; j++)
             args.numbers[3 * j + k] = fr_from_api(quern_fr_mul(column[j], inverse));
     }
-    return qn_rows_run(QN_KERNEL_fflonk_rows_blend, args, QN_UPDATE, quotient, NULL, 0);
+    return qn_rows_run(&qn_kernel_fflonk_rows_blend, args, QN_UPDATE, quotient, NULL, 0);
 }
 
 /* Makes PI, and leaves its values on the rows. */
@@ -103,7 +104,7 @@ static quern_status multiply_by_factor(const struct qn_prover *prover, quern_sli
     const quern_fr weight = quern_fr_mul(prover->protocol.beta, quern_fr_of(coset));
     const row_args args = {.numbers = {fr_from_api(weight), fr_from_api(prover->protocol.gamma)},
                            .option = k > 0};
-    return qn_rows_run(QN_KERNEL_fflonk_rows_factor, args, k > 0 ? QN_UPDATE : QN_WRITE, products,
+    return qn_rows_run(&qn_kernel_fflonk_rows_factor, args, k > 0 ? QN_UPDATE : QN_WRITE, products,
                        (quern_slice[]){wire, labels}, 2);
 }
 
@@ -174,7 +175,7 @@ quern_status qn_make_t1_and_t2(struct qn_prover *prover) {
         quern_slice inputs[2] = {qn_whole(prover->work)};
         QN_TRY(make_fractions(prover, 1 + k, numerators, inputs[0]));
         QN_TRY(qn_values(prover, QUERN_FFLONK_Z, 1 + k, &inputs[1]));
-        QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_step, (row_args){0}, QN_UPDATE, numerators, inputs, 2));
+        QN_TRY(qn_rows_run(&qn_kernel_fflonk_rows_step, (row_args){0}, QN_UPDATE, numerators, inputs, 2));
         qn_vector_drop(&prover->values[1 + k][QUERN_FFLONK_Z]);
     }
     qn_vector_drop(&prover->work);

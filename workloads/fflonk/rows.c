@@ -1,9 +1,10 @@
 /* Runs the kernels that work row by row. They need no known-answer test of their own, as each proof is
  * verified. */
+#include "modules/fflonk_rows.h"
 #include "workloads/fflonk/key.h"
 
-quern_status qn_rows_run(enum qn_kernel kernel, row_args args, enum qn_access access, quern_slice output,
-                         const quern_slice *inputs, unsigned count) {
+quern_status qn_rows_run(const struct qn_kernel *kernel, row_args args, enum qn_access access,
+                         quern_slice output, const quern_slice *inputs, unsigned count) {
     if (args.count == 0)
         args.count = output.bytes / sizeof(quern_fr);
     struct qn_each each = {"fflonk prover's step",   qn_vector_test, kernel, args.count, &args, sizeof args,
@@ -18,7 +19,7 @@ static quern_status any_large(quern_buffer *counter, quern_slice numbers, const 
     const row_args args = {.numbers = {u256_of_limbs(bound)}, .count = numbers.bytes / sizeof(quern_fr)};
     uint32_t count = 0;
     QN_TRY(quern_buffer_fill(counter, 0, 0, sizeof count, NULL));
-    QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_count_large, args, QN_UPDATE, qn_whole(counter), &numbers, 1));
+    QN_TRY(qn_rows_run(&qn_kernel_fflonk_rows_count_large, args, QN_UPDATE, qn_whole(counter), &numbers, 1));
     QN_TRY(quern_buffer_read(counter, 0, &count, sizeof count, NULL));
     *any = count != 0;
     return QUERN_OK;
@@ -41,7 +42,7 @@ static quern_status bisect(quern_buffer *counter, quern_slice numbers, const uin
 
 quern_status qn_find_large(quern_slice numbers, const uint64_t bound[4], uint64_t *index) {
     quern_buffer *counter;
-    QN_TRY(quern_buffer_create(numbers.buffer->context, sizeof(uint32_t), &counter));
+    QN_TRY(quern_buffer_create(qn_buffer_context(numbers.buffer), sizeof(uint32_t), &counter));
     const quern_status status = bisect(counter, numbers, bound, index);
     quern_buffer_destroy(counter);
     return status;

@@ -1,4 +1,5 @@
 /* From a witness on the host to the wires' polynomials. */
+#include "modules/fflonk_rows.h"
 #include "workloads/fflonk/prover.h"
 
 #include <inttypes.h>
@@ -33,12 +34,11 @@ static quern_status upload(struct qn_prover *prover, const quern_fflonk_witness 
 
 static quern_status add(struct qn_prover *prover, quern_slice variables) {
     const quern_fflonk_key *key = prover->key;
-    struct qn_feed feed = {.window_bytes = key->addition_list->bytes};
     quern_slice list;
-    quern_status status = qn_feed_fetch(&feed, qn_whole(key->addition_list), &list);
+    quern_status status = qn_feed_fetch(qn_key_feed(key), qn_whole(key->addition_list), &list);
     if (status == QUERN_OK)
         status = qn_additions_run(key, variables, list);
-    qn_feed_close(&feed);
+    qn_feed_close(qn_key_feed(key));
     return status;
 }
 
@@ -50,12 +50,13 @@ static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice 
     wires.offset += k * qn_wire_pitch(key) * sizeof(uint32_t);
     wires.bytes = key->rows * sizeof(uint32_t);
     QN_TRY(qn_vector_create(key, key->n, values));
-    QN_TRY(qn_rows_run(QN_KERNEL_fflonk_rows_gather, (row_args){.option = key->rows}, QN_WRITE,
+    QN_TRY(qn_rows_run(&qn_kernel_fflonk_rows_gather, (row_args){.option = key->rows}, QN_WRITE,
                        qn_whole(*values), (quern_slice[]){variables, wires}, 2));
     if (key->dialect->blinded) {
         const uint64_t bytes = key->dialect->spare_rows * sizeof(quern_fr);
         QN_TRY(qn_draw_blinding(prover));
-        QN_TRY(quern_buffer_write(*values, (*values)->bytes - bytes, prover->blinding, bytes, NULL));
+        QN_TRY(
+            quern_buffer_write(*values, quern_buffer_bytes(*values) - bytes, prover->blinding, bytes, NULL));
     }
     QN_TRY(qn_vector_create(key, key->n, polynomial));
     return qn_to_coefficients(key, QN_ROWS, qn_whole(*polynomial), qn_whole(*values));
@@ -72,7 +73,7 @@ quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness 
     QN_TRY(upload(prover, witness, variables));
     QN_TRY(add(prover, variables));
     quern_slice wires;
-    QN_TRY(qn_feed_fetch(&prover->feed, qn_whole(key->wires), &wires));
+    QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires));
     for (unsigned k = 0; k < 3; k++)
         QN_TRY(make_wire(prover, k, variables, wires));
     qn_vector_drop(&prover->work);

@@ -2,7 +2,8 @@
 #include "quern/probe.h"
 
 #include "kernels/probe/args.h"
-#include "runtime/operation.h"
+#include "modules/probe_integer.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 #include "workloads/probe/known.h"
 
@@ -33,7 +34,7 @@ static quern_status start(const struct qn_run *run, struct qn_launch launch, uin
 }
 
 static quern_status run_butterfly(const struct qn_run *run) {
-    const struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_butterfly, .items = items_of(run)};
+    const struct qn_launch launch = {.kernel = &qn_kernel_probe_integer_butterfly, .items = items_of(run)};
     const uint64_t lanes = qn_max(run->runner->facts.vector_bytes / 4, 1);
     return start(run, launch, lanes * PROBE_VECTORS_PER_ITEM * launch.items);
 }
@@ -42,10 +43,10 @@ static quern_status run_histogram(const struct qn_run *run) {
     const struct qn_device_facts *facts = &run->runner->facts;
     const uint32_t bins = ((const probe_args *)run->request)->bins, bytes = 4 * bins;
     /* The items of a CPU's group take turns, and many would read the keys with a wide stride. */
-    struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_histogram_global,
+    struct qn_launch launch = {.kernel = &qn_kernel_probe_integer_histogram_global,
                                .items = facts->vector_bytes ? 1 : items_of(run)};
     if (bins <= PROBE_MAX_SHARED_BINS && bytes <= facts->shared_bytes) {
-        launch.kernel = QN_KERNEL_probe_integer_histogram_shared;
+        launch.kernel = &qn_kernel_probe_integer_histogram_shared;
         launch.shared_bytes = bytes;
     }
     QN_TRY(qn_run_fill(run, run->operands[0].slab, 0, bytes));
@@ -53,7 +54,7 @@ static quern_status run_histogram(const struct qn_run *run) {
 }
 
 static quern_status run_product(const struct qn_run *run) {
-    const struct qn_launch launch = {.kernel = QN_KERNEL_probe_integer_product, .items = items_of(run)};
+    const struct qn_launch launch = {.kernel = &qn_kernel_probe_integer_product, .items = items_of(run)};
     return start(run, launch, launch.items);
 }
 
@@ -62,13 +63,13 @@ static quern_status operate(const struct job *job) {
                "the %s takes fewer than 2^32 elements, not %" PRIu64, job->name, (uint64_t)job->args.count);
     QN_REQUIRE(job->args.rounds <= QUERN_PROBE_MAX_ROUNDS, "the %s takes at most %d rounds, not %u",
                job->name, QUERN_PROBE_MAX_ROUNDS, job->args.rounds);
-    struct qn_operation operation = {
+    struct qn_work operation = {
         .name = job->name, .test = qn_probe_known_answers, .run = job->run, .request = &job->args};
     for (int k = 0; k < MOST_BUFFERS && job->access[k] != QN_UNUSED; k++)
         operation.operands[k] = (struct qn_operand){job->access[k], &job->slices[k], 1, 0};
     quern_context *context;
     QN_TRY(qn_context_of(job->slices, &context));
-    return qn_operate(context, &operation);
+    return qn_run_work(context, &operation);
 }
 
 quern_status quern_probe_butterfly(quern_buffer *a, quern_buffer *b, quern_buffer *twiddles, uint64_t count,

@@ -24,7 +24,7 @@ static bool in_users_order(const quern_sim *sim) {
     return true;
 }
 
-quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, const struct sim_layout *layout,
+quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_hold *job, const struct sim_layout *layout,
                              struct sim_transfer_args args, quern_slice slice) {
     const uint64_t rows = qn_divide_up(args.first % SIM_ITEMS + args.count, SIM_ITEMS);
     return qn_sim_launch(sim, job, slice.buffer,
@@ -39,7 +39,7 @@ quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, con
 }
 
 /* Between the state and the scratch, in the user's order. */
-static quern_status transfer(const quern_sim *sim, const struct qn_job *job, struct sim_transfer_args args) {
+static quern_status transfer(const quern_sim *sim, const struct qn_hold *job, struct sim_transfer_args args) {
     struct sim_layout layout = {{0}};
     for (unsigned q = 0; q < sim->qubits; q++)
         layout.bit[q] = qn_bit(qn_sim_position(sim, q));
@@ -55,7 +55,7 @@ static void widen(double *values, size_t count) {
     }
 }
 
-quern_status qn_read_range(quern_sim *sim, const struct qn_job *job, const void *request, double *values) {
+quern_status qn_read_range(quern_sim *sim, const struct qn_hold *job, const void *request, double *values) {
     const struct qn_range *range = request;
     const uint64_t amplitude_bytes = 2 * (uint64_t)sim->real_bytes;
     const bool direct = in_users_order(sim);
@@ -82,7 +82,7 @@ quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_
                           (double *)amplitudes, 2 * count);
 }
 
-static quern_status read_probabilities(quern_sim *sim, const struct qn_job *job, const void *request,
+static quern_status read_probabilities(quern_sim *sim, const struct qn_hold *job, const void *request,
                                        double *values) {
     const struct qn_range *range = request;
     double *parts = malloc(2 * sizeof *parts * qn_min(range->count, PROBABILITY_BATCH));
@@ -111,7 +111,7 @@ struct picks {
 };
 
 /* The caller's array is the host's side of the kernel's cells. */
-static quern_status read_picks(quern_sim *sim, const struct qn_job *job, const void *request,
+static quern_status read_picks(quern_sim *sim, const struct qn_hold *job, const void *request,
                                double *values) {
     const struct picks *picks = request;
     const size_t cell_bytes = sizeof(quern_complex), batch = sim->scratch->bytes / cell_bytes;
@@ -152,7 +152,7 @@ quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_
     return QN_COLLECTIVE(sim, pick(sim, indices, count, amplitudes));
 }
 
-static quern_status write_batches(quern_sim *sim, const struct qn_job *job, struct qn_range range,
+static quern_status write_batches(quern_sim *sim, const struct qn_hold *job, struct qn_range range,
                                   const qn_complex *amplitudes, void *staging) {
     const uint64_t amplitude_bytes = 2 * (uint64_t)sim->real_bytes;
     const size_t batch = sim->scratch->bytes / amplitude_bytes;
@@ -169,13 +169,13 @@ quern_status qn_sim_write_range(quern_sim *sim, struct qn_range range, const que
     void *staging = malloc(qn_min(sim->scratch->bytes, range.count * sizeof *amplitudes));
     if (!staging)
         return qn_fail_host_memory();
-    struct qn_job job;
+    struct qn_hold job;
     quern_status status = qn_sim_begin(sim, NULL, &job);
     if (status == QUERN_OK) {
         qn_sim_note_host(sim, &job);
         status =
             qn_sim_lose_unless(sim, write_batches(sim, &job, range, (const qn_complex *)amplitudes, staging));
-        qn_job_end(&job);
+        qn_hold_end(&job);
     }
     free(staging);
     return status;

@@ -135,7 +135,7 @@ static struct sim_expect_args args_for(const quern_sim *sim, struct shape shape,
 
 /* P|i> = i^y (-1)^(i.z) |i ^ x> for a string with y Ys. Indices i and i ^ x give conjugate products, so the
  * value is a sum of their real parts if y is even, and of their imaginary parts if it is odd. */
-static quern_status read_batch(const quern_sim *sim, const struct qn_job *job, struct shape shape,
+static quern_status read_batch(const quern_sim *sim, const struct qn_hold *job, struct shape shape,
                                const struct batch *batch, double *values) {
     const struct sim_expect_args args = args_for(sim, shape, batch);
     struct sim_expect_table table = {0};
@@ -168,7 +168,7 @@ static quern_pauli stored_string(const quern_sim *sim, quern_pauli string) {
 }
 
 /* Strings with odd and even numbers of Ys fill a batch each. */
-static quern_status read_expectations(quern_sim *sim, const struct qn_job *job, const void *request,
+static quern_status read_expectations(quern_sim *sim, const struct qn_hold *job, const void *request,
                                       double *values) {
     const struct qn_strings *strings = request;
     const struct shape shape = shape_for(sim, &job->runner->facts);

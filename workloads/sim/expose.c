@@ -21,7 +21,7 @@ static uint64_t plan_round(const quern_sim *sim, unsigned most, struct qn_layout
                    : 0;
 }
 
-static quern_status permute(const quern_sim *sim, const struct qn_job *job, uint64_t covered,
+static quern_status permute(const quern_sim *sim, const struct qn_hold *job, uint64_t covered,
                             const struct qn_layout *after) {
     struct sim_layout gather = {{0}}, scatter = {{0}};
     for (unsigned wire = 0; wire < sim->stored; wire++) {
@@ -39,7 +39,7 @@ static quern_status permute(const quern_sim *sim, const struct qn_job *job, uint
     return QUERN_OK;
 }
 
-static quern_status put_in_order(quern_sim *sim, const struct qn_job *job) {
+static quern_status put_in_order(quern_sim *sim, const struct qn_hold *job) {
     const unsigned most = (unsigned)qn_min(qn_log2(sim->scratch->bytes / sim->real_bytes / 2), sim->stored);
     struct qn_layout after;
     for (uint64_t covered; (covered = plan_round(sim, most, &after));) {
@@ -55,10 +55,10 @@ quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes) {
                sim->context->facts.info.id);
     QN_TRY(quern_buffer_pointer(sim->state, amplitudes));
     QN_TRY(qn_sim_settle(sim));
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(sim, NULL, &job));
     const quern_status status = put_in_order(sim, &job);
-    qn_job_end(&job);
+    qn_hold_end(&job);
     QN_TRY(status);
     sim->exposed = true;
     if (sim->twin) {

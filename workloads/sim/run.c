@@ -7,17 +7,17 @@
  * is told is true and a cancellation is prompt. */
 enum { WATCHED_QUBITS = 24 };
 
-static quern_status run_pass(quern_sim *sim, const struct qn_job *job, struct qn_scheduler *scheduler) {
+static quern_status run_pass(quern_sim *sim, const struct qn_hold *job, struct qn_scheduler *scheduler) {
     if (!qn_schedule_pass(scheduler))
         return qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern");
     if (sim->context->options.progress && sim->stored >= WATCHED_QUBITS)
         QN_TRY(quern_context_wait(job->runner));
     sim->stats.passes++;
     return qn_launch_pass(job->runner, scheduler, sim->program.table, sim->program.bytes,
-                          qn_job_span(sim->state), 0);
+                          qn_buffer_span(sim->state), 0);
 }
 
-static quern_status run_queue(quern_sim *sim, const struct qn_job *job, struct qn_sweeper *sweeper) {
+static quern_status run_queue(quern_sim *sim, const struct qn_hold *job, struct qn_sweeper *sweeper) {
     struct qn_queue *queue = &sim->fuser.queue;
     struct qn_scheduler scheduler = {.queue = queue,
                                      .layout = &sim->layout,
@@ -31,7 +31,7 @@ static quern_status run_queue(quern_sim *sim, const struct qn_job *job, struct q
         if (chunk_wires) {
             qn_report_fallback(sim->context, QN_STREAMED,
                                "%s, so the state is in host memory and streams through the device",
-                               qn_job_shortfall(job).text);
+                               qn_hold_shortfall(job).text);
             sim->reported = true;
             scheduler.tile = 0;
             QN_TRY(qn_sim_lose_unless(sim, qn_sweep(sweeper, chunk_wires)));
@@ -53,12 +53,12 @@ quern_status qn_sim_run(quern_sim *sim) {
     qn_fuser_drain(&sim->fuser, UINT64_MAX); /* the latest gate reserved the room */
     if (qn_queue_length(&sim->fuser.queue) == 0)
         return QUERN_OK;
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(sim, NULL, &job));
     struct qn_sweeper *sweeper = job.runner == job.context ? NULL : qn_sweeper_create(sim, job.runner);
     const quern_status status = run_queue(sim, &job, sweeper);
     qn_sweeper_destroy(sweeper);
-    qn_job_end(&job);
+    qn_hold_end(&job);
     return status;
 }
 
@@ -83,9 +83,9 @@ quern_status quern_sim_flush(quern_sim *sim) {
         return QN_COLLECTIVE(sim, qn_split_flush(sim));
     QN_TRY(qn_sim_settle(sim));
     if (sim->blank) {
-        struct qn_job job;
+        struct qn_hold job;
         QN_TRY(qn_sim_begin(sim, NULL, &job));
-        qn_job_end(&job);
+        qn_hold_end(&job);
     }
     return qn_sim_lose_unless(sim, quern_context_wait(sim->home));
 }

@@ -94,7 +94,7 @@ static quern_status search_blocks(const struct sampler *sampler, size_t count) {
     for (unsigned k = 0; k < sampler->block_bits; k++)
         carry[k] = qn_sim_stored_bits(sim, qn_low_bits(k + 1));
     QN_TRY(quern_buffer_write(sim->scratch, 0, sampler->shots, count * sizeof *sampler->shots, NULL));
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(sim, NULL, &job));
     const quern_status status =
         qn_sim_launch(sim, &job, sim->scratch,
@@ -105,7 +105,7 @@ static quern_status search_blocks(const struct sampler *sampler, size_t count) {
                                          .args_bytes = sizeof args,
                                          .table = carry,
                                          .table_bytes = sizeof carry});
-    qn_job_end(&job);
+    qn_hold_end(&job);
     QN_TRY(status);
     return quern_buffer_read(sim->scratch, 0, sampler->shots, count * sizeof *sampler->shots, NULL);
 }

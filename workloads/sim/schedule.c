@@ -2,6 +2,8 @@
  * lowest positions, so that no tile is spent on wires only because they are low. */
 #include "workloads/sim/schedule.h"
 
+#include "modules/sim_f32.h"
+#include "modules/sim_f64.h"
 #include "support/bits.h"
 #include "workloads/sim/choose.h"
 #include "workloads/sim/stage.h"
@@ -38,7 +40,7 @@ quern_status qn_launch_pass(quern_context *runner, const struct qn_scheduler *sc
     const struct sim_pass_args args = {chunk << (scheduler->local_bits - SIM_SLOT_BITS)};
     return qn_launch(
         runner, &(struct qn_launch){
-                    .kernel = shape->real_bytes == 8 ? QN_KERNEL_sim_f64_pass : QN_KERNEL_sim_f32_pass,
+                    .kernel = shape->real_bytes == 8 ? &qn_kernel_sim_f64_pass : &qn_kernel_sim_f32_pass,
                     .groups = (uint32_t)qn_bit(scheduler->local_bits - shape->tile_bits - shape->lane_bits),
                     .items = 1U << (shape->tile_bits - SIM_SLOT_BITS),
                     .shared_bytes = 2 * shape->real_bytes << (shape->tile_bits + shape->lane_bits),

@@ -251,7 +251,7 @@ quern_status qn_sim_mask_of(const quern_sim *sim, const unsigned *qubits, unsign
     return QUERN_OK;
 }
 
-static quern_status prepare(quern_sim *sim, const struct qn_job *job) {
+static quern_status prepare(quern_sim *sim, const struct qn_hold *job) {
     QN_TRY(qn_sim_trust(job->runner, sim->real_bytes));
     if (!sim->blank)
         return QUERN_OK;
@@ -263,29 +263,29 @@ static quern_status prepare(quern_sim *sim, const struct qn_job *job) {
     return QUERN_OK;
 }
 
-quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_job *job) {
+quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_hold *job) {
     QN_TRY(qn_sim_trust(sim->home, sim->real_bytes));
     memcpy((void *)sim->job_buffers, (quern_buffer *[]){sim->state, sim->scratch, extra},
            sizeof sim->job_buffers);
-    QN_TRY(qn_job_begin(sim->home, sim->job_buffers, extra && extra != sim->scratch ? 3 : 2, job));
+    QN_TRY(qn_hold_begin(sim->home, sim->job_buffers, extra && extra != sim->scratch ? 3 : 2, job));
     const quern_status status = prepare(sim, job);
     if (status != QUERN_OK)
-        qn_job_end(job);
+        qn_hold_end(job);
     return status;
 }
 
-void qn_sim_note_host(quern_sim *sim, const struct qn_job *job) {
+void qn_sim_note_host(quern_sim *sim, const struct qn_hold *job) {
     if (job->runner != job->context && !sim->reported)
         qn_report_fallback(sim->context, QN_ON_CPU, "%s, so the simulator runs on the CPU",
-                           qn_job_shortfall(job).text);
+                           qn_hold_shortfall(job).text);
     sim->reported = job->runner != job->context;
 }
 
-quern_status qn_sim_launch(const quern_sim *sim, const struct qn_job *job, const quern_buffer *second,
+quern_status qn_sim_launch(const quern_sim *sim, const struct qn_hold *job, const quern_buffer *second,
                            struct qn_launch launch) {
-    launch.buffers[0] = qn_job_span(sim->state);
-    launch.buffers[1].memory = qn_job_span(second).memory;
-    launch.buffers[1].offset += qn_job_span(second).offset;
+    launch.buffers[0] = qn_buffer_span(sim->state);
+    launch.buffers[1].memory = qn_buffer_span(second).memory;
+    launch.buffers[1].offset += qn_buffer_span(second).offset;
     return qn_launch(job->runner, &launch);
 }
 

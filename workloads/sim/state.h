@@ -6,6 +6,8 @@
 #define QN_SIM_STATE_H
 
 #include "kernels/sim/args.h"
+#include "modules/sim_f32.h"
+#include "modules/sim_f64.h"
 #include "runtime/memory.h"
 #include "support/bits.h"
 #include "support/random.h"
@@ -42,7 +44,7 @@ struct quern_sim {
 
 /* The kernel of the simulator's precision. */
 #define QN_SIM_KERNEL(sim, name)                                                                             \
-    ((sim)->real_bytes == 8 ? QN_KERNEL_sim_f64_##name : QN_KERNEL_sim_f32_##name)
+    ((sim)->real_bytes == 8 ? &qn_kernel_sim_f64_##name : &qn_kernel_sim_f32_##name)
 
 static inline unsigned qn_sim_position(const quern_sim *sim, unsigned qubit) {
     return sim->layout.position[sim->wire[qubit]];
@@ -79,16 +81,16 @@ quern_status qn_sim_usable(const quern_sim *sim);
 quern_status qn_sim_mask_of(const quern_sim *sim, const unsigned *qubits, unsigned count, uint64_t *mask);
 
 /* Starts a job on the state, the scratch and `extra`, which may be NULL. */
-quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_job *job);
+quern_status qn_sim_begin(quern_sim *sim, quern_buffer *extra, struct qn_hold *job);
 
 /* Reports that a job is running on the CPU, if it is and that is news. */
-void qn_sim_note_host(quern_sim *sim, const struct qn_job *job);
+void qn_sim_note_host(quern_sim *sim, const struct qn_hold *job);
 
 /* Marks the state lost if work that changes it gave this status. */
 quern_status qn_sim_lose_unless(quern_sim *sim, quern_status status);
 
 /* Launches a kernel on the state and one more buffer, from the offset in launch.buffers[1]. */
-quern_status qn_sim_launch(const quern_sim *sim, const struct qn_job *job, const quern_buffer *second,
+quern_status qn_sim_launch(const quern_sim *sim, const struct qn_hold *job, const quern_buffer *second,
                            struct qn_launch launch);
 
 /* Visits the indices that are `fixed` outside the bits `free`. The groups take the bits `grouped` that items
@@ -120,7 +122,8 @@ void qn_sort_targets(qn_complex *to, const qn_complex *from, const uint8_t *keys
 /* verify.c */
 
 /* Gives `count` doubles from a settled simulator. */
-typedef quern_status qn_reader(quern_sim *sim, const struct qn_job *job, const void *request, double *values);
+typedef quern_status qn_reader(quern_sim *sim, const struct qn_hold *job, const void *request,
+                               double *values);
 
 /* Runs a reader on one settled simulator. */
 quern_status qn_sim_read_with(quern_sim *sim, qn_reader *reader, const void *request, double *values);
@@ -154,11 +157,11 @@ qn_reader qn_read_range; /* of a qn_range: two doubles for each amplitude */
 quern_status qn_sim_write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes);
 
 /* Between a slice and a range of the state, whose amplitudes `layout` numbers. */
-quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_job *job, const struct sim_layout *layout,
+quern_status qn_sim_transfer(const quern_sim *sim, const struct qn_hold *job, const struct sim_layout *layout,
                              struct sim_transfer_args args, quern_slice slice);
 
 /* Launches a kernel that leaves `count` sums in the scratch, and gives them in memory to be freed. */
-quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
+quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_hold *job, struct qn_launch launch,
                                  size_t count, void **sums);
 
 struct qn_numbered_string {

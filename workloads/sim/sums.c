@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_job *job, struct qn_launch launch,
+quern_status qn_sim_partial_sums(const quern_sim *sim, const struct qn_hold *job, struct qn_launch launch,
                                  size_t count, void **sums) {
     QN_TRY(qn_sim_launch(sim, job, sim->scratch, launch));
     *sums = malloc(count * sim->real_bytes);
@@ -18,7 +18,7 @@ static unsigned log_scratch_reals(const quern_sim *sim) {
 
 /* The marginal over the first `count` qubits, of the amplitudes in which the others are the bits of `slice`.
  */
-static quern_status read_slice(const quern_sim *sim, const struct qn_job *job,
+static quern_status read_slice(const quern_sim *sim, const struct qn_hold *job,
                                const struct qn_marginal *marginal, unsigned count, uint64_t slice,
                                double *values) {
     uint64_t outcome_bit[QUERN_SIM_MAX_QUBITS] = {0}, kept = 0, fixed = 0,
@@ -64,7 +64,8 @@ static quern_status read_slice(const quern_sim *sim, const struct qn_job *job,
     return status;
 }
 
-quern_status qn_read_marginal(quern_sim *sim, const struct qn_job *job, const void *request, double *values) {
+quern_status qn_read_marginal(quern_sim *sim, const struct qn_hold *job, const void *request,
+                              double *values) {
     const struct qn_marginal *marginal = request;
     const unsigned count = (unsigned)qn_min(marginal->count, log_scratch_reals(sim));
     for (uint64_t slice = 0; slice < qn_bit(marginal->count - count); slice++)

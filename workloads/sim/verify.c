@@ -16,11 +16,11 @@ double qn_sim_tolerance(const quern_sim *sim) {
 }
 
 quern_status qn_sim_read_with(quern_sim *sim, qn_reader *reader, const void *request, double *values) {
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(sim, NULL, &job));
     qn_sim_note_host(sim, &job);
     const quern_status status = reader(sim, &job, request, values);
-    qn_job_end(&job);
+    qn_hold_end(&job);
     return status;
 }
 

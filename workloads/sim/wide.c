@@ -46,13 +46,13 @@ static quern_status launch(quern_sim *sim, quern_buffer *entries, uint64_t wires
     const uint64_t free = qn_low_bits(sim->stored) & ~qn_map_bits(condition.mask, position);
     const struct sim_diagonal_args diagonal_args = {qn_sim_walk(fixed, free, targets, SIM_MAX_BITS), targets};
     struct sim_dense_args dense_args = {.fixed = fixed};
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(sim, entries, &job));
     qn_sim_note_host(sim, &job);
     const quern_status status = qn_sim_launch(sim, &job, entries,
                                               diagonal ? diagonal_launch(sim, &diagonal_args)
                                                        : dense_launch(sim, targets, free, &dense_args));
-    qn_job_end(&job);
+    qn_hold_end(&job);
     sim->stats.passes++;
     return qn_sim_lose_unless(sim, status);
 }

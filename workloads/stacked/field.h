@@ -3,8 +3,8 @@
 #ifndef QN_STACKED_FIELD_H
 #define QN_STACKED_FIELD_H
 
-#include "backends/cpu/scalar.h"
 #include "quern/stacked.h"
+#include "runtime/scalar.h"
 
 #include "kernels/field/babybear4.h"
 

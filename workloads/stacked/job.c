@@ -10,7 +10,7 @@ static quern_status measure(const quern_stacked_job *job, struct qn_layout *layo
     QN_TRY(qn_layout_of(job, layout, widths));
     QN_TRY(qn_plan_proof(layout, &plans[0]));
     QN_TRY(qn_plan_claims(layout, &plans[1]));
-    layout->sizes.need = qn_max(qn_parts_of(&plans[0]).window, qn_parts_of(&plans[1]).window);
+    layout->sizes.need = qn_max(qn_worker_need(&plans[0]), qn_worker_need(&plans[1]));
     return QUERN_OK;
 }
 

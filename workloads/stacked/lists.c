@@ -2,12 +2,13 @@
 #include "workloads/stacked/lists.h"
 
 #include "kernels/stacked/args.h"
+#include "modules/stacked_lists.h"
 #include "runtime/context.h"
 #include "support/bits.h"
 
 /* One group on the CPU is a plain call, which cannot fail. */
-static void run(const quern_context *host, enum qn_kernel kernel, size_t count, bb4 factor, bb4 *output,
-                const bb4 *first, const bb4 *second) {
+static void run(const quern_context *host, const struct qn_kernel *kernel, size_t count, bb4 factor,
+                bb4 *output, const bb4 *first, const bb4 *second) {
     const stacked_list_args args = {count, {factor.c[0], factor.c[1], factor.c[2], factor.c[3]}};
     const struct qn_launch launch = {.kernel = kernel,
                                      .groups = 1,
@@ -16,11 +17,11 @@ static void run(const quern_context *host, enum qn_kernel kernel, size_t count, 
                                      .args = &args,
                                      .args_bytes = sizeof args};
     if (count)
-        qn_backend_cpu.launch(host->device, host->stream->handle, &launch);
+        qn_launch((quern_context *)host, &launch);
 }
 
 void qn_list_scale(const quern_context *host, bb4 *to, const bb4 *from, size_t count, bb4 factor) {
-    run(host, QN_KERNEL_stacked_lists_scale, count, factor, to, from, NULL);
+    run(host, &qn_kernel_stacked_lists_scale, count, factor, to, from, NULL);
 }
 
 void qn_list_powers(const quern_context *host, bb4 *powers, size_t count, bb4 x) {
@@ -44,12 +45,12 @@ const bb4 *qn_pyramid_of(const quern_context *host, bb4 *pyramid, unsigned varia
 }
 
 void qn_terms_round(const quern_context *host, struct qn_terms terms, bb4 sums[2]) {
-    run(host, QN_KERNEL_stacked_lists_round, terms.count, BB4_ZERO, sums, terms.values, terms.weights);
+    run(host, &qn_kernel_stacked_lists_round, terms.count, BB4_ZERO, sums, terms.values, terms.weights);
 }
 
 void qn_terms_fold(const quern_context *host, struct qn_terms *terms, bb4 challenge) {
-    run(host, QN_KERNEL_stacked_lists_fold, terms->count, challenge, terms->values, NULL, NULL);
-    run(host, QN_KERNEL_stacked_lists_fold, terms->count, challenge, terms->weights, NULL, NULL);
+    run(host, &qn_kernel_stacked_lists_fold, terms->count, challenge, terms->values, NULL, NULL);
+    run(host, &qn_kernel_stacked_lists_fold, terms->count, challenge, terms->weights, NULL, NULL);
     terms->count = (terms->count + 1) / 2;
 }
 

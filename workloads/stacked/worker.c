@@ -1,212 +1,243 @@
-/* Gives a worker its memory, and decides where it runs. */
+/* With every trace in reach, a stage is one upload, two launches and one download. A trace that is out of
+ * reach is fetched a few columns at a time. */
 #include "workloads/stacked/worker.h"
 
-#include "runtime/operation.h"
+#include "modules/stacked_lists.h"
+#include "modules/stacked_products.h"
+#include "runtime/inputs.h"
 #include "support/bits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { WINDOW_BYTES = 32 << 20, COPY_BYTES = 4 << 20 };
-
-struct qn_parts qn_parts_of(const struct qn_plan *plan) {
-    struct qn_parts parts = {.results = qn_buffer_need(plan->note_bytes)};
-    parts.scratch = parts.results + qn_buffer_need(plan->result_count * STACKED_RESULT_WORDS * sizeof(u32));
-    parts.window = parts.scratch + qn_buffer_need(plan->scratch_words * sizeof(u32));
-    return parts;
+/* The job's scratch memory has the notes, then the results of all stages, then the classes. These are
+ * offsets. */
+static uint64_t results_at(const struct qn_plan *plan) {
+    return qn_buffer_need(plan->note_bytes);
 }
 
-static quern_status allocate_host(struct qn_worker *worker) {
-    const struct qn_plan *plan = worker->plan;
-    size_t results = 1;
-    for (unsigned s = 0; s < plan->count; s++)
-        results = qn_max(results, plan->stages[s].result_count);
-    worker->slices = calloc(worker->layout->count + 1, sizeof *worker->slices);
-    worker->buffers = (quern_buffer **)malloc((worker->layout->count + 1) * sizeof *worker->buffers);
-    worker->tables = calloc(1, plan->note_bytes);
-    worker->counters = malloc(4 * results * sizeof *worker->counters);
-    worker->results = malloc(results * sizeof *worker->results);
-    return worker->slices && worker->buffers && worker->tables && worker->counters && worker->results
-               ? QUERN_OK
-               : qn_fail_host_memory();
+static uint64_t classes_at(const struct qn_plan *plan) {
+    return results_at(plan) + qn_buffer_need(plan->result_count * STACKED_RESULT_WORDS * sizeof(u32));
 }
 
-static quern_status take_slices(struct qn_worker *worker) {
+uint64_t qn_worker_need(const struct qn_plan *plan) {
+    return classes_at(plan) + qn_buffer_need(plan->scratch_words * sizeof(u32));
+}
+
+/* Where task `index` lies in the notes. */
+static uint64_t note_of(const struct qn_stage *stage, size_t index) {
+    return stage->table_count * sizeof(bb4) + index * sizeof(stacked_task);
+}
+
+/* A stage, and then one site's run of it. */
+struct step {
+    const struct qn_worker *worker;
+    const struct qn_stage *stage;
+    struct qn_site *site;
+    struct qn_run run;
+};
+
+static quern_status begin(struct step *step, struct qn_site *site, const void *request) {
+    *step = *(const struct step *)request;
+    step->site = site;
+    return qn_site_begin(site, &step->run);
+}
+
+static struct qn_span scratch_at(const struct step *step, uint64_t offset) {
+    return qn_span_after(step->run.operands[0].slab, offset);
+}
+
+static size_t input_of(const struct step *step, const struct qn_task *task) {
+    return (size_t)(task->trace - step->worker->layout->traces);
+}
+
+/* No memory, if the task's trace is out of reach. */
+static struct qn_span source_of(const struct step *step, const struct qn_task *task) {
+    return task->trace ? qn_site_input(step->site, input_of(step, task))
+                       : scratch_at(step, classes_at(step->worker->plan));
+}
+
+/* Neighbouring tasks that share a launch. */
+struct batch {
+    size_t first, end;
+    struct qn_span source;
+    uint32_t groups;
+};
+
+/* As many tasks as can join the first, which is in reach. Unless it is NULL, `notes` gets them as the kernel
+ * reads them. */
+static struct batch batch_from(const struct step *step, size_t first, char *notes) {
+    const struct qn_stage *stage = step->stage;
+    struct batch batch = {first, first, source_of(step, &stage->tasks[first]), 0};
+    for (; batch.end < stage->task_count; batch.end++) {
+        const struct qn_task *task = &stage->tasks[batch.end];
+        i64 distance;
+        if (task->combines != stage->tasks[first].combines ||
+            !qn_distance(step->run.runner, batch.source, source_of(step, task), &distance))
+            break;
+        stacked_task placed = task->device;
+        placed.first_group = batch.groups;
+        placed.source += distance / (i64)sizeof(u32);
+        if (notes)
+            memcpy(notes + note_of(stage, batch.end), &placed, sizeof placed);
+        batch.groups += qn_task_groups(task);
+    }
+    return batch;
+}
+
+static quern_status launch(const struct step *step, bool combines, struct batch batch) {
+    const struct qn_plan *plan = step->worker->plan;
+    const unsigned lanes = step->run.runner->facts.vector_bytes / 4;
+    const stacked_args args = {(u32)(batch.end - batch.first)};
+    return qn_launch(
+        step->run.runner,
+        &(struct qn_launch){.kernel = combines ? &qn_kernel_stacked_products_combine
+                                               : &qn_kernel_stacked_products_evaluate,
+                            .groups = batch.groups,
+                            .items = STACKED_TILE / (lanes ? lanes : STACKED_GPU_RUN),
+                            .shared_bytes = STACKED_SHARED_BYTES,
+                            .buffers = {batch.source, scratch_at(step, 0),
+                                        scratch_at(step, note_of(step->stage, batch.first)),
+                                        scratch_at(step, combines ? classes_at(plan) : results_at(plan))},
+                            .args = &args,
+                            .args_bytes = sizeof args});
+}
+
+/* The task for some of a trace's columns, which are whole pieces or lie within one. */
+static struct qn_task part_of(struct qn_task task, uint32_t first, uint64_t most) {
+    stacked_task *t = &task.device;
+    t->columns = (u32)qn_min(most, t->columns - first);
+    t->output +=
+        task.combines ? (u64)4 * (first >> t->log_piece) << t->log_height : (u64)first << t->log_shifts;
+    t->weights += first;
+    t->adds = (first & qn_low_bits(t->log_piece)) != 0;
+    return task;
+}
+
+/* Each part is noted in the place that the notes have to spare. */
+static quern_status run_in_parts(const struct step *step, const struct qn_task *task) {
+    const size_t spare = step->stage->task_count;
+    const uint64_t column_bytes = sizeof(u32) << task->device.log_height;
+    const uint64_t most = qn_bit(qn_log2(qn_site_piece_bytes(step->site) / column_bytes));
+    for (uint32_t first = 0; first < task->device.columns; first += (uint32_t)most) {
+        const struct qn_task part = part_of(*task, first, most);
+        struct qn_span columns;
+        QN_TRY(qn_progress(step->site->context, "streaming a trace", (double)first / task->device.columns));
+        QN_TRY(qn_site_fetch(step->site, input_of(step, task), first * column_bytes,
+                             part.device.columns * column_bytes, &columns));
+        QN_TRY(qn_run_upload(&step->run, scratch_at(step, note_of(step->stage, spare)), &part.device,
+                             sizeof part.device));
+        QN_TRY(
+            launch(step, task->combines, (struct batch){spare, spare + 1, columns, qn_task_groups(&part)}));
+    }
+    return QUERN_OK;
+}
+
+/* Tasks hold addresses, so the cross-check's site has notes of its own: they are its state. */
+static quern_status start(struct qn_site *site, const void *request, void *result) {
+    (void)result;
+    struct step step;
+    QN_TRY(begin(&step, site, request));
+    const struct qn_stage *stage = step.stage;
+    char *notes = site->checks ? memcpy(site->state, step.worker->tables, note_of(stage, 0))
+                               : (void *)step.worker->tables;
+    for (size_t i = 0; i < stage->task_count;)
+        i = source_of(&step, &stage->tasks[i]).memory ? batch_from(&step, i, notes).end : i + 1;
+    if (stage->task_count)
+        QN_TRY(
+            qn_run_start_upload(&step.run, scratch_at(&step, 0), notes, note_of(stage, stage->task_count)));
+    for (size_t i = 0; i < stage->task_count;) {
+        const struct qn_task *task = &stage->tasks[i];
+        const struct batch batch = batch_from(&step, i, NULL);
+        QN_TRY(batch.source.memory ? launch(&step, task->combines, batch) : run_in_parts(&step, task));
+        i = qn_max(batch.end, i + 1);
+    }
+    return QUERN_OK;
+}
+
+quern_status qn_worker_start(struct qn_worker *worker, const struct qn_stage *stage) {
+    return qn_job_step(
+        worker->job,
+        &(struct qn_step){.run = start, .request = &(struct step){.worker = worker, .stage = stage}});
+}
+
+static quern_status finish(struct qn_site *site, const void *request, void *result) {
+    struct step step;
+    QN_TRY(begin(&step, site, request));
+    const uint64_t each = STACKED_RESULT_WORDS * sizeof(u32), count = step.stage->result_count;
+    u64 *counters = step.worker->counters;
+    QN_TRY(qn_run_download(&step.run, counters,
+                           scratch_at(&step, results_at(step.worker->plan) + step.stage->first_result * each),
+                           count * each));
+    for (size_t i = 0; i < 4 * count; i++)
+        ((bb4 *)result)[i / 4].c[i % 4] = (u32)(counters[i] % BB_P);
+    return QUERN_OK;
+}
+
+quern_status qn_worker_finish(struct qn_worker *worker, const struct qn_stage *stage) {
+    return qn_job_step(worker->job,
+                       &(struct qn_step){.run = finish,
+                                         .request = &(struct step){.worker = worker, .stage = stage},
+                                         .result = worker->results,
+                                         .result_bytes = stage->result_count * sizeof(bb4)});
+}
+
+static quern_status clear_results(struct qn_site *site, const void *request, void *result) {
+    (void)result;
+    struct step step;
+    QN_TRY(begin(&step, site, request));
+    const struct qn_plan *plan = step.worker->plan;
+    return qn_run_fill(&step.run, scratch_at(&step, results_at(plan)), 0,
+                       classes_at(plan) - results_at(plan));
+}
+
+static quern_status hold_traces(struct qn_worker *worker, quern_slice *slices) {
     const struct qn_layout *layout = worker->layout;
+    struct qn_inputs inputs = {slices, layout->count, qn_worker_need(worker->plan), 0};
     for (size_t i = 0; i < layout->count; i++) {
         const struct qn_trace *trace = &layout->traces[i];
-        const uint64_t bytes = sizeof(u32) * trace->width << trace->log_height;
-        QN_REQUIRE(trace->values.bytes == bytes,
+        const uint64_t column_bytes = sizeof(u32) << trace->log_height;
+        QN_REQUIRE(trace->values.bytes == trace->width * column_bytes,
                    "a trace of commitment %" PRIu32 " has %" PRIu32 " columns of 2^%" PRIu32
                    " words, which take %" PRIu64 " bytes, not %" PRIu64,
-                   trace->commitment, trace->width, trace->log_height, bytes, trace->values.bytes);
-        worker->slices[i] = trace->values;
+                   trace->commitment, trace->width, trace->log_height, trace->width * column_bytes,
+                   trace->values.bytes);
+        slices[i] = trace->values;
+        inputs.least_piece_bytes = qn_max(inputs.least_piece_bytes, column_bytes);
     }
-    return qn_check_slices(worker->context,
-                           &(struct qn_operation){.name = "stacked reduction",
-                                                  .operands = {{QN_READ, worker->slices, layout->count, 0}}});
-}
-
-/* Gives what they take of the budget. */
-static uint64_t list_buffers(struct qn_worker *worker) {
-    const uint64_t now = ++worker->context->memory.clock;
-    uint64_t need = 0;
-    for (size_t i = 0; i < worker->layout->count; i++) {
-        quern_buffer *buffer = worker->slices[i].buffer;
-        if (buffer->last_use == now)
-            continue;
-        buffer->last_use = now;
-        worker->buffers[worker->buffer_count++] = buffer;
-        need += buffer->block || buffer->parked ? qn_buffer_need(buffer->bytes) : 0;
-    }
-    return need;
-}
-
-static void hold_traces(struct qn_worker *worker, bool holds) {
-    for (size_t i = 0; i < worker->buffer_count; i++)
-        worker->buffers[i]->holds += (unsigned)holds - worker->holds;
-    worker->holds = holds;
-}
-
-static bool reaches_all(const struct qn_worker *worker) {
-    for (size_t i = 0; i < worker->buffer_count; i++)
-        if (!qn_worker_reaches(worker, worker->buffers[i]))
-            return false;
-    return true;
-}
-
-static quern_status take_own(struct qn_worker *worker, uint64_t bytes) {
-    QN_TRY(quern_buffer_create(worker->context, bytes, &worker->own));
-    worker->buffers[worker->buffer_count] = worker->own;
-    return qn_job_begin(worker->context, &worker->own, 1, &worker->job);
-}
-
-static void drop_own(struct qn_worker *worker) {
-    qn_job_end(&worker->job);
-    quern_buffer_destroy(worker->own);
-    worker->own = NULL;
-}
-
-/* Brings back the parked traces that there is room for. */
-static quern_status unpark_traces(struct qn_worker *worker) {
-    for (size_t i = 0; i < worker->buffer_count; i++) {
-        struct qn_job job;
-        QN_TRY(qn_job_begin(worker->context, &worker->buffers[i], 1, &job));
-        qn_job_end(&job);
-    }
-    return QUERN_OK;
-}
-
-quern_status qn_worker_recall(struct qn_worker *worker) {
-    if (worker->window_bytes || reaches_all(worker))
-        return QUERN_OK;
-    QN_TRY(unpark_traces(worker));
-    return reaches_all(worker) ? QUERN_OK
-                               : qn_fail(QUERN_NO_MEMORY,
-                                         "another job took a trace off %s during a stacked reduction, and it "
-                                         "has no room to return",
-                                         worker->context->facts.info.id);
-}
-
-/* The scratch words and a window come first, and may drive traces out. If even they do not fit, they are in
- * host memory and the CPU runs the job. */
-static quern_status fall_back(struct qn_worker *worker, uint64_t own_bytes) {
-    quern_context *context = worker->context;
-    const struct qn_shortfall shortfall = qn_job_shortfall(
-        &(struct qn_job){.context = context, .buffers = worker->buffers, .count = worker->buffer_count + 1});
-    uint64_t column_bytes = 0, trace_bytes = 0;
-    for (size_t i = 0; i < worker->layout->count; i++) {
-        column_bytes = qn_max(column_bytes, sizeof(u32) << worker->layout->traces[i].log_height);
-        trace_bytes = qn_max(trace_bytes, worker->slices[i].bytes);
-    }
-    const uint64_t spare = qn_max(context->memory.limit, own_bytes) - own_bytes;
-    worker->window_bytes = qn_max(column_bytes, qn_min(qn_min(spare / 2, WINDOW_BYTES), trace_bytes));
-    drop_own(worker);
-    hold_traces(worker, false);
-    QN_TRY(take_own(worker, own_bytes + worker->window_bytes));
-    hold_traces(worker, true);
-    if (worker->job.runner != context) {
-        qn_report_fallback(context, QN_ON_CPU, "%s, so the stacked reduction ran on the CPU", shortfall.text);
-        return qn_trust(worker->job.runner, qn_stacked_known_answers);
-    }
-    if (!reaches_all(worker))
-        qn_report_fallback(context, QN_STREAMED,
-                           "%s, so the stacked reduction streamed its traces through it", shortfall.text);
-    return QUERN_OK;
-}
-
-static quern_status place(struct qn_worker *worker) {
-    quern_context *context = worker->context;
-    const struct qn_parts parts = qn_parts_of(worker->plan);
-    QN_TRY(qn_trust(context, qn_stacked_known_answers));
-    const uint64_t need = list_buffers(worker) + parts.window;
-    hold_traces(worker, true);
-    QN_TRY(take_own(worker, parts.window));
-    if (worker->job.runner == context && need <= context->memory.limit)
-        QN_TRY(unpark_traces(worker));
-    if (worker->job.runner != context || !reaches_all(worker))
-        QN_TRY(fall_back(worker, parts.window));
-    return qn_run_fill(&(struct qn_run){.runner = worker->job.runner}, qn_worker_span(worker, parts.results),
-                       0, parts.scratch - parts.results);
-}
-
-static quern_status copy_traces(const struct qn_worker *worker, void *piece) {
-    for (size_t i = 0; i < worker->layout->count; i++) {
-        const quern_slice from = worker->slices[i];
-        quern_slice *to = &worker->twin->slices[i];
-        to->bytes = from.bytes;
-        QN_TRY(quern_buffer_create(worker->twin->context, to->bytes, &to->buffer));
-        for (uint64_t at = 0; at < from.bytes; at += COPY_BYTES) {
-            const uint64_t bytes = qn_min(COPY_BYTES, from.bytes - at);
-            QN_TRY(quern_buffer_read(from.buffer, from.offset + at, piece, bytes, NULL));
-            QN_TRY(quern_buffer_write(to->buffer, at, piece, bytes, NULL));
-        }
-    }
-    return QUERN_OK;
-}
-
-static quern_status open_twin(struct qn_worker *worker) {
-    worker->twin = malloc(sizeof *worker->twin);
-    if (!worker->twin)
-        return qn_fail_host_memory();
-    *worker->twin =
-        (struct qn_worker){.context = worker->context->twin, .layout = worker->layout, .plan = worker->plan};
-    QN_TRY(allocate_host(worker->twin));
-    void *piece = malloc(COPY_BYTES);
-    const quern_status status = piece ? copy_traces(worker, piece) : qn_fail_host_memory();
-    free(piece);
-    return status == QUERN_OK ? place(worker->twin) : status;
+    QN_TRY(qn_job_hold_inputs(worker->job, &inputs));
+    return qn_job_step(worker->job,
+                       &(struct qn_step){.run = clear_results, .request = &(struct step){.worker = worker}});
 }
 
 quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const struct qn_layout *layout,
                             const struct qn_plan *plan) {
-    QN_REQUIRE(context, "the context is NULL");
-    *worker = (struct qn_worker){.context = context, .host = context, .layout = layout, .plan = plan};
-    QN_TRY(allocate_host(worker));
-    QN_TRY(take_slices(worker));
-    if (!qn_is_host(context))
-        QN_TRY(qn_host_context(context, &worker->host));
-    QN_TRY(place(worker));
-    return context->twin ? open_twin(worker) : QUERN_OK;
-}
-
-static void release(struct qn_worker *worker, bool owns_traces) {
-    if (worker->own) /* an upload may still be reading the notes */
-        quern_context_wait(worker->context);
-    drop_own(worker);
-    hold_traces(worker, false);
-    for (size_t i = 0; owns_traces && worker->slices && i < worker->layout->count; i++)
-        quern_buffer_destroy(worker->slices[i].buffer);
-    free(worker->slices);
-    free((void *)worker->buffers);
-    free(worker->tables);
-    free(worker->counters);
-    free(worker->results);
+    *worker = (struct qn_worker){.context = context, .layout = layout, .plan = plan};
+    QN_TRY(qn_job_create(context,
+                         &(struct qn_job_kind){.name = "stacked reduction",
+                                               .test = qn_stacked_known_answers,
+                                               .state_bytes = plan->note_bytes},
+                         &worker->job));
+    QN_TRY(qn_host_context(context, &worker->host));
+    QN_TRY(qn_load(worker->host, qn_kernel_stacked_lists_fold.module));
+    size_t results = 1;
+    for (unsigned s = 0; s < plan->count; s++)
+        results = qn_max(results, plan->stages[s].result_count);
+    worker->tables = calloc(1, plan->note_bytes);
+    worker->counters = malloc(4 * results * sizeof *worker->counters);
+    worker->results = malloc(results * sizeof *worker->results);
+    quern_slice *slices = malloc((layout->count + 1) * sizeof *slices);
+    const quern_status status = worker->tables && worker->counters && worker->results && slices
+                                    ? hold_traces(worker, slices)
+                                    : qn_fail_host_memory();
+    free(slices);
+    return status;
 }
 
 void qn_worker_close(struct qn_worker *worker) {
-    if (worker->twin)
-        release(worker->twin, true);
-    free(worker->twin);
-    release(worker, false);
+    qn_job_destroy(worker->job);
+    free(worker->tables);
+    free(worker->counters);
+    free(worker->results);
 }

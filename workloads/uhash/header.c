@@ -1,6 +1,6 @@
 /* What needs no device: naming revisions, making a header, hashing the part of it before the nonce, and
  * judging a hash. */
-#include "backends/cpu/scalar.h"
+#include "runtime/scalar.h"
 
 #include "kernels/hash/blake3.h"
 #include "support/bits.h"

@@ -81,8 +81,8 @@ static quern_status make_room(const struct qn_uhash_rig *rig) {
     QN_TRY(quern_buffer_create(rig->context, hash_bytes(rig->blocks), &trial));
     quern_status status = QUERN_OK;
     if (trial->parked) {
-        const struct qn_job job = {.context = rig->context, .buffers = &trial, .count = 1};
-        status = qn_fail(QUERN_NO_MEMORY, "%s", qn_job_shortfall(&job).text);
+        const struct qn_hold job = {.context = rig->context, .buffers = &trial, .count = 1};
+        status = qn_fail(QUERN_NO_MEMORY, "%s", qn_hold_shortfall(&job).text);
     }
     quern_buffer_destroy(trial);
     return status;

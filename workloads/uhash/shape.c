@@ -1,4 +1,5 @@
 /* Chooses a rig's launch shape: the tuner's, or for a short job on an untuned device a fair guess. */
+#include "modules/uhash_chains.h"
 #include "support/bits.h"
 #include "workloads/uhash/uhash.h"
 
@@ -65,7 +66,7 @@ static quern_status list_choices(struct qn_uhash_rig *rig, struct choices *choic
     uint64_t room = 0;
     QN_TRY(qn_uhash_room(rig, &room));
     choices->tuner = (struct qn_tuner){.name = tuning_names[rig->revision],
-                                       .kernel = QN_KERNEL_uhash_chains_mix,
+                                       .kernel = &qn_kernel_uhash_chains_mix,
                                        .value_names = {"items", "batches", "sha_instructions"},
                                        .shapes = choices->shapes,
                                        .measure = measure,

@@ -1,6 +1,7 @@
 /* Takes a job's nonces through a rig. Each batch is launched again as soon as its winners are read, while the
  * others keep the device busy. They are read in the order of their nonces, so the first winner is
  * the lowest. */
+#include "modules/uhash_chains.h"
 #include "runtime/memory.h"
 #include "support/bits.h"
 #include "support/clock.h"
@@ -42,18 +43,18 @@ static uint32_t items_of(const struct qn_uhash_rig *rig, uint64_t all_items) {
 }
 
 static quern_status launch(const struct qn_uhash_rig *rig, const struct qn_uhash_batch *batch,
-                           const uhash_args *args, enum qn_kernel kernel, uint64_t all_items) {
-    const bool mix = kernel == QN_KERNEL_uhash_chains_mix;
+                           const uhash_args *args, const struct qn_kernel *kernel, uint64_t all_items) {
+    const bool mix = kernel == &qn_kernel_uhash_chains_mix;
     const uint32_t items =
         mix || !rig->context->facts.vector_bytes ? items_of(rig, all_items) : UHASH_MAX_ITEMS;
-    return qn_launch_on(batch->stream,
-                        &(struct qn_launch){.kernel = kernel,
-                                            .groups = (uint32_t)qn_divide_up(all_items, items),
-                                            .items = items,
-                                            .shared_bytes = mix ? UHASH_SHARED_BYTES : 0,
-                                            .buffers = {batch->pads->span, mailbox(rig, batch, 0)},
-                                            .args = args,
-                                            .args_bytes = sizeof *args});
+    return qn_launch(rig->context, &(struct qn_launch){.kernel = kernel,
+                                                       .stream = batch->stream,
+                                                       .groups = (uint32_t)qn_divide_up(all_items, items),
+                                                       .items = items,
+                                                       .shared_bytes = mix ? UHASH_SHARED_BYTES : 0,
+                                                       .buffers = {batch->pads->span, mailbox(rig, batch, 0)},
+                                                       .args = args,
+                                                       .args_bytes = sizeof *args});
 }
 
 /* Launches the next nonces. A cross-check compares every hash, so for it the device drops none. */
@@ -84,10 +85,10 @@ static quern_status start(struct sweep *sweep, struct qn_uhash_batch *batch) {
     if (job->nonces)
         QN_TRY(context->backend->upload(context->device, stream, mailbox(rig, batch, 0),
                                         job->nonces + args.first, args.hashes * sizeof *job->nonces));
-    QN_TRY(launch(rig, batch, &args, QN_KERNEL_uhash_chains_seed, chains));
-    QN_TRY(launch(rig, batch, &args, QN_KERNEL_uhash_chains_mix, qn_divide_up(chains, lanes)));
+    QN_TRY(launch(rig, batch, &args, &qn_kernel_uhash_chains_seed, chains));
+    QN_TRY(launch(rig, batch, &args, &qn_kernel_uhash_chains_mix, qn_divide_up(chains, lanes)));
     QN_TRY(context->backend->fill(context->device, stream, mailbox(rig, batch, 0), 0, sizeof(u32)));
-    return launch(rig, batch, &args, QN_KERNEL_uhash_chains_finish, args.hashes);
+    return launch(rig, batch, &args, &qn_kernel_uhash_chains_finish, args.hashes);
 }
 
 static quern_status read_mailbox(const struct qn_uhash_rig *rig, const struct qn_uhash_batch *batch,

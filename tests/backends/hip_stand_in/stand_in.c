@@ -12,22 +12,19 @@
 #undef hipModuleGetFunction
 #undef hipModuleLaunchKernel
 
-#include "backends/backend.h"
 #include "backends/hip/api.h"
+#include "stand_in_modules.h" /* generated */
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { AMD_SHARED_BYTES = 65536 };
 
-/* The code objects of this build, those of its first target first; and nvcc's code for the same modules. */
-extern const struct qn_image qn_hip_images[];
-
-#define EMBED(module)                                                                                        \
-    __asm__(".pushsection .rodata\n.balign 16\nfatbin_" #module ":\n.incbin \"" FATBINS "/" #module          \
-            ".fatbin\"\n.popsection");                                                                       \
-    extern const char fatbin_##module[] __attribute__((visibility("hidden")));
-QN_MODULES(EMBED)
+/* Each module's code object for the build's first AMD target, and nvcc's code for it. */
+static const struct module {
+    const char *amd, *amd_end, *nvidia;
+} modules[] = {MODULES};
 
 static hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int card) {
     const hipError_t result = nvidia_GetDeviceProperties(properties, card);
@@ -44,19 +41,17 @@ static hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribu
 }
 
 /* An image has no length, so this reads no further than it matches. */
-static bool same_code(const struct qn_image *known, const unsigned char *image) {
-    const unsigned char *at = known->start;
-    while (at < known->end && *at == *image++)
+static bool same_code(const struct module *known, const char *image) {
+    const char *at = known->amd;
+    while (at < known->amd_end && *at == *image++)
         at++;
-    return at == known->end;
+    return at == known->amd_end;
 }
 
 static hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
-#define FATBIN(module) fatbin_##module,
-    const char *const fatbins[] = {QN_MODULES(FATBIN)};
-    for (int m = 0; m < QN_MODULE_COUNT; m++)
-        if (same_code(&qn_hip_images[m], image))
-            return nvidia_ModuleLoadData(module, fatbins[m]);
+    for (size_t m = 0; m < sizeof modules / sizeof *modules; m++)
+        if (same_code(&modules[m], image))
+            return nvidia_ModuleLoadData(module, modules[m].nvidia);
     return hipErrorNoBinaryForGpu;
 }
 

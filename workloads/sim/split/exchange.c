@@ -46,7 +46,7 @@ static quern_slice find_in_order(const struct trade *trade, const struct sim_lay
                          in_order ? trade->parcel * amplitude_bytes : 0};
 }
 
-static quern_status trade_parcel(const struct trade *trade, const struct qn_job *job, unsigned round,
+static quern_status trade_parcel(const struct trade *trade, const struct qn_hold *job, unsigned round,
                                  uint64_t at) {
     quern_context *context = trade->sim->context;
     const struct qn_split *split = trade->sim->split;
@@ -69,7 +69,7 @@ static quern_status trade_parcel(const struct trade *trade, const struct qn_job 
 }
 
 /* Partners change fastest, as the blocks may share cache lines. */
-static quern_status trade_blocks(const struct trade *trade, const struct qn_job *job) {
+static quern_status trade_blocks(const struct trade *trade, const struct qn_hold *job) {
     for (uint64_t at = 0; at < qn_bit(trade->block_bits); at += trade->parcel)
         for (unsigned round = 1; round < 1U << trade->count; round++)
             QN_TRY(trade_parcel(trade, job, round, at));
@@ -79,11 +79,11 @@ static quern_status trade_blocks(const struct trade *trade, const struct qn_job 
 static quern_status trade_as_holder(const struct trade *trade) {
     const struct qn_split *split = trade->sim->split;
     quern_sim *part = split->part;
-    struct qn_job job;
+    struct qn_hold job;
     QN_TRY(qn_sim_begin(part, part->home == part->context ? split->parcels : NULL, &job));
     qn_sim_note_host(part, &job);
     const quern_status status = trade_blocks(trade, &job);
-    qn_job_end(&job);
+    qn_hold_end(&job);
     return status;
 }
 

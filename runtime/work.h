@@ -1,14 +1,13 @@
-/* Runs one call of a workload whose data is slices of the caller's buffers. It does for every such call what
- * the device layer promises: the checks on slices, the known-answer test, the policy on memory, the report of
- * a fallback and the cross-check. The workload checks its own sizes and launches its kernels.
+/* A piece of work on slices: what a workload hands to its job, which brings them to one device and calls it
+ * back to launch its kernels there. The workload checks only its own sizes.
  *
  * An operand is a list of slices, which a kernel reaches as one buffer, the slab, and an offset for each.
  * Where memory handles are pointers, an offset leads anywhere. Elsewhere an operand that is spread over
  * several buffers is copied into one, and back. */
-#ifndef QN_RUNTIME_OPERATION_H
-#define QN_RUNTIME_OPERATION_H
+#ifndef QN_RUNTIME_WORK_H
+#define QN_RUNTIME_WORK_H
 
-#include "runtime/context.h"
+#include "runtime/buffer.h"
 
 enum qn_access {
     QN_UNUSED,
@@ -35,16 +34,22 @@ struct qn_placed {
 
 struct qn_run {
     quern_context *runner; /* launch on this, and choose shapes by its facts */
+    quern_stream *stream;  /* NULL, the working stream, unless the workload has its own */
     struct qn_placed operands[QN_OPERANDS];
     const void *request;
     void *result;
+    struct qn_site *site;       /* see job.h */
+    const struct qn_hold *hold; /* the runtime's */
 };
 
-struct qn_operation {
+struct qn_work {
     const char *name; /* as in "the FFT ran on the CPU" */
     qn_test *test;
     struct qn_operand operands[QN_OPERANDS];
     bool in_place; /* a slice that is read may be the very slice at the same index of a written operand */
+    /* Where the slices do not fit the device, `run` may stream them through it. If it uses the runner, which
+     * is then the CPU, it first calls qn_run_on_runner. */
+    bool may_stream;
     /* May be called twice, on different runners; it changes nothing but operands and run->result. */
     quern_status (*run)(const struct qn_run *run);
     const void *request;
@@ -52,10 +57,21 @@ struct qn_operation {
     size_t result_bytes;
 };
 
-quern_status qn_operate(quern_context *context, const struct qn_operation *operation);
+/* A job for one call, with all that job.h promises. */
+quern_status qn_run_work(quern_context *context, const struct qn_work *work);
+
+/* Reports a fallback if the runner is not the site's device. */
+void qn_run_on_runner(const struct qn_run *run);
 
 /* The context of a slice, which is refused if it has no buffer. */
 quern_status qn_context_of(const quern_slice *slice, quern_context **context);
+
+static inline struct qn_span qn_span_after(struct qn_span span, uint64_t bytes) {
+    return (struct qn_span){span.memory, span.offset + bytes};
+}
+
+/* Whether a kernel that is given one span can reach the other, and how many bytes further on that is. */
+bool qn_distance(const quern_context *runner, struct qn_span from, struct qn_span to, i64 *bytes);
 
 /* Slice `index` of an operand, `bytes` further on. */
 static inline struct qn_span qn_span_of(const struct qn_placed *operand, size_t index, uint64_t bytes) {
@@ -63,23 +79,16 @@ static inline struct qn_span qn_span_of(const struct qn_placed *operand, size_t 
                             operand->slab.offset + (uint64_t)operand->offsets[index] + bytes};
 }
 
-/* Transfers for `run`, on the runner's working stream. The first two wait. */
+/* Transfers for `run`, on its stream. The first two wait; the memory of the third must last until something
+ * does. */
 quern_status qn_run_upload(const struct qn_run *run, struct qn_span to, const void *from, uint64_t bytes);
 quern_status qn_run_download(const struct qn_run *run, void *to, struct qn_span from, uint64_t bytes);
+quern_status qn_run_start_upload(const struct qn_run *run, struct qn_span to, const void *from,
+                                 uint64_t bytes);
 quern_status qn_run_copy(const struct qn_run *run, struct qn_span to, struct qn_span from, uint64_t bytes);
 quern_status qn_run_fill(const struct qn_run *run, struct qn_span to, uint8_t value, uint64_t bytes);
 
-/* Between the files of runtime/. */
-
-quern_status qn_check_slices(const quern_context *context, const struct qn_operation *operation);
-
-/* Runs a checked operation on the context alone. */
-quern_status qn_operate_once(quern_context *context, const struct qn_operation *operation);
-
-/* Where a slice goes when an operand is packed into one buffer, given the end of the slice before. */
-static inline uint64_t qn_packed_offset(uint64_t end) {
-    return (end + 15) / 16 * 16;
-}
-uint64_t qn_packed_bytes(const struct qn_operand *operand);
+/* What qn_run_work checks of the slices: their context, bounds, alignment and overlaps. */
+quern_status qn_check_slices(const quern_context *context, const struct qn_work *work);
 
 #endif

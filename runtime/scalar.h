@@ -1,7 +1,7 @@
 /* Lets host code call the kernels' helpers, with lane types of one word. Include it before any of their
  * headers. */
-#ifndef QN_CPU_SCALAR_H
-#define QN_CPU_SCALAR_H
+#ifndef QN_RUNTIME_SCALAR_H
+#define QN_RUNTIME_SCALAR_H
 
 #include "backends/cpu/dialect.h"
 

@@ -1,0 +1,51 @@
+/* What workloads know of buffers, beyond quern/device.h. Where a buffer is, they leave to their job. */
+#ifndef QN_RUNTIME_BUFFER_H
+#define QN_RUNTIME_BUFFER_H
+
+#include "runtime/context.h"
+
+quern_context *qn_buffer_context(const quern_buffer *buffer);
+
+static inline quern_slice qn_whole(quern_buffer *buffer) {
+    return (quern_slice){buffer, 0, quern_buffer_bytes(buffer)};
+}
+
+/* Where the next slice may start in a buffer, given the end of the slice before. */
+static inline uint64_t qn_packed_offset(uint64_t end) {
+    return (end + 15) / 16 * 16;
+}
+
+/* What a buffer of this size takes from the budget. */
+uint64_t qn_buffer_need(uint64_t bytes);
+
+/* Runs a step, such as a known-answer test, with a buffer that lasts as long. */
+quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
+                            quern_status (*step)(quern_buffer *buffer));
+
+/* A buffer on the device now, or QUERN_NO_MEMORY: it parks nothing, waits for nothing and is never parked.
+ * For memory that a job can do without. */
+quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
+/* Applies the context's policy until such a buffer would fit: drops caches, parks idle buffers, or waits. */
+quern_status qn_make_room(quern_context *context, uint64_t bytes);
+
+/* Such a buffer, or one that qn_site_run is holding, as the runner's kernels take it. */
+struct qn_span qn_buffer_span(const quern_buffer *buffer);
+
+/* A buffer that stays in host memory, and that work reads through a feed. See qn_site_fits. */
+quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
+/* The scratch memory, up to `wanted` bytes, for work that can do with less: what is free, or where idle
+ * buffers can make way, at least an eighth of the budget. */
+quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *room);
+
+/* The place where the context keeps the buffer of a table that can be made again, under any address as its
+ * key. It is NULL at first, and whenever memory has been short. */
+quern_status qn_cached_table(quern_context *context, const void *key, void ***table);
+
+/* Between these two calls, memory is zeroed whenever a buffer leaves it, and so is pinned memory that is
+ * given back. The second zeroes what the context keeps for transfers and for the CPU's groups. */
+void qn_secrets_begin(quern_context *context);
+void qn_secrets_end(quern_context *context);
+
+#endif

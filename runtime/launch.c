@@ -1,0 +1,38 @@
+/* Launches kernels, and keeps the modules that a context has loaded. */
+#include "runtime/memory.h"
+#include "support/bits.h"
+
+#include <inttypes.h>
+
+static quern_status load(quern_context *context, const struct qn_module *module, void **code) {
+    struct qn_note *loaded;
+    QN_TRY(qn_note_of(&context->tested->modules, module, &loaded));
+    if (!loaded->value)
+        QN_TRY(context->backend->load(context->device, module, &loaded->value));
+    *code = loaded->value;
+    return QUERN_OK;
+}
+
+quern_status qn_load(quern_context *context, const struct qn_module *module) {
+    void *code;
+    return load(context, module, &code);
+}
+
+quern_status qn_launch(quern_context *context, const struct qn_launch *asked) {
+    struct qn_launch launch = *asked;
+    if (launch.count) {
+        launch.items = (uint32_t)qn_min(launch.items, context->facts.max_items);
+        const uint64_t groups = qn_divide_up(launch.count, launch.items);
+        QN_REQUIRE(groups <= INT32_MAX, "%" PRIu64 " elements are too many for one call", launch.count);
+        launch.groups = (uint32_t)groups;
+    }
+    if (launch.groups == 0)
+        return QUERN_OK;
+    if (launch.items > context->facts.max_items || launch.shared_bytes > context->facts.shared_bytes)
+        return qn_fail(QUERN_DEVICE, "%s cannot run kernel %s, which needs %u items and %s of shared memory",
+                       context->facts.info.id, launch.kernel->name, launch.items,
+                       qn_size(launch.shared_bytes).text);
+    QN_TRY(qn_resolve_stream(context, &launch.stream));
+    QN_TRY(load(context, launch.kernel->module, &launch.code));
+    return context->backend->launch(context->device, launch.stream->handle, &launch);
+}

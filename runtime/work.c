@@ -1,0 +1,157 @@
+/* Brings the slices of a piece of work to one device, as slabs and offsets, and runs it there. */
+#include "runtime/sites.h"
+
+#include <stdlib.h>
+
+static quern_stream *stream_of(const struct qn_run *run) {
+    return run->stream ? run->stream : run->runner->stream;
+}
+
+quern_status qn_run_start_upload(const struct qn_run *run, struct qn_span to, const void *from,
+                                 uint64_t bytes) {
+    const quern_context *runner = run->runner;
+    return bytes ? runner->backend->upload(runner->device, stream_of(run)->handle, to, from, bytes)
+                 : QUERN_OK;
+}
+
+quern_status qn_run_upload(const struct qn_run *run, struct qn_span to, const void *from, uint64_t bytes) {
+    QN_TRY(qn_run_start_upload(run, to, from, bytes));
+    return quern_stream_wait(stream_of(run));
+}
+
+quern_status qn_run_download(const struct qn_run *run, void *to, struct qn_span from, uint64_t bytes) {
+    const quern_context *runner = run->runner;
+    if (bytes)
+        QN_TRY(runner->backend->download(runner->device, stream_of(run)->handle, to, from, bytes));
+    return quern_stream_wait(stream_of(run));
+}
+
+quern_status qn_run_copy(const struct qn_run *run, struct qn_span to, struct qn_span from, uint64_t bytes) {
+    const quern_context *runner = run->runner;
+    return bytes ? runner->backend->copy(runner->device, stream_of(run)->handle, to, from, bytes) : QUERN_OK;
+}
+
+quern_status qn_run_fill(const struct qn_run *run, struct qn_span to, uint8_t value, uint64_t bytes) {
+    const quern_context *runner = run->runner;
+    return bytes ? runner->backend->fill(runner->device, stream_of(run)->handle, to, value, bytes) : QUERN_OK;
+}
+
+bool qn_distance(const quern_context *runner, struct qn_span from, struct qn_span to, i64 *bytes) {
+    *bytes = (i64)((uintptr_t)to.memory - (uintptr_t)from.memory + to.offset - from.offset);
+    return from.memory && to.memory && (from.memory == to.memory || runner->backend->native_handles);
+}
+
+struct placement {
+    const struct qn_work *work;
+    quern_buffer **buffers; /* each once */
+    size_t count;
+    quern_buffer *own[QN_OPERANDS]; /* scratch, or the slab that an operand is packed into */
+    i64 *offsets;
+};
+
+static bool needs_packing(const quern_context *context, const struct qn_operand *operand) {
+    for (size_t i = 1; i < operand->count && !context->backend->native_handles; i++)
+        if (operand->slices[i].buffer != operand->slices[0].buffer)
+            return true;
+    return false;
+}
+
+static quern_status make_own_buffers(quern_context *context, struct placement *p) {
+    for (int k = 0; k < QN_OPERANDS; k++) {
+        const struct qn_operand *operand = &p->work->operands[k];
+        if (operand->access == QN_SCRATCH)
+            QN_TRY(quern_buffer_create(context, operand->scratch_bytes, &p->own[k]));
+        else if (needs_packing(context, operand))
+            QN_TRY(quern_buffer_create(context, qn_packed_bytes(operand), &p->own[k]));
+        if (p->own[k]) {
+            p->own[k]->holds++;
+            p->buffers[p->count++] = p->own[k];
+        }
+    }
+    return QUERN_OK;
+}
+
+static struct qn_span span_of_slice(const quern_slice *slice) {
+    return qn_span_after(qn_buffer_span(slice->buffer), slice->offset);
+}
+
+static struct qn_placed place(const quern_context *runner, const struct qn_operand *operand,
+                              const quern_buffer *own, i64 *offsets) {
+    struct qn_placed placed = {.offsets = offsets};
+    offsets[0] = 0;
+    if (own || operand->count)
+        placed.slab = own ? qn_buffer_span(own) : span_of_slice(operand->slices);
+    for (size_t i = 1; i < operand->count; i++) {
+        if (own)
+            offsets[i] = (i64)qn_packed_offset((uint64_t)offsets[i - 1] + operand->slices[i - 1].bytes);
+        else
+            qn_distance(runner, placed.slab, span_of_slice(&operand->slices[i]), &offsets[i]);
+    }
+    return placed;
+}
+
+/* Copies into the packed operands that are read, or out of those that are written. */
+static quern_status repack(const struct placement *p, const struct qn_run *run, bool out) {
+    for (int k = 0; k < QN_OPERANDS; k++) {
+        const struct qn_operand *operand = &p->work->operands[k];
+        for (size_t i = 0; p->own[k] && i < operand->count && operand->access != (out ? QN_READ : QN_WRITE);
+             i++) {
+            const struct qn_span packed = qn_span_of(&run->operands[k], i, 0),
+                                 home = span_of_slice(&operand->slices[i]);
+            QN_TRY(qn_run_copy(run, out ? home : packed, out ? packed : home, operand->slices[i].bytes));
+        }
+    }
+    return QUERN_OK;
+}
+
+void qn_run_on_runner(const struct qn_run *run) {
+    if (run->runner != run->site->context)
+        qn_report_cpu_run(run->site, qn_hold_shortfall(run->hold).text);
+}
+
+static quern_status run_held(struct qn_site *site, const struct placement *p, const struct qn_hold *hold) {
+    const struct qn_work *work = p->work;
+    struct qn_run run = {
+        .runner = hold->runner, .request = work->request, .result = work->result, .site = site, .hold = hold};
+    if (!work->may_stream)
+        qn_run_on_runner(&run);
+    if (run.runner != site->context)
+        QN_TRY(qn_trust(run.runner, site->job->kind.test));
+    i64 *offsets = p->offsets;
+    for (int k = 0; k < QN_OPERANDS; offsets += work->operands[k++].count + 1)
+        run.operands[k] = place(run.runner, &work->operands[k], p->own[k], offsets);
+    QN_TRY(repack(p, &run, false));
+    QN_TRY(work->run(&run));
+    return repack(p, &run, true);
+}
+
+/* The work's buffers are held from the start, so that making our own does not drive them out. */
+static quern_status place_and_run(struct qn_site *site, struct placement *p) {
+    p->count = qn_list_buffers(p->work->operands, QN_OPERANDS, p->buffers);
+    for (size_t i = 0; i < p->count; i++)
+        p->buffers[i]->holds++;
+    QN_TRY(make_own_buffers(site->context, p));
+    struct qn_hold hold;
+    QN_TRY(qn_hold_begin(site->context, p->buffers, p->count, &hold));
+    const quern_status status = run_held(site, p, &hold);
+    qn_hold_end(&hold);
+    return status;
+}
+
+quern_status qn_site_run(struct qn_site *site, const struct qn_work *work) {
+    QN_TRY(qn_trust(site->context, site->job->kind.test));
+    size_t most = QN_OPERANDS;
+    for (int k = 0; k < QN_OPERANDS; k++)
+        most += work->operands[k].count;
+    struct placement p = {.work = work,
+                          .buffers = (quern_buffer **)malloc(most * sizeof(quern_buffer *)),
+                          .offsets = malloc(most * sizeof *p.offsets)};
+    const quern_status status = p.buffers && p.offsets ? place_and_run(site, &p) : qn_fail_host_memory();
+    for (size_t i = 0; i < p.count; i++)
+        p.buffers[i]->holds--;
+    for (int k = 0; k < QN_OPERANDS; k++)
+        quern_buffer_destroy(p.own[k]);
+    free((void *)p.buffers);
+    free(p.offsets);
+    return status;
+}
