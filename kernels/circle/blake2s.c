@@ -1,10 +1,10 @@
-/* Trees and grinding with Blake2s. On NVIDIA's cards the xors and rotations fill the integer pipe, so the
- * additions are left to the multiplier. */
+/* Stwo's trees and proof of work with Blake2s. Variant 1 reduces each word of a digest modulo 2^31 - 1. */
 #include "kernels/hash/blake2s.h"
-#include "kernels/circle/merkle_args.h"
+#include "kernels/circle/hash_args.h"
 #include "kernels/field/m31.h"
 
 #define HASH_STATE_WORDS BLAKE2S_STATE_WORDS
+#define HASH_KEPT_BITS CIRCLE_KEPT_BITS
 #define HASH_TABLE_WORDS 0
 
 QK_FUNCTION void hash_start(u32x *state) {
@@ -49,17 +49,20 @@ QK_FUNCTION void hash_seed(u32x *seed, const grind_args args, QK_CONSTANT u32 *c
     u32x block[16];
     QK_UNROLL
     for (u32 k = 0; k < 16; k++)
-        block[k] = u32x_splat(k >= 4 && k < 12 ? args.digest[k - 4] : 0);
-    block[0] = u32x_splat(GRIND_PREFIX);
+        block[k] = u32x_splat(k >= 4 && k < 12 ? args.transcript[k - 4] : 0);
+    block[0] = u32x_splat(CIRCLE_GRIND_PREFIX);
     block[12] = u32x_splat(args.bits);
-    hash_words(seed, block, 13, args.reduce);
+    hash_words(seed, block, 13, args.variant);
 }
 
 /* Only the first word counts, which saves part of the last round. */
-QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, u32 reduce, QK_CONSTANT u32 *constants) {
+QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, const grind_args args,
+                            QK_CONSTANT u32 *constants) {
     (void)constants;
-    hash_words(digest, block, 10, reduce);
+    hash_words(digest, block, 10, args.variant);
     digest[1] = u32x_splat(0);
 }
 
-#include "kernels/circle/merkle.h"
+#include "kernels/merkle/tree.h"
+
+#include "kernels/merkle/grind.h"

@@ -1,9 +1,9 @@
-/* The circle FFT and its inverse. Buffer 0 is the output, 1 the input and 2 the twiddles.
+/* The circle FFT (Haboeck, Levit and Papini, "Circle STARKs") and its inverse, on columns of M31.
  *
  * A pass does up to 12 layers, or on a CPU 16, in one read and write of the data. A group owns a tile, and in
- * each stage an item does four layers on 16 elements in registers; between stages the tile is in shared
- * memory. The 15 twiddles of a stage are four aligned runs of the table. On a CPU the last layers lie within
- * vectors, and are brought between vectors by exchanging lanes. */
+ * each stage an item does four layers on 16 elements in registers, its slots; between stages the tile is in
+ * shared memory. The 15 twiddles of a stage are four aligned runs of the table. On a CPU the last layers lie
+ * within vectors, and are brought between vectors by exchanging lanes. */
 #include "kernels/circle/fft_args.h"
 #include "kernels/circle/twiddles.h"
 #include "kernels/lanes/shuffle.h"
@@ -20,7 +20,7 @@ QK_FUNCTION void butterfly(u32x *a, u32x *b, u32x twice_twiddle, bool inverse) {
     }
 }
 
-/* `count` words of the table, 1 to 8, from a multiple of that, each in all lanes. */
+/* Reads `count` words of the table, 1 to 8, from a multiple of that, each into all lanes. */
 QK_FUNCTION void load_twiddles(u32x *twiddles, const QK_GLOBAL u32 *from, int count) {
     QK_UNROLL
     for (int k = 0; k < count; k++) {
@@ -107,7 +107,8 @@ QK_FUNCTION u32 shared_index(u32 index) {
 
 #endif
 
-/* `bottom` says that slot bit 0 is the element's lowest bit. */
+/* Does the layers of a stage that the mask `layers` names. `bottom` says that slot bit 0 is the element's
+ * lowest bit. */
 QK_FUNCTION void do_layers(u32x *v, u32 layers, bool bottom, const QK_GLOBAL u32 *table, u32 node,
                            bool inverse) {
     if (bottom && inverse)
@@ -215,14 +216,14 @@ QK_FUNCTION void run_stage(struct fft_pass_args args, struct tile tile, u32 numb
 }
 
 #define FFT_PASS(inverse)                                                                                    \
-    const struct tile tile =                                                                                 \
-        find_tile(args, QK_GROUP, QK_BUFFER(0, u8), QK_BUFFER(1, u8), QK_TABLE(struct fft_column));          \
+    QK_BUFFERS((u8, output)(u8, input)(const u32, twiddles));                                                \
+    const struct tile tile = find_tile(args, QK_GROUP, output, input, QK_TABLE(struct fft_column));          \
     QK_NO_UNROLL                                                                                             \
     for (u32 number = 0; number < args.stage_count; number++) {                                              \
         if (number > 0)                                                                                      \
             QK_BARRIER();                                                                                    \
         QK_FOR_ITEMS (item) {                                                                                \
-            run_stage(args, tile, number, item, QK_SHARED(u8), QK_BUFFER(2, u32), inverse);                  \
+            run_stage(args, tile, number, item, QK_SHARED(u8), twiddles, inverse);                           \
         }                                                                                                    \
     }
 
@@ -230,9 +231,9 @@ QK_KERNEL(forward, struct fft_pass_args, FFT_MAX_ITEMS){FFT_PASS(false)}
 
 QK_KERNEL(inverse, struct fft_pass_args, FFT_MAX_ITEMS){FFT_PASS(true)}
 
-/* An item does a whole transform, a word at a time, in its output. */
+/* For transforms too short for a stage: an item does a whole one, a word at a time, in its output. */
 QK_KERNEL(small, struct fft_small_args, FFT_SMALL_ITEMS) {
-    const QK_GLOBAL u32 *table = QK_BUFFER(2, u32);
+    QK_BUFFERS((u8, output)(u8, input)(const u32, table));
     const u32 size = 1U << args.size_bits;
     QK_FOR_ITEMS (item) {
         const u64 transform = (u64)QK_GROUP * QK_ITEMS + item;
@@ -240,8 +241,8 @@ QK_KERNEL(small, struct fft_small_args, FFT_SMALL_ITEMS) {
             QK_CONSTANT struct fft_column *column =
                 QK_TABLE(struct fft_column) + (transform >> args.part_bits);
             const u32 start = ((u32)transform & ((1U << args.part_bits) - 1)) * size;
-            const QK_GLOBAL u32 *from = (QK_GLOBAL u32 *)(QK_BUFFER(1, u8) + column->from);
-            QK_GLOBAL u32 *to = (QK_GLOBAL u32 *)(QK_BUFFER(0, u8) + column->to) + start;
+            const QK_GLOBAL u32 *from = (QK_GLOBAL u32 *)(input + column->from);
+            QK_GLOBAL u32 *to = (QK_GLOBAL u32 *)(output + column->to) + start;
             for (u32 row = 0; row < size; row++)
                 to[row] = u32x_lane(m31_mul_doubled(u32x_splat(from[row]), u32x_splat(args.twice_scale)), 0);
             for (u32 step = 0; step < args.size_bits; step++) {

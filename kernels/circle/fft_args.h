@@ -10,7 +10,7 @@
 #define FFT_MAX_ITEMS 512
 #define FFT_SMALL_ITEMS 64
 
-/* An entry of the table, for each column: bytes from the starts of buffers 0 and 1. */
+/* An entry of the table, for each column: bytes from the starts of the output and the input. */
 struct fft_column {
     i64 to, from;
 };

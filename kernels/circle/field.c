@@ -1,18 +1,19 @@
-/* Arithmetic on each element of a slice: see quern/circle/field.h. Buffers: out, a, b. A lane takes four
- * words, which are four M31, two CM31 or one QM31, so that every access of a GPU has 16 bytes. */
+/* Arithmetic on each element of a slice: see quern/circle/field.h. A lane takes a quad of words, which are
+ * four M31, two CM31 or one QM31, so that every access of a GPU has 16 bytes. */
 #include "kernels/circle/field_args.h"
 #include "kernels/circle/rows.h"
 
-/* The variant subtracts. */
+/* left + right, or in the variant left - right. */
 QK_KERNEL(add, field_args, 256) {
+    QK_BUFFERS((u32, out)(const u32, left)(const u32, right));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
         if (at < args.words) {
             qm31 a, b;
-            u32x_load_run(a.c, QK_BUFFER(1, u32) + at, args.words - at);
-            u32x_load_run(b.c, QK_BUFFER(2, u32) + at, args.words - at);
+            u32x_load_run(a.c, left + at, args.words - at);
+            u32x_load_run(b.c, right + at, args.words - at);
             a = args.variant ? qm31_sub(a, b) : qm31_add(a, b);
-            u32x_store_run(QK_BUFFER(0, u32) + at, args.words - at, a.c);
+            u32x_store_run(out + at, args.words - at, a.c);
         }
     }
 }
@@ -26,17 +27,18 @@ QK_FUNCTION qm31 multiply_quad(qm31 a, qm31 b, u32 element_words) {
                    m31_mul(a.c[3], b.c[3]));
 }
 
-/* The variant has args.value in place of b. */
+/* left * right, or in the variant left * args.value. */
 QK_KERNEL(multiply, field_args, 256) {
+    QK_BUFFERS((u32, out)(const u32, left)(const u32, right));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
         if (at < args.words) {
             qm31 a, b = qm31_splat(args.value);
-            u32x_load_quads(a.c, QK_BUFFER(1, u32) + at, args.words - at);
+            u32x_load_quads(a.c, left + at, args.words - at);
             if (!args.variant)
-                u32x_load_quads(b.c, QK_BUFFER(2, u32) + at, args.words - at);
+                u32x_load_quads(b.c, right + at, args.words - at);
             a = multiply_quad(b, a, args.element_words);
-            u32x_store_quads(QK_BUFFER(0, u32) + at, args.words - at, a.c);
+            u32x_store_quads(out + at, args.words - at, a.c);
         }
     }
 }
@@ -66,8 +68,10 @@ QK_FUNCTION void invert_as_qm31(u32x *x) {
     }
 }
 
-/* An item takes several quads, a group's width apart, and inverts the product of their norms. */
+/* Inverts each element by Montgomery's trick. An item takes several quads, a group's width apart, and inverts
+ * only the product of their norms. */
 QK_KERNEL(invert, field_args, 256) {
+    QK_BUFFERS((u32, out)(const u32, in));
     const u64 stride = QK_ITEMS * QK_QUAD_WORDS;
     QK_FOR_ITEMS (i) {
         const u64 first = QK_GROUP * stride * FIELD_INVERT_QUADS + i * QK_QUAD_WORDS;
@@ -77,7 +81,7 @@ QK_KERNEL(invert, field_args, 256) {
             const u64 at = first + k * stride;
             x[4 * k] = x[4 * k + 1] = x[4 * k + 2] = x[4 * k + 3] = u32x_splat(0);
             if (at < args.words)
-                u32x_load_quads(x + 4 * k, QK_BUFFER(1, u32) + at, args.words - at);
+                u32x_load_quads(x + 4 * k, in + at, args.words - at);
         }
         if (args.element_words == 4)
             invert_as_qm31(x);
@@ -89,7 +93,7 @@ QK_KERNEL(invert, field_args, 256) {
         for (u64 k = 0; k < FIELD_INVERT_QUADS; k++) {
             const u64 at = first + k * stride;
             if (at < args.words)
-                u32x_store_quads(QK_BUFFER(0, u32) + at, args.words - at, x + 4 * k);
+                u32x_store_quads(out + at, args.words - at, x + 4 * k);
         }
     }
 }
@@ -97,6 +101,7 @@ QK_KERNEL(invert, field_args, 256) {
 /* Powers of args.value. An item reaches its first by squaring, and the others by steps of a group's width,
  * which is a power of two. */
 QK_KERNEL(powers, field_args, 256) {
+    QK_BUFFERS((u32, out));
     const u64 count = args.words / 4, stride = (u64)QK_ITEMS * QK_U32_LANES;
     QK_FOR_ITEMS (i) {
         u64 at = QK_GROUP * stride * FIELD_POWERS_STEPS + (u64)i * QK_U32_LANES;
@@ -109,26 +114,26 @@ QK_KERNEL(powers, field_args, 256) {
             square = qm31_mul(square, square);
         }
         for (u32 k = 0; k < FIELD_POWERS_STEPS && at < count; k++, at += stride) {
-            qm31_store(QK_BUFFER(0, u32), at, count, power);
+            qm31_store(out, at, count, power);
             power = qm31_mul(step, power);
         }
     }
 }
 
 QK_KERNEL(to_columns, field_layout_args, 256) {
+    QK_BUFFERS((u8, columns)(const u32, interleaved));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
         if (at < args.count)
-            qm31_store_columns(QK_BUFFER(0, u8), args.columns, at, args.count,
-                               qm31_load(QK_BUFFER(1, u32), at, args.count));
+            qm31_store_columns(columns, args.columns, at, args.count, qm31_load(interleaved, at, args.count));
     }
 }
 
 QK_KERNEL(from_columns, field_layout_args, 256) {
+    QK_BUFFERS((u32, interleaved)(u8, columns));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
         if (at < args.count)
-            qm31_store(QK_BUFFER(0, u32), at, args.count,
-                       qm31_load_columns(QK_BUFFER(1, u8), args.columns, at, args.count));
+            qm31_store(interleaved, at, args.count, qm31_load_columns(columns, args.columns, at, args.count));
     }
 }

@@ -2,7 +2,7 @@
 #ifndef QK_CIRCLE_FIELD_ARGS_H
 #define QK_CIRCLE_FIELD_ARGS_H
 
-#include "kernels/field/qm31_words.h"
+#include "kernels/field/extension_words.h"
 
 #define FIELD_INVERT_QUADS 4 /* that share one inversion */
 #define FIELD_POWERS_STEPS 32
@@ -11,12 +11,12 @@ typedef struct {
     u64 words;         /* in each slice */
     u32 element_words; /* 1, 2 or 4 */
     u32 variant;       /* see each kernel */
-    qm31_words value;  /* an element, repeated to fill four words */
+    ext_words value;   /* an element, repeated to fill four words */
 } field_args;
 
 typedef struct {
     u64 count;
-    qm31_offsets columns;
+    ext_offsets columns;
 } field_layout_args;
 
 #endif

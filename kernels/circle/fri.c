@@ -1,10 +1,12 @@
-/* FRI's folds, and the decomposition: see quern/circle/fri.h. */
+/* FRI on the circle (Haboeck, Levit and Papini, "Circle STARKs"): its folds, its decomposition, and the
+ * packing of a layer into leaves. See quern/circle/fri.h. A layer is four columns of coordinates, in
+ * bit-reversed order, so the rows that fold together are neighbours. */
 #include "kernels/circle/fri_args.h"
 #include "kernels/circle/rows.h"
-#include "kernels/circle/totals.h"
+#include "kernels/sumcheck/totals.h"
 
 /* Folds the rows that two vectors hold in order, given twice the inverse of each pair's t. */
-QK_FUNCTION qm31 fold_pairs(qm31 a, qm31 b, u32x twice_inverse, qm31_words alpha) {
+QK_FUNCTION qm31 fold_pairs(qm31 a, qm31 b, u32x twice_inverse, ext_words alpha) {
     QK_UNROLL
     for (u32 c = 0; c < 4; c++)
         u32x_deal(&a.c[c], &b.c[c]);
@@ -17,8 +19,8 @@ QK_FUNCTION u32x line_twiddles(const QK_GLOBAL u32 *table, u32 rows, u32 at) {
     return u32x_load(table + rows + (at & (rows - 1)), rows);
 }
 
-/* Four vectors of them, from a circle. Its twiddles come in fours from pairs of the line's: see twiddles.h.
- */
+/* Four vectors of the twiddles that fold a circle. They come in fours from pairs of the line's: see
+ * twiddles.h. */
 QK_FUNCTION void circle_twiddles(u32x *t, const QK_GLOBAL u32 *table, u32 rows, u32 at) {
     u32x a = u32x_splat(0), b = a;
     if (rows < 4) {
@@ -59,51 +61,73 @@ QK_FUNCTION void fold_eight(qm31 *v, QK_GLOBAL u8 *in, const QK_GLOBAL u32 *tabl
         v[0] = fold_pairs(v[0], v[1], line_twiddles(table, rows / 8, at / 8), args.alphas[2]);
 }
 
-/* Buffers: out, in, inverse twiddles. An item keeps all its rows in registers, so each is read once. With one
+/* Folds a layer by up to three steps. An item keeps all its rows in registers, so each is read once. With one
  * step, every access of a GPU has 16 bytes. */
 QK_KERNEL(fold, fri_fold_args, 256) {
+    QK_BUFFERS((u8, out)(u8, in)(const u32, inverse_twiddles));
     const u32 out_rows = args.rows >> args.steps;
     QK_FOR_ITEMS (i) {
         const u32 at = (u32)FIRST_OF_ITEM(i, FRI_LANE_ROWS) * QK_U32_LANES, to = at >> args.steps;
         if (at < args.rows) {
             qm31 v[FRI_LANE_ROWS];
-            fold_eight(v, QK_BUFFER(1, u8), QK_BUFFER(2, u32), args, at);
+            fold_eight(v, in, inverse_twiddles, args, at);
             if (args.steps == 1)
-                rows_store(QK_BUFFER(0, u8), args.out, to, out_rows, false, v);
+                rows_store(out, args.out, to, out_rows, false, v);
             else
-                qm31_store_columns(QK_BUFFER(0, u8), args.out, to, out_rows, v[0]);
+                qm31_store_columns(out, args.out, to, out_rows, v[0]);
             if (args.steps == 2 && out_rows > QK_U32_LANES)
-                qm31_store_columns(QK_BUFFER(0, u8), args.out, to + QK_U32_LANES, out_rows, v[1]);
+                qm31_store_columns(out, args.out, to + QK_U32_LANES, out_rows, v[1]);
         }
     }
 }
 
-/* Buffers: counters, in. The sum of the first half of the rows, less that of the second. */
+/* The decomposition's first half: the sum of the first half of the rows, less that of the second. */
 QK_KERNEL(imbalance, fri_decompose_args, 256) {
+    QK_BUFFERS((u32, counters)(u8, in));
     QK_FOR_ITEMS (i) {
         qm31 sum = qm31_zero();
         for (u64 at = FIRST_OF_ITEM(i, QK_U32_LANES); at < args.middle;
              at += (u64)QK_GROUPS * QK_ITEMS * QK_U32_LANES) {
-            sum = qm31_add(sum, qm31_load_columns(QK_BUFFER(1, u8), args.in, at, args.middle));
-            sum = qm31_sub(
-                sum, qm31_load_columns(QK_BUFFER(1, u8), args.in, args.middle + at, (u64)2 * args.middle));
+            sum = qm31_add(sum, qm31_load_columns(in, args.in, at, args.middle));
+            sum = qm31_sub(sum, qm31_load_columns(in, args.in, args.middle + at, (u64)2 * args.middle));
         }
         total_put(QK_SHARED(u32), QK_ITEMS, i, 0, sum);
     }
-    TOTALS_ADD(QK_SHARED(u32), 1, QK_BUFFER(0, u32));
+    TOTALS_ADD(QK_SHARED(u32), 1, counters);
 }
 
-/* Buffers: counters, in, out. Takes the imbalance out of the rows. */
+/* Its second half: takes the mean of that sum out of the rows. */
 QK_KERNEL(balance, fri_decompose_args, 256) {
-    const qm31 lambda = qm31_mul_m31(total_value(QK_BUFFER(0, u32)), u32x_splat(args.inverse_of_rows));
+    QK_BUFFERS((const u32, counters)(u8, in)(u8, out));
+    const qm31 lambda = qm31_scale(qm31_splat(total_value(counters)), u32x_splat(args.inverse_of_rows));
     const u64 middle = args.middle;
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
         if (at < middle) {
-            const qm31 early = qm31_load_columns(QK_BUFFER(1, u8), args.in, at, middle);
-            const qm31 late = qm31_load_columns(QK_BUFFER(1, u8), args.in, middle + at, 2 * middle);
-            qm31_store_columns(QK_BUFFER(2, u8), args.out, at, middle, qm31_sub(early, lambda));
-            qm31_store_columns(QK_BUFFER(2, u8), args.out, middle + at, 2 * middle, qm31_add(late, lambda));
+            const qm31 early = qm31_load_columns(in, args.in, at, middle);
+            const qm31 late = qm31_load_columns(in, args.in, middle + at, 2 * middle);
+            qm31_store_columns(out, args.out, at, middle, qm31_sub(early, lambda));
+            qm31_store_columns(out, args.out, middle + at, 2 * middle, qm31_add(late, lambda));
+        }
+    }
+}
+
+/* Row r of packed column 4k + c gets coordinate c of value 4r + k. */
+QK_KERNEL(pack, fri_pack_args, 256) {
+    QK_BUFFERS((u8, packed)(u8, layer));
+    const u64 first = QK_GROUP * args.tile,
+              end = first + args.tile < args.rows ? first + args.tile : args.rows;
+    QK_FOR_ITEMS (i) {
+        QK_UNROLL
+        for (u32 c = 0; c < 4; c++) {
+            QK_GLOBAL const u32 *from = words_at(layer, args.from.of[c]);
+            for (u64 row = first + i * QK_U32_LANES; row < end; row += QK_ITEMS * QK_U32_LANES) {
+                u32x values[4];
+                u32x_load_quads(values, from + 4 * row, 4 * (end - row));
+                QK_UNROLL
+                for (u32 k = 0; k < 4; k++)
+                    u32x_store(words_at(packed, args.to[4 * k + c]) + row, end - row, values[k]);
+            }
         }
     }
 }

@@ -1,14 +1,16 @@
 /* The values of polynomials at a point: see quern/circle/point.h, and point_args.h for the tiles. */
 #include "kernels/circle/point_args.h"
 #include "kernels/circle/rows.h"
-#include "kernels/circle/totals.h"
+#include "kernels/sumcheck/totals.h"
 
-/* Buffers: counters, tables. Clears the one and fills the other; the groups take the tables in turn. */
+/* Prepares for `evaluate`: clears the counters, and fills the three tables of products. The groups take the
+ * tables in turn. */
 QK_KERNEL(basis, point_basis_args, 256) {
+    QK_BUFFERS((u32, counters)(u32, tables));
     const u32 table = QK_GROUP % POINT_TABLES, bits = args.bits[table], count = 1U << qk_popcount(bits);
     QK_FOR_ITEMS (i) {
         for (u64 k = FIRST_OF_ITEM(i, 1); k < args.counters; k += (u64)QK_GROUPS * QK_ITEMS)
-            QK_BUFFER(0, u32)[k] = 0;
+            counters[k] = 0;
         const u32 at = (QK_GROUP / POINT_TABLES * QK_ITEMS + i) * QK_U32_LANES;
         if (at < count) {
             qm31 product = qm31_one();
@@ -16,7 +18,7 @@ QK_KERNEL(basis, point_basis_args, 256) {
             for (u32 rest = bits; rest != 0; rest &= rest - 1, entry >>= 1)
                 product = qm31_mul_if(product, qm31_splat(args.factors[qk_popcount(~rest & (rest - 1))]),
                                       entry & 1);
-            qm31_store(QK_BUFFER(1, u32) + (u64)4 * args.starts[table], at, count, product);
+            qm31_store(tables + (u64)4 * args.starts[table], at, count, product);
         }
     }
 }
@@ -42,14 +44,15 @@ QK_FUNCTION qm31_sum sum_runs(const QK_GLOBAL u32 *words, u64 left, u64 stride, 
     return sum;
 }
 
-/* Buffers: counters, coefficients, tables. A coefficient costs four wide multiply-adds, by an entry that all
- * items read alike. What depends on the lane and the tile is multiplied in once, at the end. */
+/* Sums each column's coefficients times the basis functions at the point. A coefficient costs four wide
+ * multiply-adds, by an entry that all items read alike. What depends on the lane and the tile is multiplied
+ * in once, at the end. */
 QK_KERNEL(evaluate, point_sum_args, 256) {
+    QK_BUFFERS((u32, counters)(u8, coefficients)(const u32, tables));
     const u32 column = QK_GROUP / args.tiles, tile = QK_GROUP % args.tiles;
     const u64 stride = QK_ITEMS * QK_QUAD_WORDS;
-    const QK_GLOBAL u32 *tables = QK_BUFFER(2, u32);
     const QK_GLOBAL u32 *words =
-        words_at(QK_BUFFER(1, u8), args.columns == 1 ? args.only_offset : QK_TABLE(i64)[column]) +
+        words_at(coefficients, args.columns == 1 ? args.only_offset : QK_TABLE(i64)[column]) +
         tile * stride * args.steps;
     QK_FOR_ITEMS (i) {
         const u64 at = i * QK_QUAD_WORDS;
@@ -62,16 +65,17 @@ QK_KERNEL(evaluate, point_sum_args, 256) {
         const qm31 of_tile = qm31_splat(qm31_load_words(tables, args.starts[POINT_OF_TILE] + tile));
         total_put(QK_SHARED(u32), QK_ITEMS, i, 0, qm31_mul(qm31_mul(of_tile, of_lane), qm31_reduce(sum)));
     }
-    TOTALS_ADD(QK_SHARED(u32), 1, QK_BUFFER(0, u32) + (u64)column * TOTAL_COUNTERS);
+    TOTALS_ADD(QK_SHARED(u32), 1, counters + (u64)column * TOTAL_COUNTERS);
 }
 
-/* Buffers: weights, twiddles. With h the point less a row's, that row weighs scale (1 + h.x) / h.y, negated
- * in odd rows. The row two further on has -h, so a quad needs two inverses. */
+/* Makes the barycentric weights of a point. With h the point less a row's, that row weighs scale (1 + h.x) /
+ * h.y, negated in odd rows. The row two further on has -h, so a quad of rows needs two inverses. */
 QK_KERNEL(weights, point_weights_args, 256) {
+    QK_BUFFERS((u32, weights)(const u32, twiddles));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
         if (at < args.rows) {
-            const cm31 twice = quad_point(QK_BUFFER(1, u32), args.rows, (u32)at);
+            const cm31 twice = quad_point(twiddles, args.rows, (u32)at);
             const qm31 x = qm31_splat(args.x), y = qm31_splat(args.y);
             const qm31 xx = qm31_mul_doubled(x, twice.re), yy = qm31_mul_doubled(y, twice.im);
             const qm31 yx = qm31_mul_doubled(y, twice.re), xy = qm31_mul_doubled(x, twice.im);
@@ -96,7 +100,7 @@ QK_KERNEL(weights, point_weights_args, 256) {
             QK_UNROLL
             for (u64 k = 0; k < 4; k++)
                 if (at + k * QK_U32_LANES < args.rows)
-                    qm31_store(QK_BUFFER(0, u32), at + k * QK_U32_LANES, args.rows,
+                    qm31_store(weights, at + k * QK_U32_LANES, args.rows,
                                qm31_of(words[0][k], words[1][k], words[2][k], words[3][k]));
         }
     }
@@ -128,10 +132,11 @@ QK_FUNCTION void weigh_runs(qm31_sum *sums, QK_GLOBAL u8 *slab, const i64 *offse
     }
 }
 
-/* Buffers: counters, evaluations, weights. A weight is four times the size of a value, so a group takes a
- * tile of several columns, and neighbouring groups take the same tile, whose weights they find in the cache.
- */
+/* Sums each column's evaluations times the weights. A weight is four times the size of a value, so a group
+ * takes a tile of several columns, and neighbouring groups take the same tile, whose weights they find in the
+ * cache. */
 QK_KERNEL(weigh, point_sum_args, 256) {
+    QK_BUFFERS((u32, counters)(u8, evaluations)(const u32, weights));
     const u32 bundles = QK_GROUPS / args.tiles, tile = QK_GROUP / bundles;
     const u32 first = QK_GROUP % bundles * POINT_WEIGHTED_COLUMNS;
     const u32 count =
@@ -148,15 +153,15 @@ QK_KERNEL(weigh, point_sum_args, 256) {
             sums[j] = qm31_sum_zero();
         const u32 whole_steps = (i + 1) * QK_QUAD_WORDS <= args.rows ? args.steps : 0;
         if (args.rows < QK_QUAD_WORDS && i == 0)
-            weigh_runs(sums, QK_BUFFER(1, u8), offsets, count, QK_BUFFER(2, u32), 0, args.rows);
+            weigh_runs(sums, evaluations, offsets, count, weights, 0, args.rows);
         QK_NO_UNROLL
         for (u32 step = 0; step < whole_steps; step++)
-            weigh_runs(sums, QK_BUFFER(1, u8), offsets, count, QK_BUFFER(2, u32),
+            weigh_runs(sums, evaluations, offsets, count, weights,
                        (tile * args.steps + step) * stride + i * QK_QUAD_WORDS, QK_QUAD_WORDS);
         QK_UNROLL
         for (u32 j = 0; j < POINT_WEIGHTED_COLUMNS; j++)
             if (j < count)
                 total_put(QK_SHARED(u32), QK_ITEMS, i, j, qm31_reduce(sums[j]));
     }
-    TOTALS_ADD(QK_SHARED(u32), count, QK_BUFFER(0, u32) + (u64)first * TOTAL_COUNTERS);
+    TOTALS_ADD(QK_SHARED(u32), count, counters + (u64)first * TOTAL_COUNTERS);
 }

@@ -2,7 +2,7 @@
 #ifndef QK_CIRCLE_POINT_ARGS_H
 #define QK_CIRCLE_POINT_ARGS_H
 
-#include "kernels/field/qm31_words.h"
+#include "kernels/field/extension_words.h"
 
 #define POINT_WEIGHTED_COLUMNS 8 /* that share one read of the weights */
 
@@ -12,7 +12,7 @@
 enum { POINT_OF_WORD, POINT_OF_LANE, POINT_OF_TILE, POINT_TABLES };
 
 typedef struct {
-    qm31_words factors[30];   /* for each bit of an index */
+    ext_words factors[30];    /* for each bit of an index */
     u32 bits[POINT_TABLES];   /* the mask of those that a table covers */
     u32 starts[POINT_TABLES]; /* in QM31, from the start of the first */
     u64 counters;             /* words to clear */
@@ -25,8 +25,8 @@ typedef struct {
 } point_sum_args;
 
 typedef struct {
-    qm31_words x, y;
-    qm31_words scale; /* the domain's vanishing polynomial at (x, y), over its size */
+    ext_words x, y;
+    ext_words scale; /* the domain's vanishing polynomial at (x, y), over its size */
     u32 rows;
 } point_weights_args;
 

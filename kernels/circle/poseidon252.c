@@ -1,8 +1,10 @@
-/* Trees, grinding and chains with Poseidon252. The table starts with the round constants. */
+/* Stwo's trees and proof of work with Poseidon252, and chains of that hash. The table starts with the round
+ * constants. */
 #include "kernels/hash/poseidon252.h"
-#include "kernels/circle/merkle_args.h"
+#include "kernels/circle/hash_args.h"
 
 #define HASH_STATE_WORDS POSEIDON252_STATE_WORDS
+#define HASH_KEPT_BITS CIRCLE_KEPT_BITS
 #define HASH_TABLE_WORDS POSEIDON252_TABLE_WORDS
 
 QK_FUNCTION felt felt_at(const u32x *limbs) {
@@ -19,8 +21,9 @@ QK_FUNCTION void hash_start(u32x *state) {
         state[k] = u32x_splat(0);
 }
 
-/* An element of a leaf's message, with `left` columns from its start to the leaf's end. Up to 8 of them are
- * its digits, the highest first, and fewer add their number times 2^248. The element after the last is 1. */
+/* Packs 8 columns into an element of a leaf's message, with `left` columns from its start to the leaf's end.
+ * They are its digits in base 2^31, the highest first, and fewer than 8 add their number times 2^248. The
+ * element after the last is 1. */
 QK_FUNCTION void pack_element(u32x *words, const u32x *values, i32 left) {
     u32x digits[8];
     QK_UNROLL
@@ -50,13 +53,13 @@ QK_FUNCTION void hash_block(u32x *state, const u32x *block, u32 number, u32 colu
         state[k] = felts[k / FELT_LIMBS].at[k % FELT_LIMBS];
 }
 
-QK_FUNCTION void hash_finish(u32x *digest, const u32x *state, u32 reduce) {
-    (void)reduce;
+QK_FUNCTION void hash_finish(u32x *digest, const u32x *state, u32 variant) {
+    (void)variant;
     felt_to_words(digest, felt_at(state));
 }
 
-QK_FUNCTION void hash_pair(u32x *digest, const u32x *block, u32 reduce, QK_CONSTANT u32 *constants) {
-    (void)reduce;
+QK_FUNCTION void hash_pair(u32x *digest, const u32x *block, u32 variant, QK_CONSTANT u32 *constants) {
+    (void)variant;
     felt state[3];
     poseidon252_start_pair(state);
     poseidon252_absorb(state, block, constants);
@@ -71,19 +74,22 @@ QK_FUNCTION void hash_seed(u32x *seed, const grind_args args, QK_CONSTANT u32 *c
         u32x words[16];
         QK_UNROLL
         for (u32 k = 0; k < 16; k++)
-            words[k] = u32x_splat(k >= 8 && !second ? args.digest[k - 8] : 0);
-        words[0] += second ? args.bits : GRIND_PREFIX;
+            words[k] = u32x_splat(k >= 8 && !second ? args.transcript[k - 8] : 0);
+        words[0] += second ? args.bits : CIRCLE_GRIND_PREFIX;
         words[8] += second;
         poseidon252_absorb(state, words, constants);
     }
     felt_to_words(seed, state[0]);
 }
 
-QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, u32 reduce, QK_CONSTANT u32 *constants) {
-    hash_pair(digest, block, reduce, constants);
+QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, const grind_args args,
+                            QK_CONSTANT u32 *constants) {
+    hash_pair(digest, block, args.variant, constants);
 }
 
-#include "kernels/circle/merkle.h"
+#include "kernels/merkle/tree.h"
+
+#include "kernels/merkle/grind.h"
 
 /* Where a lane is in its chain. A link's message is the hash so far, a chunk, a 1, and a 0 if that makes it
  * even. */
@@ -164,13 +170,13 @@ QK_FUNCTION void hash_chains(QK_GLOBAL u32 *hashes, QK_GLOBAL const u32 *input,
     store_hashes(hashes, 0, count, block);
 }
 
-/* A lane for each segment. Buffer 0 is the hashes, 1 the input and 2 the segments. */
+/* Hashes each segment of the input as a chain (see quern/circle/hash.h), with a lane for each. */
 QK_KERNEL(chains, chain_args, MERKLE_ITEMS) {
+    QK_BUFFERS((u32, hashes)(const u32, input)(const chain_segment, segments));
     QK_FOR_ITEMS (i) {
         const u64 first = ((u64)QK_GROUP * QK_ITEMS + i) * QK_U32_LANES, left = args.segments - first;
         if (first < args.segments)
-            hash_chains(QK_BUFFER(0, u32) + 8 * first, QK_BUFFER(1, const u32),
-                        QK_BUFFER(2, const chain_segment) + first,
+            hash_chains(hashes + 8 * first, input, segments + first,
                         left < QK_U32_LANES ? (u32)left : QK_U32_LANES, args, QK_TABLE(u32));
     }
 }

@@ -1,4 +1,5 @@
-/* Numerators, quotients and lifted sums: see quern/circle/quotient.h. Buffers: out, the terms' columns. */
+/* The DEEP quotients of Stwo's commitment scheme, in two steps, and sums of lifted columns: see
+ * quern/circle/quotient.h. Each kernel adds up the terms in its table, whose offsets lead into `columns`. */
 #include "kernels/circle/quotient_args.h"
 #include "kernels/circle/rows.h"
 
@@ -22,10 +23,11 @@ QK_FUNCTION void add_terms(qm31_sum *sums, QK_GLOBAL u8 *slab, QK_CONSTANT numer
     }
 }
 
-/* A value costs four wide multiply-adds and no reduction. A GPU takes all the terms at once. A CPU follows
- * only so many streams, so it passes over the group's rows, which stay in its cache, with a few terms at a
- * time. */
+/* Sums M31 columns times QM31 factors. A value costs four wide multiply-adds and no reduction. A GPU takes
+ * all the terms at once. A CPU follows only so many streams, so it passes over the group's rows, which stay
+ * in its cache, with a few terms at a time. */
 QK_KERNEL(numerator, numerator_args, 256) {
+    QK_BUFFERS((u8, out)(u8, columns));
     u32 done = 0;
     do {
         const u32 count = args.terms - done < args.terms_at_once ? args.terms - done : args.terms_at_once;
@@ -35,18 +37,18 @@ QK_KERNEL(numerator, numerator_args, 256) {
             if (at < args.rows) {
                 qm31_sum sums[4] = {qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero()};
                 if (args.rows < QK_QUAD_WORDS)
-                    add_terms(sums, QK_BUFFER(1, u8), terms, count, 0, args.rows);
+                    add_terms(sums, columns, terms, count, 0, args.rows);
                 else
-                    add_terms(sums, QK_BUFFER(1, u8), terms, count, at, QK_QUAD_WORDS);
+                    add_terms(sums, columns, terms, count, at, QK_QUAD_WORDS);
                 qm31 rows[4];
                 if (args.resume || done > 0)
-                    rows_load(rows, QK_BUFFER(0, u8), args.out, at, args.rows, false);
+                    rows_load(rows, out, args.out, at, args.rows, false);
                 else
                     rows[0] = rows[1] = rows[2] = rows[3] = qm31_splat(args.start);
                 QK_UNROLL
                 for (u32 k = 0; k < 4; k++)
                     rows[k] = qm31_add(rows[k], qm31_reduce(sums[k]));
-                rows_store(QK_BUFFER(0, u8), args.out, at, args.rows, false, rows);
+                rows_store(out, args.out, at, args.rows, false, rows);
             }
         }
         done += count;
@@ -75,18 +77,20 @@ QK_FUNCTION void add_rows(qm31 *sums, const qm31 *rows) {
         sums[k] = qm31_add(sums[k], rows[k]);
 }
 
+/* Adds lifted columns to `out`. */
 QK_KERNEL(accumulate, lifted_args, 256) {
+    QK_BUFFERS((u8, out)(u8, columns));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
         if (at < args.rows) {
             qm31 sums[4], rows[4];
-            rows_load(sums, QK_BUFFER(0, u8), args.out, at, args.rows - at, true);
+            rows_load(sums, out, args.out, at, args.rows - at, true);
             QK_NO_UNROLL
             for (u32 j = 0; j < args.terms; j++) {
-                load_lifted(rows, QK_BUFFER(1, u8), QK_TABLE(lifted_term) + j, at, args.rows);
+                load_lifted(rows, columns, QK_TABLE(lifted_term) + j, at, args.rows);
                 add_rows(sums, rows);
             }
-            rows_store(QK_BUFFER(0, u8), args.out, at, args.rows - at, true, sums);
+            rows_store(out, args.out, at, args.rows - at, true, sums);
         }
     }
 }
@@ -107,19 +111,20 @@ QK_FUNCTION void load_fractions(qm31 *over, cm31 *under, QK_GLOBAL u8 *slab, QK_
     under[2] = cm31_sub(left, of_y), under[3] = cm31_add(left, of_y);
 }
 
-/* Buffer 2: twiddles. There is at least one term. They are added as fractions, so that a quad of rows needs
- * one inversion however many there are, and no denominator is stored. */
+/* Sums the quotients of at least one term. They are added as fractions, so that a quad of rows needs one
+ * inversion however many there are, and no denominator is stored. */
 QK_KERNEL(combine, lifted_args, 256) {
+    QK_BUFFERS((u8, out)(u8, columns)(const u32, twiddles));
     QK_FOR_ITEMS (i) {
         const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
         if (at < args.rows) {
-            const cm31 twice = quad_point(QK_BUFFER(2, u32), (u32)args.domain, (u32)at);
+            const cm31 twice = quad_point(twiddles, (u32)args.domain, (u32)at);
             qm31 over[4], a[4];
             cm31 under[4], b[4];
-            load_fractions(over, under, QK_BUFFER(1, u8), QK_TABLE(lifted_term), at, args.rows, twice);
+            load_fractions(over, under, columns, QK_TABLE(lifted_term), at, args.rows, twice);
             QK_NO_UNROLL
             for (u32 j = 1; j < args.terms; j++) {
-                load_fractions(a, b, QK_BUFFER(1, u8), QK_TABLE(lifted_term) + j, at, args.rows, twice);
+                load_fractions(a, b, columns, QK_TABLE(lifted_term) + j, at, args.rows, twice);
                 QK_UNROLL
                 for (u32 k = 0; k < 4; k++) {
                     over[k] = qm31_reduce(
@@ -132,10 +137,10 @@ QK_KERNEL(combine, lifted_args, 256) {
             for (u32 k = 0; k < 4; k++)
                 over[k] = qm31_mul_cm31(over[k], under[k]);
             if (args.resume) {
-                rows_load(a, QK_BUFFER(0, u8), args.out, at, args.rows, true);
+                rows_load(a, out, args.out, at, args.rows, true);
                 add_rows(over, a);
             }
-            rows_store(QK_BUFFER(0, u8), args.out, at, args.rows, true, over);
+            rows_store(out, args.out, at, args.rows, true, over);
         }
     }
 }

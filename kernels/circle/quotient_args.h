@@ -2,17 +2,17 @@
 #ifndef QK_CIRCLE_QUOTIENT_ARGS_H
 #define QK_CIRCLE_QUOTIENT_ARGS_H
 
-#include "kernels/field/qm31_words.h"
+#include "kernels/field/extension_words.h"
 
 /* An M31 column times a constant. */
 typedef struct {
     i64 column;
-    qm31_words factor;
+    ext_words factor;
 } numerator_term;
 
 typedef struct {
-    qm31_offsets out;
-    qm31_words start;
+    ext_offsets out;
+    ext_words start;
     u32 rows;
     u32 terms, terms_at_once; /* multiples of 4 */
     u32 resume;               /* from what `out` holds, and not from `start` */
@@ -21,14 +21,14 @@ typedef struct {
 /* A column that is 2^shift times too short. The rest is for a quotient: (column - linear y) over the CM31
  * of_one - of_x x + of_y y, whose last two factors are the halves of `slopes`. */
 typedef struct {
-    qm31_offsets column;
-    qm31_words linear, slopes;
+    ext_offsets column;
+    ext_words linear, slopes;
     u32 of_one[2];
     u64 shift;
 } lifted_term;
 
 typedef struct {
-    qm31_offsets out;
+    ext_offsets out;
     u64 rows;
     u32 terms;
     u32 resume; /* from what `out` holds, and not from zero */

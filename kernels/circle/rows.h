@@ -21,7 +21,7 @@ QK_FUNCTION cm31 quad_point(const QK_GLOBAL u32 *twiddles, u32 size, u32 at) {
 
 /* rows[k] is row at + k * QK_U32_LANES and those after it, or with `quads` row at + k and every fourth after
  * it. `left` rows exist from `at` on, as in kernels/lanes/quad.h. */
-QK_FUNCTION void rows_load(qm31 *rows, QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 left,
+QK_FUNCTION void rows_load(qm31 *rows, QK_GLOBAL u8 *slab, ext_offsets columns, u64 at, u64 left,
                            bool quads) {
     QK_UNROLL
     for (u32 c = 0; c < 4; c++) {
@@ -34,7 +34,7 @@ QK_FUNCTION void rows_load(qm31 *rows, QK_GLOBAL u8 *slab, qm31_offsets columns,
     }
 }
 
-QK_FUNCTION void rows_store(QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 left, bool quads,
+QK_FUNCTION void rows_store(QK_GLOBAL u8 *slab, ext_offsets columns, u64 at, u64 left, bool quads,
                             const qm31 *rows) {
     QK_UNROLL
     for (u32 c = 0; c < 4; c++) {

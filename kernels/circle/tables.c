@@ -27,8 +27,9 @@ QK_FUNCTION void add_share(points *point, points *generator, u32x word, u32 b) {
     *generator = doubled;
 }
 
-/* Fills buffer 0 with both tables of twiddles.h. Word 0 comes out as word 1, which is what layer 0 needs. */
+/* Fills in both tables of twiddles.h. Word 0 comes out as word 1, which is what layer 0 needs. */
 QK_KERNEL(twiddles, struct twiddle_args, 256) {
+    QK_BUFFERS((u32, tables));
     const u32 first = QK_GROUP << TWIDDLE_GROUP_BITS;
     points high = {u32x_splat(1), u32x_splat(0)}, generator = {u32x_splat(2), u32x_splat(1268011823)};
     for (u32 b = 28; b >= TWIDDLE_GROUP_BITS; b--)
@@ -41,21 +42,22 @@ QK_KERNEL(twiddles, struct twiddle_args, 256) {
             points point = high, low_generator = generator;
             for (u32 b = TWIDDLE_GROUP_BITS; b-- > 0;)
                 add_share(&point, &low_generator, at_least_one, b);
-            u32x_store(QK_BUFFER(0, u32) + at, args.words - at, 2 * point.x);
-            u32x_store(QK_BUFFER(0, u32) + args.inverse_at + at, args.words - at, 2 * m31_inverse(point.x));
+            u32x_store(tables + at, args.words - at, 2 * point.x);
+            u32x_store(tables + args.inverse_at + at, args.words - at, 2 * m31_inverse(point.x));
         }
     }
 }
 
-/* Reversal takes a tile, transposed, to the tile whose middle bits are the reverse of its own. A group
- * exchanges such a pair through shared memory, so that it reads and writes whole runs. An item has one place
- * in the runs, and the table has each column's offset. */
+/* Puts columns in bit-reversed order. That takes a tile, transposed, to the tile whose middle bits are the
+ * reverse of its own. A group exchanges such a pair through shared memory, so that it reads and writes whole
+ * runs. An item has one place in the runs, and the table has each column's offset. */
 QK_KERNEL(reverse, struct reverse_args, 256) {
+    QK_BUFFERS((u8, columns));
     const u32 middle_bits = args.size_bits - 2 * args.side_bits, side = 1U << args.side_bits;
     const u32 middle = QK_GROUP & ((1U << middle_bits) - 1), partner = reversed(middle, middle_bits);
     const u32 run_bits = args.side_bits + args.word_bits, pitch = (side + 1) << args.word_bits;
     const u32 tiles = middle < partner ? 2 : middle == partner;
-    QK_GLOBAL u32 *column = (QK_GLOBAL u32 *)(QK_BUFFER(0, u8) + QK_TABLE(i64)[QK_GROUP >> middle_bits]);
+    QK_GLOBAL u32 *column = (QK_GLOBAL u32 *)(columns + QK_TABLE(i64)[QK_GROUP >> middle_bits]);
     QK_LOCAL u32 *shared = QK_SHARED(u32);
     for (u32 back = 0; back < 2; back++) {
         QK_FOR_ITEMS (item) {

@@ -38,8 +38,8 @@ QK_FUNCTION u32x cm31_norm(cm31 a) {
     return m31_dot2(a.re, a.re, a.im, a.im);
 }
 
-/* Inverts `count` elements of M31, a constant of at most 16, for one inversion and three products each. A
- * zero stays, and counts as 1 for the others. */
+/* Inverts `count` elements of M31, a constant of at most 16, by Montgomery's trick: one inversion in all, and
+ * three products each. A zero stays zero, and does not disturb the others. */
 QK_FUNCTION void m31_invert_each(u32x *x, u32 count) {
     const u32x one = u32x_splat(1);
     u32x before[16], product = one;

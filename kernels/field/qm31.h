@@ -1,40 +1,19 @@
-/* QM31, the numbers (c[0] + c[1] i) + (c[2] + c[3] i) u with u^2 = 2 + i, on each lane. Arguments and results
- * are reduced. */
+/* QM31, the quartic extension of M31: the numbers (c[0] + c[1] i) + (c[2] + c[3] i) u with u^2 = 2 + i, on
+ * each lane. Arguments and results are reduced. kernels/field/extension.h has its linear operations. */
 #ifndef QK_FIELD_QM31_H
 #define QK_FIELD_QM31_H
 
 #include "kernels/field/cm31.h"
-#include "kernels/field/qm31_words.h"
-#include "kernels/lanes/quad.h"
 
-#if QK_VECTOR_BYTES
-typedef struct {
-    u32x c[4];
-} qm31;
-#else
-typedef qm31_words qm31;
-#endif
+#define BASE(name) m31_##name
+#define EXT(name) qm31_##name
+#define BASE_P M31_P
+#define BASE_ONE 1U
+#define BASE_MUL_FACTOR m31_mul_doubled
+#define BASE_FACTOR_SCALE 2
+#include "kernels/field/extension.h"
 
-QK_FUNCTION qm31 qm31_of(u32x c0, u32x c1, u32x c2, u32x c3) {
-    const qm31 q = {{c0, c1, c2, c3}};
-    return q;
-}
-
-QK_FUNCTION qm31 qm31_splat(qm31_words a) {
-    return qm31_of(u32x_splat(a.c[0]), u32x_splat(a.c[1]), u32x_splat(a.c[2]), u32x_splat(a.c[3]));
-}
-
-QK_FUNCTION qm31 qm31_of_m31(u32x a) {
-    return qm31_of(a, u32x_splat(0), u32x_splat(0), u32x_splat(0));
-}
-
-QK_FUNCTION qm31 qm31_zero(void) {
-    return qm31_of_m31(u32x_splat(0));
-}
-
-QK_FUNCTION qm31 qm31_one(void) {
-    return qm31_of_m31(u32x_splat(1));
-}
+typedef ext qm31;
 
 /* low + high u, and its two parts. */
 QK_FUNCTION qm31 qm31_of_cm31(cm31 low, cm31 high) {
@@ -49,19 +28,11 @@ QK_FUNCTION cm31 qm31_high(qm31 a) {
     return cm31_of(a.c[2], a.c[3]);
 }
 
-QK_FUNCTION qm31 qm31_add(qm31 a, qm31 b) {
-    return qm31_of_cm31(cm31_add(qm31_low(a), qm31_low(b)), cm31_add(qm31_high(a), qm31_high(b)));
-}
-
-QK_FUNCTION qm31 qm31_sub(qm31 a, qm31 b) {
-    return qm31_of_cm31(cm31_sub(qm31_low(a), qm31_low(b)), cm31_sub(qm31_high(a), qm31_high(b)));
-}
-
 QK_FUNCTION qm31 qm31_neg(qm31 a) {
     return qm31_sub(qm31_zero(), a);
 }
 
-/* u becomes -u. */
+/* The conjugate over CM31, in which u becomes -u. */
 QK_FUNCTION qm31 qm31_conjugate(qm31 a) {
     return qm31_of(a.c[0], a.c[1], m31_neg(a.c[2]), m31_neg(a.c[3]));
 }
@@ -70,10 +41,6 @@ QK_FUNCTION qm31 qm31_conjugate(qm31 a) {
 QK_FUNCTION qm31 qm31_mul_doubled(qm31 a, u32x twice_b) {
     return qm31_of(m31_mul_doubled(a.c[0], twice_b), m31_mul_doubled(a.c[1], twice_b),
                    m31_mul_doubled(a.c[2], twice_b), m31_mul_doubled(a.c[3], twice_b));
-}
-
-QK_FUNCTION qm31 qm31_mul_m31(qm31 a, u32x b) {
-    return qm31_mul_doubled(a, b + b);
 }
 
 QK_FUNCTION qm31 qm31_mul_cm31(qm31 a, cm31 b) {
@@ -85,8 +52,9 @@ QK_FUNCTION cm31 cm31_mul_u_squared(cm31 a) {
     return cm31_add(a, cm31_of(m31_sub(a.re, a.im), m31_add(a.re, a.im)));
 }
 
-/* A sum of products, with the room that m31_sum.h gives each coordinate. qm31_mad_m31 takes one of its four
- * places, qm31_mad_cm31 two and qm31_mad all; qm31_make_room frees them. */
+/* A sum of products that is reduced only at the end. Each coordinate has room for four products of M31 (see
+ * m31_sum.h): qm31_mad_m31 takes the room of one, qm31_mad_cm31 of two and qm31_mad of all four.
+ * qm31_make_room frees it again. */
 typedef struct {
     u64x c[4];
 } qm31_sum;
@@ -110,7 +78,7 @@ QK_FUNCTION qm31_sum qm31_mad_m31(qm31_sum s, qm31 a, u32x b) {
 }
 
 /* The same for an `a` that all lanes share. */
-QK_FUNCTION qm31_sum qm31_mad_words(qm31_sum s, qm31_words a, u32x b) {
+QK_FUNCTION qm31_sum qm31_mad_words(qm31_sum s, ext_words a, u32x b) {
     const qm31_sum sum = {{u64x_mad_word(s.c[0], b, a.c[0]), u64x_mad_word(s.c[1], b, a.c[1]),
                            u64x_mad_word(s.c[2], b, a.c[2]), u64x_mad_word(s.c[3], b, a.c[3])}};
     return sum;
@@ -149,41 +117,20 @@ QK_FUNCTION cm31 qm31_norm(qm31 a) {
     return cm31_sub(cm31_mul(low, low), cm31_mul_u_squared(cm31_mul(high, high)));
 }
 
-/* The interleaved elements from number `at` on, one for each lane, of an array that has `count` > at. Lanes
- * past its end read as 0 and are not written. */
-QK_FUNCTION qm31 qm31_load(const QK_GLOBAL u32 *array, u64 at, u64 count) {
-    qm31 a;
-    u32x_load_quads(a.c, array + 4 * at, QK_U32_LANES == 1 ? 4 : 4 * (count - at));
-    return a;
-}
-
-QK_FUNCTION void qm31_store(QK_GLOBAL u32 *array, u64 at, u64 count, qm31 a) {
-    u32x_store_quads(array + 4 * at, QK_U32_LANES == 1 ? 4 : 4 * (count - at), a.c);
-}
-
-/* Element `at` alone, for all lanes to share. */
-QK_FUNCTION qm31_words qm31_load_words(const QK_GLOBAL u32 *array, u64 at) {
-#if QK_VECTOR_BYTES
-    return ((const qm31_words *)array)[at];
-#else
-    return qm31_load(array, at, at + 1);
-#endif
-}
-
-/* The words of a slice, from its slab and its offset. */
+/* The words of a slice that starts `offset` bytes into a kernel's buffer. */
 QK_FUNCTION QK_GLOBAL u32 *words_at(QK_GLOBAL u8 *slab, i64 offset) {
     return (QK_GLOBAL u32 *)(slab + offset);
 }
 
-/* The same for four coordinate columns. */
-QK_FUNCTION qm31 qm31_load_columns(QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 count) {
+/* qm31_load and qm31_store for four columns of coordinates. */
+QK_FUNCTION qm31 qm31_load_columns(QK_GLOBAL u8 *slab, ext_offsets columns, u64 at, u64 count) {
     return qm31_of(u32x_load(words_at(slab, columns.of[0]) + at, count - at),
                    u32x_load(words_at(slab, columns.of[1]) + at, count - at),
                    u32x_load(words_at(slab, columns.of[2]) + at, count - at),
                    u32x_load(words_at(slab, columns.of[3]) + at, count - at));
 }
 
-QK_FUNCTION void qm31_store_columns(QK_GLOBAL u8 *slab, qm31_offsets columns, u64 at, u64 count, qm31 a) {
+QK_FUNCTION void qm31_store_columns(QK_GLOBAL u8 *slab, ext_offsets columns, u64 at, u64 count, qm31 a) {
     u32x_store(words_at(slab, columns.of[0]) + at, count - at, a.c[0]);
     u32x_store(words_at(slab, columns.of[1]) + at, count - at, a.c[1]);
     u32x_store(words_at(slab, columns.of[2]) + at, count - at, a.c[2]);

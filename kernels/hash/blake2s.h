@@ -1,4 +1,5 @@
-/* Blake2s-256 without a key (RFC 7693), on each lane of a u32x. */
+/* Blake2s-256 without a key (RFC 7693), on each lane of a u32x. On NVIDIA's cards the xors and rotations fill
+ * the integer pipe, so the additions are left to the multiplier. */
 #ifndef QK_HASH_BLAKE2S_H
 #define QK_HASH_BLAKE2S_H
 

@@ -34,7 +34,7 @@ QK_FUNCTION u32x u32x_of_lanes(const u32 *words) {
 
 /* Oclgrind lacks the funnel shift that its compiler makes of the plain form. */
 QK_FUNCTION u32x u32x_funnel(u32x low, u32x high, u32 bits) {
-#ifdef QK_OPENCL
+#ifdef QK_OCLGRIND
     return (u32)(upsample(high, low) >> bits);
 #else
     return low >> bits | high << (32 - bits);

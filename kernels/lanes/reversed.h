@@ -5,7 +5,7 @@
 #include "kernels/lanes/integer.h"
 
 /* The lowest `bits` of x, backwards; bits < 32. */
-#ifdef QK_OPENCL
+#ifdef QK_OCLGRIND
 /* Oclgrind lacks the instruction that its compiler makes of the form below. */
 #define DEFINE_REVERSED(name, type)                                                                          \
     QK_FUNCTION type name(type x, u32 bits) {                                                                \

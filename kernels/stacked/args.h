@@ -2,7 +2,7 @@
 #ifndef QK_STACKED_ARGS_H
 #define QK_STACKED_ARGS_H
 
-#include "kernels/launch.h"
+#include "kernels/sumcheck/args.h"
 
 /* On every device a group works on a tile of 512 words at a time. An item has a vector of them on a CPU, and
  * four on a GPU. */
@@ -17,7 +17,7 @@
 /* One matrix of a launch: `columns` columns of 2^log_height words, end to end. */
 typedef struct {
     i64 source; /* in words */
-    u64 output; /* `combine` counts words, and `evaluate` results */
+    u64 output; /* `combine` counts words, and `evaluate` totals (kernels/sumcheck/totals.h) */
     u32 first_group, columns, log_height;
     u32 mask; /* column j has the weight j & mask, or adds to the result (j >> log_parts) & mask */
 
@@ -37,13 +37,5 @@ typedef struct {
 typedef struct {
     u32 tasks;
 } stacked_args;
-
-typedef struct {
-    u64 count;
-    u32 factor[4];
-} stacked_list_args;
-
-/* A result has a counter of two words, low one first, for each coefficient. They start at zero. */
-#define STACKED_RESULT_WORDS 8
 
 #endif

@@ -1,11 +1,13 @@
-/* The two products of a matrix over BabyBear with a vector over its extension, of which all the device's work
- * in a stacked reduction is made: `combine` weighs the columns, and `evaluate` the rows.
+/* The device's work in a stacked reduction: two products of a matrix over BabyBear with a vector over its
+ * extension. `combine` gives the weighted sum of the columns, and `evaluate` that of the rows. A launch takes
+ * many matrices, each with a task (args.h); they are column-major, and their heights are powers of two.
  *
- * Both have one inner loop. An item keeps its place in the tile and adds up terms whose weight is the same
- * for its neighbours, so a word costs four wide products and two minima, and memory sets the pace. A launch
- * takes many matrices; its buffers are their words, the tables of weights, the tasks and the output. */
+ * Both kernels have one inner loop. An item keeps its place in the tile and adds up terms whose weight is the
+ * same for its neighbours. Sums are reduced only at the end, so a word costs four wide products and two
+ * minima, and memory sets the pace. */
 #include "kernels/field/babybear4.h"
 #include "kernels/stacked/args.h"
+#include "kernels/sumcheck/totals.h"
 
 #if QK_VECTOR_BYTES
 #define RUN 1
@@ -22,14 +24,20 @@ typedef struct {
     u64x of[RUN][4];
 } sums;
 
+/* A weight, which a GPU reads in one access. */
+typedef struct __attribute__((aligned(16))) {
+    u32 c[4];
+} weight_words;
+
 /* Term t of an item is at row + t * row_step, modulo the height, in the column t * column_step words on. */
 typedef struct {
     const QK_GLOBAL u32 *column;
-    const QK_GLOBAL bb4_words *weights;
+    const QK_GLOBAL weight_words *weights;
     u64 column_step;
     u32 row, row_step, height, weight_mask;
 } terms;
 
+/* The task that a group belongs to, by binary search. */
 QK_FUNCTION stacked_task task_of(const QK_GLOBAL stacked_task *tasks, u32 count, u32 group) {
     u32 first = 0;
     for (; count > 1; count -= count / 2)
@@ -48,7 +56,7 @@ QK_FUNCTION bb4 reduce_sums(const sums *sum, u32 k) {
                   bb_reduce_sum(sum->of[k][3]));
 }
 
-/* A `whole` run is aligned, and does not wrap round. */
+/* Reads an item's rows of a column. `whole` says that they are aligned, and do not wrap round. */
 QK_FUNCTION void load_rows(u32x *x, const QK_GLOBAL u32 *column, u32 row, u32 height, bool whole) {
 #if QK_VECTOR_BYTES
     *x = whole || row + QK_U32_LANES <= height
@@ -72,8 +80,8 @@ QK_FUNCTION void load_terms(u32x x[][RUN], terms from, u32 first, u32 count, boo
                   from.height, whole);
 }
 
-/* The reads have a branch to themselves. NVIDIA's assembler otherwise moves each down to its use, to save
- * registers, and leaves too few in flight. */
+/* Adds `count` terms, a constant, to an item's sums. The reads have a branch to themselves: NVIDIA's
+ * assembler otherwise moves each down to its use, to save registers, and leaves too few in flight. */
 QK_FUNCTION void add_terms(sums *total, terms from, u32 first, u32 count) {
     u32x x[BATCH][RUN];
     if (from.height >= ITEM_ROWS && from.row % ITEM_ROWS == 0)
@@ -83,7 +91,7 @@ QK_FUNCTION void add_terms(sums *total, terms from, u32 first, u32 count) {
     sums sum = *total;
     QK_UNROLL
     for (u32 t = 0; t < count; t++) {
-        const bb4_words weight = from.weights[(first + t) & from.weight_mask];
+        const weight_words weight = from.weights[(first + t) & from.weight_mask];
         QK_UNROLL
         for (u32 k = 0; k < 4 * RUN; k++) {
             const u64x more = u64x_mad_word(sum.of[k / 4][k % 4], x[t][k / 4], weight.c[k % 4]);
@@ -114,9 +122,10 @@ QK_FUNCTION void put_transposed(QK_LOCAL u32 *tile, bb4 value, u32 first_row, u3
     }
 }
 
-/* A group takes one tile of rows of one piece. */
+/* Sums columns with their weights. A group takes one tile of rows of one piece. */
 QK_KERNEL(combine, stacked_args, 128) {
-    const stacked_task task = task_of(QK_BUFFER(2, const stacked_task), args.tasks, QK_GROUP);
+    QK_BUFFERS((const u32, words)(const weight_words, tables)(const stacked_task, tasks)(u32, outputs));
+    const stacked_task task = task_of(tasks, args.tasks, QK_GROUP);
     const u32 log_rows = task.log_height < STACKED_LOG_TILE ? task.log_height : STACKED_LOG_TILE;
     const u32 group = QK_GROUP - task.first_group, piece = group >> (task.log_height - log_rows);
     const u32 height = 1U << task.log_height, first_row = group << log_rows & (height - 1);
@@ -124,8 +133,8 @@ QK_KERNEL(combine, stacked_args, 128) {
     const u32 count = left >> task.log_piece ? 1U << task.log_piece : left,
               log_run = log_rows - task.log_block;
     terms from;
-    from.column = QK_BUFFER(0, const u32) + (task.source + ((i64)first << task.log_height));
-    from.weights = QK_BUFFER(1, const bb4_words) + task.weights + (first & task.mask);
+    from.column = words + (task.source + ((i64)first << task.log_height));
+    from.weights = tables + task.weights + (first & task.mask);
     from.column_step = height, from.row_step = 0, from.height = height, from.weight_mask = task.mask;
 
     QK_PRIVATE(sums, sum);
@@ -148,7 +157,7 @@ QK_KERNEL(combine, stacked_args, 128) {
     }
     QK_BARRIER();
     QK_GLOBAL u32 *output =
-        QK_BUFFER(3, u32) + task.output + ((u64)4 * piece << task.log_height) + (first_row >> task.log_block);
+        outputs + task.output + ((u64)4 * piece << task.log_height) + (first_row >> task.log_block);
     for (u32 start = 0; start < 4U << log_rows; start += ITEMS) {
         QK_FOR_ITEMS (item) {
             const u32 n = start + item;
@@ -177,40 +186,37 @@ QK_FUNCTION unit unit_of(stacked_task task, u64 number) {
 }
 
 /* An item's share of its unit's result. */
-QK_FUNCTION bb4 weigh_rows(const sums *sum, const QK_GLOBAL bb4_words *tables, stacked_task task, unit it,
+QK_FUNCTION bb4 weigh_rows(const sums *sum, const QK_GLOBAL u32 *tables, stacked_task task, unit it,
                            u32 row) {
-    bb4 total = bb4_from_base(u32x_splat(0));
+    bb4 total = bb4_zero();
     QK_UNROLL
     for (u32 k = 0; k < RUN; k++) {
         if (row + k < 1U << task.log_rows) {
-            bb4 weights;
-            u32x_load_quads(weights.c, tables[task.rows + row + k].c,
-                            (u64)4 * ((1U << task.log_rows) - row - k));
-            total = bb4_add(total, bb4_mul(reduce_sums(sum, k), weights));
+            const bb4 weights = bb4_load(tables, task.rows + row + k, task.rows + (1U << task.log_rows));
+            total = bb4_add(total, bb4_mul(weights, reduce_sums(sum, k)));
         }
     }
     for (u32 part = it.column & ((1U << task.log_parts) - 1); part > 0; part--)
         total = bb4_times_x(total);
-    return bb4_mul(total, bb4_splat(tables[task.chunks + it.chunk]));
+    return bb4_mul(bb4_splat(bb4_load_words(tables, task.chunks + it.chunk)), total);
 }
 
-/* Adds coefficient c of some items' shares to its counter. That is exact in any order. */
-QK_FUNCTION void publish(QK_GLOBAL u32 *counter, const QK_LOCAL bb4 *shares, u32 count, u32 c) {
+/* Adds coefficient c of some items' shares to their total. */
+QK_FUNCTION void publish(QK_GLOBAL u32 *counters, const QK_LOCAL bb4 *shares, u32 count, u32 c) {
     u64 sum = 0;
     for (u32 k = 0; k < count; k++)
-        sum += bb_lane_total(shares[k].c[c]);
-    const u32 word = (u32)(sum % BB_P);
-    if (qk_atomic_add(counter, word) > ~word)
-        qk_atomic_add(counter + 1, 1);
+        sum += total_of_lanes(shares[k].c[c]);
+    total_add_coordinate(counters, c, sum);
 }
 
-/* A group takes as many units as have a place in a tile. */
+/* Sums rows with their weights. A group takes as many units as have a place in a tile. */
 QK_KERNEL(evaluate, stacked_args, 128) {
-    const stacked_task task = task_of(QK_BUFFER(2, const stacked_task), args.tasks, QK_GROUP);
+    QK_BUFFERS((const u32, words)(const weight_words, tables)(const stacked_task, tasks)(u32, counters));
+    const stacked_task task = task_of(tasks, args.tasks, QK_GROUP);
     const u32 log_place = STACKED_LOG_PLACE(task.log_rows), units = STACKED_TILE >> log_place;
+    QK_LOCAL bb4 *shares = QK_SHARED(bb4);
     const u32 count = 1U << task.log_steps, place_mask = (1U << log_place) - 1;
     const u64 first_unit = (u64)(QK_GROUP - task.first_group) * units;
-    const QK_GLOBAL bb4_words *tables = QK_BUFFER(1, const bb4_words);
     terms from;
     from.weights = tables + task.steps, from.weight_mask = ~0U;
     from.column_step = 0, from.row_step = 1U << task.log_rows, from.height = 1U << task.log_height;
@@ -225,17 +231,16 @@ QK_KERNEL(evaluate, stacked_args, 128) {
             const unit it = unit_of(task, first_unit + (item * ITEM_ROWS >> log_place));
             const u32 row = item * ITEM_ROWS & place_mask;
             if (it.column < task.columns && row < from.height) {
-                from.column = QK_BUFFER(0, const u32) + (task.source + ((i64)it.column << task.log_height));
+                from.column = words + (task.source + ((i64)it.column << task.log_height));
                 from.row = (it.chunk << task.log_steps << task.log_rows) + row + it.shift;
                 add_batch(&QK_OWN(sum, item), from, term, count - term);
             }
         }
     }
     QK_FOR_ITEMS (item) {
-        QK_SHARED(bb4)
-        [item] = weigh_rows(&QK_OWN(sum, item), tables, task,
-                            unit_of(task, first_unit + (item * ITEM_ROWS >> log_place)),
-                            item * ITEM_ROWS & place_mask);
+        shares[item] = weigh_rows(&QK_OWN(sum, item), tables->c, task,
+                                  unit_of(task, first_unit + (item * ITEM_ROWS >> log_place)),
+                                  item * ITEM_ROWS & place_mask);
     }
     QK_BARRIER();
     QK_FOR_ITEMS (item) {
@@ -245,8 +250,7 @@ QK_KERNEL(evaluate, stacked_args, 128) {
                 task.output + ((it.column >> task.log_parts & task.mask) << task.log_shifts) + it.shift;
             const u32 sharers = (1U << log_place) / ITEM_ROWS;
             if (it.column < task.columns)
-                publish(QK_BUFFER(3, u32) + (result * STACKED_RESULT_WORDS + (u64)2 * (n % 4)),
-                        QK_SHARED(bb4) + (u64)(n / 4) * sharers, sharers, n % 4);
+                publish(counters + result * TOTAL_COUNTERS, shares + (u64)(n / 4) * sharers, sharers, n % 4);
         }
     }
 }

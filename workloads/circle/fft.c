@@ -79,7 +79,7 @@ static quern_status transform(const struct request *r) {
     quern_slice twiddles;
     const struct qn_work operation = {
         .name = r->inverse ? "inverse FFT" : "FFT",
-        .test = qn_circle_fft_test,
+        .test = qn_circle_fft_known_answers,
         .operands = {{QN_WRITE, r->to, r->count, 0},
                      {QN_READ, r->from, r->count, 0},
                      {QN_READ, &twiddles, 1, 0}},

@@ -3,9 +3,7 @@
 #define QN_CIRCLE_FFT_H
 
 #include "runtime/work.h"
-
-/* For the FFT, its twiddles and bit reversal. */
-qn_test qn_circle_fft_test;
+#include "workloads/circle/known_answers.h"
 
 /* Columns of one shape, as many as a launch's table holds. */
 struct qn_fft_batch {

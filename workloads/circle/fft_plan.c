@@ -1,7 +1,7 @@
 /* Cuts a transform into passes, and each pass into stages, to suit the device. */
+#include "algebra/lanes.h"
 #include "kernels/circle/fft_args.h"
 #include "modules/circle_fft.h"
-#include "support/bits.h"
 #include "workloads/circle/fft.h"
 
 enum {
@@ -92,19 +92,17 @@ static quern_status launch_small(const struct qn_run *run, const struct qn_fft_b
                                         .inverse = batch->inverse};
     return launch_on(run, batch, true,
                      (struct qn_launch){.kernel = &qn_kernel_circle_fft_small,
-                                        .groups = (uint32_t)qn_divide_up(args.transforms, FFT_SMALL_ITEMS),
+                                        .count = args.transforms,
                                         .items = FFT_SMALL_ITEMS,
                                         .args = &args,
                                         .args_bytes = sizeof args});
 }
 
 quern_status qn_fft_launch(const struct qn_run *run, const struct qn_fft_batch *batch) {
-    const struct qn_device_facts *facts = &run->runner->facts;
-    struct plan plan = {.lane_bits =
-                            facts->vector_bytes ? qn_log2(facts->vector_bytes / sizeof(uint32_t)) : 0};
+    struct plan plan = {.lane_bits = qn_log2(qn_lanes(run->runner))};
     if (batch->log_size < plan.lane_bits + FFT_SLOT_BITS)
         return launch_small(run, batch);
-    plan.tile_bits = choose_tile_bits(facts, batch, plan.lane_bits);
+    plan.tile_bits = choose_tile_bits(&run->runner->facts, batch, plan.lane_bits);
     plan_passes(&plan, batch);
     for (unsigned p = 0; p < plan.pass_count; p++) {
         struct fft_pass_args *pass = &plan.passes[batch->inverse ? p : plan.pass_count - 1 - p];

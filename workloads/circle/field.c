@@ -1,116 +1,93 @@
 /* Arithmetic on each element of slices, and QM31's two layouts. */
 #include "quern/circle/field.h"
 
+#include "algebra/lanes.h"
 #include "kernels/circle/field_args.h"
 #include "modules/circle_field.h"
-#include "workloads/circle/secure.h"
+#include "workloads/circle/checks.h"
+#include "workloads/circle/known_answers.h"
 
 #include <inttypes.h>
 
-static quern_status known_calls(quern_buffer *words) {
-    const quern_qm31 constant = {{M31_P - 1, 2, 3, 1 << 30}};
-    const quern_slice a = qn_words(words, 0, 400), b = qn_words(words, 400, 400),
-                      c = qn_words(words, 800, 400);
-    const quern_secure_column columns = qn_secure_words(words, 1200, 100);
-    QN_TRY(quern_qm31_powers(c, constant));
-    for (unsigned field = QUERN_M31; field <= QUERN_QM31; field *= 2) {
-        QN_TRY(quern_field_multiply((quern_field)field, a, a, b));
-        QN_TRY(quern_field_invert((quern_field)field, a, a));
-    }
-    QN_TRY(quern_field_add(QUERN_M31, a, a, c));
-    QN_TRY(quern_field_scale(QUERN_QM31, a, a, constant));
-    QN_TRY(quern_qm31_from_columns(c, &columns));
-    QN_TRY(quern_field_subtract(QUERN_M31, a, a, c));
-    return quern_qm31_to_columns(&columns, a);
-}
+const struct qn_small_field qn_m31_field = QN_SMALL_FIELD("2^31 - 1");
 
-static quern_status known_answers(quern_context *context) {
-    return qn_test_by_digest(context, "field arithmetic", known_calls, 0xAE321AD46C1AB8A2);
-}
+#define NO_CONSTANT ((quern_qm31){{0}})
 
 struct request {
     const struct qn_kernel *kernel;
-    unsigned quads; /* that a lane takes */
-    size_t inputs;
-    uint32_t variant;
-    quern_qm31 value;
-    quern_field field;
-    uint64_t words;
+    field_args args;
 };
+
+/* The quads of words that a lane takes. */
+static uint64_t quads_of(const struct qn_kernel *kernel) {
+    if (kernel == &qn_kernel_circle_field_invert)
+        return FIELD_INVERT_QUADS;
+    return kernel == &qn_kernel_circle_field_powers ? FIELD_POWERS_STEPS : 1;
+}
 
 static quern_status run_arithmetic(const struct qn_run *run) {
     const struct request *request = run->request;
-    field_args args = {.words = request->words, .element_words = request->field, .variant = request->variant};
-    for (unsigned c = 0; c < 4; c++)
-        args.value.c[c] = request->value.c[c % request->field];
-    return qn_launch_over(
-        run, args.words, 4 * request->quads,
-        (struct qn_launch){.kernel = request->kernel,
-                           .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
-                           .args = &args,
-                           .args_bytes = sizeof args});
+    const field_args args = request->args;
+    return qn_launch(
+        run->runner,
+        &(struct qn_launch){.kernel = request->kernel,
+                            .count = qn_items_for(run->runner, args.words, 4 * quads_of(request->kernel)),
+                            .items = qn_usual_items(run->runner),
+                            .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
+                            .args = &args,
+                            .args_bytes = sizeof args});
 }
 
-/* The slices are the output and then the inputs. */
-static quern_status compute(quern_field field, const quern_slice *slices, struct request request) {
+/* Runs a kernel of kernels/circle/field.c, which says what its variant does. The slices are the output and
+ * then the inputs. */
+static quern_status compute(quern_field field, const quern_slice *slices, size_t inputs,
+                            const struct qn_kernel *kernel, quern_qm31 constant, bool variant) {
     QN_REQUIRE(field == QUERN_M31 || field == QUERN_CM31 || field == QUERN_QM31, "%d is not a quern_field",
                (int)field);
-    QN_TRY(qn_check_qm31(request.value, "a constant"));
+    QN_TRY(qn_check_qm31(constant, "a constant"));
     for (unsigned c = field; c < 4; c++)
-        QN_REQUIRE(request.value.c[c] == 0,
-                   "the factor does not lie in the field: its coordinate %u is not 0", c);
+        QN_REQUIRE(constant.c[c] == 0, "the factor does not lie in the field: its coordinate %u is not 0", c);
     quern_context *context = NULL;
     uint64_t count = 0;
     QN_TRY(qn_context_of(slices, &context));
-    QN_TRY(qn_rows_of(slices, 1 + request.inputs, 4 * field, "field arithmetic", &count));
-    request.field = field;
-    request.words = count * field;
+    QN_TRY(qn_rows_of(slices, 1 + inputs, 4 * field, "field arithmetic", &count));
+    struct request request = {kernel, {.words = count * field, .element_words = field, .variant = variant}};
+    for (unsigned c = 0; c < 4; c++)
+        request.args.value.c[c] = constant.c[c % field];
     struct qn_work operation = {.name = "field arithmetic",
-                                .test = known_answers,
+                                .test = qn_circle_field_known_answers,
                                 .operands = {{QN_WRITE, slices, 1, 0}},
                                 .in_place = true,
                                 .run = run_arithmetic,
                                 .request = &request};
-    for (size_t k = 1; k <= request.inputs; k++)
+    for (size_t k = 1; k <= inputs; k++)
         operation.operands[k] = (struct qn_operand){QN_READ, slices + k, 1, 0};
     return qn_run_work(context, &operation);
 }
 
 quern_status quern_field_add(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
-    return compute(field, (quern_slice[]){out, a, b},
-                   (struct request){.kernel = &qn_kernel_circle_field_add, .quads = 1, .inputs = 2});
+    return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_add, NO_CONSTANT, false);
 }
 
 quern_status quern_field_subtract(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
-    return compute(
-        field, (quern_slice[]){out, a, b},
-        (struct request){.kernel = &qn_kernel_circle_field_add, .quads = 1, .inputs = 2, .variant = 1});
+    return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_add, NO_CONSTANT, true);
 }
 
 quern_status quern_field_multiply(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
-    return compute(field, (quern_slice[]){out, a, b},
-                   (struct request){.kernel = &qn_kernel_circle_field_multiply, .quads = 1, .inputs = 2});
+    return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_multiply, NO_CONSTANT,
+                   false);
 }
 
 quern_status quern_field_scale(quern_field field, quern_slice out, quern_slice a, quern_qm31 factor) {
-    return compute(field, (quern_slice[]){out, a},
-                   (struct request){.kernel = &qn_kernel_circle_field_multiply,
-                                    .quads = 1,
-                                    .inputs = 1,
-                                    .variant = 1,
-                                    .value = factor});
+    return compute(field, (quern_slice[]){out, a}, 1, &qn_kernel_circle_field_multiply, factor, true);
 }
 
 quern_status quern_field_invert(quern_field field, quern_slice out, quern_slice a) {
-    return compute(
-        field, (quern_slice[]){out, a},
-        (struct request){.kernel = &qn_kernel_circle_field_invert, .quads = FIELD_INVERT_QUADS, .inputs = 1});
+    return compute(field, (quern_slice[]){out, a}, 1, &qn_kernel_circle_field_invert, NO_CONSTANT, false);
 }
 
 quern_status quern_qm31_powers(quern_slice out, quern_qm31 base) {
-    return compute(QUERN_QM31, &out,
-                   (struct request){
-                       .kernel = &qn_kernel_circle_field_powers, .quads = FIELD_POWERS_STEPS, .value = base});
+    return compute(QUERN_QM31, &out, 0, &qn_kernel_circle_field_powers, base, false);
 }
 
 struct layout_request {
@@ -122,14 +99,16 @@ struct layout_request {
 static quern_status run_layout(const struct qn_run *run) {
     const struct layout_request *request = run->request;
     const bool to_columns = request->to_columns;
-    const field_layout_args args = {request->count, qn_secure_offsets(&run->operands[1], 0)};
-    return qn_launch_over(
-        run, args.count, 1,
-        (struct qn_launch){.kernel = to_columns ? &qn_kernel_circle_field_to_columns
-                                                : &qn_kernel_circle_field_from_columns,
-                           .buffers = {run->operands[to_columns].slab, run->operands[!to_columns].slab},
-                           .args = &args,
-                           .args_bytes = sizeof args});
+    const field_layout_args args = {request->count, qn_ext_offsets(&run->operands[1], 0)};
+    return qn_launch(
+        run->runner,
+        &(struct qn_launch){.kernel = to_columns ? &qn_kernel_circle_field_to_columns
+                                                 : &qn_kernel_circle_field_from_columns,
+                            .count = qn_items_for(run->runner, args.count, 1),
+                            .items = qn_usual_items(run->runner),
+                            .buffers = {run->operands[to_columns].slab, run->operands[!to_columns].slab},
+                            .args = &args,
+                            .args_bytes = sizeof args});
 }
 
 static quern_status change_layout(const quern_slice *interleaved, const quern_secure_column *columns,
@@ -144,7 +123,7 @@ static quern_status change_layout(const quern_slice *interleaved, const quern_se
     return qn_run_work(
         context,
         &(struct qn_work){.name = "change of layout",
-                          .test = known_answers,
+                          .test = qn_circle_field_known_answers,
                           .operands = {{to_columns ? QN_READ : QN_WRITE, interleaved, 1, 0},
                                        {to_columns ? QN_WRITE : QN_READ, columns->coordinates, 4, 0}},
                           .run = run_layout,

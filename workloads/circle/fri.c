@@ -1,29 +1,17 @@
-/* FRI's folds, and the decomposition. */
+/* FRI's folds, its decomposition, and the packing of a layer into leaves. */
 #include "quern/circle/fri.h"
+#include "quern/circle/merkle.h"
 
+#include "algebra/lanes.h"
+#include "algebra/sumcheck/totals.h"
 #include "kernels/circle/fri_args.h"
 #include "modules/circle_fri.h"
-#include "runtime/pool.h"
-#include "support/bits.h"
-#include "workloads/circle/secure.h"
-#include "workloads/circle/totals.h"
+#include "workloads/circle/checks.h"
+#include "workloads/circle/known_answers.h"
 #include "workloads/circle/twiddles.h"
 
 #include <inttypes.h>
-
-static quern_status known_calls(quern_buffer *words) {
-    const quern_secure_column large = qn_secure_words(words, 0, 512),
-                              middle = qn_secure_words(words, 2048, 256),
-                              small = qn_secure_words(words, 3072, 4);
-    quern_qm31 lambda;
-    QN_TRY(quern_fri_decompose(&large, &lambda, &large));
-    QN_TRY(quern_fri_fold_circle(&middle, &large, lambda));
-    return quern_fri_fold_line(&small, &middle, lambda);
-}
-
-static quern_status known_answers(quern_context *context) {
-    return qn_test_by_digest(context, "FRI", known_calls, 0x7D0FB740D09732F7);
-}
+#include <string.h>
 
 /* The layers between a fold's launches lie end to end, each coordinate at a multiple of 16 bytes. */
 static uint64_t coordinate_bytes(uint64_t rows) {
@@ -53,7 +41,7 @@ struct fold_request {
 /* Operands: out, in, twiddles, scratch. */
 static quern_status run_fold(const struct qn_run *run) {
     const struct fold_request *request = run->request;
-    fri_fold_args args = {.in = qn_secure_offsets(&run->operands[1], 0),
+    fri_fold_args args = {.in = qn_ext_offsets(&run->operands[1], 0),
                           .rows = request->rows,
                           .from_circle = request->from_circle};
     struct qn_span in = run->operands[1].slab, scratch = run->operands[3].slab;
@@ -66,12 +54,14 @@ static quern_status run_fold(const struct qn_run *run) {
         const i64 bytes = (i64)coordinate_bytes(args.rows >> args.steps);
         const struct qn_span out = last ? run->operands[0].slab : scratch;
         args.out =
-            last ? qn_secure_offsets(&run->operands[0], 0) : (qm31_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
-        QN_TRY(qn_launch_over(run, args.rows, FRI_LANE_ROWS,
-                              (struct qn_launch){.kernel = &qn_kernel_circle_fri_fold,
-                                                 .buffers = {out, in, run->operands[2].slab},
-                                                 .args = &args,
-                                                 .args_bytes = sizeof args}));
+            last ? qn_ext_offsets(&run->operands[0], 0) : (ext_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
+        QN_TRY(qn_launch(run->runner,
+                         &(struct qn_launch){.kernel = &qn_kernel_circle_fri_fold,
+                                             .count = qn_items_for(run->runner, args.rows, FRI_LANE_ROWS),
+                                             .items = qn_usual_items(run->runner),
+                                             .buffers = {out, in, run->operands[2].slab},
+                                             .args = &args,
+                                             .args_bytes = sizeof args}));
         in = out, args.in = args.out, args.rows >>= args.steps, args.from_circle = false;
         scratch.offset += 4 * (uint64_t)bytes;
     }
@@ -96,7 +86,7 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
     QN_TRY(qn_circle_twiddles(context, qn_log2(rows) + !from_circle, true, &twiddles));
     return qn_run_work(context,
                        &(struct qn_work){.name = "FRI fold",
-                                         .test = known_answers,
+                                         .test = qn_circle_fri_known_answers,
                                          .operands = {{QN_WRITE, out->coordinates, 4, 0},
                                                       {QN_READ, in->coordinates, 4, 0},
                                                       {QN_READ, &twiddles, 1, 0},
@@ -117,10 +107,11 @@ quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_s
 
 /* Operands: counters, in, out. */
 static quern_status run_decomposition(const struct qn_run *run) {
-    const uint32_t rows = (uint32_t)*(const uint64_t *)run->request, items = qn_group_items(run);
-    const fri_decompose_args args = {qn_secure_offsets(&run->operands[2], 0),
-                                     qn_secure_offsets(&run->operands[1], 0), rows / 2, m31_inverse(rows)};
-    const uint64_t groups = qn_divide_up(rows / 2, (uint64_t)FRI_IMBALANCE_STEPS * items * qn_lanes(run));
+    const uint32_t rows = (uint32_t)*(const uint64_t *)run->request, items = qn_usual_items(run->runner);
+    const fri_decompose_args args = {qn_ext_offsets(&run->operands[2], 0),
+                                     qn_ext_offsets(&run->operands[1], 0), rows / 2, m31_inverse(rows)};
+    const uint64_t groups =
+        qn_divide_up(rows / 2, (uint64_t)FRI_IMBALANCE_STEPS * items * qn_lanes(run->runner));
     struct qn_launch launch = {
         .kernel = &qn_kernel_circle_fri_imbalance,
         .groups = (uint32_t)qn_min(groups, TOTAL_MAX_GROUPS),
@@ -132,10 +123,11 @@ static quern_status run_decomposition(const struct qn_run *run) {
     QN_TRY(qn_totals_clear(run, run->operands[0].slab, 1));
     QN_TRY(qn_launch(run->runner, &launch));
     launch.kernel = &qn_kernel_circle_fri_balance;
-    QN_TRY(qn_launch_over(run, rows / 2, 1, launch));
+    launch.count = qn_items_for(run->runner, rows / 2, 1);
+    QN_TRY(qn_launch(run->runner, &launch));
     quern_qm31 *lambda = run->result;
-    QN_TRY(qn_totals_read(run, run->operands[0].slab, 1, lambda));
-    *lambda = qm31_to_api(qm31_mul_m31(qm31_from_api(*lambda), args.inverse_of_rows));
+    QN_TRY(qn_totals_read(run, &qn_m31_field, run->operands[0].slab, 1, lambda));
+    *lambda = qm31_to_api(qm31_scale(qm31_from_api(*lambda), args.inverse_of_rows));
     return QUERN_OK;
 }
 
@@ -151,7 +143,7 @@ quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lam
                out_rows);
     QN_TRY(qn_context_of(in->coordinates, &context));
     return qn_run_work(context, &(struct qn_work){.name = "decomposition",
-                                                  .test = known_answers,
+                                                  .test = qn_circle_fri_known_answers,
                                                   .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
                                                                {QN_READ, in->coordinates, 4, 0},
                                                                {QN_WRITE, out->coordinates, 4, 0}},
@@ -160,4 +152,41 @@ quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lam
                                                   .request = &rows,
                                                   .result = lambda,
                                                   .result_bytes = sizeof *lambda});
+}
+
+static quern_status run_pack(const struct qn_run *run) {
+    const uint32_t items = qn_group_items(run->runner, 1, 128);
+    fri_pack_args args = {.from = qn_ext_offsets(&run->operands[1], 0),
+                          .rows = *(const uint64_t *)run->request,
+                          .tile = qn_lanes(run->runner) > 1 ? 4096 : items};
+    memcpy(args.to, run->operands[0].offsets, sizeof args.to);
+    const struct qn_launch launch = {.kernel = &qn_kernel_circle_fri_pack,
+                                     .groups = (uint32_t)qn_divide_up(args.rows, args.tile),
+                                     .items = items,
+                                     .buffers = {run->operands[0].slab, run->operands[1].slab},
+                                     .args = &args,
+                                     .args_bytes = sizeof args};
+    return qn_launch(run->runner, &launch);
+}
+
+quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_column *layer) {
+    quern_context *context = NULL;
+    QN_REQUIRE(layer, "the layer is NULL");
+    QN_TRY(qn_context_of(packed, &context));
+    const uint64_t bytes = layer->coordinates[0].bytes, rows = bytes / (4 * sizeof(u32));
+    QN_REQUIRE(bytes % (4 * sizeof(u32)) == 0 && bytes <= sizeof(u32) << QUERN_CIRCLE_MAX_LOG_SIZE,
+               "a coordinate has %" PRIu64 " bytes, which is not a multiple of 4 words up to 2^30", bytes);
+    for (size_t k = 0; k < 16; k++) {
+        QN_REQUIRE(layer->coordinates[k % 4].bytes == bytes, "the layer's coordinates differ in size");
+        QN_REQUIRE(packed[k].bytes == bytes / 4,
+                   "packed column %zu has %" PRIu64 " bytes, not a quarter of %" PRIu64, k, packed[k].bytes,
+                   bytes);
+    }
+    const struct qn_work operation = {
+        .name = "packing of leaves",
+        .test = qn_circle_fri_known_answers,
+        .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
+        .run = run_pack,
+        .request = &rows};
+    return qn_run_work(context, &operation);
 }

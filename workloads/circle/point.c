@@ -1,12 +1,12 @@
 /* The values of polynomials at a point. kernels/circle/point_args.h explains the tiles. */
 #include "quern/circle/point.h"
 
+#include "algebra/lanes.h"
+#include "algebra/sumcheck/totals.h"
 #include "kernels/circle/point_args.h"
 #include "modules/circle_point.h"
-#include "runtime/pool.h"
-#include "support/bits.h"
-#include "workloads/circle/secure.h"
-#include "workloads/circle/totals.h"
+#include "workloads/circle/checks.h"
+#include "workloads/circle/known_answers.h"
 #include "workloads/circle/twiddles.h"
 
 #include <inttypes.h>
@@ -19,23 +19,8 @@ enum {
     MOST_LANES = 256, /* in a group */
 };
 
-static quern_status known_calls(quern_buffer *words) {
-    const quern_circle_point point = {{{M31_P - 1, 2, 3, 1 << 30}}, {{5, 1 << 29, 7, M31_P - 2}}};
-    const quern_slice whole = qn_words(words, 0, QN_KNOWN_WORDS), weights = qn_words(words, 1024, 512);
-    const quern_slice columns[] = {qn_words(words, 0, 128), qn_words(words, 256, 128)};
-    quern_qm31 values[5];
-    QN_TRY(quern_circle_evaluate_at(values, &whole, 1, &point));
-    QN_TRY(quern_circle_evaluate_at(values + 1, columns, 2, &point));
-    QN_TRY(quern_circle_weights(weights, &point));
-    QN_TRY(quern_circle_evaluate_weighted(values + 3, columns, 2, weights));
-    return quern_buffer_write(words, 0, values, sizeof values, NULL);
-}
-
-static quern_status known_answers(quern_context *context) {
-    return qn_test_by_digest(context, "evaluation at a point", known_calls, 0x35EB4259108DB694);
-}
-
-/* For any device's tiles. A table has no more entries than a column has rows, or a run has words. */
+/* The memory for the three tables, with any device's tiles. A table has no more entries than a column has
+ * rows, or a run has words. */
 static uint64_t tables_bytes(uint64_t rows) {
     return sizeof(quern_qm31) *
            (qn_min(rows + 4, 4 * (uint64_t)CPU_STEPS) + MOST_LANES + qn_min(rows, TOTAL_MAX_GROUPS));
@@ -59,12 +44,12 @@ struct tiling {
 
 /* The longest tiles that keep the device busy, when `bundles` groups work on each. */
 static struct tiling choose_tiling(const struct qn_run *run, uint32_t rows, uint64_t bundles) {
-    const struct qn_device_facts *facts = &run->runner->facts;
-    const uint32_t runs = (uint32_t)qn_divide_up(rows, 4 * (uint64_t)qn_lanes(run));
-    struct tiling t = {.items = facts->vector_bytes ? 1 : qn_group_items(run), .steps = 1};
+    const uint32_t runs = (uint32_t)qn_items_for(run->runner, rows, 4);
+    struct tiling t = {.items = qn_group_items(run->runner, 1, MOST_LANES), .steps = 1};
     for (t.tiles = (uint32_t)qn_divide_up(runs, t.items); t.tiles > 1; t.tiles /= 2, t.steps *= 2) {
-        const bool spare = t.steps < (facts->vector_bytes ? CPU_STEPS : GPU_STEPS) &&
-                           t.tiles * bundles > (uint64_t)GROUPS_PER_UNIT * facts->info.compute_units;
+        const bool spare =
+            t.steps < (qn_lanes(run->runner) > 1 ? CPU_STEPS : GPU_STEPS) &&
+            t.tiles * bundles > (uint64_t)GROUPS_PER_UNIT * run->runner->facts.info.compute_units;
         if (!spare && t.steps >= 4 && t.tiles <= TOTAL_MAX_GROUPS)
             break;
     }
@@ -94,13 +79,13 @@ static quern_status sum_columns(const struct qn_run *run, const struct qn_kernel
                                 .table = offsets,
                                 .table_bytes = args.columns > 1 ? args.columns * sizeof *offsets : 0}));
     }
-    return qn_totals_read(run, run->operands[0].slab, request->count, run->result);
+    return qn_totals_read(run, &qn_m31_field, run->operands[0].slab, request->count, run->result);
 }
 
 static quern_status run_evaluation(const struct qn_run *run) {
     const struct request *request = run->request;
     const struct tiling tiling = choose_tiling(run, request->rows, request->count);
-    const uint32_t lanes = qn_lanes(run), width = tiling.items * 4 * lanes;
+    const uint32_t lanes = qn_lanes(run->runner), width = tiling.items * 4 * lanes;
     point_basis_args basis = {.factors = {qm31_from_api(request->point->y), qm31_from_api(request->point->x)},
                               .bits = {[POINT_OF_WORD] = 3 * lanes | (tiling.steps - 1) * width,
                                        [POINT_OF_LANE] = (width - 1) & ~(3 * lanes),
@@ -116,7 +101,7 @@ static quern_status run_evaluation(const struct qn_run *run) {
         args.starts[k + 1] = args.starts[k] + entries;
         longest = qn_max(longest, entries);
     }
-    const uint32_t items = qn_group_items(run);
+    const uint32_t items = qn_usual_items(run->runner);
     QN_TRY(qn_launch(
         run->runner,
         &(struct qn_launch){.kernel = &qn_kernel_circle_point_basis,
@@ -137,7 +122,7 @@ static quern_status run_weighted(const struct qn_run *run) {
                        (point_sum_args){0});
 }
 
-/* At a point, or with weights. */
+/* Evaluates columns of coefficients at a point, or columns of evaluations with a point's weights. */
 static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, size_t count,
                              const quern_circle_point *point, const quern_slice *weights) {
     if (count == 0)
@@ -154,7 +139,7 @@ static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, siz
     return qn_run_work(
         context, &(struct qn_work){
                      .name = "evaluation at a point",
-                     .test = known_answers,
+                     .test = qn_circle_point_known_answers,
                      .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(count)},
                                   {QN_READ, columns, count, 0},
                                   weights ? (struct qn_operand){QN_READ, weights, 1, 0}
@@ -178,11 +163,13 @@ quern_status quern_circle_evaluate_weighted(quern_qm31 *values, const quern_slic
 
 static quern_status run_weights(const struct qn_run *run) {
     const point_weights_args *args = run->request;
-    return qn_launch_over(run, args->rows, 4,
-                          (struct qn_launch){.kernel = &qn_kernel_circle_point_weights,
-                                             .buffers = {run->operands[0].slab, run->operands[1].slab},
-                                             .args = args,
-                                             .args_bytes = sizeof *args});
+    return qn_launch(run->runner,
+                     &(struct qn_launch){.kernel = &qn_kernel_circle_point_weights,
+                                         .count = qn_items_for(run->runner, args->rows, 4),
+                                         .items = qn_usual_items(run->runner),
+                                         .buffers = {run->operands[0].slab, run->operands[1].slab},
+                                         .args = args,
+                                         .args_bytes = sizeof *args});
 }
 
 /* A weight is v(point) / (-2y v'(x) h.y / (1 + h.x)), where v vanishes on the domain. There y v'(x) is half
@@ -199,12 +186,12 @@ quern_status quern_circle_weights(quern_slice weights, const quern_circle_point 
         vanishing = qm31_double_x(vanishing);
     QN_REQUIRE(!qm31_is_zero(vanishing), "the point lies in the domain, so it has no barycentric weights");
     const point_weights_args args = {qm31_from_api(point->x), qm31_from_api(point->y),
-                                     qm31_mul_m31(vanishing, m31_inverse((uint32_t)rows)), (uint32_t)rows};
+                                     qm31_scale(vanishing, m31_inverse((uint32_t)rows)), (uint32_t)rows};
     quern_slice twiddles;
     QN_TRY(qn_circle_twiddles(context, qn_log2(rows), false, &twiddles));
     return qn_run_work(context,
                        &(struct qn_work){.name = "barycentric weighting",
-                                         .test = known_answers,
+                                         .test = qn_circle_point_known_answers,
                                          .operands = {{QN_WRITE, &weights, 1, 0}, {QN_READ, &twiddles, 1, 0}},
                                          .run = run_weights,
                                          .request = &args});

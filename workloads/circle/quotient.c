@@ -2,10 +2,11 @@
  * table holds, going on from what the one before left. */
 #include "quern/circle/quotient.h"
 
+#include "algebra/lanes.h"
 #include "kernels/circle/quotient_args.h"
 #include "modules/circle_quotient.h"
-#include "support/bits.h"
-#include "workloads/circle/secure.h"
+#include "workloads/circle/checks.h"
+#include "workloads/circle/known_answers.h"
 #include "workloads/circle/twiddles.h"
 
 #include <inttypes.h>
@@ -16,24 +17,6 @@ enum {
     LIFTED_TERMS = QK_MAX_TABLE_BYTES / sizeof(lifted_term),
     CPU_TERMS_AT_ONCE = 16,
 };
-
-static quern_status known_calls(quern_buffer *words) {
-    const quern_qm31 a = {{M31_P - 1, 2, 3, 1 << 30}}, b = {{5, 1 << 29, 7, M31_P - 2}};
-    const quern_slice columns[] = {qn_words(words, 0, 256), qn_words(words, 256, 256)};
-    const quern_sample samples[] = {{0, a, b}, {1, b, a}, {0, b, b}, {1, a, a}, {1, a, b}};
-    const quern_sample_batch batches[] = {{{a, b}, samples, 5}, {{b, a}, samples, 1}};
-    quern_numerator numerators[] = {{.column = qn_secure_words(words, 512, 128)},
-                                    {.column = qn_secure_words(words, 1024, 8)}};
-    const quern_secure_column out = qn_secure_words(words, 2048, 128);
-    for (size_t k = 0; k < 2; k++)
-        QN_TRY(quern_quotient_numerators(numerators + k, batches + k, 1, columns, 2));
-    QN_TRY(quern_quotient_combine(&out, numerators, 2, 1));
-    return quern_secure_accumulate(&out, &numerators[1].column, 1);
-}
-
-static quern_status known_answers(quern_context *context) {
-    return qn_test_by_digest(context, "quotients", known_calls, 0xFCD4A8A05B06698A);
-}
 
 /* The coordinates of the numerators' columns, in one list, to be freed; or NULL. */
 static quern_slice *list_slices(const quern_numerator *numerators, size_t count) {
@@ -75,11 +58,11 @@ static quern_status launch_batch(const struct qn_run *run, size_t index) {
     qm31 values, gaps;
     sum_samples(batch, &values, &gaps);
     request->linear_terms[index] = qm31_to_api(gaps);
-    numerator_args args = {
-        .out = qn_secure_offsets(&run->operands[0], index),
-        .start = qm31_sub(qm31_mul(gaps, qm31_from_api(batch->point.y)), qm31_mul(gap, values)),
-        .rows = request->rows,
-        .terms_at_once = run->runner->facts.vector_bytes ? CPU_TERMS_AT_ONCE : NUMERATOR_TERMS};
+    numerator_args args = {.out = qn_ext_offsets(&run->operands[0], index),
+                           .start =
+                               qm31_sub(qm31_mul(gaps, qm31_from_api(batch->point.y)), qm31_mul(gap, values)),
+                           .rows = request->rows,
+                           .terms_at_once = qn_lanes(run->runner) > 1 ? CPU_TERMS_AT_ONCE : NUMERATOR_TERMS};
     numerator_term *table = request->table;
     size_t done = 0;
     do {
@@ -88,13 +71,15 @@ static quern_status launch_batch(const struct qn_run *run, size_t index) {
                                                  qm31_mul(gap, qm31_from_api(batch->samples[done].weight))};
         for (; args.terms % 4; args.terms++)
             table[args.terms] = (numerator_term){table[args.terms - 1].column, qm31_zero()};
-        QN_TRY(qn_launch_over(run, args.rows, 4,
-                              (struct qn_launch){.kernel = &qn_kernel_circle_quotient_numerator,
-                                                 .buffers = {run->operands[0].slab, run->operands[1].slab},
-                                                 .args = &args,
-                                                 .args_bytes = sizeof args,
-                                                 .table = table,
-                                                 .table_bytes = args.terms * sizeof *table}));
+        QN_TRY(qn_launch(run->runner,
+                         &(struct qn_launch){.kernel = &qn_kernel_circle_quotient_numerator,
+                                             .count = qn_items_for(run->runner, args.rows, 4),
+                                             .items = qn_usual_items(run->runner),
+                                             .buffers = {run->operands[0].slab, run->operands[1].slab},
+                                             .args = &args,
+                                             .args_bytes = sizeof args,
+                                             .table = table,
+                                             .table_bytes = args.terms * sizeof *table}));
         args.resume = true;
     } while (done < batch->count);
     return QUERN_OK;
@@ -139,7 +124,7 @@ static quern_status fill_numerators(const quern_slice *out, const quern_slice *c
     QN_TRY(qn_context_of(out, &context));
     request->rows = (uint32_t)rows;
     return qn_run_work(context, &(struct qn_work){.name = "sum of numerators",
-                                                  .test = known_answers,
+                                                  .test = qn_circle_quotient_known_answers,
                                                   .operands = {{QN_WRITE, out, 4 * request->count, 0},
                                                                {QN_READ, columns, column_count, 0}},
                                                   .run = run_numerators,
@@ -188,27 +173,28 @@ static void set_fraction(lifted_term *term, const quern_numerator *numerator) {
 static quern_status run_lifted(const struct qn_run *run) {
     const struct lifted_request *request = run->request;
     lifted_args args = {
-        .out = qn_secure_offsets(&run->operands[0], 0), .rows = request->rows, .domain = request->domain};
+        .out = qn_ext_offsets(&run->operands[0], 0), .rows = request->rows, .domain = request->domain};
     for (size_t c = 0; c < 4 && request->domain && request->count == 0; c++)
         QN_TRY(qn_run_fill(run, qn_span_of(&run->operands[0], c, 0), 0, args.rows * sizeof(uint32_t)));
     for (size_t done = 0; done < request->count && args.rows > 0; args.resume = true) {
         for (args.terms = 0; args.terms < LIFTED_TERMS && done < request->count; args.terms++, done++) {
             request->table[args.terms] = (lifted_term){
-                .column = qn_secure_offsets(&run->operands[1], done),
+                .column = qn_ext_offsets(&run->operands[1], done),
                 .shift = qn_log2(args.rows * sizeof(uint32_t) / request->terms[4 * done].bytes)};
             if (request->numerators)
                 set_fraction(&request->table[args.terms], &request->numerators[done]);
         }
-        QN_TRY(qn_launch_over(run, args.rows, 4,
-                              (struct qn_launch){.kernel = request->numerators
-                                                               ? &qn_kernel_circle_quotient_combine
-                                                               : &qn_kernel_circle_quotient_accumulate,
-                                                 .buffers = {run->operands[0].slab, run->operands[1].slab,
-                                                             run->operands[2].slab},
-                                                 .args = &args,
-                                                 .args_bytes = sizeof args,
-                                                 .table = request->table,
-                                                 .table_bytes = args.terms * sizeof(lifted_term)}));
+        QN_TRY(qn_launch(run->runner,
+                         &(struct qn_launch){
+                             .kernel = request->numerators ? &qn_kernel_circle_quotient_combine
+                                                           : &qn_kernel_circle_quotient_accumulate,
+                             .count = qn_items_for(run->runner, args.rows, 4),
+                             .items = qn_usual_items(run->runner),
+                             .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
+                             .args = &args,
+                             .args_bytes = sizeof args,
+                             .table = request->table,
+                             .table_bytes = args.terms * sizeof(lifted_term)}));
     }
     return QUERN_OK;
 }
@@ -241,7 +227,7 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
     const quern_status status = qn_run_work(
         context,
         &(struct qn_work){.name = request.domain ? "sum of quotients" : "accumulation",
-                          .test = known_answers,
+                          .test = qn_circle_quotient_known_answers,
                           .operands = {{request.domain ? QN_WRITE : QN_UPDATE, out->coordinates, 4, 0},
                                        {QN_READ, request.terms, 4 * request.count, 0},
                                        {QN_READ, &twiddles, request.domain ? 1 : 0, 0}},

@@ -8,10 +8,10 @@
 #include <inttypes.h>
 
 enum {
-    RUN_BITS = 5,
+    RUN_BITS = 5, /* a run is 32 words, or a row of the smaller tiles */
     ITEMS = 256,
-    MOST_GROUP_BITS = 30
-}; /* a run is 32 words, or a row of the smaller tiles */
+    MOST_GROUP_BITS = 30,
+};
 
 struct request {
     const quern_slice *columns;
@@ -57,7 +57,7 @@ quern_status quern_bit_reverse(const quern_slice *columns, size_t count, unsigne
                    columns[c].bytes);
     return qn_run_work(context,
                        &(struct qn_work){.name = "bit reversal",
-                                         .test = qn_circle_fft_test,
+                                         .test = qn_circle_fft_known_answers,
                                          .operands = {{QN_UPDATE, columns, count, 0}},
                                          .run = run_batches,
                                          .request = &(struct request){columns, count, element_bytes}});

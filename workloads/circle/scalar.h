@@ -3,10 +3,13 @@
 #ifndef QN_CIRCLE_SCALAR_H
 #define QN_CIRCLE_SCALAR_H
 
+#include "algebra/small_field.h"
 #include "quern/circle/types.h"
 #include "runtime/scalar.h"
 
 #include "kernels/field/qm31.h"
+
+extern const struct qn_small_field qn_m31_field;
 
 static inline qm31 qm31_from_api(quern_qm31 a) {
     return qm31_of(a.c[0], a.c[1], a.c[2], a.c[3]);
@@ -14,10 +17,6 @@ static inline qm31 qm31_from_api(quern_qm31 a) {
 
 static inline quern_qm31 qm31_to_api(qm31 a) {
     return (quern_qm31){{a.c[0], a.c[1], a.c[2], a.c[3]}};
-}
-
-static inline bool qm31_is_reduced(quern_qm31 a) {
-    return a.c[0] < M31_P && a.c[1] < M31_P && a.c[2] < M31_P && a.c[3] < M31_P;
 }
 
 static inline bool qm31_is_zero(qm31 a) {

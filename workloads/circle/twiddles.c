@@ -1,12 +1,12 @@
 /* Makes and keeps the twiddles. One buffer has the table and then that of the inverses. */
 #include "workloads/circle/twiddles.h"
 
+#include "algebra/lanes.h"
 #include "kernels/circle/fft_args.h"
 #include "modules/circle_tables.h"
 #include "quern/circle/fft.h"
 #include "runtime/buffer.h"
 #include "runtime/work.h"
-#include "support/bits.h"
 #include "workloads/circle/fft.h"
 
 /* A vector may be loaded from any word that is used. */
@@ -26,7 +26,7 @@ static quern_status fill(const struct qn_run *run) {
     return qn_launch(run->runner,
                      &(struct qn_launch){.kernel = &qn_kernel_circle_tables_twiddles,
                                          .groups = (uint32_t)qn_divide_up(words, qn_bit(TWIDDLE_GROUP_BITS)),
-                                         .items = run->runner->facts.vector_bytes ? 1 : 256,
+                                         .items = qn_group_items(run->runner, 1, 256),
                                          .buffers = {run->operands[0].slab},
                                          .args = &args,
                                          .args_bytes = sizeof args});
@@ -36,7 +36,7 @@ static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **
     QN_TRY(quern_buffer_create(context, 2 * bytes, buffer));
     return qn_run_work(
         context, &(struct qn_work){.name = "table of twiddles",
-                                   .test = qn_circle_fft_test,
+                                   .test = qn_circle_fft_known_answers,
                                    .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
                                    .run = fill,
                                    .request = &bytes});

@@ -32,7 +32,7 @@ static quern_status find_claims(struct qn_worker *worker, quern_babybear4 *claim
     const struct qn_stage *stage = worker->plan->stages;
     for (unsigned bits = 0; bits <= layout->l_skip; bits++)
         qn_weights_at_r0(layout, bits, worker->tables + stage->at_r.at + qn_bit(bits));
-    qn_point_tables_raise(worker->host, worker->tables, stage->at_r, layout->l_skip, layout->point + 1);
+    qn_point_tables_extend(&worker->lists, worker->tables, stage->at_r, layout->l_skip, layout->point + 1);
     QN_TRY(qn_worker_start(worker, stage));
     QN_TRY(qn_worker_finish(worker, stage));
     const bb4 *next = worker->results;

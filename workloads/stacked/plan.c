@@ -3,7 +3,6 @@
 
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/stacked/lists.h"
 
 #include <stdlib.h>
 
@@ -50,13 +49,13 @@ static struct qn_point_tables add_tables(struct qn_stage *stage, unsigned log_he
     return point;
 }
 
-void qn_point_tables_raise(const quern_context *host, bb4 *tables, struct qn_point_tables point,
-                           unsigned from, const bb4 *variables) {
+void qn_point_tables_extend(const struct qn_lists *lists, bb4 *tables, struct qn_point_tables point,
+                            unsigned from, const bb4 *variables) {
     bb4 *rows = tables + point.at, *steps = rows + 2 * qn_bit(point.log_rows);
-    qn_pyramid_raise(host, rows, from, point.log_rows, variables);
+    qn_eq_tables_extend(lists, rows, from, point.log_rows, variables);
     variables += point.log_rows - from;
-    qn_pyramid_of(host, steps, point.log_steps, variables);
-    qn_pyramid_of(host, steps + 2 * qn_bit(point.log_steps), point.log_chunks, variables + point.log_steps);
+    qn_eq_tables(lists, steps, point.log_steps, variables);
+    qn_eq_tables(lists, steps + 2 * qn_bit(point.log_steps), point.log_chunks, variables + point.log_steps);
 }
 
 static struct qn_stage *begin_stage(struct qn_plan *plan) {

@@ -12,6 +12,7 @@
 #ifndef QN_STACKED_PLAN_H
 #define QN_STACKED_PLAN_H
 
+#include "algebra/sumcheck/lists.h"
 #include "workloads/stacked/layout.h"
 
 #include "kernels/stacked/args.h"
@@ -22,15 +23,16 @@ enum { QN_STAGE_BITS = 6 }; /* the most that a stage after the first binds */
  * counted on by one. In the results the last two are interleaved. */
 enum { QN_PLAIN, QN_ROTATED, QN_CARRIED, QN_SUMS };
 
-/* The weights of a point for `evaluate`: three pyramids in a row, from entry `at` of a stage's tables. */
+/* The weights of a point for `evaluate`: three nested eq tables (see algebra/sumcheck/lists.h) in a row, from
+ * entry `at` of a stage's tables. */
 struct qn_point_tables {
     uint32_t at;
     unsigned log_rows, log_steps, log_chunks;
 };
 
-/* Given the first pyramid up to level `from`, makes the rest from the variables after those bits. */
-void qn_point_tables_raise(const quern_context *host, bb4 *tables, struct qn_point_tables point,
-                           unsigned from, const bb4 *variables);
+/* Given the first of them up to `from` variables, makes the rest from the variables after those bits. */
+void qn_point_tables_extend(const struct qn_lists *lists, bb4 *tables, struct qn_point_tables point,
+                            unsigned from, const bb4 *variables);
 
 struct qn_task {
     stacked_task device;          /* without its first group, and for a trace without its source */
@@ -44,8 +46,8 @@ struct qn_stage {
     size_t task_count;
     size_t table_count; /* the weights of `combine` come first */
     struct qn_point_tables at_r, at_u;
-    /* The columns' values come last, in the order of the traces. The sums of the first stage are a pyramid,
-     * with three times the entries, whose lower levels are for short traces. */
+    /* The columns' values come last, in the order of the traces. The sums of the first stage are nested like
+     * eq tables, with three times the entries; the smaller ones are for short traces. */
     size_t first_result, sum_count, result_count;
 };
 

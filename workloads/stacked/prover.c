@@ -35,8 +35,8 @@ static quern_status start_stage(quern_stacked *prover) {
     const struct qn_stage *stage = prover->stage;
     bb4 *tables = prover->worker.tables;
     tables[stage->at_r.at + 1] = BB4_ONE;
-    qn_point_tables_raise(prover->worker.host, tables, stage->at_r, 0,
-                          prover->layout.point + variable_of(prover, stage->bound + stage->bits));
+    qn_point_tables_extend(&prover->worker.lists, tables, stage->at_r, 0,
+                           prover->layout.point + variable_of(prover, stage->bound + stage->bits));
     QN_TRY(qn_progress(prover->worker.context, "the stacked reduction",
                        (double)(stage - prover->plan.stages) / prover->plan.count));
     prover->waiting = true;
@@ -45,7 +45,7 @@ static quern_status start_stage(quern_stacked *prover) {
 
 static quern_status start_first_stage(quern_stacked *prover, bb4 lambda) {
     const struct qn_terms columns = prover->columns;
-    qn_list_powers(prover->worker.host, columns.weights, columns.count, bb4_mul(lambda, lambda));
+    qn_list_powers(&prover->worker.lists, columns.weights, columns.count, bb4_mul(lambda, lambda));
     memcpy(prover->worker.tables, columns.weights, columns.count * sizeof(bb4));
     prover->stage = prover->plan.stages;
     return start_stage(prover);
@@ -54,18 +54,18 @@ static quern_status start_first_stage(quern_stacked *prover, bb4 lambda) {
 static quern_status start_next_stage(quern_stacked *prover) {
     const struct qn_stage *before = prover->stage++, *stage = prover->stage;
     const unsigned l_skip = prover->layout.l_skip;
-    bb4 *tables = prover->worker.tables, pyramid[2 << QN_STAGE_BITS];
+    bb4 *tables = prover->worker.tables, eq_tables[2 << QN_STAGE_BITS];
     const bb4 *weights = before == prover->plan.stages
                              ? prover->skip.at_u0
-                             : qn_pyramid_of(prover->worker.host, pyramid, before->bits,
-                                             prover->u + variable_of(prover, before->bound));
+                             : qn_eq_tables(&prover->worker.lists, eq_tables, before->bits,
+                                            prover->u + variable_of(prover, before->bound));
     for (size_t j = 0; j < 4 * qn_bit(before->bits); j++)
         tables[j] = j % 4 ? bb4_times_x(tables[j - 1]) : weights[j / 4];
     if (stage->result_count > stage->sum_count) {
         for (unsigned bits = 0; bits <= l_skip; bits++)
             for (size_t x = 0; x < qn_bit(bits); x++)
                 tables[stage->at_u.at + qn_bit(bits) + x] = prover->skip.at_u0[x << (l_skip - bits)];
-        qn_point_tables_raise(prover->worker.host, tables, stage->at_u, l_skip, prover->u + 1);
+        qn_point_tables_extend(&prover->worker.lists, tables, stage->at_u, l_skip, prover->u + 1);
     }
     return start_stage(prover);
 }
@@ -78,7 +78,7 @@ static void join_tail(quern_stacked *prover, const struct qn_trace *trace, const
     *tail = (struct qn_terms){prover->columns.values + trace->first_column,
                               prover->columns.weights + trace->first_column, tail->count + trace->width};
     memcpy(tail->values, values, trace->width * sizeof *values);
-    qn_list_scale(prover->worker.host, tail->weights, tail->weights, trace->width, factor);
+    qn_list_scale(&prover->worker.lists, tail->weights, tail->weights, trace->width, factor);
 }
 
 static void take_results(quern_stacked *prover) {
@@ -91,12 +91,12 @@ static void take_results(quern_stacked *prover) {
             join_tail(prover, &layout->traces[i], values);
         }
     }
-    bb4 pyramid[2 << QN_STAGE_BITS];
-    const bb4 *at_r = qn_pyramid_of(prover->worker.host, pyramid, stage->bits,
-                                    layout->point + variable_of(prover, stage->bound));
+    bb4 eq_tables[2 << QN_STAGE_BITS];
+    const bb4 *at_r = qn_eq_tables(&prover->worker.lists, eq_tables, stage->bits,
+                                   layout->point + variable_of(prover, stage->bound));
     prover->terms =
         (struct qn_terms){prover->stage_values, prover->stage_weights, stage->bits ? stage->sum_count : 0};
-    qn_stage_terms(prover->worker.host, prover->terms, prover->worker.results, at_r,
+    qn_stage_terms(&prover->worker.lists, prover->terms, prover->worker.results, at_r,
                    prover->skip.factors[layout->l_skip]);
 }
 
@@ -118,7 +118,7 @@ static quern_status finish_stage(quern_stacked *prover) {
     QN_TRY(fail_unless(qn_worker_finish(&prover->worker, prover->stage), prover));
     prover->waiting = false;
     if (prover->stage == prover->plan.stages)
-        qn_skip_take_sums(&prover->skip, prover->worker.host, prover->worker.results);
+        qn_skip_take_sums(&prover->skip, &prover->worker.lists, prover->worker.results);
     else
         take_results(prover);
     return QUERN_OK;
@@ -143,9 +143,9 @@ quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2
     QN_REQUIRE(prover->folds <= prover->layout.n_stack, "all the rounds are over");
     QN_TRY(finish_stage(prover));
     bb4 sums[2] = {BB4_ZERO, BB4_ZERO};
-    qn_terms_round(prover->worker.host, prover->terms, sums);
+    qn_terms_round(&prover->worker.lists, prover->terms, sums);
     for (size_t k = 0; k < prover->layout.commitments; k++)
-        qn_terms_round(prover->worker.host, prover->tails[k], sums);
+        qn_terms_round(&prover->worker.lists, prover->tails[k], sums);
     values[0] = bb4_to_api(sums[0]);
     values[1] = bb4_to_api(sums[1]);
     return QUERN_OK;
@@ -153,14 +153,14 @@ quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2
 
 /* The device starts on the next stage before the host folds the tails. */
 static quern_status fold_round(quern_stacked *prover, bb4 challenge) {
-    qn_terms_fold(prover->worker.host, &prover->terms, challenge);
+    qn_terms_fold(&prover->worker.lists, &prover->terms, challenge);
     if (prover->terms.count == QN_SUMS) {
         for (size_t k = 0; k < QN_SUMS; k++)
             prover->skip.factors[prover->layout.l_skip][k] = prover->terms.weights[k];
         QN_TRY(start_next_stage(prover));
     }
     for (size_t k = 0; k < prover->layout.commitments; k++)
-        qn_terms_fold(prover->worker.host, &prover->tails[k], challenge);
+        qn_terms_fold(&prover->worker.lists, &prover->tails[k], challenge);
     return QUERN_OK;
 }
 

@@ -30,13 +30,14 @@ static size_t table_of(unsigned bits, size_t k) {
     return (QN_SUMS + k) << bits;
 }
 
-void qn_skip_take_sums(struct qn_skip *skip, const quern_context *host, const bb4 *sums) {
+void qn_skip_take_sums(struct qn_skip *skip, const struct qn_lists *lists, const bb4 *sums) {
     bb4 at_r[MOST_POINTS];
     for (uint64_t left = skip->present; left; left &= left - 1) {
         const unsigned bits = qn_lowest(left);
         const size_t at = table_of(bits, 0);
         qn_weights_at_r0(skip->layout, bits, at_r);
-        qn_stage_terms(host, (struct qn_terms){skip->values + at, skip->weights + at, QN_SUMS * qn_bit(bits)},
+        qn_stage_terms(lists,
+                       (struct qn_terms){skip->values + at, skip->weights + at, QN_SUMS * qn_bit(bits)},
                        sums + at, at_r, skip->factors[bits]);
     }
 }

@@ -12,13 +12,13 @@ struct qn_skip {
      * those at l_skip. */
     bb4 factors[1 + QUERN_STACKED_MAX_L_SKIP][QN_SUMS];
     bb4 *at_u0;            /* the Lagrange weights at the challenge */
-    bb4 *values, *weights; /* of the terms, as pyramids by `bits` with three times the entries */
+    bb4 *values, *weights; /* of the terms, nested by `bits` like eq tables, with three times the entries */
 };
 
 /* The caller frees `at_u0`, which is all its memory. */
 quern_status qn_skip_open(struct qn_skip *skip, const struct qn_layout *layout, bb4 lambda);
 
-void qn_skip_take_sums(struct qn_skip *skip, const quern_context *host, const bb4 *sums);
+void qn_skip_take_sums(struct qn_skip *skip, const struct qn_lists *lists, const bb4 *sums);
 void qn_skip_polynomial(const struct qn_skip *skip, quern_babybear4 *coefficients);
 void qn_skip_fold(struct qn_skip *skip, bb4 challenge);
 

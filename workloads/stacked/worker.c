@@ -2,10 +2,10 @@
  * reach is fetched a few columns at a time. */
 #include "workloads/stacked/worker.h"
 
-#include "modules/stacked_lists.h"
 #include "modules/stacked_products.h"
 #include "runtime/inputs.h"
 #include "support/bits.h"
+#include "workloads/stacked/lists.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static uint64_t results_at(const struct qn_plan *plan) {
 }
 
 static uint64_t classes_at(const struct qn_plan *plan) {
-    return results_at(plan) + qn_buffer_need(plan->result_count * STACKED_RESULT_WORDS * sizeof(u32));
+    return results_at(plan) + qn_buffer_need(plan->result_count * TOTAL_COUNTERS * sizeof(u32));
 }
 
 uint64_t qn_worker_need(const struct qn_plan *plan) {
@@ -165,13 +165,14 @@ quern_status qn_worker_start(struct qn_worker *worker, const struct qn_stage *st
 static quern_status finish(struct qn_site *site, const void *request, void *result) {
     struct step step;
     QN_TRY(begin(&step, site, request));
-    const uint64_t each = STACKED_RESULT_WORDS * sizeof(u32), count = step.stage->result_count;
-    u64 *counters = step.worker->counters;
+    const uint64_t each = TOTAL_COUNTERS * sizeof(u32), count = step.stage->result_count;
+    u32 *counters = step.worker->counters;
     QN_TRY(qn_run_download(&step.run, counters,
                            scratch_at(&step, results_at(step.worker->plan) + step.stage->first_result * each),
                            count * each));
     for (size_t i = 0; i < 4 * count; i++)
-        ((bb4 *)result)[i / 4].c[i % 4] = (u32)(counters[i] % BB_P);
+        ((bb4 *)result)[i / 4].c[i % 4] =
+            (u32)(TOTAL_COORDINATE(counters + i / 4 * TOTAL_COUNTERS, i % 4) % BB_P);
     return QUERN_OK;
 }
 
@@ -219,13 +220,12 @@ quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, co
                                                .test = qn_stacked_known_answers,
                                                .state_bytes = plan->note_bytes},
                          &worker->job));
-    QN_TRY(qn_host_context(context, &worker->host));
-    QN_TRY(qn_load(worker->host, qn_kernel_stacked_lists_fold.module));
+    QN_TRY(qn_babybear_lists(context, &worker->lists));
     size_t results = 1;
     for (unsigned s = 0; s < plan->count; s++)
         results = qn_max(results, plan->stages[s].result_count);
     worker->tables = calloc(1, plan->note_bytes);
-    worker->counters = malloc(4 * results * sizeof *worker->counters);
+    worker->counters = malloc(TOTAL_COUNTERS * results * sizeof *worker->counters);
     worker->results = malloc(results * sizeof *worker->results);
     quern_slice *slices = malloc((layout->count + 1) * sizeof *slices);
     const quern_status status = worker->tables && worker->counters && worker->results && slices

@@ -8,12 +8,12 @@
 
 struct qn_worker {
     quern_context *context;
-    quern_context *host; /* for lists.h */
+    struct qn_lists lists;
     const struct qn_layout *layout;
     const struct qn_plan *plan;
     struct qn_job *job;
     bb4 *tables;   /* the notes of a stage in host memory: its tables, and then its tasks */
-    u64 *counters; /* its results as they are downloaded */
+    u32 *counters; /* its results as they are downloaded */
     bb4 *results;
 };
 

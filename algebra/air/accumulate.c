@@ -1,0 +1,131 @@
+/* Checks an AIR, and launches the interpreter on its program. */
+#include "algebra/air/compile.h"
+#include "algebra/lanes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SUM, COLUMNS, PROGRAM, DOMAIN_TABLE };
+
+struct request {
+    const struct qn_kernel *kernel;
+    struct qn_air_program program;
+    struct air_args args;
+};
+
+uint64_t quern_air_need(const quern_air *air) {
+    return air ? qn_buffer_need((air->step_count * QN_AIR_WORDS_PER_STEP + 1) * sizeof(union qn_air_word))
+               : 0;
+}
+
+/* Uploads the program with each column's index turned into its offset. */
+static quern_status upload_program(const struct qn_run *run, const struct qn_air_program *program) {
+    union qn_air_word *words = malloc(program->count * sizeof *words);
+    if (!words)
+        return qn_fail_host_memory();
+    memcpy(words, program->words, program->count * sizeof *words);
+    for (size_t at = 0; at < program->count;) {
+        const uint32_t operation = words[at++].instruction.operation_and_to & 0xFFFF;
+        at += operation == AIR_WEIGH;
+        for (int loads = operation == AIR_LOAD ? AIR_LOADS : operation == AIR_LOAD_MOVED; loads > 0;
+             loads--, at++)
+            words[at].load.offset = run->operands[COLUMNS].offsets[words[at].load.offset];
+    }
+    const quern_status status =
+        qn_run_upload(run, run->operands[PROGRAM].slab, words, program->count * sizeof *words);
+    free(words);
+    return status;
+}
+
+static quern_status launch(const struct qn_run *run) {
+    const struct request *request = run->request;
+    const uint64_t lanes = qn_lanes(run->runner), item_rows = lanes > 1 ? 8 * lanes : 4;
+    struct air_args args = request->args;
+    args.sum = qn_ext_offsets(&run->operands[SUM], 0);
+    const uint64_t item_bytes = qn_max(request->program.cells, 1) * item_rows * sizeof(uint32_t);
+    /* Groups of one wave pack a GPU's shared memory best, when that is what limits them. */
+    const uint64_t wanted = qn_group_items(run->runner, 1, request->program.cells > 12 ? 32 : AIR_MAX_ITEMS);
+    const uint64_t items = qn_max(qn_min(wanted, run->runner->facts.shared_bytes / item_bytes), 1);
+    QN_TRY(upload_program(run, &request->program));
+    return qn_launch(
+        run->runner,
+        &(struct qn_launch){.kernel = request->kernel,
+                            .count = qn_divide_up(qn_bit(args.log_rows), item_rows),
+                            .items = (uint32_t)items,
+                            .shared_bytes = (uint32_t)(items * item_bytes),
+                            .buffers = {run->operands[SUM].slab, run->operands[COLUMNS].slab,
+                                        run->operands[PROGRAM].slab, run->operands[DOMAIN_TABLE].slab},
+                            .args = &args,
+                            .args_bytes = sizeof args});
+}
+
+static quern_status check_steps(const struct qn_small_field *field, const quern_air *air, size_t column_count,
+                                bool may_move) {
+    QN_REQUIRE(air->step_count <= QUERN_AIR_MAX_STEPS, "an AIR has at most %d steps", QUERN_AIR_MAX_STEPS);
+    QN_REQUIRE((air->steps || !air->step_count) && (air->weights || !air->weight_count),
+               "a list of the AIR is NULL");
+    size_t constraints = 0;
+    for (uint32_t s = 0; s < air->step_count; s++) {
+        const quern_air_step *step = &air->steps[s];
+        QN_REQUIRE(step->kind <= QUERN_AIR_CONSTRAINT, "step %u is of no known kind", s);
+        if (step->kind == QUERN_AIR_COLUMN) {
+            QN_REQUIRE(step->a < column_count, "step %u reads column %u of %zu", s, step->a, column_count);
+            QN_REQUIRE(!step->b || may_move,
+                       "step %u reads another row, so the sum must be longer than the trace", s);
+        } else if (step->kind == QUERN_AIR_CONSTANT) {
+            QN_REQUIRE(step->a < field->p, "the constant of step %u is not below p", s);
+        } else {
+            const uint32_t b = step->kind == QUERN_AIR_CONSTRAINT ? step->a : step->b;
+            QN_REQUIRE(step->a < s && b < s && air->steps[step->a].kind != QUERN_AIR_CONSTRAINT &&
+                           air->steps[b].kind != QUERN_AIR_CONSTRAINT,
+                       "step %u uses what is not the value of an earlier step", s);
+            constraints += step->kind == QUERN_AIR_CONSTRAINT;
+        }
+    }
+    QN_REQUIRE(constraints == air->weight_count, "the AIR has %zu constraints and %zu weights", constraints,
+               air->weight_count);
+    for (size_t k = 0; k < constraints; k++)
+        QN_REQUIRE(qn_ext_is_reduced(field, air->weights[k].c),
+                   "weight %zu has a coordinate that is not below p", k);
+    return QUERN_OK;
+}
+
+quern_status qn_air_rows(const quern_slice sum[4], const quern_slice *columns, size_t count,
+                         unsigned *log_rows) {
+    const uint64_t bytes = sum[0].bytes;
+    for (int c = 0; c < 4; c++)
+        QN_REQUIRE(sum[c].bytes == bytes && bytes >= 8 && qn_popcount(bytes) == 1,
+                   "the coordinates of the sum must have one length, a power of two from 2");
+    for (size_t c = 0; c < count; c++)
+        QN_REQUIRE(columns[c].bytes >= bytes, "column %zu is shorter than the sum", c);
+    *log_rows = qn_log2(bytes / sizeof(uint32_t));
+    return QUERN_OK;
+}
+
+quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern_slice sum[4],
+                               const quern_air *air, const quern_slice *columns, size_t count,
+                               struct qn_air_domain domain) {
+    quern_context *context = NULL;
+    QN_TRY(qn_context_of(sum, &context));
+    QN_TRY(check_steps(machine->field, air, count, domain.log_step >= 0));
+    struct request request = {machine->kernel, .args = {.log_rows = domain.log_rows,
+                                                        .log_trace_size = air->log_trace_size,
+                                                        .log_domain = domain.log_size}};
+    quern_slice table;
+    quern_status status = qn_air_compile(machine->field, air, domain.log_step, &request.program);
+    const struct qn_work work = {
+        .name = "evaluation of constraints",
+        .test = machine->test,
+        .operands = {[SUM] = {QN_UPDATE, sum, 4, 0},
+                     [COLUMNS] = {QN_READ, columns, count, 0},
+                     [PROGRAM] = {QN_SCRATCH, NULL, 0, request.program.count * sizeof(union qn_air_word)},
+                     [DOMAIN_TABLE] = {QN_READ, &table, 1, 0}},
+        .run = launch,
+        .request = &request};
+    if (status == QUERN_OK)
+        status = machine->domain_table(context, domain.log_size, &table);
+    if (status == QUERN_OK)
+        status = qn_run_work(context, &work);
+    free(request.program.words);
+    return status;
+}

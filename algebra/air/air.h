@@ -1,0 +1,36 @@
+/* Evaluates the constraints of an AIR on every row of a domain, over any small field. The AIR is compiled for
+ * the machine of kernels/air/code.h, whose interpreter runs it. Its constants and weights are words as the
+ * field keeps them in memory. */
+#ifndef QN_ALGEBRA_AIR_H
+#define QN_ALGEBRA_AIR_H
+
+#include "algebra/small_field.h"
+#include "quern/circle/air.h"
+
+/* An instance: a field, and the kernel of a module that includes kernels/air/interpreter.h over it. */
+struct qn_air_machine {
+    const struct qn_small_field *field;
+    qn_test *test;
+    const struct qn_kernel *kernel;
+    /* Gives the table that the module's air_row_factor reads. */
+    quern_status (*domain_table)(quern_context *context, unsigned log_size, quern_slice *table);
+};
+
+struct qn_air_domain {
+    unsigned log_size, log_rows; /* the sum has the first 2^log_rows of its points */
+    /* One step of the trace is the distance 2^log_step for the module's air_moved_row. If this is negative,
+     * no constraint may read another row. */
+    int log_step;
+};
+
+/* Checks the lengths of the sum's four coordinates and of the columns, and gives that of the sum. */
+quern_status qn_air_rows(const quern_slice sum[4], const quern_slice *columns, size_t count,
+                         unsigned *log_rows);
+
+/* After that, adds to each row of the sum its weighted constraints times the domain's factor for the row. It
+ * takes quern_air_need bytes. */
+quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern_slice sum[4],
+                               const quern_air *air, const quern_slice *columns, size_t count,
+                               struct qn_air_domain domain);
+
+#endif

@@ -1,0 +1,20 @@
+/* Checks of the arguments that the circle's calls share. */
+#ifndef QN_CIRCLE_CHECKS_H
+#define QN_CIRCLE_CHECKS_H
+
+#include "workloads/circle/scalar.h"
+
+/* Each check names what it refuses by `what`, as in "the input of a fold". */
+
+quern_status qn_check_qm31(quern_qm31 value, const char *what);
+quern_status qn_check_point(const quern_circle_point *point);
+
+/* The elements in each of `count` > 0 slices, which must be whole and as many in each. */
+quern_status qn_rows_of(const quern_slice *slices, size_t count, unsigned element_bytes, const char *what,
+                        uint64_t *rows);
+quern_status qn_secure_rows(const quern_secure_column *column, const char *what, uint64_t *rows);
+
+/* Refuses all but the powers of two from 2^least to the size of the largest domain. */
+quern_status qn_check_domain(uint64_t rows, unsigned least, const char *what);
+
+#endif
