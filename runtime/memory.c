@@ -5,6 +5,7 @@
 #include "runtime/staging.h"
 #include "runtime/team/team.h"
 #include "support/bits.h"
+#include "support/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,6 +88,9 @@ static bool could_make_room(quern_context *context, uint64_t need) {
     quern_memory_stats stats;
     if (context->too_full || need > context->memory.limit ||
         quern_context_memory(context, &stats) != QUERN_OK)
+        return false;
+    /* Parking moves an integrated GPU's buffer within one memory, so it relieves only our own limit. */
+    if (context->facts.shares_host_memory && qn_host_memory("").available + stats.pooled < need)
         return false;
     uint64_t room = stats.available;
     for (const quern_buffer *idle = first_idle(context->memory.idlest); idle && room < need;

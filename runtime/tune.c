@@ -86,14 +86,14 @@ bool qn_tuned(quern_context *context, const struct qn_tuner *tuner, struct qn_sh
     return known;
 }
 
-quern_status qn_tune(quern_context *context, const struct qn_tuner *tuner, const quern_context *voice,
+quern_status qn_tune(quern_context *context, const struct qn_tuner *tuner, const quern_context *observer,
                      struct qn_shape *best) {
     const double start = qn_seconds();
     struct choice choice = {0};
     bool crowded = false;
     for (size_t k = 0; k < tuner->count && qn_seconds() < start + most_seconds; k++) {
-        if (voice)
-            QN_TRY(qn_progress(voice, "tuning", (double)k / (double)tuner->count));
+        if (observer)
+            QN_TRY(qn_progress(observer, "tuning", (double)k / (double)tuner->count));
         double per_second = 0;
         const quern_status status = tuner->measure(tuner->user, tuner->shapes[k], &per_second);
         crowded |= status == QUERN_NO_MEMORY;

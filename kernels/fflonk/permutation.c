@@ -1,9 +1,7 @@
 /* Builds the copy permutation: sorts the cells by variable, and links those of each variable in a cycle.
  *
  * The sort is a radix sort, and must keep the cells of a variable in order. So each item takes one run of
- * cells from start to end, with counters of its own. It runs once for a key.
- *
- * Buffers: the output, the wires' variables, the cells as sorted so far, the counters. */
+ * cells from start to end, with counters of its own. It runs once for a key. */
 #include "kernels/fflonk/args.h"
 
 QK_FUNCTION u32 variable_of(permutation_args args, QK_GLOBAL const u32 *wires, u32 cell) {
@@ -23,15 +21,15 @@ QK_FUNCTION void walk_run(permutation_args args, u32 run, QK_GLOBAL u32 *output,
 }
 
 QK_KERNEL(count, permutation_args, FFLONK_ITEMS) {
+    QK_BUFFERS((u32, output)(const u32, wires)(const u32, sorted)(u32, counters));
     QK_FOR_EACH (run, args.runs)
-        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32),
-                 false);
+        walk_run(args, (u32)run, output, wires, sorted, counters, false);
 }
 
 /* One group, with a word of shared memory for each digit. A run's counter becomes the count of the earlier
  * runs, and one more row of counters gets the start of each digit. */
 QK_KERNEL(offsets, permutation_args, FFLONK_ITEMS) {
-    QK_GLOBAL u32 *counters = QK_BUFFER(3, u32);
+    QK_BUFFERS((u32, output)(const u32, wires)(const u32, sorted)(u32, counters));
     QK_LOCAL u32 *totals = QK_SHARED(u32);
     QK_FOR_ITEMS (i) {
         for (u32 digit = i; digit < RADIX; digit += QK_ITEMS) {
@@ -56,14 +54,14 @@ QK_KERNEL(offsets, permutation_args, FFLONK_ITEMS) {
 }
 
 QK_KERNEL(move, permutation_args, FFLONK_ITEMS) {
+    QK_BUFFERS((u32, output)(const u32, wires)(const u32, sorted)(u32, counters));
     QK_FOR_EACH (run, args.runs)
-        walk_run(args, (u32)run, QK_BUFFER(0, u32), QK_BUFFER(1, u32), QK_BUFFER(2, u32), QK_BUFFER(3, u32),
-                 true);
+        walk_run(args, (u32)run, output, wires, sorted, counters, true);
 }
 
 /* The output gets the cell that each cell names. */
 QK_KERNEL(link, permutation_args, FFLONK_ITEMS) {
-    QK_GLOBAL const u32 *wires = QK_BUFFER(1, u32), *sorted = QK_BUFFER(2, u32);
+    QK_BUFFERS((u32, output)(const u32, wires)(const u32, sorted));
     QK_FOR_EACH (at, args.cells) {
         const u32 cell = sorted[at], variable = variable_of(args, wires, cell);
         u32 next = (u32)at + 1;
@@ -78,6 +76,6 @@ QK_KERNEL(link, permutation_args, FFLONK_ITEMS) {
                 if (step <= next && variable_of(args, wires, sorted[next - step]) == variable)
                     next -= step;
         }
-        QK_BUFFER(0, u32)[args.forwards ? cell : sorted[next]] = args.forwards ? sorted[next] : cell;
+        output[args.forwards ? cell : sorted[next]] = args.forwards ? sorted[next] : cell;
     }
 }

@@ -1,4 +1,5 @@
-/* UniversalHash v4, in three launches. Buffers: the pads and the mailbox, as args.h lays them out. */
+/* UniversalHash v4, in three launches. args.h lays out the pads, and the mailbox that carries nonces in and
+ * winners out. */
 #include "kernels/uhash/fill.h"
 #include "kernels/uhash/mix.h"
 
@@ -6,7 +7,7 @@
 QK_BUILD_FLAGS(x86_64, "-maes -msha")
 QK_BUILD_FLAGS(aarch64, "-march=armv8-a+crypto")
 
-#define UHASH_PAD(chain) uhash_pad_of(QK_BUFFER(0, qk_quad), chain, args.hashes, args.width, args.blocks)
+#define UHASH_PAD(chain) uhash_pad_of(pads, chain, args.hashes, args.width, args.blocks)
 
 /* BLAKE3 of the header and 8 more bytes, which may spill into another block. */
 QK_FUNCTION void uhash_seed(uhash_prefix *prefix, u64 suffix) {
@@ -23,10 +24,11 @@ QK_FUNCTION void uhash_seed(uhash_prefix *prefix, u64 suffix) {
 
 /* An item is a chain. It leaves its seed and its delay in block 0. */
 QK_KERNEL(seed, uhash_args, UHASH_MAX_ITEMS) {
+    QK_BUFFERS((qk_quad, pads)(const u64, nonces));
     QK_FOR_ITEMS (i) {
         const u32 chain = QK_GROUP * QK_ITEMS + i, hash = chain / UHASH_CHAINS, c = chain % UHASH_CHAINS;
         if (hash < args.hashes) {
-            const u64 nonce = args.listed ? QK_BUFFER(1, u64)[hash] : args.first + hash;
+            const u64 nonce = args.listed ? nonces[hash] : args.first + hash;
             uhash_prefix prefix = args.prefix;
             uhash_seed(&prefix, nonce ^ c * 0x9E3779B97F4A7C15);
             const u32 *seed = prefix.tree.value;
@@ -41,6 +43,7 @@ QK_KERNEL(seed, uhash_args, UHASH_MAX_ITEMS) {
 /* An item is a pack, and the width is a multiple of a pack's lanes. A GPU is bound by its memory, where each
  * round reads a block and writes half of it back, so it needs only enough chains to keep the memory busy. */
 QK_KERNEL(mix, uhash_args, UHASH_MAX_ITEMS) {
+    QK_BUFFERS((qk_quad, pads));
     const u32 first = QK_GROUP * QK_ITEMS * QK_U32_LANES, chains_left = args.hashes * UHASH_CHAINS - first;
     const u32 packs_left = (chains_left + QK_U32_LANES - 1) / QK_U32_LANES;
     const u32 busy = packs_left < QK_ITEMS ? packs_left : QK_ITEMS;
@@ -101,7 +104,7 @@ QK_FUNCTION bool uhash_meets(const u32 *hash, u32 difficulty) {
 /* An item is a hash. The mailbox gets the number of winners, which starts at 0, and then the winners, in any
  * order. */
 QK_KERNEL(finish, uhash_args, UHASH_MAX_ITEMS) {
-    QK_GLOBAL u32 *count = QK_BUFFER(1, u32);
+    QK_BUFFERS((qk_quad, pads)(u32, count));
     QK_FOR_ITEMS (i) {
         uhash_winner winner = {QK_GROUP * QK_ITEMS + i, {0}};
         if (winner.index < args.hashes) {

@@ -10,10 +10,11 @@
 
 enum { SMALL_BLOCKS = 64, SMALL_ROUNDS = 50 };
 
-static inline struct qn_uhash_rig small_rig(quern_context *context, struct qn_shape shape, uint64_t hashes) {
-    struct qn_uhash_rig rig = {.context = context, .blocks = SMALL_BLOCKS, .rounds = SMALL_ROUNDS};
-    assert_ok(qn_uhash_equip(&rig, shape, hashes));
-    return rig;
+static inline struct qn_uhash_pipeline small_pipeline(quern_context *context, struct qn_shape shape,
+                                                      uint64_t hashes) {
+    struct qn_uhash_pipeline pipeline = {.context = context, .blocks = SMALL_BLOCKS, .rounds = SMALL_ROUNDS};
+    assert_ok(qn_uhash_allocate(&pipeline, shape, hashes));
+    return pipeline;
 }
 
 /* A shape with these packs in a group on a CPU, or waves on a GPU. */

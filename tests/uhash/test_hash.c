@@ -82,43 +82,43 @@ static void the_reduced_function_has_32_blocks_and_48_rounds(void **state) {
 }
 
 /* The nonces are noise, but for some around the wrap. */
-static void compare(struct qn_uhash_rig *rig, size_t header_bytes, size_t count) {
+static void compare(struct qn_uhash_pipeline *pipeline, size_t header_bytes, size_t count) {
     uint64_t nonces[100];
     quern_uhash_digest hashes[QN_COUNT(nonces)];
     memcpy(nonces, noise + count, sizeof nonces);
     for (size_t k = 1; k < count; k += 3)
         nonces[k] = k % 8 - 4;
-    struct qn_uhash_job job = {
+    struct qn_uhash_request request = {
         .nonces = nonces, .last = count - 1, .hashes = hashes, .result = &(quern_uhash_result){0}};
-    assert_ok(qn_uhash_prefix(noise, header_bytes, &job.prefix));
+    assert_ok(qn_uhash_prefix(noise, header_bytes, &request.prefix));
     for (quern_uhash_revision revision = 0; revision <= QUERN_UHASH_0_5_1; revision++) {
-        rig->revision = revision;
-        assert_ok(qn_uhash_sweep(rig, &job));
+        pipeline->revision = revision;
+        assert_ok(qn_uhash_run(pipeline, &request));
         for (size_t k = 0; k < count; k++)
             assert_same_hash(hashes[k], small_uhash(revision, noise, header_bytes, nonces[k]));
     }
 }
 
 static void the_nonce_may_lie_anywhere_in_a_block_a_chunk_or_the_tree(void **state) {
-    struct qn_uhash_rig rig = small_rig(*state, shape_of(*state, 1, 1), 1);
+    struct qn_uhash_pipeline pipeline = small_pipeline(*state, shape_of(*state, 1, 1), 1);
     for (size_t bytes = 0; bytes <= 130; bytes++)
-        compare(&rig, bytes, 1);
+        compare(&pipeline, bytes, 1);
     for (size_t chunks = 1; chunks <= 9; chunks++)
         for (size_t bytes = 1024 * chunks - 9; bytes <= 1024 * chunks + 1; bytes++)
-            compare(&rig, bytes, 1);
-    compare(&rig, QUERN_UHASH_MAX_HEADER_BYTES - 3, 1);
-    compare(&rig, QUERN_UHASH_MAX_HEADER_BYTES, 1);
-    qn_uhash_release(&rig);
+            compare(&pipeline, bytes, 1);
+    compare(&pipeline, QUERN_UHASH_MAX_HEADER_BYTES - 3, 1);
+    compare(&pipeline, QUERN_UHASH_MAX_HEADER_BYTES, 1);
+    qn_uhash_release(&pipeline);
 }
 
 static void no_shape_changes_a_hash(void **state) {
     static const uint32_t capacities[] = {1, 3, 8, 41}, counts[] = {1, 2, 5, 17, 100};
     for (uint32_t k = 0; k < 3 * QN_COUNT(capacities); k++) {
-        struct qn_uhash_rig rig =
-            small_rig(*state, shape_of(*state, 1 + k % 3, 1 + k / 3), capacities[k % 4]);
+        struct qn_uhash_pipeline pipeline =
+            small_pipeline(*state, shape_of(*state, 1 + k % 3, 1 + k / 3), capacities[k % 4]);
         for (size_t i = 0; i < QN_COUNT(counts); i++)
-            compare(&rig, 86, counts[i]);
-        qn_uhash_release(&rig);
+            compare(&pipeline, 86, counts[i]);
+        qn_uhash_release(&pipeline);
     }
 }
 
@@ -128,9 +128,9 @@ static void a_cpu_may_lack_either_kind_of_instruction(void **state) {
         quern_context *context = context_with((quern_options){.device = "cpu"});
         context->facts.has_aes &= !(lacking & 1);
         context->facts.has_sha &= !(lacking & 2);
-        struct qn_uhash_rig rig = small_rig(context, shape_of(context, 2, 1), 20);
-        compare(&rig, 86, 19);
-        qn_uhash_release(&rig);
+        struct qn_uhash_pipeline pipeline = small_pipeline(context, shape_of(context, 2, 1), 20);
+        compare(&pipeline, 86, 19);
+        qn_uhash_release(&pipeline);
         quern_context_destroy(context);
     }
     quern_context *plainest = context_with((quern_options){.device = "cpu:baseline"});

@@ -47,9 +47,10 @@ static void a_hasher_keeps_its_memory_and_stays_within_the_need(void **state) {
     quern_uhash_result result;
     assert_ok(quern_uhasher_create(context, &hasher));
     assert_ok(search_with(hasher, &result));
-    const uint64_t clock = context->memory.clock; /* which a new buffer would advance */
+    quern_context_trim(context);
+    meddler.allocation_fuse = 1; /* which a new buffer would blow */
     assert_ok(search_with(hasher, &result));
-    assert_int_equal(context->memory.clock, clock);
+    assert_int_equal(meddler.allocation_fuse, 1);
     assert_in_range(context->memory.peak, quern_uhash_need(1), quern_uhash_need(RANGE));
     quern_uhasher_destroy(hasher);
     quern_context_destroy(context);

@@ -27,12 +27,15 @@ static void a_search_finds_uhash_cores_nonce(void **state) {
         search_for_known_nonces(*state, revision);
 }
 
-static quern_status search(struct qn_uhash_rig *rig, uint64_t first, uint64_t last, unsigned difficulty,
-                           quern_uhash_result *result) {
-    struct qn_uhash_job job = {
-        .first = first, .last = last, .difficulty = difficulty, .voice = rig->context, .result = result};
-    assert_ok(qn_uhash_prefix(header, sizeof header, &job.prefix));
-    return qn_uhash_sweep(rig, &job);
+static quern_status search(struct qn_uhash_pipeline *pipeline, uint64_t first, uint64_t last,
+                           unsigned difficulty, quern_uhash_result *result) {
+    struct qn_uhash_request request = {.first = first,
+                                       .last = last,
+                                       .difficulty = difficulty,
+                                       .observer = pipeline->context,
+                                       .result = result};
+    assert_ok(qn_uhash_prefix(header, sizeof header, &request.prefix));
+    return qn_uhash_run(pipeline, &request);
 }
 
 static uint64_t lowest_winner(uint64_t nonce, unsigned difficulty) {
@@ -48,29 +51,29 @@ static void the_winner_is_the_lowest_of_all_batches(void **state) {
         const uint64_t first = ((uint64_t)1 << 32) - 3 * difficulty,
                        winner = lowest_winner(first, difficulty);
         for (uint32_t batches = 1; batches <= QN_UHASH_MOST_BATCHES; batches++) {
-            struct qn_uhash_rig rig = small_rig(*state, shape_of(*state, 2, batches), 30);
+            struct qn_uhash_pipeline pipeline = small_pipeline(*state, shape_of(*state, 2, batches), 30);
             quern_uhash_result result;
-            assert_ok(search(&rig, first, UINT64_MAX, difficulty, &result));
+            assert_ok(search(&pipeline, first, UINT64_MAX, difficulty, &result));
             assert_true(result.found);
             assert_int_equal(result.nonce, winner);
             assert_same_hash(result.hash, small_uhash(QUERN_UHASH_0_4, header, sizeof header, winner));
-            qn_uhash_release(&rig);
+            qn_uhash_release(&pipeline);
         }
     }
 }
 
 static void a_search_ends_at_the_last_nonce_and_does_not_wrap(void **state) {
-    struct qn_uhash_rig rig = small_rig(*state, shape_of(*state, 1, 3), 12);
+    struct qn_uhash_pipeline pipeline = small_pipeline(*state, shape_of(*state, 1, 3), 12);
     quern_uhash_result result;
     for (uint64_t count = 1; count <= 26; count++) {
-        assert_ok(search(&rig, -count, UINT64_MAX, 256, &result));
+        assert_ok(search(&pipeline, -count, UINT64_MAX, 256, &result));
         assert_true(!result.found && result.nonce == UINT64_MAX && result.hashes == count);
     }
-    assert_ok(search(&rig, UINT64_MAX, UINT64_MAX, 0, &result));
+    assert_ok(search(&pipeline, UINT64_MAX, UINT64_MAX, 0, &result));
     assert_true(result.found && result.nonce == UINT64_MAX);
-    assert_ok(search(&rig, 0, UINT64_MAX, 0, &result));
+    assert_ok(search(&pipeline, 0, UINT64_MAX, 0, &result));
     assert_true(result.found && result.nonce == 0);
-    qn_uhash_release(&rig);
+    qn_uhash_release(&pipeline);
 }
 
 static bool cancel(void *user, const char *stage, double done) {
@@ -85,16 +88,17 @@ static void a_cancelled_search_goes_on_where_it_says(void **state) {
     enum { DIFFICULTY = 8, IN_FLIGHT = 9 };
     quern_uhash_result result = {0};
     quern_context *context = context_with((quern_options){.progress = cancel, .user = &result});
-    struct qn_uhash_rig rig = small_rig(context, shape_of(context, 1, 3), IN_FLIGHT);
+    struct qn_uhash_pipeline pipeline = small_pipeline(context, shape_of(context, 1, 3), IN_FLIGHT);
     const uint64_t winner = lowest_winner(0, DIFFICULTY);
     assert_true(winner > IN_FLIGHT);
     for (uint64_t first = 0; first + IN_FLIGHT <= winner; first += IN_FLIGHT) {
-        assert_refused(search(&rig, first, UINT64_MAX, DIFFICULTY, &result), QUERN_CANCELLED, "the search");
+        assert_refused(search(&pipeline, first, UINT64_MAX, DIFFICULTY, &result), QUERN_CANCELLED,
+                       "the search");
         assert_true(!result.found && result.nonce == first + IN_FLIGHT && result.hashes == IN_FLIGHT);
     }
-    assert_ok(search(&rig, result.nonce, UINT64_MAX, DIFFICULTY, &result));
+    assert_ok(search(&pipeline, result.nonce, UINT64_MAX, DIFFICULTY, &result));
     assert_true(result.found && result.nonce == winner);
-    qn_uhash_release(&rig);
+    qn_uhash_release(&pipeline);
     quern_context_destroy(context);
 }
 

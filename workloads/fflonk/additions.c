@@ -81,12 +81,13 @@ static quern_status run_steps(const struct qn_run *run) {
         const addition_args *step = &key->addition_steps[i];
         const struct qn_launch launch = {
             .kernel = &qn_kernel_fflonk_rows_add,
+            .count = step->items,
             .items = FFLONK_ITEMS,
             .buffers = {run->operands[0].slab, run->operands[1].slab,
                         qn_span_after(run->operands[1].slab, qn_addition_order_offset(key))},
             .args = step,
             .args_bytes = sizeof *step};
-        QN_TRY(qn_launch_each(run->runner, launch, step->items));
+        QN_TRY(qn_launch(run->runner, &launch));
     }
     return QUERN_OK;
 }

@@ -26,7 +26,8 @@ static quern_status run_permutation(const struct qn_run *run) {
     const quern_fflonk_key *key = run->request;
     permutation_args args = args_of(key);
     const uint64_t last_variable = (uint64_t)key->vkey.publics + key->privates + key->additions;
-    struct qn_launch launch = {.items = RUN_ITEMS,
+    struct qn_launch launch = {.count = args.runs,
+                               .items = RUN_ITEMS,
                                .shared_bytes = RADIX * sizeof(u32),
                                .buffers = {{0}, run->operands[1].slab, {0}, run->operands[3].slab},
                                .args = &args,
@@ -38,17 +39,19 @@ static quern_status run_permutation(const struct qn_run *run) {
             break;
         QN_TRY(qn_run_fill(run, launch.buffers[3], 0, counter_bytes(&args)));
         launch.kernel = &qn_kernel_fflonk_permutation_count;
-        QN_TRY(qn_launch_each(run->runner, launch, args.runs));
+        QN_TRY(qn_launch(run->runner, &launch));
         struct qn_launch offsets = launch;
         offsets.kernel = &qn_kernel_fflonk_permutation_offsets;
         offsets.items = FFLONK_ITEMS;
-        QN_TRY(qn_launch_each(run->runner, offsets, 1));
+        offsets.count = 1;
+        QN_TRY(qn_launch(run->runner, &offsets));
         launch.kernel = &qn_kernel_fflonk_permutation_move;
-        QN_TRY(qn_launch_each(run->runner, launch, args.runs));
+        QN_TRY(qn_launch(run->runner, &launch));
     }
     launch.kernel = &qn_kernel_fflonk_permutation_link;
     launch.items = FFLONK_ITEMS;
-    return qn_launch_each(run->runner, launch, args.cells);
+    launch.count = args.cells;
+    return qn_launch(run->runner, &launch);
 }
 
 quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **cells) {

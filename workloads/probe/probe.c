@@ -5,13 +5,13 @@
 #include "modules/probe_integer.h"
 #include "runtime/work.h"
 #include "support/bits.h"
-#include "workloads/probe/known.h"
+#include "workloads/probe/known_answers.h"
 
 #include <inttypes.h>
 
 enum { MOST_BUFFERS = 3 };
 
-struct job {
+struct call {
     const char *name;
     quern_status (*run)(const struct qn_run *run);
     probe_args args;
@@ -58,44 +58,45 @@ static quern_status run_product(const struct qn_run *run) {
     return start(run, launch, launch.items);
 }
 
-static quern_status operate(const struct job *job) {
-    QN_REQUIRE(job->args.count <= QUERN_PROBE_MAX_COUNT,
-               "the %s takes fewer than 2^32 elements, not %" PRIu64, job->name, (uint64_t)job->args.count);
-    QN_REQUIRE(job->args.rounds <= QUERN_PROBE_MAX_ROUNDS, "the %s takes at most %d rounds, not %u",
-               job->name, QUERN_PROBE_MAX_ROUNDS, job->args.rounds);
-    struct qn_work operation = {
-        .name = job->name, .test = qn_probe_known_answers, .run = job->run, .request = &job->args};
-    for (int k = 0; k < MOST_BUFFERS && job->access[k] != QN_UNUSED; k++)
-        operation.operands[k] = (struct qn_operand){job->access[k], &job->slices[k], 1, 0};
+static quern_status run_call(const struct call *call) {
+    QN_REQUIRE(call->args.count <= QUERN_PROBE_MAX_COUNT,
+               "the %s takes fewer than 2^32 elements, not %" PRIu64, call->name, (uint64_t)call->args.count);
+    QN_REQUIRE(call->args.rounds <= QUERN_PROBE_MAX_ROUNDS, "the %s takes at most %d rounds, not %u",
+               call->name, QUERN_PROBE_MAX_ROUNDS, call->args.rounds);
+    struct qn_work work = {
+        .name = call->name, .test = qn_probe_known_answers, .run = call->run, .request = &call->args};
+    for (int k = 0; k < MOST_BUFFERS && call->access[k] != QN_UNUSED; k++)
+        work.operands[k] = (struct qn_operand){call->access[k], &call->slices[k], 1, 0};
     quern_context *context;
-    QN_TRY(qn_context_of(job->slices, &context));
-    return qn_run_work(context, &operation);
+    QN_TRY(qn_context_of(call->slices, &context));
+    return qn_run_work(context, &work);
 }
 
 quern_status quern_probe_butterfly(quern_buffer *a, quern_buffer *b, quern_buffer *twiddles, uint64_t count,
                                    uint32_t rounds) {
-    return operate(&(struct job){.name = "butterfly",
-                                 .run = run_butterfly,
-                                 .args = {.count = count, .rounds = rounds},
-                                 .access = {QN_UPDATE, QN_UPDATE, QN_READ},
-                                 .slices = {{a, 0, 4 * count}, {b, 0, 4 * count}, {twiddles, 0, 4 * count}}});
+    return run_call(
+        &(struct call){.name = "butterfly",
+                       .run = run_butterfly,
+                       .args = {.count = count, .rounds = rounds},
+                       .access = {QN_UPDATE, QN_UPDATE, QN_READ},
+                       .slices = {{a, 0, 4 * count}, {b, 0, 4 * count}, {twiddles, 0, 4 * count}}});
 }
 
 quern_status quern_probe_histogram(quern_buffer *bins, quern_buffer *keys, uint64_t count,
                                    unsigned log_bins) {
     QN_REQUIRE(log_bins <= QUERN_PROBE_MAX_LOG_BINS, "the histogram takes at most 2^%d bins, not 2^%u",
                QUERN_PROBE_MAX_LOG_BINS, log_bins);
-    return operate(&(struct job){.name = "histogram",
-                                 .run = run_histogram,
-                                 .args = {.count = count, .bins = (uint32_t)qn_bit(log_bins)},
-                                 .access = {QN_WRITE, QN_READ},
-                                 .slices = {{bins, 0, 4 * qn_bit(log_bins)}, {keys, 0, 4 * count}}});
+    return run_call(&(struct call){.name = "histogram",
+                                   .run = run_histogram,
+                                   .args = {.count = count, .bins = (uint32_t)qn_bit(log_bins)},
+                                   .access = {QN_WRITE, QN_READ},
+                                   .slices = {{bins, 0, 4 * qn_bit(log_bins)}, {keys, 0, 4 * count}}});
 }
 
 quern_status quern_probe_product(quern_buffer *a, quern_buffer *b, uint64_t count, uint32_t rounds) {
-    return operate(&(struct job){.name = "product",
-                                 .run = run_product,
-                                 .args = {.count = count, .rounds = rounds},
-                                 .access = {QN_UPDATE, QN_READ},
-                                 .slices = {{a, 0, 32 * count}, {b, 0, 32 * count}}});
+    return run_call(&(struct call){.name = "product",
+                                   .run = run_product,
+                                   .args = {.count = count, .rounds = rounds},
+                                   .access = {QN_UPDATE, QN_READ},
+                                   .slices = {{a, 0, 32 * count}, {b, 0, 32 * count}}});
 }

@@ -1,4 +1,5 @@
-/* Chooses a rig's launch shape: the tuner's, or for a short job on an untuned device a fair guess. */
+/* Chooses a pipeline's launch shape: the tuner's, or for a short request on an untuned device a fair guess.
+ */
 #include "modules/uhash_chains.h"
 #include "support/bits.h"
 #include "workloads/uhash/uhash.h"
@@ -8,7 +9,7 @@
 
 enum {
     MOST_SHAPES = 16,
-    WORTH_TUNING = 16, /* a job that fills the largest shape this often outlasts the tuning */
+    WORTH_TUNING = 16, /* a request that fills the largest shape this often outlasts the tuning */
     GPU_FILLS = 3,     /* of a shape, to measure it */
     CPU_FILLS = 12,
 };
@@ -42,35 +43,37 @@ static struct qn_shape guess(const struct qn_device_facts *facts) {
 }
 
 static quern_status measure(void *user, struct qn_shape shape, double *per_second) {
-    const struct qn_uhash_rig *tuned = user;
-    struct qn_uhash_rig rig =
-        qn_uhash_rig_on(tuned->context, (quern_uhash_function){.revision = tuned->revision});
-    const struct qn_device_facts *facts = &rig.context->facts;
+    const struct qn_uhash_pipeline *tuned = user;
+    struct qn_uhash_pipeline pipeline =
+        qn_uhash_pipeline_on(tuned->context, (quern_uhash_function){.revision = tuned->revision});
+    const struct qn_device_facts *facts = &pipeline.context->facts;
     const uint64_t hashes = in_flight(facts, shape);
     quern_uhash_result result = {0};
-    const struct qn_uhash_job job = {.last = hashes * (facts->info.is_gpu ? GPU_FILLS : CPU_FILLS) - 1,
-                                     .difficulty = QUERN_UHASH_MAX_DIFFICULTY,
-                                     .result = &result};
-    QN_TRY(qn_uhash_equip(&rig, shape, hashes));
-    const quern_status status = rig.capacity < hashes ? qn_fail(QUERN_NO_MEMORY, "the shape does not fit")
-                                                      : qn_uhash_sweep(&rig, &job);
+    const struct qn_uhash_request request = {.last =
+                                                 hashes * (facts->info.is_gpu ? GPU_FILLS : CPU_FILLS) - 1,
+                                             .difficulty = QUERN_UHASH_MAX_DIFFICULTY,
+                                             .result = &result};
+    QN_TRY(qn_uhash_allocate(&pipeline, shape, hashes));
+    const quern_status status = pipeline.capacity < hashes
+                                    ? qn_fail(QUERN_NO_MEMORY, "the shape does not fit")
+                                    : qn_uhash_run(&pipeline, &request);
     *per_second = (double)result.hashes / result.seconds;
-    qn_uhash_release(&rig);
+    qn_uhash_release(&pipeline);
     return status;
 }
 
 /* The shapes that the device can run and has room for. */
-static quern_status list_choices(struct qn_uhash_rig *rig, struct choices *choices) {
-    const struct qn_device_facts *facts = &rig->context->facts;
+static quern_status list_choices(struct qn_uhash_pipeline *pipeline, struct choices *choices) {
+    const struct qn_device_facts *facts = &pipeline->context->facts;
     const struct qn_shape *all = facts->info.is_gpu ? gpu_shapes : cpu_shapes;
     uint64_t room = 0;
-    QN_TRY(qn_uhash_room(rig, &room));
-    choices->tuner = (struct qn_tuner){.name = tuning_names[rig->revision],
+    QN_TRY(qn_uhash_room(pipeline, &room));
+    choices->tuner = (struct qn_tuner){.name = tuning_names[pipeline->revision],
                                        .kernel = &qn_kernel_uhash_chains_mix,
                                        .value_names = {"items", "batches", "sha_instructions"},
                                        .shapes = choices->shapes,
                                        .measure = measure,
-                                       .user = rig};
+                                       .user = pipeline};
     for (size_t k = 0; k < (facts->info.is_gpu ? QN_COUNT(gpu_shapes) : QN_COUNT(cpu_shapes)); k++)
         if (all[k].values[QN_UHASH_ITEMS] <= facts->max_items && in_flight(facts, all[k]) <= room &&
             (facts->has_sha || !all[k].values[QN_UHASH_USE_SHA]))
@@ -78,45 +81,45 @@ static quern_status list_choices(struct qn_uhash_rig *rig, struct choices *choic
     return QUERN_OK;
 }
 
-static quern_status choose(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice,
+static quern_status choose(struct qn_uhash_pipeline *pipeline, uint64_t hashes, const quern_context *observer,
                            struct qn_shape *shape) {
-    const struct qn_device_facts *facts = &rig->context->facts;
+    const struct qn_device_facts *facts = &pipeline->context->facts;
     struct choices choices;
     *shape = guess(facts);
-    if (rig->blocks < UHASH_BLOCKS)
+    if (pipeline->blocks < UHASH_BLOCKS)
         return QUERN_OK;
-    QN_TRY(list_choices(rig, &choices));
+    QN_TRY(list_choices(pipeline, &choices));
     const size_t count = choices.tuner.count;
-    if (count == 0 || qn_tuned(rig->context, &choices.tuner, shape) ||
+    if (count == 0 || qn_tuned(pipeline->context, &choices.tuner, shape) ||
         hashes / WORTH_TUNING < in_flight(facts, choices.shapes[count - 1]))
         return QUERN_OK;
-    qn_uhash_release(rig);
-    const quern_status status = qn_tune(rig->context, &choices.tuner, voice, shape);
+    qn_uhash_release(pipeline);
+    const quern_status status = qn_tune(pipeline->context, &choices.tuner, observer, shape);
     return status == QUERN_NO_MEMORY ? QUERN_OK : status;
 }
 
-quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice) {
-    quern_context *context = rig->context;
-    QN_TRY(qn_uhash_trust(rig));
-    if (hashes <= rig->capacity || qn_uhash_tuned_rate(rig) > 0)
+quern_status qn_uhash_ready(struct qn_uhash_pipeline *pipeline, uint64_t hashes,
+                            const quern_context *observer) {
+    quern_context *context = pipeline->context;
+    if (hashes <= pipeline->capacity || qn_uhash_tuned_rate(pipeline) > 0)
         return QUERN_OK;
     struct qn_shape shape;
-    QN_TRY(choose(rig, hashes, voice, &shape));
+    QN_TRY(choose(pipeline, hashes, observer, &shape));
     hashes = qn_min(hashes, in_flight(&context->facts, shape));
-    if (hashes <= rig->asked && memcmp(&shape, &rig->shape, sizeof shape) == 0)
+    if (hashes <= pipeline->asked && memcmp(&shape, &pipeline->shape, sizeof shape) == 0)
         return QUERN_OK;
-    qn_uhash_release(rig);
-    QN_TRY(qn_uhash_equip(rig, shape, hashes));
+    qn_uhash_release(pipeline);
+    QN_TRY(qn_uhash_allocate(pipeline, shape, hashes));
     qn_log(context, QUERN_LOG_INFO,
-           "UniversalHash has %" PRIu64 " hashes in flight, of the %" PRIu64 " it can use", rig->capacity,
-           hashes);
+           "UniversalHash has %" PRIu64 " hashes in flight, of the %" PRIu64 " it can use",
+           pipeline->capacity, hashes);
     return QUERN_OK;
 }
 
-double qn_uhash_tuned_rate(const struct qn_uhash_rig *rig) {
-    const quern_tuning *tuning = qn_tuning_named(rig->context, tuning_names[rig->revision]);
-    const bool in_shape = tuning && rig->blocks == UHASH_BLOCKS &&
-                          memcmp(tuning->values, rig->shape.values, sizeof tuning->values) == 0 &&
-                          rig->capacity == in_flight(&rig->context->facts, rig->shape);
+double qn_uhash_tuned_rate(const struct qn_uhash_pipeline *pipeline) {
+    const quern_tuning *tuning = qn_tuning_named(pipeline->context, tuning_names[pipeline->revision]);
+    const bool in_shape = tuning && pipeline->blocks == UHASH_BLOCKS &&
+                          memcmp(tuning->values, pipeline->shape.values, sizeof tuning->values) == 0 &&
+                          pipeline->capacity == in_flight(&pipeline->context->facts, pipeline->shape);
     return in_shape ? tuning->per_second : 0;
 }

@@ -133,10 +133,10 @@ static quern_status run_rounds(quern_context *context, struct search *s, uint64_
 }
 
 static quern_status compare_ranks(quern_context *context, const struct search *s) {
-    const struct qn_uhash_rig *rig = qn_uhasher_rig(s->hasher);
+    const quern_uhash_function *function = &s->hasher->function;
     const quern_team_input inputs[] = {
-        {"the revision", &rig->revision, sizeof rig->revision},
-        {"whether the function is reduced", &rig->blocks, sizeof rig->blocks},
+        {"the revision", &function->revision, sizeof function->revision},
+        {"whether the function is reduced", &function->reduced, sizeof function->reduced},
         {"the header", s->header, s->header_bytes},
         {"the difficulty", &s->difficulty, sizeof s->difficulty},
         {"the first nonce", &s->first, sizeof s->first},
@@ -178,8 +178,7 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
                                        uint64_t first, uint64_t last, unsigned difficulty,
                                        quern_uhash_result *result) {
     QN_REQUIRE(hasher, "the hasher is NULL");
-    const struct qn_uhash_rig *rig = qn_uhasher_rig(hasher);
-    quern_context *context = rig->context;
+    quern_context *context = hasher->context;
     struct search s = {.hasher = hasher,
                        .header = header,
                        .header_bytes = header_bytes,
@@ -192,7 +191,7 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
     if (s.team.size == 1)
         return quern_uhash_search(hasher, header, header_bytes, first, last, difficulty, result);
     if (result)
-        *result = (quern_uhash_result){.revision = rig->revision, .nonce = first};
+        *result = (quern_uhash_result){.revision = hasher->function.revision, .nonce = first};
     const quern_status status = quern_team_run(context, search, &s);
     if (status == QUERN_MISMATCH && result) /* a device that is wrong may have missed a winner */
         result->nonce = first;

@@ -1,15 +1,13 @@
-/* UniversalHash's public calls: where a job runs, and the check of a winner. */
+/* UniversalHash's public calls. A hasher is a job whose sites each have a pipeline. */
 #include "workloads/uhash/uhash.h"
+
+#include "runtime/job.h"
+#include "support/bits.h"
+#include "support/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct quern_uhasher {
-    struct qn_uhash_rig own;
-    struct qn_uhash_rig host; /* for fallbacks and winners; without a context until it is needed */
-    struct qn_uhash_rig twin;
-};
 
 quern_status quern_uhasher_create(quern_context *context, quern_uhasher **hasher) {
     return quern_uhasher_create_with(context, (quern_uhash_function){0}, hasher);
@@ -24,67 +22,94 @@ quern_status quern_uhasher_create_with(quern_context *context, quern_uhash_funct
     *hasher = malloc(sizeof **hasher);
     if (!*hasher)
         return qn_fail_host_memory();
-    **hasher = (quern_uhasher){qn_uhash_rig_on(context, function), qn_uhash_rig_on(NULL, function),
-                               qn_uhash_rig_on(context->twin, function)};
+    **hasher = (quern_uhasher){context, function, NULL};
     return QUERN_OK;
 }
 
 void quern_uhasher_destroy(quern_uhasher *hasher) {
-    if (!hasher)
-        return;
-    qn_uhash_release(&hasher->own);
-    qn_uhash_release(&hasher->host);
-    qn_uhash_release(&hasher->twin);
+    if (hasher)
+        qn_job_destroy(hasher->job);
     free(hasher);
 }
 
-const struct qn_uhash_rig *qn_uhasher_rig(const quern_uhasher *hasher) {
-    return &hasher->own;
+static void release_pipeline(void *pipeline) {
+    qn_uhash_release(pipeline);
 }
 
-static quern_status ready_on_cpu(quern_uhasher *hasher, uint64_t hashes, const quern_context *voice,
-                                 struct qn_uhash_rig **rig) {
-    *rig = qn_is_host(hasher->own.context) ? &hasher->own : &hasher->host;
-    if (!(*rig)->context)
-        QN_TRY(qn_host_context(hasher->own.context, &(*rig)->context));
-    return qn_uhash_ready(*rig, hashes, voice);
+static quern_status start_job(quern_uhasher *hasher) {
+    const struct qn_job_kind kind = {.name = "proof of work",
+                                     .test = qn_uhash_known_answers[hasher->function.revision],
+                                     .state_bytes = sizeof(struct qn_uhash_pipeline),
+                                     .release = release_pipeline};
+    return hasher->job ? QUERN_OK : qn_job_create(hasher->context, &kind, &hasher->job);
 }
 
-/* The rig on the context's device, or if that has no room for one hash and the policy allows, the CPU's. */
-static quern_status ready(quern_uhasher *hasher, uint64_t hashes, struct qn_uhash_rig **rig) {
-    quern_context *context = hasher->own.context;
-    *rig = &hasher->own;
-    const quern_status status = qn_uhash_ready(*rig, hashes, context);
-    if (status != QUERN_NO_MEMORY || context->options.on_pressure != QUERN_FALLBACK || qn_is_host(context))
-        return status;
-    qn_report_fallback(context, QN_ON_CPU, "%s, so UniversalHash ran on the CPU", quern_error());
-    return ready_on_cpu(hasher, hashes, context, rig);
+/* Makes a site's pipeline ready for so many hashes, and then runs a request on it, if there is one. */
+struct step {
+    const quern_uhasher *hasher;
+    uint64_t hashes;
+    quern_uhasher_info *info; /* of the main site; or NULL */
+    const struct qn_uhash_request *request;
+};
+
+static quern_status run_on_site(struct qn_site *site, const void *argument, void *hashes) {
+    const struct step *step = argument;
+    struct qn_uhash_pipeline *pipeline = site->state;
+    if (!pipeline->context)
+        *pipeline = qn_uhash_pipeline_on(site->context, step->hasher->function);
+    QN_TRY(qn_uhash_ready(pipeline, step->hashes, step->hasher->context));
+    if (step->info && !site->checks)
+        *step->info =
+            (quern_uhasher_info){pipeline->capacity, pipeline->batch_count, qn_uhash_tuned_rate(pipeline)};
+    if (!step->request)
+        return QUERN_OK;
+    struct qn_uhash_request request = *step->request;
+    request.hashes = hashes;
+    return qn_uhash_run(pipeline, &request);
+}
+
+static quern_status compare_hashes(const struct qn_results *results) {
+    const struct step *step = results->request;
+    const quern_uhash_digest *ours = results->ours, *theirs = results->theirs;
+    for (uint64_t k = 0; ours && k < step->hashes; k++) {
+        const uint64_t at = step->request->first + k;
+        if (memcmp(&ours[k], &theirs[k], sizeof *ours) != 0)
+            return qn_fail(QUERN_MISMATCH, "UniversalHash %s of nonce %" PRIu64 " differs on %s and on %s",
+                           quern_uhash_revision_name(step->hasher->function.revision),
+                           step->request->nonces ? step->request->nonces[at] : at, results->our_device,
+                           results->their_device);
+    }
+    return QUERN_OK;
+}
+
+static quern_status take_step(quern_uhasher *hasher, struct step step) {
+    QN_TRY(start_job(hasher));
+    quern_uhash_digest *hashes = step.request ? step.request->hashes : NULL;
+    step.hasher = hasher;
+    return qn_job_step(hasher->job, &(struct qn_step){run_on_site, &step, hashes,
+                                                      hashes ? step.hashes * sizeof *hashes : 0,
+                                                      compare_hashes, .is_movable = true});
+}
+
+static quern_status run(quern_uhasher *hasher, const struct qn_uhash_request *request) {
+    return take_step(hasher, (struct step){.hashes = qn_uhash_expected(request), .request = request});
 }
 
 quern_status quern_uhasher_prepare(quern_uhasher *hasher, quern_uhasher_info *info) {
     QN_REQUIRE(hasher, "the hasher is NULL");
-    struct qn_uhash_rig *rig = NULL;
-    QN_TRY(ready(hasher, UINT64_MAX, &rig));
-    if (info)
-        *info = (quern_uhasher_info){rig->capacity, rig->batch_count, qn_uhash_tuned_rate(rig)};
-    return QUERN_OK;
-}
-
-static quern_status run(quern_uhasher *hasher, struct qn_uhash_job *job) {
-    struct qn_uhash_rig *rig = NULL;
-    job->voice = hasher->own.context;
-    job->twin = hasher->twin.context ? &hasher->twin : NULL;
-    QN_TRY(ready(hasher, qn_uhash_expected(job), &rig));
-    return qn_uhash_sweep(rig, job);
+    return take_step(hasher, (struct step){.hashes = UINT64_MAX, .info = info});
 }
 
 quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t header_bytes,
                                const uint64_t *nonces, size_t count, quern_uhash_digest *hashes) {
     QN_REQUIRE(hasher && ((nonces && hashes) || !count), "quern_uhash_batch got a NULL argument");
-    struct qn_uhash_job job = {
-        .nonces = nonces, .last = count - 1, .hashes = hashes, .result = &(quern_uhash_result){0}};
-    QN_TRY(qn_uhash_prefix(header, header_bytes, &job.prefix));
-    return count ? run(hasher, &job) : qn_uhash_trust(&hasher->own);
+    struct qn_uhash_request request = {.nonces = nonces,
+                                       .last = count - 1,
+                                       .hashes = hashes,
+                                       .observer = hasher->context,
+                                       .result = &(quern_uhash_result){0}};
+    QN_TRY(qn_uhash_prefix(header, header_bytes, &request.prefix));
+    return count ? run(hasher, &request) : start_job(hasher);
 }
 
 quern_status quern_uhash(quern_context *context, const void *header, size_t header_bytes, uint64_t nonce,
@@ -107,21 +132,57 @@ quern_status quern_uhash_with(quern_context *context, quern_uhash_function funct
     return status;
 }
 
-static quern_status check_winner(quern_uhasher *hasher, const struct qn_uhash_job *search) {
+/* Hashes ranges of `most` nonces in full, and looks through them on the host. */
+static quern_status search_ranges(quern_uhasher *hasher, const struct qn_uhash_request *search,
+                                  quern_uhash_digest *hashes, uint64_t most) {
+    quern_uhash_result *result = search->result;
+    const double start = qn_seconds();
+    for (;;) {
+        const uint64_t first = result->nonce, last = first + qn_min(most - 1, search->last - first);
+        QN_TRY(run(hasher, &(struct qn_uhash_request){.prefix = search->prefix,
+                                                      .first = first,
+                                                      .last = last,
+                                                      .hashes = hashes,
+                                                      .result = &(quern_uhash_result){0}}));
+        result->hashes += last - first + 1;
+        result->seconds = qn_seconds() - start;
+        while (!(result->found = quern_uhash_meets(&hashes[result->nonce - first], search->difficulty)) &&
+               result->nonce < last)
+            result->nonce++;
+        if (result->found)
+            result->hash = hashes[result->nonce - first];
+        if (result->found || last == search->last)
+            return QUERN_OK;
+        result->nonce++;
+        QN_TRY(qn_uhash_report(search));
+    }
+}
+
+/* A cross-check compares the hashes that lose too, or a device that misses winners would pass. */
+static quern_status search_in_full(quern_uhasher *hasher, const struct qn_uhash_request *search) {
+    quern_uhasher_info info = {0};
+    QN_TRY(take_step(hasher, (struct step){.hashes = qn_uhash_expected(search), .info = &info}));
+    const uint64_t most = qn_max(qn_min(info.in_flight, qn_uhash_expected(search)), 1);
+    quern_uhash_digest *hashes = malloc(most * sizeof *hashes);
+    const quern_status status = hashes ? search_ranges(hasher, search, hashes, most) : qn_fail_host_memory();
+    free(hashes);
+    return status;
+}
+
+static quern_status confirm_on_cpu(quern_uhasher *hasher, const struct qn_uhash_request *search) {
     const quern_uhash_result *claim = search->result;
+    const struct qn_uhash_request again = {.prefix = search->prefix,
+                                           .first = claim->nonce,
+                                           .last = claim->nonce,
+                                           .result = &(quern_uhash_result){0}};
     quern_uhash_digest hash;
-    const struct qn_uhash_job job = {.prefix = search->prefix,
-                                     .first = claim->nonce,
-                                     .last = claim->nonce,
-                                     .hashes = &hash,
-                                     .result = &(quern_uhash_result){0}};
-    struct qn_uhash_rig *rig = NULL;
-    QN_TRY(ready_on_cpu(hasher, 1, NULL, &rig));
-    QN_TRY(qn_uhash_sweep(rig, &job));
+    struct qn_site *cpu;
+    QN_TRY(qn_job_host_site(hasher->job, &cpu));
+    QN_TRY(run_on_site(cpu, &(struct step){.hasher = hasher, .hashes = 1, .request = &again}, &hash));
     if (memcmp(&hash, &claim->hash, sizeof hash) != 0 || !quern_uhash_meets(&hash, search->difficulty))
         return qn_fail(QUERN_MISMATCH,
                        "%s found nonce %" PRIu64 ", but the CPU does not confirm it; run 'quern check uhash'",
-                       hasher->own.context->facts.info.id, claim->nonce);
+                       hasher->context->facts.info.id, claim->nonce);
     return QUERN_OK;
 }
 
@@ -129,16 +190,22 @@ quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_
                                 uint64_t first, uint64_t last, unsigned difficulty,
                                 quern_uhash_result *result) {
     QN_REQUIRE(hasher && result, "quern_uhash_search got a NULL argument");
-    *result = (quern_uhash_result){.revision = hasher->own.revision, .nonce = first};
+    *result = (quern_uhash_result){.revision = hasher->function.revision, .nonce = first};
     QN_REQUIRE(difficulty <= QUERN_UHASH_MAX_DIFFICULTY, "a difficulty is at most %d bits, not %u",
                QUERN_UHASH_MAX_DIFFICULTY, difficulty);
     QN_REQUIRE(first <= last, "the range's first nonce, %" PRIu64 ", is after its last, %" PRIu64, first,
                last);
-    struct qn_uhash_job job = {.first = first, .last = last, .difficulty = difficulty, .result = result};
-    QN_TRY(qn_uhash_prefix(header, header_bytes, &job.prefix));
-    quern_status status = run(hasher, &job);
+    struct qn_uhash_request search = {.first = first,
+                                      .last = last,
+                                      .difficulty = difficulty,
+                                      .observer = hasher->context,
+                                      .result = result};
+    QN_TRY(qn_uhash_prefix(header, header_bytes, &search.prefix));
+    QN_TRY(start_job(hasher));
+    quern_status status =
+        qn_job_is_checked(hasher->job) ? search_in_full(hasher, &search) : run(hasher, &search);
     if (status == QUERN_OK && result->found)
-        status = check_winner(hasher, &job);
+        status = confirm_on_cpu(hasher, &search);
     if (status != QUERN_OK) /* and a device that is wrong may have missed a winner */
         *result = (quern_uhash_result){.revision = result->revision,
                                        .nonce = status == QUERN_MISMATCH ? first : result->nonce,

@@ -18,8 +18,8 @@ struct qn_uhash_batch {
     uint32_t capacity, hashes; /* that it can have, and that it has in flight */
 };
 
-/* What a device holds for hashing. */
-struct qn_uhash_rig {
+/* What a device holds for hashing: batches that take turns, so that it works while the host reads results. */
+struct qn_uhash_pipeline {
     quern_context *context;
     quern_uhash_revision revision;
     uint32_t blocks, rounds; /* of a chain */
@@ -31,15 +31,20 @@ struct qn_uhash_rig {
 };
 
 /* A list or a range of nonces, and what to do with their hashes. */
-struct qn_uhash_job {
+struct qn_uhash_request {
     uhash_prefix prefix;
     const uint64_t *nonces; /* with these, first and last are indices */
     uint64_t first, last;
     quern_uhash_digest *hashes; /* gets them all; or NULL, to stop at the first that meets the difficulty */
     unsigned difficulty;
-    const quern_context *voice; /* whose progress callback is called; or NULL */
-    struct qn_uhash_rig *twin;  /* repeats each batch; or NULL */
+    const quern_context *observer; /* whose progress callback is called; or NULL */
     quern_uhash_result *result;
+};
+
+struct quern_uhasher {
+    quern_context *context;
+    quern_uhash_function function;
+    struct qn_job *job; /* from the first call that needs the device */
 };
 
 /* header.c */
@@ -47,36 +52,40 @@ struct qn_uhash_job {
 quern_status qn_uhash_check_header(const void *header, size_t bytes);
 quern_status qn_uhash_prefix(const void *header, size_t bytes, uhash_prefix *prefix);
 
-/* rig.c */
+/* pipeline.c */
 
 /* One that holds nothing. */
-struct qn_uhash_rig qn_uhash_rig_on(quern_context *context, quern_uhash_function function);
+struct qn_uhash_pipeline qn_uhash_pipeline_on(quern_context *context, quern_uhash_function function);
 
 /* How many hashes at once the context has room for now. */
-quern_status qn_uhash_room(const struct qn_uhash_rig *rig, uint64_t *hashes);
+quern_status qn_uhash_room(const struct qn_uhash_pipeline *pipeline, uint64_t *hashes);
 
-/* Gives an empty rig memory for as many of these hashes as fit. The memory policy applies only if none does;
- * what it would leave to the CPU gives QUERN_NO_MEMORY too. */
-quern_status qn_uhash_equip(struct qn_uhash_rig *rig, struct qn_shape shape, uint64_t hashes);
-void qn_uhash_release(struct qn_uhash_rig *rig);
+/* Gives an empty pipeline memory for as many of these hashes as fit. The memory policy applies only if none
+ * does; what it would leave to the CPU gives QUERN_NO_MEMORY too. */
+quern_status qn_uhash_allocate(struct qn_uhash_pipeline *pipeline, struct qn_shape shape, uint64_t hashes);
+void qn_uhash_release(struct qn_uhash_pipeline *pipeline);
 
 /* shape.c */
 
-/* Makes a rig ready for a job of about so many hashes, keeping what it holds if that will do. */
-quern_status qn_uhash_ready(struct qn_uhash_rig *rig, uint64_t hashes, const quern_context *voice);
+/* Makes a pipeline ready for a request of about so many hashes, keeping what it holds if that will do. */
+quern_status qn_uhash_ready(struct qn_uhash_pipeline *pipeline, uint64_t hashes,
+                            const quern_context *observer);
 
-/* The rate at which the tuner saw the rig's shape run, or 0. */
-double qn_uhash_tuned_rate(const struct qn_uhash_rig *rig);
+/* The rate at which the tuner saw the pipeline's shape run, or 0. */
+double qn_uhash_tuned_rate(const struct qn_uhash_pipeline *pipeline);
 
-/* sweep.c */
+/* run.c */
 
-/* The hashes that a job will probably take, at most; at least 1. */
-uint64_t qn_uhash_expected(const struct qn_uhash_job *job);
+/* The hashes that a request will probably take, at most; at least 1. */
+uint64_t qn_uhash_expected(const struct qn_uhash_request *request);
 
-/* Runs a job on a rig that has memory, and leaves nothing in flight. */
-quern_status qn_uhash_sweep(struct qn_uhash_rig *rig, const struct qn_uhash_job *job);
+/* Tells the request's observer how far its result has come. */
+quern_status qn_uhash_report(const struct qn_uhash_request *request);
 
-/* known.c */
+/* Runs a request on a pipeline that has memory, and leaves nothing in flight. */
+quern_status qn_uhash_run(struct qn_uhash_pipeline *pipeline, const struct qn_uhash_request *request);
+
+/* known_answers.c */
 
 enum {
     QN_UHASH_KNOWN_HASHES = 9,          /* more chains than a bundle has */
@@ -87,12 +96,7 @@ enum {
  * is the bytes 0, 1, 2 and so on, and the nonces are the last ones. */
 extern const uint64_t qn_uhash_known_sums[][4];
 
-/* qn_trust, for the rig's device and revision. */
-quern_status qn_uhash_trust(const struct qn_uhash_rig *rig);
-
-/* uhash.c */
-
-/* The rig on the hasher's own device. */
-const struct qn_uhash_rig *qn_uhasher_rig(const quern_uhasher *hasher);
+/* The test of each revision. */
+extern qn_test *const qn_uhash_known_answers[];
 
 #endif

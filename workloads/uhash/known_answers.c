@@ -14,17 +14,18 @@ static quern_status try_with(quern_context *context, quern_uhash_revision revisi
     for (size_t i = 0; i < sizeof header; i++)
         header[i] = (uint8_t)i;
     quern_uhash_digest hashes[QN_UHASH_KNOWN_HASHES];
-    struct qn_uhash_job job = {.first = UINT64_MAX - (QN_UHASH_KNOWN_HASHES - 1),
-                               .last = UINT64_MAX,
-                               .hashes = hashes,
-                               .result = &(quern_uhash_result){0}};
-    QN_TRY(qn_uhash_prefix(header, sizeof header, &job.prefix));
+    struct qn_uhash_request request = {.first = UINT64_MAX - (QN_UHASH_KNOWN_HASHES - 1),
+                                       .last = UINT64_MAX,
+                                       .hashes = hashes,
+                                       .result = &(quern_uhash_result){0}};
+    QN_TRY(qn_uhash_prefix(header, sizeof header, &request.prefix));
 
-    struct qn_uhash_rig rig = qn_uhash_rig_on(context, (quern_uhash_function){revision, .reduced = true});
+    struct qn_uhash_pipeline pipeline =
+        qn_uhash_pipeline_on(context, (quern_uhash_function){revision, .reduced = true});
     const struct qn_shape shape = {{(uint32_t)qn_min(64, context->facts.max_items), 1, use_sha}};
-    QN_TRY(qn_uhash_equip(&rig, shape, QN_UHASH_KNOWN_HASHES));
-    const quern_status status = qn_uhash_sweep(&rig, &job);
-    qn_uhash_release(&rig);
+    QN_TRY(qn_uhash_allocate(&pipeline, shape, QN_UHASH_KNOWN_HASHES));
+    const quern_status status = qn_uhash_run(&pipeline, &request);
+    qn_uhash_release(&pipeline);
     QN_TRY(status);
 
     uint64_t sum[4] = {0}, words[4];
@@ -52,6 +53,4 @@ static quern_status test_0_5_1(quern_context *context) {
     return try_revision(context, QUERN_UHASH_0_5_1);
 }
 
-quern_status qn_uhash_trust(const struct qn_uhash_rig *rig) {
-    return qn_trust(rig->context, rig->revision == QUERN_UHASH_0_4 ? test_0_4 : test_0_5_1);
-}
+qn_test *const qn_uhash_known_answers[] = {[QUERN_UHASH_0_4] = test_0_4, [QUERN_UHASH_0_5_1] = test_0_5_1};

@@ -1,5 +1,5 @@
 /* The probe's known-answer test: each kernel, on a few elements whose results come from the definitions. */
-#include "workloads/probe/known.h"
+#include "workloads/probe/known_answers.h"
 
 #include "quern/probe.h"
 

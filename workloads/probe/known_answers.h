@@ -1,6 +1,6 @@
 /* The probe's test for qn_trust. */
-#ifndef QN_PROBE_KNOWN_H
-#define QN_PROBE_KNOWN_H
+#ifndef QN_PROBE_KNOWN_ANSWERS_H
+#define QN_PROBE_KNOWN_ANSWERS_H
 
 #include "runtime/context.h"
 
