@@ -14,7 +14,7 @@
 #include "runtime/work.h"
 
 struct qn_job_kind {
-    const char *name; /* as in "the simulator ran on the CPU" */
+    const char *name; /* a noun, as in "so the NAME ran on the CPU" */
     qn_test *test;
     bool needs_doubles;           /* a site whose device has none is on the CPU, if the policy allows */
     size_t state_bytes;           /* of each site's state */

@@ -1,9 +1,9 @@
 /* Checks a circuit, alone and against those of the other ranks. */
 #include "workloads/fflonk/circuit.h"
 
+#include "formats/input.h"
 #include "quern/team.h"
 #include "support/host.h"
-#include "workloads/fflonk/files/input.h"
 #include "workloads/fflonk/key.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Makes a key: decides what stays on the device, and derives what the circuit leaves out. */
 #include "workloads/fflonk/key.h"
 
+#include "formats/upload.h"
 #include "runtime/team/team.h"
 #include "workloads/fflonk/circuit.h"
-#include "workloads/fflonk/files/upload.h"
 
 #include <stdlib.h>
 

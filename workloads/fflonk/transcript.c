@@ -2,7 +2,7 @@
  * keeps two states, and hashes them anew with each number. */
 #include "workloads/fflonk/transcript.h"
 
-#include "workloads/fflonk/words.h"
+#include "formats/words.h"
 
 static void hash_states(const struct qn_transcript *transcript, uint32_t tag, const void *data, size_t bytes,
                         uint8_t digest[QN_KECCAK_BYTES]) {

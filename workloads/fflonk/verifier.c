@@ -1,12 +1,12 @@
 /* The verifier: it checks the form of everything, then runs the protocol's rounds. */
 #include "workloads/fflonk/verifier.h"
 
+#include "formats/powers.h"
+#include "formats/words.h"
 #include "quern/bn254/pairing.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/fflonk/files/tau.h"
 #include "workloads/fflonk/protocol.h"
-#include "workloads/fflonk/words.h"
 
 quern_status qn_vkey_check(const quern_fflonk_vkey *vkey) {
     const struct qn_dialect *dialect;

@@ -1,8 +1,8 @@
 /* bellman's uncompressed points. */
 #include "workloads/fflonk/files/bellman.h"
 
+#include "formats/words.h"
 #include "quern/bn254/pairing.h"
-#include "workloads/fflonk/words.h"
 
 static const uint8_t infinity[sizeof(quern_g1)] = {0x40};
 static const quern_g1 zeros;

@@ -1,10 +1,10 @@
 /* fflonk-cuda's setup file: five selectors' coefficients, three columns of variables, C0, and two G2 points.
  * Counts are big-endian, of 32 bits before a selector and 64 elsewhere. The arrays are as in memory. */
+#include "formats/powers.h"
 #include "support/bits.h"
 #include "support/host.h"
 #include "workloads/fflonk/dialect.h"
 #include "workloads/fflonk/files/bellman.h"
-#include "workloads/fflonk/files/tau.h"
 #include "workloads/fflonk/verifier.h"
 
 #include <endian.h>

@@ -2,8 +2,8 @@
 #ifndef QN_FFLONK_FILE_H
 #define QN_FFLONK_FILE_H
 
+#include "formats/iden3.h"
 #include "quern/fflonk/files.h"
-#include "workloads/fflonk/files/iden3.h"
 
 #include <stdlib.h>
 

@@ -1,13 +1,12 @@
 /* Loads and saves verification keys and proofs, through a dialect's format. */
 #include "workloads/fflonk/files/json.h"
 
+#include "formats/powers.h"
 #include "support/bits.h"
 #include "workloads/fflonk/dialect.h"
-#include "workloads/fflonk/files/tau.h"
 #include "workloads/fflonk/verifier.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 static const struct qn_json_format *const formats[] = {
     [QUERN_FFLONK_SNARKJS] = &qn_json_snarkjs, [QUERN_FFLONK_ZKSYNC] = &qn_json_zksync};
@@ -112,24 +111,13 @@ static bool has_text(const json_t *root, const char *member, const char *text) {
     return value && strcmp(value, text) == 0;
 }
 
-/* snarkjs reads a curve's name in either case, and by its letters and digits alone. */
-static bool names_bn254(const json_t *curve) {
-    char name[16] = "";
-    size_t length = 0;
-    for (const char *c = json_string_value(curve); c && *c && length + 1 < sizeof name; c++)
-        if (!strchr(" -_.", *c))
-            name[length++] = *c;
-    return strcasecmp(name, "bn128") == 0 || strcasecmp(name, "bn254") == 0 ||
-           strcasecmp(name, "altbn128") == 0;
-}
-
 static quern_status check_kind(const json_t *root, const char *needed) {
     QN_REQUIRE(!json_object_get(root, "protocol") || has_text(root, "protocol", "fflonk"),
                "this is a file of %s, not of fflonk",
                has_text(root, "protocol", "groth16") ? "Groth16"
                : has_text(root, "protocol", "plonk") ? "PLONK"
                                                      : "another protocol");
-    QN_REQUIRE(!json_object_get(root, "curve") || names_bn254(json_object_get(root, "curve")),
+    QN_REQUIRE(!json_object_get(root, "curve") || qn_json_names_bn254(json_object_get(root, "curve")),
                "the file is for another curve; fflonk needs BN254 (bn128)");
     const char *found = json_is_array(root) ? publics_name : NULL;
     for (size_t i = 0; i < QN_COUNT(formats); i++) {

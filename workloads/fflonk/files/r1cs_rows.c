@@ -3,11 +3,11 @@
  * constraints are read twice: once to count the rows, and once to store them. */
 #include "workloads/fflonk/files/r1cs_rows.h"
 
+#include "formats/r1cs.h"
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/host.h"
 #include "workloads/fflonk/dialect.h"
-#include "workloads/fflonk/files/r1cs.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* Reads snarkjs's proving key and witness. The key's arrays are lent (input.h), and the witness is loaded. */
 #include "workloads/fflonk/files/zkey.h"
 
+#include "formats/powers.h"
+#include "formats/wtns.h"
 #include "support/bits.h"
-#include "workloads/fflonk/files/tau.h"
-#include "workloads/fflonk/files/wtns.h"
 #include "workloads/fflonk/protocol.h"
 #include "workloads/fflonk/verifier.h"
 

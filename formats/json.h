@@ -1,9 +1,9 @@
 /* JSON with numbers of any size. Jansson's integers end at 2^63, so in our trees every number is a string of
  * digits, whether or not the file has it in quotes. */
-#ifndef QN_FFLONK_JSON_TEXT_H
-#define QN_FFLONK_JSON_TEXT_H
+#ifndef QN_FORMATS_JSON_H
+#define QN_FORMATS_JSON_H
 
-#include "workloads/fflonk/files/kinds.h"
+#include "formats/kinds.h"
 
 #include <jansson.h>
 
@@ -24,6 +24,8 @@ quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *in
 json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs);
 
 quern_status qn_json_list(const json_t *value, const char *name, size_t count);
+
+bool qn_json_names_bn254(const json_t *curve);
 
 /* Adds to a list, and gives NULL if either is NULL or memory runs out. */
 json_t *qn_json_append(json_t *list, json_t *item);

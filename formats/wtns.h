@@ -2,7 +2,7 @@
 #ifndef QN_FILES_WTNS_H
 #define QN_FILES_WTNS_H
 
-#include "workloads/fflonk/files/iden3.h"
+#include "formats/iden3.h"
 
 /* Loads the `count` values that `user` ("the key") needs. They are plain integers below r, not in Montgomery
  * form. They belong to the input, which wipes them when it is closed. */

@@ -1,6 +1,6 @@
 /* Numbers as Ethereum's words: 32 bytes, highest first. */
-#ifndef QN_FFLONK_WORDS_H
-#define QN_FFLONK_WORDS_H
+#ifndef QN_FORMATS_WORDS_H
+#define QN_FORMATS_WORDS_H
 
 #include "workloads/bn254/host.h"
 

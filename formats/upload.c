@@ -1,9 +1,9 @@
 /* A ring of pinned pieces between a file and a device. */
-#include "workloads/fflonk/files/upload.h"
+#include "formats/upload.h"
 
+#include "formats/input.h"
 #include "runtime/context.h"
 #include "support/bits.h"
-#include "workloads/fflonk/files/input.h"
 
 enum { MOST_PIECE_BYTES = 8 << 20 };
 

@@ -1,18 +1,20 @@
 /* The check of powers is the batched one of Bowe, Gabizon and Miers (eprint 2017/1050): for random r_i, the
  * sum of r_i P_(i+1) must be tau times the sum of r_i P_i, which one pairing check shows. The r_i are short,
  * as in Bellare, Garay and Rabin's small-exponents test, so both MSMs together cost less than a full one. */
-#include "workloads/fflonk/files/tau.h"
+#include "formats/powers.h"
 
+#include "formats/input.h"
 #include "quern/bn254.h"
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/host.h"
 #include "workloads/bn254/host.h"
-#include "workloads/fflonk/files/input.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/random.h>
 
+enum { POINTS_PER_REPORT = 1 << 20, POINTS_PER_TASK = 1 << 12 };
 enum { CHUNK = 1 << 21, WEIGHT_BITS = 62, ENTROPY_WORDS = 32 /* the most that getentropy gives */ };
 
 /* Bellman's CRS for tests, `crs_42`, is the one that people meet. */
@@ -24,6 +26,43 @@ bool quern_allow_insecure_setup(bool allow) {
     const bool was_allowed = insecure_is_allowed;
     insecure_is_allowed = allow;
     return was_allowed;
+}
+
+struct scan {
+    const struct qn_powers *powers;
+    uint64_t first;
+    _Atomic uint64_t bad; /* the lowest so far */
+};
+
+/* Converts a point where it lies, if it needs that. No power of a tau other than 0 is at infinity. */
+static bool settle(const struct qn_powers *powers, quern_g1 *point) {
+    const quern_g1 stored = *point;
+    return (powers->decode ? powers->decode(point, (const uint8_t *)&stored) : quern_g1_is_valid(stored)) &&
+           memcmp(point, &(quern_g1){0}, sizeof *point) != 0;
+}
+
+static void scan_some(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct scan *scan = user;
+    uint64_t i = scan->first + first;
+    end += scan->first;
+    while (i < end && settle(scan->powers, &scan->powers->points[i]))
+        i++;
+    for (uint64_t bad = scan->bad; i < end && i < bad;)
+        atomic_compare_exchange_weak(&scan->bad, &bad, i);
+}
+
+static quern_status check_points(quern_context *context, const struct qn_powers *powers) {
+    const uint64_t count = powers->count;
+    for (struct scan scan = {powers, 0, count}; scan.first < count; scan.first += POINTS_PER_REPORT) {
+        QN_TRY(qn_progress(context, "reading the powers of tau", (double)scan.first / (double)count));
+        qn_parallel_for(context->threads, qn_min(count - scan.first, POINTS_PER_REPORT), POINTS_PER_TASK,
+                        scan_some, &scan);
+        QN_REQUIRE(scan.bad == count,
+                   "power %" PRIu64 " is not a point of BN254, or is zero: the file is damaged",
+                   (uint64_t)scan.bad);
+    }
+    return QUERN_OK;
 }
 
 static quern_status draw(uint64_t words[ENTROPY_WORDS]) {
@@ -79,11 +118,16 @@ static quern_status combine(struct combination *c, const quern_g1 *powers, uint6
     return QUERN_OK;
 }
 
-quern_status qn_powers_check(quern_context *context, const quern_g1 *powers, uint64_t count,
-                             quern_g2 tau_g2) {
-    const uint64_t steps = count - 1;
+quern_status qn_powers_check(quern_context *context, const struct qn_powers *powers) {
+    const quern_g1 generator = quern_g1_generator();
+    const quern_g2 tau_g2 = powers->tau_g2;
+    QN_REQUIRE(quern_g2_is_valid(tau_g2), "the second G2 point is off the curve or outside the subgroup");
+    QN_TRY(qn_refuse_zero_tau(tau_g2));
+    QN_TRY(check_points(context, powers));
+    QN_REQUIRE(memcmp(powers->points, &generator, sizeof generator) == 0, "power 0 is not BN254's generator");
+    const uint64_t steps = powers->count - 1;
     struct combination c = {.context = context, .chunk = qn_divide_up(steps, qn_divide_up(steps, CHUNK))};
-    const quern_status status = combine(&c, powers, steps);
+    const quern_status status = combine(&c, powers->points, steps);
     quern_buffer_destroy(c.points);
     quern_buffer_destroy(c.weights);
     free(c.drawn);

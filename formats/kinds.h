@@ -3,8 +3,8 @@
 #ifndef QN_FILES_KINDS_H
 #define QN_FILES_KINDS_H
 
+#include "formats/input.h"
 #include "support/output.h"
-#include "workloads/fflonk/files/input.h"
 
 enum qn_kind { QN_R1CS, QN_PTAU, QN_ZKEY, QN_WTNS, QN_OTHER_KIND };
 

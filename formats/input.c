@@ -1,6 +1,6 @@
 /* A regular file is read with pread, and after each read its size and time must still be what they were when
  * it was opened. A stream is read in order, with its head kept aside. */
-#include "workloads/fflonk/files/input.h"
+#include "formats/input.h"
 
 #include "support/bits.h"
 #include "support/host.h"

@@ -1,7 +1,7 @@
 /* Reads an r1cs file, and checks a witness against it. */
-#include "workloads/fflonk/files/r1cs.h"
+#include "formats/r1cs.h"
 
-#include "workloads/fflonk/files/wtns.h"
+#include "formats/wtns.h"
 
 enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATE_USES = 5, TERM_BYTES = 36 };
 

@@ -1,5 +1,5 @@
 /* A magic, a version, and sections that each have an id and a length. */
-#include "workloads/fflonk/files/iden3.h"
+#include "formats/iden3.h"
 
 #include "support/bits.h"
 

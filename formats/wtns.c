@@ -1,5 +1,5 @@
 /* A wtns file has a field and a count in one section, and the values in another. */
-#include "workloads/fflonk/files/wtns.h"
+#include "formats/wtns.h"
 
 enum { HEADER = 1, VALUES = 2 };
 

@@ -2,7 +2,7 @@
 #ifndef QN_FILES_R1CS_H
 #define QN_FILES_R1CS_H
 
-#include "workloads/fflonk/files/iden3.h"
+#include "formats/iden3.h"
 
 /* Start it as zeros, and close its input whatever happens. */
 struct qn_r1cs {

@@ -4,9 +4,18 @@
 
 #include "quern/bn254/types.h"
 
-/* Refuses points, which are on the curve, unless each is tau times the one before. A wrong one passes with a
- * chance of 2^-62. There are at least two. */
-quern_status qn_powers_check(quern_context *context, const quern_g1 *powers, uint64_t count, quern_g2 tau_g2);
+/* At least two powers, as a file has them. */
+struct qn_powers {
+    quern_g1 *points;
+    uint64_t count;
+    quern_g2 tau_g2;
+    /* For points in another form than quern_g1's: converts one, and says if it is valid. */
+    bool (*decode)(quern_g1 *point, const uint8_t *bytes);
+};
+
+/* Decodes the points in place, and refuses them unless they start at the generator and each is tau times the
+ * one before. A wrong one passes with a chance of 2^-62. */
+quern_status qn_powers_check(quern_context *context, const struct qn_powers *powers);
 
 /* Refuses a tau of 0, which no verifier can use. */
 quern_status qn_refuse_zero_tau(quern_g2 tau_g2);

@@ -1,8 +1,9 @@
 /* Between JSON files and trees whose numbers are strings. */
-#include "workloads/fflonk/files/json_text.h"
+#include "formats/json.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_BYTES = 16 << 20, MAX_DIGITS = 78 };
 
@@ -157,4 +158,15 @@ json_t *qn_json_append(json_t *list, json_t *item) {
         return list;
     json_decref(list);
     return NULL;
+}
+
+/* snarkjs reads a curve's name in either case, and by its letters and digits alone. */
+bool qn_json_names_bn254(const json_t *curve) {
+    char name[16] = "";
+    size_t length = 0;
+    for (const char *c = json_string_value(curve); c && *c && length + 1 < sizeof name; c++)
+        if (!strchr(" -_.", *c))
+            name[length++] = *c;
+    return strcasecmp(name, "bn128") == 0 || strcasecmp(name, "bn254") == 0 ||
+           strcasecmp(name, "altbn128") == 0;
 }

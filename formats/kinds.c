@@ -1,5 +1,5 @@
 /* The marks by which files are known. */
-#include "workloads/fflonk/files/kinds.h"
+#include "formats/kinds.h"
 
 #include "support/download.h"
 
