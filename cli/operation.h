@@ -55,6 +55,7 @@ extern const struct operation secure_operations[];
 extern const struct operation merkle_operations[];
 extern const struct operation stacked_operations[];
 extern const struct operation uhash_operations[];
+extern const struct operation babybear_operations[];
 extern const struct operation bn254_operations[];
 extern const struct operation fflonk_operations[];
 

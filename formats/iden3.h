@@ -2,8 +2,8 @@
 #ifndef QN_FILES_IDEN3_H
 #define QN_FILES_IDEN3_H
 
+#include "algebra/bn254/host.h"
 #include "formats/kinds.h"
-#include "workloads/bn254/host.h"
 
 /* Bytes that are yet to be read. Reading past them gives NULL or zeros, and sets `overrun`. */
 struct qn_cursor {

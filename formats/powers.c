@@ -3,12 +3,12 @@
  * as in Bellare, Garay and Rabin's small-exponents test, so both MSMs together cost less than a full one. */
 #include "formats/powers.h"
 
+#include "algebra/bn254/host.h"
 #include "formats/input.h"
 #include "quern/bn254.h"
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/host.h"
-#include "workloads/bn254/host.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef QN_FORMATS_WORDS_H
 #define QN_FORMATS_WORDS_H
 
-#include "workloads/bn254/host.h"
+#include "algebra/bn254/host.h"
 
 #include <endian.h>
 

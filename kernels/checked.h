@@ -30,7 +30,7 @@ static __attribute__((noinline, noreturn, unused)) void qk_broken(const char *fu
 #define QK_ASSERT(condition) ((condition) ? (void)0 : qk_broken(__func__, #condition))
 
 /* For assertions on lane types: whether each word of an object is at most `most`. */
-static __attribute__((noinline, unused)) bool qk_words_at_most(const void *object, u64 bytes, u32 most) {
+QK_CALLED_FUNCTION bool qk_words_at_most(const void *object, u64 bytes, u32 most) {
     for (u64 at = 0; at < bytes; at += sizeof most) {
         u32 word;
         __builtin_memcpy(&word, (const u8 *)object + at, sizeof word);

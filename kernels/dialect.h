@@ -22,6 +22,7 @@
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
  *   QK_HEAVY_FUNCTION      the same, except where a compiler on the user's host would take long over that
+ *   QK_CALLED_FUNCTION     starts a helper that is never inlined: a long one with many callers
  *   QK_BUILD_FLAGS(where, "flags")
  *                          on a line of its own: the module's flags for a back end (cuda), a target (avx2) or
  * the host's compiler on a kind of processor (x86_64) QK_UNROLL, QK_NO_UNROLL   before a loop

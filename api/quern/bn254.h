@@ -1,4 +1,5 @@
-/* The curve BN254: its scalar field Fr, vectors and polynomials over Fr, the NTT, and the MSM on G1. */
+/* The curve BN254: its scalar field Fr, vectors and polynomials over Fr, the NTT, and the MSM on G1 and G2.
+ */
 #ifndef QUERN_BN254_H
 #define QUERN_BN254_H
 

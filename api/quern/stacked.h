@@ -7,17 +7,11 @@
 #ifndef QUERN_STACKED_H
 #define QUERN_STACKED_H
 
-#include "quern/device.h"
+#include "quern/babybear.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#define QUERN_BABYBEAR_P 0x78000001U
-
-/* The element for x mod p, and the number below p that an element stands for. */
-QUERN_API uint32_t quern_babybear_from_integer(uint64_t x);
-QUERN_API uint32_t quern_babybear_to_integer(uint32_t element);
 
 /* An element of F[X] / (X^4 - 11), lowest coefficient first. */
 typedef struct {

@@ -26,6 +26,7 @@
 #define QK_LOCAL
 #define QK_CONSTANT const
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#define QK_CALLED_FUNCTION static __attribute__((noinline, unused))
 #define QK_IN_MEMORY(pointer) __asm__("" : "+r"(pointer))
 
 /* GCC cannot annotate a loop whose condition a sanitizer has instrumented. */

@@ -11,6 +11,7 @@
 #define QK_LOCAL
 #define QK_CONSTANT const
 #define QK_FUNCTION [[maybe_unused]] static __device__ __forceinline__
+#define QK_CALLED_FUNCTION [[maybe_unused]] static __device__ __noinline__
 #define QK_UNROLL _Pragma("unroll")
 #define QK_IN_MEMORY(pointer) ((void)0)
 #define QK_NO_UNROLL _Pragma("unroll 1")

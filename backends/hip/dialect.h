@@ -12,6 +12,7 @@
 #define QK_LOCAL
 #define QK_CONSTANT const
 #define QK_FUNCTION static inline __attribute__((device, always_inline, unused))
+#define QK_CALLED_FUNCTION static __attribute__((device, noinline, unused))
 #define QK_UNROLL _Pragma("unroll")
 #define QK_NO_UNROLL _Pragma("unroll 1")
 

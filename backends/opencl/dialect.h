@@ -14,6 +14,7 @@
 #define QK_LOCAL __local
 #define QK_CONSTANT __constant
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#define QK_CALLED_FUNCTION static __attribute__((noinline, unused))
 #define QK_IN_MEMORY(pointer) ((void)0)
 #define QK_NO_UNROLL _Pragma("unroll 1")
 

@@ -1,4 +1,4 @@
-/* Vectors over BN254's scalar field, the NTT and the MSM. */
+/* Vectors over BN254's scalar field, the NTT, and the MSM on G1 and G2. */
 #include "cli/cases/bn254.h"
 #include "support/bits.h"
 
@@ -12,6 +12,7 @@ static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
 static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
 static const struct sizes msm_sizes = {"points", SIZES(0, 1, 3, 70), SIZES(2, 19, 257, 1024, 9001)};
+static const struct sizes g2_sizes = {"points", SIZES(0, 1, 19), SIZES(2, 70, 257, 1024, 4001)};
 static const struct sizes table_sizes = {"points", SIZES(0, 5), SIZES(1, 2, 33, 300)};
 
 quern_fr draw_fr(struct qn_random *random) {
@@ -43,8 +44,16 @@ struct job {
     quern_ntt_domain *domain;
     quern_fr tau, first_power; /* point i is first_power * tau^i times the generator */
     unsigned copies;
-    quern_g1 sum;
+    bool on_g2;
+    union {
+        quern_g1 g1;
+        quern_g2 g2;
+    } sum;
 };
+
+static size_t point_bytes(const struct job *job) {
+    return job->on_g2 ? sizeof(quern_g2) : sizeof(quern_g1);
+}
 
 static quern_status make_slice(const struct job *job, uint64_t bytes_each, quern_slice *slice) {
     slice->bytes = job->count * bytes_each;
@@ -75,18 +84,23 @@ static quern_status make_domain(struct job *job, unsigned log_size) {
 
 /* With `copies`, the table too. */
 static quern_status make_points(struct job *job, quern_slice multipliers) {
-    QN_TRY(make_slice(job, sizeof(quern_g1), &job->points));
-    QN_TRY(quern_g1_multiples(job->points, quern_g1_generator(), multipliers));
+    QN_TRY(make_slice(job, point_bytes(job), &job->points));
+    QN_TRY(job->on_g2 ? quern_g2_multiples(job->points, quern_g2_generator(), multipliers)
+                      : quern_g1_multiples(job->points, quern_g1_generator(), multipliers));
     if (job->copies == 1)
         return QUERN_OK;
-    QN_TRY(make_slice(job, job->copies * sizeof(quern_g1), &job->table));
-    return quern_msm_precompute(job->table, job->copies, job->points);
+    QN_TRY(make_slice(job, job->copies * point_bytes(job), &job->table));
+    return (job->on_g2 ? quern_msm_g2_precompute : quern_msm_precompute)(job->table, job->copies,
+                                                                         job->points);
 }
 
 static quern_status run_msm(void *argument) {
     struct job *job = argument;
-    return quern_msm_shared(job->context, &job->sum, job->copies == 1 ? job->points : job->table, job->copies,
-                            job->scalars, QUERN_SCALARS_FR);
+    const quern_slice bases = job->copies == 1 ? job->points : job->table;
+    if (job->on_g2)
+        return quern_msm_g2_shared(job->context, &job->sum.g2, bases, job->copies, job->scalars,
+                                   QUERN_SCALARS_FR);
+    return quern_msm_shared(job->context, &job->sum.g1, bases, job->copies, job->scalars, QUERN_SCALARS_FR);
 }
 
 static quern_status finish(struct job *job, quern_status status) {
@@ -142,7 +156,7 @@ static quern_status try_msm(struct trial *trial, struct job *job) {
     QN_TRY(record(trial, "bases", job->copies == 1 ? job->points : job->table));
     QN_TRY(fill_scalars(job, trial->size % 2 ? MIXED : ALL_EQUAL));
     QN_TRY(run_msm(job));
-    memcpy(limbs_for(trial, "sum", sizeof job->sum), &job->sum, sizeof job->sum);
+    memcpy(limbs_for(trial, "sum", point_bytes(job)), &job->sum, point_bytes(job));
     return QUERN_OK;
 }
 
@@ -167,6 +181,16 @@ static quern_status check_msm(struct trial *trial) {
 
 static quern_status check_precomputed(struct trial *trial) {
     return check_with(trial, try_msm, 18 + (unsigned)trial_below(trial, 20));
+}
+
+/* One size has precomputed bases. */
+static quern_status check_g2(struct trial *trial) {
+    struct job job = {.context = trial->context,
+                      .random = trial->random,
+                      .count = trial->size,
+                      .copies = trial->size == 70 ? 26 : 1,
+                      .on_g2 = true};
+    return finish(&job, try_msm(trial, &job));
 }
 
 unsigned bench_log_size(const struct bench *bench, unsigned on_gpu, unsigned on_cpu) {
@@ -223,8 +247,9 @@ static quern_status time_msm(struct bench *bench, struct job *job) {
     QN_TRY(quern_fr_evaluate(&exponent, job->scalars, job->tau));
     exponent = quern_fr_mul(exponent, job->first_power);
     QN_TRY(add_over_ranks(job->context, &exponent));
-    const quern_g1 wanted = quern_g1_mul(quern_g1_generator(), exponent);
-    if (memcmp(&wanted, &job->sum, sizeof wanted) != 0)
+    const quern_g1 g1 = quern_g1_mul(quern_g1_generator(), exponent);
+    const quern_g2 g2 = quern_g2_mul(quern_g2_generator(), exponent);
+    if (memcmp(job->on_g2 ? (const void *)&g2 : &g1, &job->sum, point_bytes(job)) != 0)
         snprintf(bench->wrong, sizeof bench->wrong, "its sum is not the one that the bases' logarithms give");
     return QUERN_OK;
 }
@@ -257,11 +282,17 @@ static quern_status set_up_msm(struct job *job, quern_share share) {
     return make_points(job, job->results);
 }
 
-static quern_status bench_msm_with(struct bench *bench, unsigned log_size, bool precomputed,
+enum bases { ON_G1, PRECOMPUTED, ON_G2 };
+
+static quern_status bench_msm_with(struct bench *bench, unsigned log_size, enum bases bases,
                                    quern_status (*time)(struct bench *, struct job *)) {
+    const bool precomputed = bases == PRECOMPUTED;
     quern_share share;
     QN_TRY(quern_msm_share(bench->context, qn_bit(log_size), &share));
-    struct job job = {.context = bench->context, .random = qn_random_from(1), .count = share.count};
+    struct job job = {.context = bench->context,
+                      .random = qn_random_from(1),
+                      .count = share.count,
+                      .on_g2 = bases == ON_G2};
     job.copies = precomputed ? quern_msm_copies(bench->context, job.count) : 1;
     bench_add(bench, "{si si}", "log_size", (int)log_size, "copies", (int)job.copies);
     snprintf(bench->note, sizeof bench->note, precomputed ? "2^%u points, %u copies of each" : "2^%u points",
@@ -271,19 +302,23 @@ static quern_status bench_msm_with(struct bench *bench, unsigned log_size, bool 
 }
 
 static quern_status bench_msm(struct bench *bench) {
-    return bench_msm_with(bench, bench_log_size(bench, 24, 18), false, time_msm);
+    return bench_msm_with(bench, bench_log_size(bench, 24, 18), ON_G1, time_msm);
 }
 
 static quern_status bench_precomputed(struct bench *bench) {
-    return bench_msm_with(bench, bench_log_size(bench, 24, 15), true, time_msm);
+    return bench_msm_with(bench, bench_log_size(bench, 24, 15), PRECOMPUTED, time_msm);
 }
 
 static quern_status bench_small(struct bench *bench) {
-    return bench_msm_with(bench, bench_log_size(bench, 20, 12), true, time_msm);
+    return bench_msm_with(bench, bench_log_size(bench, 20, 12), PRECOMPUTED, time_msm);
 }
 
 static quern_status bench_skewed(struct bench *bench) {
-    return bench_msm_with(bench, bench_log_size(bench, 20, 16), false, time_skewed);
+    return bench_msm_with(bench, bench_log_size(bench, 20, 16), ON_G1, time_skewed);
+}
+
+static quern_status bench_g2(struct bench *bench) {
+    return bench_msm_with(bench, bench_log_size(bench, 22, 16), ON_G2, time_msm);
 }
 
 const struct operation bn254_operations[] = {
@@ -295,5 +330,6 @@ const struct operation bn254_operations[] = {
      bench_precomputed},
     {"msm-small", "the same with fewer points", NULL, NULL, SHARED, bench_small},
     {"msm-skewed", "the slowest of 0/1, 16-bit and all-equal scalars", NULL, NULL, SHARED, bench_skewed},
+    {"msm-g2", "multi-scalar multiplication on G2", check_g2, &g2_sizes, SHARED, bench_g2},
     {0},
 };

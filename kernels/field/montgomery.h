@@ -21,7 +21,8 @@ QK_STATIC_ASSERT(QK_MODULUS_TOP >> 48 != 0, "reduce() subtracts one multiple at 
 
 enum {
     FIELD(HEADROOM) = 0xFFFFFFFFFFFFFFFF / (QK_MODULUS_TOP + 1), /* so many times p is below R */
-    FIELD(LOOSE) = FIELD(HEADROOM) >= 5 ? 2 : 1,                 /* loose numbers are below so many times p */
+    FIELD(MODULUS_MOD_4) = (0 - QK_MODULUS_INVERSE) & 3,
+    FIELD(LOOSE) = FIELD(HEADROOM) >= 5 ? 2 : 1, /* loose numbers are below so many times p */
 };
 
 QK_FUNCTION QK_INT FIELD(modulus)(void) {

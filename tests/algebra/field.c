@@ -1,9 +1,6 @@
 /* kernels/field/montgomery.h against GMP, on the host, for the fields of BN254 and of BLS12-381. It is a
  * checked build, so the bounds within each function are tried too. */
-#include "backends/cpu/dialect.h"
-
-#undef QK_FUNCTION
-#define QK_FUNCTION static inline __attribute__((unused))
+#include "runtime/scalar.h"
 
 #include "kernels/field/bn254.h"
 #include "support/random.h"

@@ -1,7 +1,7 @@
 /* G2, the pairing and Keccak-256, against noble's answers. */
+#include "algebra/bn254/host.h"
 #include "quern/bn254.h"
 #include "tests/support/testing.h"
-#include "workloads/bn254/host.h"
 #include "workloads/fflonk/keccak.h"
 
 #include <gmp.h>

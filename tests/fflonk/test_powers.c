@@ -1,8 +1,8 @@
 /* Every power of tau that is used is checked, and a tau that anyone can guess is refused. The powers come in
  * a CRS of ZKsync's production layout, which is made here. */
+#include "algebra/bn254/host.h"
 #include "quern/bn254.h"
 #include "tests/fflonk/folder.h"
-#include "workloads/bn254/host.h"
 
 enum { LOG_SIZE = 2, USED = 9 << LOG_SIZE, POWERS = USED + 2 };
 

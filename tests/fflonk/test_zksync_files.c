@@ -1,8 +1,8 @@
 /* ZKsync's dialect, against the files and proof of the fflonk crate's CPU prover and of
  * fflonk-cuda, and against the real proof. */
+#include "algebra/bn254/host.h"
 #include "quern/bn254.h"
 #include "tests/fflonk/folder.h"
-#include "workloads/bn254/host.h"
 #include "workloads/fflonk/transcript.h"
 
 #define CUDA FFLONK "fflonk-cuda/"

@@ -155,6 +155,98 @@ quern_g1 plain_multiple(quern_g1 point, quern_fr scalar) {
     return sum;
 }
 
+/* An element of Fq2. */
+typedef struct {
+    quern_fq re, im;
+} pair;
+
+/* a * b + sign * c */
+static pair pair_mul_add(pair a, pair b, int sign, pair c) {
+    const quern_fq given[6] = {a.re, a.im, b.re, b.im, c.re, c.im};
+    mpz_t x[6];
+    for (int i = 0; i < 6; i++) {
+        mpz_init(x[i]);
+        from_limbs(x[i], given[i].limbs, plain_q());
+        mpz_mul_si(x[i], x[i], i < 4 ? 1 : sign);
+    }
+    mpz_addmul(x[4], x[0], x[2]);
+    mpz_submul(x[4], x[1], x[3]);
+    mpz_addmul(x[5], x[0], x[3]);
+    mpz_addmul(x[5], x[1], x[2]);
+    to_limbs(c.re.limbs, x[4], plain_q());
+    to_limbs(c.im.limbs, x[5], plain_q());
+    mpz_clears(x[0], x[1], x[2], x[3], x[4], x[5], NULL);
+    return c;
+}
+
+static pair pair_of(const char *re, const char *im) {
+    const quern_g1 both = plain_g1(re, im);
+    return (pair){both.x, both.y};
+}
+
+static pair pair_sub(pair a, pair b) {
+    return pair_mul_add(a, pair_of("1", "0"), -1, b);
+}
+
+static pair pair_mul(pair a, pair b) {
+    return pair_mul_add(a, b, 0, a);
+}
+
+/* Replaces a by its inverse, unless it is 0. */
+static bool pair_invert(pair *a) {
+    const pair conjugate = {a->re, pair_sub(pair_of("0", "0"), *a).im};
+    pair norm = pair_mul(*a, conjugate);
+    mpz_t x;
+    mpz_init(x);
+    from_limbs(x, norm.re.limbs, plain_q());
+    const bool exists = mpz_invert(x, x, plain_q());
+    to_limbs(norm.re.limbs, x, plain_q());
+    mpz_clear(x);
+    *a = pair_mul(conjugate, norm);
+    return exists;
+}
+
+quern_g2 plain_g2_add(quern_g2 a, quern_g2 b) {
+    static const quern_g2 infinity;
+    if (memcmp(&a, &infinity, sizeof a) == 0)
+        return b;
+    if (memcmp(&b, &infinity, sizeof b) == 0)
+        return a;
+    const pair x1 = {a.x[0], a.x[1]}, y1 = {a.y[0], a.y[1]}, x2 = {b.x[0], b.x[1]}, y2 = {b.y[0], b.y[1]};
+    const bool equal = memcmp(&a, &b, sizeof a) == 0;
+    pair run = equal ? pair_mul(y1, pair_of("2", "0")) : pair_sub(x2, x1);
+    if (!pair_invert(&run))
+        return infinity;
+    const pair slope =
+                   pair_mul(equal ? pair_mul(pair_mul(x1, x1), pair_of("3", "0")) : pair_sub(y2, y1), run),
+               x = pair_sub(pair_mul_add(slope, slope, -1, x1), x2),
+               y = pair_mul_add(slope, pair_sub(x1, x), -1, y1);
+    return (quern_g2){{x.re, x.im}, {y.re, y.im}};
+}
+
+quern_g2 plain_g2_neg(quern_g2 point) {
+    const pair y = pair_sub(pair_of("0", "0"), (pair){point.y[0], point.y[1]});
+    return (quern_g2){{point.x[0], point.x[1]}, {y.re, y.im}};
+}
+
+quern_g2 plain_g2_multiple(quern_fr scalar) {
+    const pair x = pair_of("10857046999023057135944570762232829481370756359578518086990519993285655852781",
+                           "11559732032986387107991004021392285783925812861821192530917403151452391805634"),
+               y = pair_of("8495653923123431417604973247489272438418190587263600148770280649306958101930",
+                           "4082367875863433681332203403145435568316851327593401208105741076214120093531");
+    mpz_t bits;
+    mpz_init(bits);
+    plain_of_fr(bits, scalar);
+    quern_g2 sum = {0};
+    for (size_t bit = mpz_sizeinbase(bits, 2); bit-- > 0;) {
+        sum = plain_g2_add(sum, sum);
+        if (mpz_tstbit(bits, bit))
+            sum = plain_g2_add(sum, (quern_g2){{x.re, x.im}, {y.re, y.im}});
+    }
+    mpz_clear(bits);
+    return sum;
+}
+
 quern_slice slice_with(quern_context *context, const void *data, uint64_t bytes) {
     quern_slice slice = {.bytes = bytes};
     assert_ok(quern_buffer_create(context, bytes, &slice.buffer));

@@ -29,6 +29,11 @@ quern_g1 plain_g1(const char *x, const char *y);
 quern_g1 plain_g1_add(quern_g1 a, quern_g1 b);
 quern_g1 plain_multiple(quern_g1 point, quern_fr scalar);
 
+/* The multiple is of the generator in Ethereum's EIP-197. */
+quern_g2 plain_g2_add(quern_g2 a, quern_g2 b);
+quern_g2 plain_g2_neg(quern_g2 point);
+quern_g2 plain_g2_multiple(quern_fr scalar);
+
 /* A whole new buffer with these bytes, or with junk for NULL; and its bytes back, to be freed. */
 quern_slice slice_with(quern_context *context, const void *data, uint64_t bytes);
 void *bytes_of(quern_slice slice);

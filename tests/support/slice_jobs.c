@@ -1,6 +1,7 @@
 /* The jobs, and their workspace. Nothing here allocates on the host or asserts, as faults may be planted. */
 #include "tests/support/slice_jobs.h"
 
+#include "quern/babybear.h"
 #include "quern/bn254.h"
 #include "quern/circle.h"
 #include "runtime/pool.h"
@@ -271,6 +272,32 @@ static quern_status msm(struct workspace *space) {
     return QUERN_OK;
 }
 
+static quern_status msm_g2(struct workspace *space) {
+    const quern_g2 bases[2] = {quern_g2_generator(), quern_g2_generator()};
+    const quern_slice points = slot(space, 1, sizeof bases);
+    quern_g2 sum;
+    state_need(space, quern_msm_g2_need(space->context, 2, 1));
+    QN_TRY(quern_buffer_write(points.buffer, points.offset, bases, sizeof bases, NULL));
+    QN_TRY(quern_msm_g2(&sum, points, 1, slot(space, 0, 2 * sizeof(quern_fr)), QUERN_SCALARS_INTEGERS));
+    memcpy(space->host, &sum, sizeof sum);
+    return QUERN_OK;
+}
+
+static quern_status babybear_ntt(struct workspace *space) {
+    const uint32_t coefficients[] = {1, QUERN_BABYBEAR_P - 1, 3}, shift = 5;
+    const quern_slice values = slot(space, 0, COLUMN_BYTES), polynomial = slot(space, 1, sizeof coefficients);
+    quern_ntt_domain *domain;
+    state_need(space, quern_babybear_ntt_domain_need(LOG_ROWS));
+    state_need(space, 512);
+    QN_TRY(quern_buffer_write(polynomial.buffer, polynomial.offset, coefficients, sizeof coefficients, NULL));
+    QN_TRY(quern_babybear_ntt_domain_create(space->context, LOG_ROWS, quern_babybear_root_of_unity(LOG_ROWS),
+                                            &domain));
+    const quern_status status =
+        quern_babybear_ntt_forward(domain, &values, &polynomial, 1, &shift, QUERN_NTT_NATURAL);
+    quern_ntt_domain_destroy(domain);
+    return status;
+}
+
 const struct slice_job slice_jobs[] = {
     {"evaluate", evaluate},
     {"interpolate", interpolate},
@@ -301,5 +328,7 @@ const struct slice_job slice_jobs[] = {
     {"ntt", ntt},
     {"divide", divide},
     {"msm", msm},
+    {"msm_g2", msm_g2},
+    {"babybear_ntt", babybear_ntt},
     {0},
 };

@@ -95,7 +95,7 @@ static quern_status run_steps(const struct qn_run *run) {
 quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables, quern_slice list) {
     return qn_run_work(key->context,
                        &(struct qn_work){.name = "witness's additions",
-                                         .test = qn_vector_test,
+                                         .test = qn_fr_known_answers,
                                          .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
                                          .run = run_steps,
                                          .request = key});

@@ -167,7 +167,7 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
     for (unsigned rank = 1; rates && rank < team.size; rank++)
         key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
     quern_status status = qn_job_create(
-        context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_vector_test}, &key->job);
+        context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_fr_known_answers}, &key->job);
     if (status == QUERN_OK)
         status = rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit, &work)
                                                          : load(key, circuit, &work);

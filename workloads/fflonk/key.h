@@ -2,12 +2,12 @@
 #ifndef QN_FFLONK_KEY_H
 #define QN_FFLONK_KEY_H
 
-#include "workloads/bn254/scalar.h"
+#include "algebra/bn254/scalar.h"
 
+#include "algebra/bn254/vector.h"
 #include "kernels/fflonk/args.h"
 #include "quern/fflonk/prover.h"
 #include "runtime/job.h"
-#include "workloads/bn254/vector.h"
 #include "workloads/fflonk/dialect.h"
 
 enum {

@@ -63,7 +63,7 @@ quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **c
     if (status == QUERN_OK)
         status = qn_run_work(key->context,
                              &(struct qn_work){.name = "permutation",
-                                               .test = qn_vector_test,
+                                               .test = qn_fr_known_answers,
                                                .operands = {{QN_WRITE, &output, 1, 0},
                                                             {QN_READ, &wires, 1, 0},
                                                             {QN_SCRATCH, NULL, 0, output.bytes},

@@ -2,10 +2,10 @@
  * opens each Ci at the roots of Zi, where it equals its remainder ri. */
 #include "workloads/fflonk/protocol.h"
 
+#include "algebra/bn254/host.h"
 #include "quern/bn254/pairing.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/bn254/host.h"
 
 #define ONE quern_fr_of(1)
 

@@ -1,31 +1,14 @@
-/* Conversions and transforms over BabyBear, all small enough for the host. */
+/* The small transforms over BabyBear's quartic extension that the first round needs. The verifier runs them
+ * too, and it has no device, so they are not algebra/ntt's. */
 #include "workloads/stacked/field.h"
 
 #include "support/bits.h"
-
-enum { GENERATOR = 31 };
-
-uint32_t quern_babybear_from_integer(uint64_t x) {
-    return BB_OF(x % BB_P);
-}
-
-uint32_t quern_babybear_to_integer(uint32_t element) {
-    return bb_reduce(element, 0);
-}
 
 bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count) {
     for (size_t i = 0; i < 4 * count; i++)
         if (elements[i / 4].c[i % 4] >= BB_P)
             return false;
     return true;
-}
-
-u32 qn_bb_root(unsigned log_order) {
-    u32 root = BB_OF(1);
-    for (u32 power = BB_OF(GENERATOR), left = (BB_P - 1) >> log_order; left;
-         left >>= 1, power = bb_mul(power, power))
-        root = left & 1 ? bb_mul(root, power) : root;
-    return root;
 }
 
 u32 qn_bb_inverse_order(unsigned log_order) {
@@ -46,7 +29,7 @@ static void exchange(bb4 *values, size_t i, size_t j) {
 
 void qn_bb4_evaluate(bb4 *values, unsigned log_size) {
     const size_t size = qn_bit(log_size);
-    u32 root = qn_bb_root(log_size);
+    u32 root = quern_babybear_root_of_unity(log_size);
     for (size_t half = size / 2; half > 0; half /= 2, root = bb_mul(root, root)) {
         u32 twiddle = BB_OF(1);
         for (size_t k = 0; k < half; k++, twiddle = bb_mul(twiddle, root)) {

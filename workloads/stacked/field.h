@@ -21,14 +21,14 @@ static inline quern_babybear4 bb4_to_api(bb4 a) {
 
 bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count);
 
-/* Plonky3's generator of the subgroup of order 2^log_order, and 2^-log_order. */
-u32 qn_bb_root(unsigned log_order);
+/* 2^-log_order */
 u32 qn_bb_inverse_order(unsigned log_order);
 
 /* a^(2^times). */
 bb4 qn_bb4_square(bb4 a, unsigned times);
 
-/* In place, between a polynomial's coefficients and its values at the powers of qn_bb_root(log_size). */
+/* In place, between a polynomial's coefficients and its values at the powers of
+ * quern_babybear_root_of_unity(log_size). */
 void qn_bb4_evaluate(bb4 *values, unsigned log_size);
 void qn_bb4_interpolate(bb4 *values, unsigned log_size);
 

@@ -45,7 +45,8 @@ static void find_kernels(const struct verifier *v, unsigned log_height, bb4 kern
         before = bb4_add(bb4_mul(only_u, same), bb4_mul(only_r, before));
         same = bb4_mul(same, complement(bb4_add(only_u, only_r)));
     }
-    const bb4 here = qn_bb4_square(r[0], l_skip - bits), next = bb4_scale(here, qn_bb_root(bits));
+    const bb4 here = qn_bb4_square(r[0], l_skip - bits),
+              next = bb4_scale(here, quern_babybear_root_of_unity(bits));
     const bb4 border = bb4_mul(eq_subgroup(bits, u[0], BB4_ONE), eq_subgroup(bits, next, BB4_ONE));
     const bb4 rotation =
         bb4_add(bb4_mul(eq_subgroup(bits, u[0], next), same), bb4_mul(border, bb4_sub(before, same)));

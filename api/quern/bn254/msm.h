@@ -1,19 +1,16 @@
-/* Multi-scalar multiplication on G1. A sum that is off the curve is refused, which catches bases in another
- * layout. It does not catch bases chosen to deceive: check those with quern_g1_is_valid. */
+/* Multi-scalar multiplication on G1 and G2. A sum that is off the curve is refused, which catches bases in
+ * another layout. It does not catch bases chosen to deceive: check those with quern_g1_is_valid or
+ * quern_g2_is_valid. */
 #ifndef QUERN_BN254_MSM_H
 #define QUERN_BN254_MSM_H
 
 #include "quern/bn254/types.h"
+#include "quern/msm.h"
 #include "quern/team.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef enum {
-    QUERN_SCALARS_FR,       /* quern_fr */
-    QUERN_SCALARS_INTEGERS, /* integers of 32 bytes, lowest byte first; any value */
-} quern_scalar_form;
 
 /* The sum of scalars[i] * bases[i], over the scalars, of which there may be any number; bases beyond them are
  * not read. `copies` is 1 for plain points, or what a table from quern_msm_precompute was made with.
@@ -35,8 +32,6 @@ QUERN_API quern_status quern_msm_share(quern_context *context, uint64_t count, q
 QUERN_API quern_status quern_msm_shared(quern_context *context, quern_g1 *sum, quern_slice bases,
                                         unsigned copies, quern_slice scalars, quern_scalar_form form);
 
-enum { QUERN_MSM_MIN_COPIES = 12, QUERN_MSM_MAX_COPIES = 64 };
-
 /* The number of copies that is fastest for MSMs of `count` points on this device. */
 QUERN_API unsigned quern_msm_copies(const quern_context *context, uint64_t count);
 
@@ -47,6 +42,16 @@ QUERN_API quern_status quern_msm_precompute(quern_slice table, unsigned copies, 
 /* multiples[i] = scalars[i] * point, with quern_fr scalars. This and the call above take up to 600 MiB of
  * scratch memory, and less where the device has less. */
 QUERN_API quern_status quern_g1_multiples(quern_slice multiples, quern_g1 point, quern_slice scalars);
+
+/* The same on G2, whose points have 128 bytes. quern_msm_share and quern_msm_copies serve it too, and the
+ * last two calls take up to 1,100 MiB. Points are not checked to be in the subgroup. */
+QUERN_API quern_status quern_msm_g2(quern_g2 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
+                                    quern_scalar_form form);
+QUERN_API uint64_t quern_msm_g2_need(const quern_context *context, uint64_t count, unsigned copies);
+QUERN_API quern_status quern_msm_g2_shared(quern_context *context, quern_g2 *sum, quern_slice bases,
+                                           unsigned copies, quern_slice scalars, quern_scalar_form form);
+QUERN_API quern_status quern_msm_g2_precompute(quern_slice table, unsigned copies, quern_slice points);
+QUERN_API quern_status quern_g2_multiples(quern_slice multiples, quern_g2 point, quern_slice scalars);
 
 #ifdef __cplusplus
 }

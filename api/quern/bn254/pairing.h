@@ -10,6 +10,7 @@ extern "C" {
 
 /* Ethereum's generator. The point at infinity is all zeros. */
 QUERN_API quern_g2 quern_g2_generator(void);
+QUERN_API quern_g2 quern_g2_add(quern_g2 a, quern_g2 b);
 QUERN_API quern_g2 quern_g2_mul(quern_g2 point, quern_fr scalar);
 
 /* Whether the coordinates are below q, the point is on the twist or at infinity, and r times the point is at

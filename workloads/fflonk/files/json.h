@@ -2,9 +2,9 @@
 #ifndef QN_FFLONK_JSON_H
 #define QN_FFLONK_JSON_H
 
+#include "algebra/bn254/host.h"
 #include "formats/json.h"
 #include "quern/fflonk/files.h"
-#include "workloads/bn254/host.h"
 
 /* The writers give NULL when memory runs out. Where the publics have a file of their own, the functions for
  * the proof leave them alone. */

@@ -1,0 +1,55 @@
+/* Arithmetic on single elements of a described field, and checks of a caller's. */
+#include "algebra/field.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+u256 qn_field_pow(const struct qn_field *field, u256 x, u256 exponent) {
+    u256 power = qn_field_of(field, 1);
+    for (; !u256_is_zero(exponent); exponent = u256_shift_down(exponent, 1), x = field->mul(x, x))
+        if (exponent.at[0] & 1)
+            power = field->mul(power, x);
+    return power;
+}
+
+static u256 prime_minus(const struct qn_field *field, uint64_t small) {
+    limb borrow;
+    return u256_sub(field->modulus(), u256_small(small), &borrow);
+}
+
+u256 qn_field_inverse(const struct qn_field *field, u256 x) {
+    return qn_field_pow(field, x, prime_minus(field, 2));
+}
+
+u256 qn_field_root(const struct qn_field *field, uint64_t generator, unsigned log_size) {
+    if (log_size > field->two_adicity)
+        return u256_zero();
+    u256 exponent = prime_minus(field, 1);
+    while (log_size-- > 0)
+        exponent = u256_shift_down(exponent, 1);
+    return qn_field_pow(field, qn_field_of(field, generator), exponent);
+}
+
+quern_status qn_field_read(const struct qn_field *field, const char *name, const void *bytes, u256 *x) {
+    *x = u256_zero();
+    memcpy(x, bytes, field->bytes);
+    QN_REQUIRE(u256_less(*x, field->modulus()), "the limbs of the %s are not below %s", name,
+               field->prime_name);
+    return QUERN_OK;
+}
+
+quern_status qn_vector_of(const struct qn_field *field, const char *name, quern_slice slice,
+                          quern_context **context, uint64_t *count) {
+    QN_TRY(qn_context_of(&slice, context));
+    QN_REQUIRE(slice.bytes % field->bytes == 0,
+               "a slice of the %s has %" PRIu64 " bytes, which is no whole number of elements", name,
+               slice.bytes);
+    *count = slice.bytes / field->bytes;
+    return QUERN_OK;
+}
+
+quern_status qn_check_same_length(const char *name, quern_slice a, quern_slice b) {
+    QN_REQUIRE(a.bytes == b.bytes, "the slices of the %s differ in length: %" PRIu64 " and %" PRIu64 " bytes",
+               name, a.bytes, b.bytes);
+    return QUERN_OK;
+}

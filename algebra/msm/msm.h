@@ -1,0 +1,29 @@
+/* Multi-scalar multiplication on a described curve. quern/bn254/msm.h has the contracts, and docs/bn254.md
+ * the method. Points are affine. */
+#ifndef QN_ALGEBRA_MSM_H
+#define QN_ALGEBRA_MSM_H
+
+#include "algebra/curve.h"
+#include "quern/msm.h"
+
+struct qn_msm_input {
+    const struct qn_curve *curve;
+    quern_slice bases;
+    unsigned copies;
+    quern_slice scalars;
+    quern_scalar_form form;
+};
+
+quern_status qn_msm(void *sum, const struct qn_msm_input *input);
+quern_status qn_msm_shared(quern_context *context, void *sum, const struct qn_msm_input *input);
+
+uint64_t qn_msm_need(const struct qn_curve *curve, const quern_context *context, uint64_t count,
+                     unsigned copies);
+unsigned qn_msm_copies(const struct qn_curve *curve, const quern_context *context, uint64_t count);
+
+quern_status qn_msm_precompute(const struct qn_curve *curve, quern_slice table, unsigned copies,
+                               quern_slice points);
+quern_status qn_msm_multiples(const struct qn_curve *curve, quern_slice multiples, const void *point,
+                              quern_slice scalars);
+
+#endif

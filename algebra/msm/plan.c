@@ -1,0 +1,126 @@
+/* Chooses an MSM's windows and chunks by a model of its cost, and lays out its scratch memory. */
+#include "algebra/msm/plan.h"
+
+#include <math.h>
+
+enum {
+    MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
+    SHORTEST_CUT = 16,
+    ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
+    WAVES = 4,
+};
+
+/* In units of one entry's sorting and addition. */
+struct costs {
+    double bucket;         /* its two additions, less the free one of its first entry */
+    double bucket_revisit; /* in each chunk */
+    double launch;
+};
+
+static struct costs costs_on(const struct qn_device_facts *facts) {
+    if (facts->info.is_gpu)
+        return (struct costs){2.0, 0.3, 300.0 * facts->info.compute_units};
+    return (struct costs){facts->vector_bytes ? 0.9 : 2.0, 0.15, 70.0 * facts->info.compute_units};
+}
+
+msm_shape qn_msm_shape(const struct qn_curve *curve, unsigned windows, unsigned copies) {
+    const u32 all = curve->scalars->bits, bits = (u32)qn_divide_up(all, windows);
+    return (msm_shape){windows, bits, all - windows * (bits - 1), copies};
+}
+
+static uint64_t take(uint64_t *end, uint64_t count, size_t bytes_each) {
+    const uint64_t start = *end;
+    *end += qn_divide_up(count * bytes_each, 128) * 128;
+    return start;
+}
+
+static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, struct qn_msm_plan plan,
+                                  uint64_t chunk) {
+    const msm_shape shape = plan.args.shape;
+    plan.chunk = (uint32_t)chunk;
+    msm_args *args = &plan.args;
+    const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
+    args->buckets = msm_set_start(shape, (u32)sets);
+    args->fine_bits = shape.bits / 2; /* so there are at most 7,168 bins, and 2,048 keys in a pass */
+    /* Enough tasks to keep every item busy to the end. */
+    const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
+    args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);
+    const uint64_t bins = args->buckets >> args->fine_bits, pieces = 2 * entries / args->longest;
+    take(&plan.bytes, 1, sizeof(msm_counters));
+    args->bins = take(&plan.bytes, bins, sizeof(u32));
+    args->lengths = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->ends = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->order = take(&plan.bytes, args->buckets, sizeof(u32));
+    args->digits = take(&plan.bytes, entries, sizeof(u32));
+    args->pairs = take(&plan.bytes, entries, sizeof(msm_pair));
+    args->tile_list = take(&plan.bytes, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
+    args->piece_list = take(&plan.bytes, pieces, sizeof(msm_piece));
+    args->sums = take(&plan.bytes, args->buckets + pieces, plan.curve->xyzz_bytes);
+    args->results = take(&plan.bytes, sets * shape.bits, plan.curve->xyzz_bytes);
+    return plan;
+}
+
+/* In units of one point's sorting and addition in one window. */
+static double cost_of(const struct qn_device_facts *facts, const struct qn_msm_plan *plan) {
+    enum { LAUNCHES_PER_CHUNK = 20 };
+    const struct costs costs = costs_on(facts);
+    const double chunks = (double)qn_divide_up(plan->count, plan->chunk),
+                 bucket = costs.bucket + chunks * costs.bucket_revisit,
+                 launches = plan->args.shape.bits + chunks * LAUNCHES_PER_CHUNK;
+    return (double)plan->count * plan->args.shape.windows + plan->args.buckets * bucket +
+           costs.launch * launches;
+}
+
+/* With the fewest chunks that fit the room, or the smallest ones. */
+static struct qn_msm_plan fit(const struct qn_device_facts *facts, struct qn_msm_plan asked, unsigned windows,
+                              uint64_t room) {
+    asked.args.shape = qn_msm_shape(asked.curve, windows, asked.args.shape.copies);
+    for (uint64_t chunks = qn_divide_up(asked.count, MOST_ENTRIES / windows);; chunks += 1 + chunks / 8) {
+        const struct qn_msm_plan plan = lay_out(facts, asked, qn_divide_up(asked.count, chunks));
+        if (plan.bytes <= room || plan.chunk <= QN_MSM_LEAST_CHUNK)
+            return plan;
+    }
+}
+
+struct qn_msm_plan qn_msm_plan(const struct qn_curve *curve, const struct qn_device_facts *facts,
+                               uint64_t count, unsigned copies, uint64_t room) {
+    const struct qn_msm_plan asked = {.curve = curve, .args.shape.copies = copies, .count = qn_max(count, 1)};
+    if (copies > 1)
+        return fit(facts, asked, copies, room);
+    struct qn_msm_plan best = fit(facts, asked, QUERN_MSM_MAX_COPIES, room);
+    for (unsigned windows = QUERN_MSM_MIN_COPIES; windows < QUERN_MSM_MAX_COPIES; windows++) {
+        const struct qn_msm_plan plan = fit(facts, asked, windows, room);
+        if (best.bytes > room ? plan.bytes < best.bytes
+                              : plan.bytes <= room && cost_of(facts, &plan) < cost_of(facts, &best))
+            best = plan;
+    }
+    return best;
+}
+
+quern_status qn_msm_check_copies(unsigned copies) {
+    QN_REQUIRE(copies == 1 || (copies >= QUERN_MSM_MIN_COPIES && copies <= QUERN_MSM_MAX_COPIES),
+               "bases have 1 copy, or from %d to %d, not %u", QUERN_MSM_MIN_COPIES, QUERN_MSM_MAX_COPIES,
+               copies);
+    return QUERN_OK;
+}
+
+uint64_t qn_msm_need(const struct qn_curve *curve, const quern_context *context, uint64_t count,
+                     unsigned copies) {
+    if (!context || qn_msm_check_copies(copies) != QUERN_OK)
+        return 0;
+    return qn_msm_plan(curve, &context->facts, count, copies, UINT64_MAX).bytes;
+}
+
+unsigned qn_msm_copies(const struct qn_curve *curve, const quern_context *context, uint64_t count) {
+    unsigned best = 0;
+    double least = INFINITY;
+    for (unsigned copies = QUERN_MSM_MIN_COPIES; context && copies <= QUERN_MSM_MAX_COPIES; copies++) {
+        const struct qn_msm_plan plan = qn_msm_plan(curve, &context->facts, count, copies, UINT64_MAX);
+        const double cost = cost_of(&context->facts, &plan);
+        if (cost < least) {
+            best = copies;
+            least = cost;
+        }
+    }
+    return best;
+}

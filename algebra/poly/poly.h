@@ -1,0 +1,49 @@
+/* Vectors and polynomials over a described field. quern/bn254/vector.h has the contracts. */
+#ifndef QN_ALGEBRA_POLY_H
+#define QN_ALGEBRA_POLY_H
+
+#include "algebra/field.h"
+#include "kernels/poly/args.h"
+
+/* Work that is one launch, with an item for each of `count` things, on these operands as its buffers. */
+struct qn_each {
+    const char *name;
+    qn_test *test;
+    const struct qn_kernel *kernel;
+    uint64_t count;
+    const void *args;
+    size_t args_bytes;
+    struct qn_operand operands[QK_MAX_BUFFERS];
+};
+quern_status qn_operate_each(const struct qn_each *each);
+
+/* products[i] = factor * values[i]. With the factor R^2 or 1 as an integer, this converts into Montgomery
+ * form or out of it, and the values may be any integers. */
+quern_status qn_poly_scale(const struct qn_field *field, quern_slice products, quern_slice values,
+                           const void *factor);
+quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,
+                              quern_slice b);
+quern_status qn_poly_add_scaled(const struct qn_field *field, quern_slice sums, uint32_t stride,
+                                quern_slice terms, const void *factor);
+
+/* first * ratio^i, at the index i with its lowest `reversed_bits` in reverse. */
+quern_status qn_poly_powers(const struct qn_field *field, quern_slice slice, const void *first,
+                            const void *ratio, unsigned reversed_bits);
+
+/* The same, within other work. */
+struct qn_powers {
+    u256 first, ratio;
+    const struct qn_field *field;
+    uint64_t count;
+    unsigned reversed_bits;
+};
+quern_status qn_launch_powers(quern_context *runner, struct qn_span to, const struct qn_powers *powers);
+
+/* A scan of one of the kinds SCAN_ of kernels/poly/args.h, which gives running products, inverses, or the
+ * quotient by X - x. The total is the product, or the remainder. `output` and `total` may be NULL, and `x`
+ * unless it is used. */
+quern_status qn_poly_scan(const struct qn_field *field, unsigned kind, const quern_slice *output, void *total,
+                          quern_slice values, const void *x);
+uint64_t qn_poly_scan_need(const struct qn_field *field, uint64_t count);
+
+#endif

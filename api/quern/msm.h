@@ -1,0 +1,13 @@
+/* What the multi-scalar multiplications of all curves share. quern/bn254/msm.h has the calls. */
+#ifndef QUERN_MSM_H
+#define QUERN_MSM_H
+
+typedef enum {
+    QUERN_SCALARS_FR,       /* quern_fr */
+    QUERN_SCALARS_INTEGERS, /* integers of 32 bytes, lowest byte first; any value */
+} quern_scalar_form;
+
+/* How many multiples of each point a precomputed table may have. */
+enum { QUERN_MSM_MIN_COPIES = 12, QUERN_MSM_MAX_COPIES = 64 };
+
+#endif

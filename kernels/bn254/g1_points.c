@@ -1,0 +1,7 @@
+/* Bases for the MSM on BN254's G1. */
+#include "kernels/curve/bn254.h"
+
+#define QK_CURVE g1
+#define QK_FIELD fq
+#define QK_SCALAR fr
+#include "kernels/msm/points.h"

@@ -1,0 +1,8 @@
+/* The MSM on BN254's G2. */
+#include "kernels/curve/bn254.h"
+
+#define QK_CURVE g2
+#define QK_FIELD fq2
+#define QK_SCALAR fr
+#include "kernels/msm/buckets.h"
+#include "kernels/msm/digits.h"

@@ -1,0 +1,168 @@
+/* The last step of an MSM: adds up each bucket, and then each set of buckets. Generic (kernels/generic.h)
+ * over QK_CURVE and its QK_FIELD.
+ *
+ * On a GPU an item keeps a sum in registers as XYZZ. On a CPU sums are affine, and a group's items make their
+ * additions in step, as one batch in shared memory. */
+#include "kernels/msm/args.h"
+
+typedef CURVE(affine) affine;
+typedef CURVE(xyzz) xyzz;
+
+/* As a bound, this leaves an item 128 registers, or for wider coordinates all that it may have. */
+#define SUM_ITEMS (sizeof(QK_FIELD) > 32 ? 256 : 512)
+
+/* Entries to add to one sum. */
+typedef struct {
+    u32 start, length, sum;
+} task;
+
+/* The pieces come first, as they are the longest. */
+QK_FUNCTION task task_at(msm_args args, QK_GLOBAL const u8 *scratch, u32 at) {
+    if (at < args.pieces) {
+        const msm_piece piece = MSM_ARRAY(const msm_piece, piece_list)[at];
+        const task of_piece = {piece.start, piece.length, args.buckets + at};
+        return of_piece;
+    }
+    const u32 bucket = MSM_ARRAY(const u32, order)[at - args.pieces],
+              length = MSM_ARRAY(const u32, lengths)[bucket];
+    const task of_bucket = {MSM_ARRAY(const u32, ends)[bucket] - length, length, bucket};
+    return of_bucket;
+}
+
+/* Where a block of buckets keeps its total (slot 0), and the sum of those whose index has bit slot - 1. */
+QK_FUNCTION u32 place_of_slot(u32 slot) {
+    return 1U << slot >> 1;
+}
+
+/* One addition between sums, or none if the two are the same. */
+typedef struct {
+    u32 to, from;
+} sum_link;
+
+/* MSM_MERGE: step s of a binary tree over all pieces, which stops at each bucket's first piece.
+ * MSM_DELIVER: from there to the bucket.
+ * MSM_REDUCE: joins blocks of 2^s buckets in pairs, slot by slot. The upper block's total stays where it is,
+ * which is the new block's slot for bit s. That is two additions a bucket in all, and a depth of one a step.
+ */
+QK_FUNCTION sum_link link_at(msm_args args, QK_GLOBAL const u8 *scratch, u32 at) {
+    const u32 stride = 1U << args.step;
+    if (args.step_kind == MSM_REDUCE) {
+        const u32 to = at / (args.step + 1) * 2 * stride + place_of_slot(at % (args.step + 1));
+        const sum_link between_blocks = {to, to + stride};
+        return between_blocks;
+    }
+    const u32 from = args.step_kind == MSM_MERGE ? (2 * at + 1) * stride : at;
+    const msm_piece piece = MSM_ARRAY(const msm_piece, piece_list)[from];
+    sum_link from_piece = {args.buckets + from, args.buckets + from};
+    if (args.step_kind == MSM_MERGE)
+        from_piece.to = args.buckets + (piece.first > from - stride ? piece.first : from - stride);
+    else if (piece.first == from)
+        from_piece.to = piece.bucket;
+    return from_piece;
+}
+
+#ifdef QK_CPU
+#include "kernels/msm/batch.h"
+
+typedef affine bucket_sum;
+
+QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
+    return CURVE(from_affine)(sum);
+}
+
+QK_STATIC_ASSERT(sizeof(batched) + sizeof(task) <= MSM_CPU_ITEM_BYTES(sizeof(QK_FIELD)),
+                 "shared memory has a batched addition and a task for each item");
+
+QK_FUNCTION void accumulate_in_step(msm_args args, u8 *scratch, const affine *bases, u32 first, u32 items,
+                                    batched *batch) {
+    task *tasks = (task *)(batch + items);
+    u32 count = args.tasks - first < items ? args.tasks - first : items;
+    for (u32 k = 0; k < count; k++)
+        tasks[k] = task_at(args, scratch, first + k);
+    while (count > 0) {
+        u32 left = 0;
+        for (u32 k = 0; k < count; k++) {
+            const task t = tasks[k];
+            const u32 entry = MSM_ARRAY(const u32, digits)[t.start];
+            batch[k].to = MSM_ARRAY(bucket_sum, sums) + t.sum;
+            batch[k].from = bases + entry / 2;
+            batch[k].negative = entry % 2;
+            if (t.length > 1)
+                tasks[left++] = (task){t.start + 1, t.length - 1, t.sum};
+        }
+        add_batch(batch, count);
+        count = left;
+    }
+}
+
+#else
+
+typedef xyzz bucket_sum;
+
+QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
+    return sum;
+}
+
+QK_FUNCTION void accumulate_alone(msm_args args, QK_GLOBAL u8 *scratch, QK_GLOBAL const affine *bases,
+                                  u32 at) {
+    const task t = task_at(args, scratch, at);
+    QK_GLOBAL const u32 *entries = MSM_ARRAY(u32, digits) + t.start;
+    QK_GLOBAL bucket_sum *home = MSM_ARRAY(bucket_sum, sums) + t.sum;
+    xyzz sum = *home;
+    u32 next = entries[0];
+    QK_NO_UNROLL
+    for (u32 k = 1; k <= t.length; k++) {
+        const u32 entry = next;
+        next = entries[k < t.length ? k : 0];
+        sum = CURVE(add_affine)(sum, CURVE(negate_if)(entry % 2, bases[entry / 2]));
+    }
+    *home = sum;
+}
+
+#endif
+
+/* Adds the entries of each task to its sum. */
+QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch)(const affine, bases));
+#ifdef QK_CPU
+    accumulate_in_step(args, scratch, bases, QK_GROUP * QK_ITEMS, QK_ITEMS, QK_SHARED(batched));
+#else
+    QK_FOR_EACH (at, args.tasks)
+        accumulate_alone(args, scratch, bases, (u32)at);
+#endif
+}
+
+/* Makes the additions of one step of link_at. */
+QK_KERNEL(combine, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch));
+    QK_GLOBAL bucket_sum *sums = MSM_ARRAY(bucket_sum, sums);
+#ifdef QK_CPU
+    batched *batch = QK_SHARED(batched);
+    u32 count = 0;
+    QK_FOR_EACH (at, args.tasks) {
+        const sum_link l = link_at(args, scratch, (u32)at);
+        if (l.to != l.from)
+            batch[count++] = (batched){.to = sums + l.to, .from = sums + l.from};
+    }
+    add_batch(batch, count);
+#else
+    QK_FOR_EACH (at, args.tasks) {
+        const sum_link l = link_at(args, scratch, (u32)at);
+        if (l.to != l.from)
+            sums[l.to] = CURVE(add)(sums[l.to], sums[l.from]);
+    }
+#endif
+}
+
+/* Collects each set's slots for the host. */
+QK_KERNEL(collect, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch));
+    QK_GLOBAL xyzz *results = MSM_ARRAY(xyzz, results);
+    QK_FOR_EACH (at, args.tasks) {
+        const u32 set = (u32)at / args.shape.bits, slot = (u32)at % args.shape.bits;
+        results[at] =
+            slot < msm_window_bits(args.shape, set)
+                ? xyzz_of(MSM_ARRAY(bucket_sum, sums)[msm_set_start(args.shape, set) + place_of_slot(slot)])
+                : CURVE(infinity)();
+    }
+}
