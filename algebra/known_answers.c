@@ -81,7 +81,8 @@ static quern_status expect_multiple(const struct qn_curve *curve, const char *wh
     return expect(curve->scalars, what, got, &wanted, curve->affine_bytes);
 }
 
-/* The points are G and 2G by turns. Equal scalars put more points into one bucket than an item takes. */
+/* The points are G and 2G by turns. Two scalars are long. The others are equal, which puts more points
+ * into one bucket than an item takes. */
 static quern_status try_msm(const struct qn_curve *curve, quern_buffer *buffer) {
     const struct qn_field *field = curve->scalars;
     const u256 two = qn_field_of(field, 2);
@@ -90,7 +91,8 @@ static quern_status try_msm(const struct qn_curve *curve, quern_buffer *buffer) 
     curve->generator(&bases[0]);
     qn_curve_sum(curve, &bases[1], &bases[0], &two, 1);
     for (uint64_t i = 0; i < POINTS; i++) {
-        scalars[i] = qn_field_pow(field, ratio_in(field), u256_small(i < 2 ? 2 + i : 1));
+        scalars[i] =
+            i < 2 ? qn_field_pow(field, ratio_in(field), u256_small(2 + i)) : qn_field_of(field, 0x9C5);
         exponent = qn_field_add(field, exponent, i % 2 ? field->mul(scalars[i], two) : scalars[i]);
         QN_TRY(quern_buffer_write(buffer, sizeof scalars + i * curve->affine_bytes, &bases[i % 2],
                                   curve->affine_bytes, NULL));

@@ -14,7 +14,11 @@
 #define QK_LOCAL __local
 #define QK_CONSTANT __constant
 #define QK_FUNCTION static inline __attribute__((always_inline, unused))
+#ifdef QK_OCLGRIND /* which lacks an intrinsic that its compiler leaves around calls that return a struct */
+#define QK_CALLED_FUNCTION QK_FUNCTION
+#else
 #define QK_CALLED_FUNCTION static __attribute__((noinline, unused))
+#endif
 #define QK_IN_MEMORY(pointer) ((void)0)
 #define QK_NO_UNROLL _Pragma("unroll 1")
 

@@ -12,7 +12,7 @@ static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
 static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
 static const struct sizes msm_sizes = {"points", SIZES(0, 1, 3, 70), SIZES(2, 19, 257, 1024, 9001)};
-static const struct sizes g2_sizes = {"points", SIZES(0, 1, 19), SIZES(2, 70, 257, 1024, 4001)};
+static const struct sizes g2_sizes = {"points", SIZES(0, 2, 19), SIZES(1, 70, 257, 1024, 4001)};
 static const struct sizes table_sizes = {"points", SIZES(0, 5), SIZES(1, 2, 33, 300)};
 
 quern_fr draw_fr(struct qn_random *random) {
@@ -149,15 +149,19 @@ static quern_status try_ntt(struct trial *trial, struct job *job) {
     return record(trial, "round trips", job->scalars);
 }
 
+static quern_status record_sum(struct trial *trial, struct job *job) {
+    QN_TRY(run_msm(job));
+    memcpy(limbs_for(trial, "sum", point_bytes(job)), &job->sum, point_bytes(job));
+    return QUERN_OK;
+}
+
 /* The points come from mixed scalars too, so some are repeated, opposite or at infinity. */
 static quern_status try_msm(struct trial *trial, struct job *job) {
     QN_TRY(make_vectors(job, MIXED));
     QN_TRY(make_points(job, job->scalars));
     QN_TRY(record(trial, "bases", job->copies == 1 ? job->points : job->table));
     QN_TRY(fill_scalars(job, trial->size % 2 ? MIXED : ALL_EQUAL));
-    QN_TRY(run_msm(job));
-    memcpy(limbs_for(trial, "sum", point_bytes(job)), &job->sum, point_bytes(job));
-    return QUERN_OK;
+    return record_sum(trial, job);
 }
 
 static quern_status check_with(struct trial *trial, quern_status (*try)(struct trial *, struct job *),
@@ -183,6 +187,18 @@ static quern_status check_precomputed(struct trial *trial) {
     return check_with(trial, try_msm, 18 + (unsigned)trial_below(trial, 20));
 }
 
+/* For an emulator, which would take minutes over try_msm: the host makes the bases, and only a few scalars
+ * are long. */
+static quern_status try_small_g2(struct trial *trial, struct job *job) {
+    quern_g2 *bases = trial_memory(trial, job->count, sizeof *bases);
+    for (uint64_t i = 0; i < job->count; i++)
+        bases[i] = quern_g2_mul(quern_g2_generator(), draw_scalar(&job->random, MIXED, quern_fr_of(2)));
+    QN_TRY(make_vectors(job, job->count < 4 ? UNIFORM : SIXTEEN_BITS));
+    QN_TRY(make_slice(job, sizeof *bases, &job->points));
+    QN_TRY(quern_buffer_write(job->points.buffer, 0, bases, job->points.bytes, NULL));
+    return record_sum(trial, job);
+}
+
 /* One size has precomputed bases. */
 static quern_status check_g2(struct trial *trial) {
     struct job job = {.context = trial->context,
@@ -190,7 +206,7 @@ static quern_status check_g2(struct trial *trial) {
                       .count = trial->size,
                       .copies = trial->size == 70 ? 26 : 1,
                       .on_g2 = true};
-    return finish(&job, try_msm(trial, &job));
+    return finish(&job, (trial->small ? try_small_g2 : try_msm)(trial, &job));
 }
 
 unsigned bench_log_size(const struct bench *bench, unsigned on_gpu, unsigned on_cpu) {

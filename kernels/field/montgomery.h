@@ -128,6 +128,12 @@ QK_FUNCTION QK_FIELD FIELD(loose_sub)(QK_FIELD a, QK_FIELD b) {
     return INT(sub_modulo)(a, b, FIELD(loose_bound)());
 }
 
+/* Of an element. It is quicker than neg. */
+QK_FUNCTION QK_FIELD FIELD(loose_neg)(QK_FIELD x) {
+    limb borrow;
+    return FIELD(LOOSE) == 2 ? INT(sub)(FIELD(modulus)(), x, &borrow) : FIELD(neg)(x);
+}
+
 QK_FUNCTION bool FIELD(loose_is_zero)(QK_FIELD x) {
     const QK_INT p = FIELD(modulus)();
     return (x.at[0] == 0 || x.at[0] == p.at[0]) && INT(is_zero)(FIELD(tighten)(x));

@@ -58,9 +58,9 @@ QK_CALLED_FUNCTION void add_batch(batched *batch, u32 count) {
         affine *to = addition->to;
         const QK_FIELD reciprocal = FIELD(loose_mul)(inverse, addition->before);
         inverse = FIELD(loose_mul)(inverse, slope_denominator(addition));
-        const QK_FIELD y = CURVE(negate_if)((u32)addition->negative, *from).y;
+        const QK_FIELD y = FIELD(select)(addition->negative, FIELD(loose_neg)(from->y), from->y);
         const QK_FIELD slope = FIELD(loose_mul)(
-            reciprocal, FIELD(equal)(to->x, from->x) ? tangent_numerator(to->x) : FIELD(sub)(y, to->y));
+            reciprocal, FIELD(equal)(to->x, from->x) ? tangent_numerator(to->x) : FIELD(loose_sub)(y, to->y));
         const QK_FIELD x = FIELD(sub)(FIELD(sub)(FIELD(tighten)(FIELD(loose_square)(slope)), to->x), from->x);
         to->y = FIELD(sub)(FIELD(mul)(slope, FIELD(sub)(to->x, x)), to->y);
         to->x = x;
