@@ -23,6 +23,9 @@ static quern_status make_windows(struct qn_feed *feed, uint64_t bytes) {
     for (struct qn_window *window = feed->windows; window < feed->windows + feed->reserved; window++) {
         QN_TRY(qn_buffer_create_resident(context, bytes, &window->buffer));
         QN_TRY(quern_event_create(context, &window->left));
+        /* Its first piece waits only for earlier users of this memory, not for work on the other windows. */
+        QN_TRY(quern_event_record(window->left, NULL));
+        window->is_leaving = true;
     }
     QN_TRY(make_streams(feed));
     return quern_stream_create(context, &feed->out);

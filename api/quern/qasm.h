@@ -54,7 +54,7 @@ QUERN_API quern_status quern_qasm_parse(const char *text, size_t bytes, const ch
                                         const quern_qasm_options *options, quern_circuit **circuit);
 QUERN_API void quern_circuit_destroy(quern_circuit *circuit);
 
-/* Gives the parameters other values, for a sweep that reads its text once. The circuit's description stays
+/* Gives the parameters other values, so that a scan reads its text once. The circuit's description stays
  * that for the first values, and a fault that the new ones cause is reported by the run that meets it. */
 QUERN_API quern_status quern_circuit_bind(quern_circuit *circuit, const double *parameters, size_t count);
 

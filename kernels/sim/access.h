@@ -1,5 +1,4 @@
-/* Reaches amplitudes of the state, buffer 0, in the user's order, whatever order the passes left it in.
- * Buffer 1 carries them to and from the host. */
+/* Reaches amplitudes of the state in the user's order, whatever order the passes left it in. */
 #ifndef QK_SIM_ACCESS_H
 #define QK_SIM_ACCESS_H
 
@@ -16,7 +15,7 @@ QK_FUNCTION u64 stored_index(QK_CONSTANT struct sim_layout *layout, u64 index) {
 /* Copies a range of amplitudes out of the state or into it. The table is the layout. Rows start at multiples
  * of SIM_ITEMS, so that the row's and the item's parts of an index are translated apart. */
 QK_KERNEL(transfer, struct sim_transfer_args, SIM_ITEMS) {
-    QK_GLOBAL complex1 *state = QK_BUFFER(0, complex1), *range = QK_BUFFER(1, complex1);
+    QK_BUFFERS((complex1, state)(complex1, range));
     QK_CONSTANT struct sim_layout *layout = QK_TABLE(struct sim_layout);
     QK_PRIVATE(u64, within_row);
     QK_FOR_ITEMS (item) {
@@ -35,13 +34,15 @@ QK_KERNEL(transfer, struct sim_transfer_args, SIM_ITEMS) {
     }
 }
 
-/* Buffer 1 has `args` cells of 16 bytes. Each starts with a stored index, which its amplitude replaces. */
+/* Reads amplitudes by index. There are `args` cells of 16 bytes. Each starts with a stored index, which its
+ * amplitude replaces. */
 QK_KERNEL(pick, u64, SIM_ITEMS) {
+    QK_BUFFERS((const complex1, state)(u64, cells));
     QK_FOR_ITEMS (item) {
         const u64 number = (u64)QK_GROUP * SIM_ITEMS + item;
         if (number < args) {
-            QK_GLOBAL u64 *cell = QK_BUFFER(1, u64) + 2 * number;
-            *(QK_GLOBAL complex1 *)cell = QK_BUFFER(0, complex1)[*cell];
+            QK_GLOBAL u64 *cell = cells + 2 * number;
+            *(QK_GLOBAL complex1 *)cell = state[*cell];
         }
     }
 }
@@ -50,11 +51,11 @@ QK_KERNEL(pick, u64, SIM_ITEMS) {
  * index with the number of the amplitude there. Rounding never makes it stop at a zero. Entry k of the table
  * is what changes in the stored index when a count carries into bit k. */
 QK_KERNEL(sample, struct sim_sample_args, SIM_ITEMS) {
-    const QK_GLOBAL complex1 *state = QK_BUFFER(0, complex1);
+    QK_BUFFERS((const complex1, state)(struct sim_shot, shots));
     QK_FOR_ITEMS (item) {
         const u64 number = (u64)QK_GROUP * SIM_ITEMS + item;
         if (number < args.shots) {
-            QK_GLOBAL struct sim_shot *shot = QK_BUFFER(1, struct sim_shot) + number;
+            QK_GLOBAL struct sim_shot *shot = shots + number;
             real depth = *(QK_GLOBAL real *)&shot->depth;
             u64 index = shot->index, found = 0;
             for (u64 k = 0; k < args.block_size && depth >= 0; k++) {

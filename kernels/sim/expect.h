@@ -1,5 +1,5 @@
-/* Pauli expectation values of the state, buffer 0: for each string, the sum of the real or imaginary parts of
- * conj(state[i ^ x]) state[i], negated where i & z has odd parity. Each group writes its sums to buffer 1.
+/* Pauli expectation values of the state: for each string, the sum of the real or imaginary parts of
+ * conj(state[i ^ x]) state[i], negated where i & z has odd parity. Each group writes its partial sums.
  *
  * A tile is a coset of a subspace of the indices that holds every string's x, so one reading of the state
  * serves them all. It lies in shared memory as rows, with a column for each item and a tile for each lane.
@@ -107,6 +107,7 @@ QK_FUNCTION void add_column(string_sums *sums, struct sim_expect_args args, expe
 
 /* The bound leaves an item 128 registers, so that one group loads while another computes. */
 QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
+    QK_BUFFERS((u8, state)(real, partial_sums));
     expect_table table = QK_TABLE(struct sim_expect_table);
     QK_LOCAL complexes *tile = QK_SHARED(complexes);
     const struct sim_step origin = {0, 0}, group = step_by(origin, table->groups, QK_GROUP);
@@ -125,8 +126,8 @@ QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
         QK_FOR_ITEMS (item) {
             QK_UNROLL
             for (u32 row = 0; row < SIM_EXPECT_ROWS; row++) {
-                const complexes loaded = load_lanes(
-                    QK_BUFFER(0, u8), table, QK_OWN(column, item).offset ^ corner.offset ^ table->rows[row]);
+                const complexes loaded =
+                    load_lanes(state, table, QK_OWN(column, item).offset ^ corner.offset ^ table->rows[row]);
                 COMPLEXES_COPY(tile[cell(args, row, item ^ turn)], loaded);
             }
         }
@@ -138,7 +139,7 @@ QK_KERNEL(expect, struct sim_expect_args, 2 * SIM_ITEMS) {
         QK_BARRIER();
         corner = step_by(corner, table->tiles + qk_popcount(number & ~(number + 1)), 1);
     }
-    QK_GLOBAL real *totals = QK_BUFFER(1, real) + (u64)QK_GROUP * args.count;
+    QK_GLOBAL real *totals = partial_sums + (u64)QK_GROUP * args.count;
 #if LANES == 1
     enum { BATCH = 2 * SIM_EXPECT_ROWS }; /* as many reals as a column has room for */
     QK_LOCAL real *shown = QK_SHARED(real);

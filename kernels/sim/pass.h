@@ -215,11 +215,13 @@ QK_FUNCTION void move_with_shared(complexes *a, bool store, QK_LOCAL u8 *shared,
     }
 }
 
-/* Buffer 0: the state. An item writes only the shared memory that it read, so one barrier a stage is enough.
+/* A group takes one tile through all stages. An item writes only the shared memory that it read, so one
+ * barrier a stage is enough.
  */
 QK_KERNEL(pass, struct sim_pass_args, 1 << SIM_MAX_ITEM_BITS) {
+    QK_BUFFERS((u8, state));
     QK_CONSTANT u8 *table = QK_TABLE(u8);
-    QK_GLOBAL u8 *tile = QK_BUFFER(0, u8) + tile_start(QK_TABLE(struct sim_pass), QK_GROUP);
+    QK_GLOBAL u8 *tile = state + tile_start(QK_TABLE(struct sim_pass), QK_GROUP);
     for (u32 at = sizeof(struct sim_pass);;) {
         QK_CONSTANT struct sim_stage *stage = (QK_CONSTANT struct sim_stage *)(table + at);
         QK_FOR_ITEMS (item) {

@@ -1,4 +1,4 @@
-/* Sums over the state, buffer 0. Each group writes its partial sums to buffer 1, and the host adds those in
+/* Sums over the state. Each group writes its partial sums, and the host adds those in
  * double precision. There are no atomics, so a result is the same on every run. */
 #ifndef QK_SIM_SUMS_H
 #define QK_SIM_SUMS_H
@@ -8,7 +8,7 @@
 
 /* Sums of squared magnitudes: a group gives one for each value of the item's kept bits. */
 QK_KERNEL(weigh, struct sim_weigh_args, SIM_ITEMS) {
-    const QK_GLOBAL complex1 *state = QK_BUFFER(0, complex1);
+    QK_BUFFERS((const complex1, state)(real, partial_sums));
     QK_LOCAL real *sums = QK_SHARED(real);
     const u64 group_start = qk_deposit(QK_GROUP, args.walk.group_bits);
     QK_PRIVATE(u64, start);
@@ -40,7 +40,7 @@ QK_KERNEL(weigh, struct sim_weigh_args, SIM_ITEMS) {
     const u32 outputs = 1U << qk_popcount(args.kept);
     QK_FOR_ITEMS (item) {
         if (item < outputs)
-            QK_BUFFER(1, real)[(u64)QK_GROUP * outputs + item] = sums[qk_deposit(item, args.kept)];
+            partial_sums[(u64)QK_GROUP * outputs + item] = sums[qk_deposit(item, args.kept)];
     }
 }
 

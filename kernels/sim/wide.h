@@ -1,16 +1,17 @@
-/* Gates on too many qubits for the pass kernel, each in a pass of its own. Buffer 0 is the state, and buffer
- * 1 the gate's entries, with its targets in the order of their stored bits. */
+/* Gates on too many qubits for the pass kernel, each in a pass of its own. A gate's entries have its targets
+ * in the order of their stored bits. */
 #ifndef QK_SIM_WIDE_H
 #define QK_SIM_WIDE_H
 
 #include "kernels/lanes/real.h"
 #include "kernels/sim/walk.h"
 
-/* The tile in shared memory is a matrix with a column for each vector that the gate multiplies. An item makes
- * four rows of one column, so each amplitude that it reads serves four products. */
+/* Multiplies by a dense matrix. The tile in shared memory is a matrix with a column for each vector that the
+ * gate multiplies. An item makes four rows of one column, so each amplitude that it reads serves four
+ * products. */
 QK_KERNEL(dense, struct sim_dense_args, SIM_ITEMS) {
-    QK_GLOBAL complex1 *state = QK_BUFFER(0, complex1) + (args.fixed | qk_deposit(QK_GROUP, args.group_bits));
-    const QK_GLOBAL complex1 *matrix = QK_BUFFER(1, complex1);
+    QK_BUFFERS((complex1, whole_state)(const complex1, matrix));
+    QK_GLOBAL complex1 *state = whole_state + (args.fixed | qk_deposit(QK_GROUP, args.group_bits));
     QK_LOCAL complex1 *tile = QK_SHARED(complex1);
     const u32 size = 1U << qk_popcount(args.targets), log_columns = qk_popcount(args.column_bits);
     const u32 column_mask = (1U << log_columns) - 1;
@@ -42,9 +43,9 @@ QK_KERNEL(dense, struct sim_dense_args, SIM_ITEMS) {
     }
 }
 
-/* The loop's bits are no targets, so an item needs one entry. */
+/* Multiplies by a diagonal. The loop's bits are no targets, so an item needs one entry. */
 QK_KERNEL(diagonal, struct sim_diagonal_args, SIM_ITEMS) {
-    QK_GLOBAL complex1 *state = QK_BUFFER(0, complex1);
+    QK_BUFFERS((complex1, state)(const complex1, entries));
     const u64 group_start = qk_deposit(QK_GROUP, args.walk.group_bits);
     QK_PRIVATE(u64, start);
     QK_PRIVATE(complex1, entry);
@@ -54,7 +55,7 @@ QK_KERNEL(diagonal, struct sim_diagonal_args, SIM_ITEMS) {
         for (u64 rest = args.targets; rest != 0; rest &= rest - 1, k++)
             number |= (index & rest & (0 - rest)) != 0 ? 1U << k : 0;
         QK_OWN(start, item) = index;
-        QK_OWN(entry, item) = QK_BUFFER(1, complex1)[number];
+        QK_OWN(entry, item) = entries[number];
     }
     u64 step = 0;
     do {

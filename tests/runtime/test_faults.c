@@ -5,11 +5,11 @@
 #include "quern/probe.h"
 #include "quern/qasm.h"
 #include "quern/uhash.h"
+#include "support/bits.h"
 #include "tests/support/meddler.h"
 #include "tests/support/slice_jobs.h"
 #include "tests/support/stacked_jobs.h"
 #include "tests/support/testing.h"
-#include "workloads/sim/state.h"
 
 #include <math.h>
 
@@ -39,7 +39,7 @@ static quern_status use_simulator(quern_sim *sim, double *results) {
     static quern_complex shift[1 << 12];
     for (int i = 0; i < 64; i++)
         shift[64 * i + (i + 1) % 64].im = 1;
-    sim->eager_to_stream = true;
+    make_streaming_pay(quern_sim_context(sim));
     quern_sim_seed(sim, 1);
     for (unsigned q = 0; q < quern_sim_qubits(sim); q++)
         QN_TRY(quern_sim_matrix(sim, &q, 1, rotation, (quern_controls){.zeros = q % 2 ? qn_bit(q - 1) : 0}));

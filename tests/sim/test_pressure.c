@@ -1,9 +1,10 @@
 /* The simulator when memory is short, and when a device gives wrong answers. */
+#include "runtime/memory.h"
 #include "support/clock.h"
 #include "tests/support/meddler.h"
 #include "tests/support/reference.h"
 #include "tests/support/testing.h"
-#include "workloads/sim/state.h"
+#include "workloads/sim/forms/local.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -69,7 +70,7 @@ static void a_state_over_the_budget_runs_on_the_cpu_and_says_so(void **state) {
         &meddler, (quern_options){.memory_limit = 1000, .log = count_warnings, .user = &warnings});
     struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 1);
     exercise(&pair);
-    assert_fallback(context, "is limited to 1000 bytes, so the simulator runs on the CPU");
+    assert_fallback(context, "is limited to 1000 bytes, so the simulator ran on the CPU");
     assert_int_equal(warnings, 2); /* of the parking, and of the CPU */
     assert_int_equal(memory_of(context).peak, 0);
     assert_true(memory_of(context).parked >= STATE_BYTES);
@@ -86,10 +87,10 @@ static void a_state_over_the_budget_streams_through_the_device(void **state) {
         quern_context *context =
             meddled_context(&meddler, (quern_options){.memory_limit = limit, .guard_buffers = true});
         struct pair pair = pair_create(context, QUBITS, k % 2, k);
-        pair.sim->eager_to_stream = true;
+        make_streaming_pay(context);
         exercise(&pair);
         assert_true(quern_sim_statistics(pair.sim).sweeps > 1);
-        assert_fallback(context, "streams through the device");
+        assert_non_null(strstr(context->fallbacks[QN_STREAMED].latest, "the simulator streams its data"));
         assert_in_range(memory_of(context).peak, limit / 16, limit);
         pair_destroy(&pair);
         assert_ok(quern_context_check_guards(context));
@@ -142,8 +143,8 @@ static void two_states_take_turns_on_a_device_that_holds_one(void **state) {
     for (int turn = 0; turn < 4; turn++) {
         pair_random_gates(&pairs[turn % 2], 30, 2);
         pair_assert_equal(&pairs[turn % 2]);
-        assert_null(pairs[turn % 2].sim->state->parked);
-        assert_non_null(pairs[1 - turn % 2].sim->state->parked);
+        assert_null(qn_main_state(pairs[turn % 2].sim)->amplitudes->parked);
+        assert_non_null(qn_main_state(pairs[1 - turn % 2].sim)->amplitudes->parked);
     }
     assert_fallback(context, "idle buffers wait in host memory");
     assert_ok(quern_sim_copy(pairs[0].sim, pairs[1].sim));
@@ -161,7 +162,7 @@ static void a_full_card_is_used_again_when_it_empties(void **state) {
     quern_context *context = meddled_context(&meddler, (quern_options){0});
     struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 6);
     exercise(&pair);
-    assert_fallback(context, "is in use, so the simulator runs on the CPU");
+    assert_fallback(context, "is in use, so the simulator ran on the CPU");
     assert_false(context->tests->value);
     card.free_bytes = MIB;
     pair_random_gates(&pair, 30, 2);

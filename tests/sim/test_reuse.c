@@ -1,9 +1,14 @@
 /* What outlasts a run: the state's own memory, and the scheduler's choices. */
 #include "tests/support/reference.h"
 #include "tests/support/testing.h"
-#include "workloads/sim/state.h"
+#include "workloads/sim/forms/local.h"
 
 #include <math.h>
+
+static double real_at(const struct pair *pair, const void *reals, size_t index) {
+    return quern_sim_precision(pair->sim) == QUERN_COMPLEX128 ? ((const double *)reals)[index]
+                                                              : ((const float *)reals)[index];
+}
 
 static void the_pointer_shows_the_state_in_the_users_order(void **state) {
     (void)state;
@@ -20,9 +25,8 @@ static void the_pointer_shows_the_state_in_the_users_order(void **state) {
         void *reals = NULL;
         assert_ok(quern_sim_pointer(pair.sim, &reals));
         for (size_t i = 0; i < qn_bit(pair.qubits); i++)
-            assert_true(cabs(qn_sim_real(pair.sim, reals, 2 * i) +
-                             I * qn_sim_real(pair.sim, reals, 2 * i + 1) - pair.amplitudes[i]) <
-                        pair_tolerance(&pair));
+            assert_true(cabs(real_at(&pair, reals, 2 * i) + I * real_at(&pair, reals, 2 * i + 1) -
+                             pair.amplitudes[i]) < pair_tolerance(&pair));
         pair_random_gates(&pair, 10, 2);
         pair_assert_equal(&pair);
         pair_destroy(&pair);
@@ -45,10 +49,10 @@ static void other_angles_need_no_new_search(void **state) {
     quern_sim *sim = NULL;
     assert_ok(quern_sim_create(*state, 16, QUERN_COMPLEX64, &sim));
     run_layers(sim, 0.3);
-    const unsigned searches = sim->program.choices.count;
+    const unsigned searches = qn_main_state(sim)->program.choices.count;
     assert_true(searches > 0);
     run_layers(sim, 1.2);
-    assert_int_equal(sim->program.choices.count, searches);
+    assert_int_equal(qn_main_state(sim)->program.choices.count, searches);
     quern_sim_destroy(sim);
 }
 

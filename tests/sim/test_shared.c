@@ -1,7 +1,7 @@
 /* A simulator that is shared by a group gives what one device gives, and fails on all ranks together. */
 #include "tests/sim/script.h"
 #include "tests/support/testing.h"
-#include "workloads/sim/split/split.h"
+#include "workloads/sim/forms/split/split.h"
 
 enum { MOST_RANKS = 8, MIB = 1 << 20 };
 
@@ -89,7 +89,7 @@ static quern_status run_trial(quern_context *context, void *user) {
     if (status == QUERN_OK)
         status = quern_sim_create_shared(context, trial->qubits, trial->precision, &script->other);
     if (status == QUERN_OK) {
-        result->holds = !script->other->split || script->other->split->part;
+        result->holds = script->other->form != &qn_split_form || script->other->split->part;
         status = run_script(script);
     }
     quern_sim_destroy(script->pair.sim);

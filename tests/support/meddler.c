@@ -85,3 +85,7 @@ quern_context *meddled_context(struct meddler *meddler, quern_options options) {
     context->backend = &meddler->backend;
     return context;
 }
+
+void make_streaming_pay(quern_context *context) {
+    context->facts.info.is_gpu = context->facts.shares_host_memory = true;
+}

@@ -26,4 +26,7 @@ struct meddler {
 /* A context of which the meddler has charge. A thread meddles with one context at a time. */
 quern_context *meddled_context(struct meddler *meddler, quern_options options);
 
+/* Makes its device pass for a GPU with no bus to cross, on which a state that does not fit always streams. */
+void make_streaming_pay(quern_context *context);
+
 #endif

@@ -1,15 +1,10 @@
-/* The public gates: checks each, and hands it, in terms of wires, to the simulator and its twin. */
-#include "workloads/sim/decompose.h"
-#include "workloads/sim/matrix.h"
-#include "workloads/sim/split/split.h"
+/* The public gates: checks each, and hands it to the fuser in terms of wires. */
+#include "workloads/sim/plan/matrix.h"
+#include "workloads/sim/sim.h"
 
 #include <stdlib.h>
 
-enum {
-    FULL_QUEUE = 8 * QN_WINDOW,
-    FULL_SHARED_QUEUE = 4 * QN_WINDOW, /* of the user's gates, which all ranks count alike */
-    SMALL_ENTRIES = 64,                /* are sorted on the stack */
-};
+enum { SMALL_ENTRIES = 64 }; /* are sorted on the stack */
 
 static const qn_complex pauli_x[4] = {0, 1, 1, 0};
 
@@ -31,15 +26,11 @@ static quern_status check_controls(const quern_sim *sim, uint64_t targets, quern
     return QUERN_OK;
 }
 
-/* Checks the controls, and makes room, after which small gates cannot fail. */
-static quern_status admit(quern_sim *sim, uint64_t targets, quern_controls controls) {
-    QN_TRY(qn_sim_share_failure(sim, check_controls(sim, targets, controls)));
-    if (sim->split ? sim->stats.gates - sim->split->gates_run >= FULL_SHARED_QUEUE
-                   : sim->fuser.queue.count >= FULL_QUEUE)
-        QN_TRY(qn_sim_settle(sim));
-    for (quern_sim *each = sim; each; each = each->twin)
-        QN_TRY(qn_sim_share_failure(sim, qn_queue_reserve(&each->fuser.queue, qn_fuser_room(each->qubits))));
-    return QUERN_OK;
+/* Checks the controls, makes room and tells the form, after which small gates cannot fail. */
+static quern_status admit(quern_sim *sim, uint64_t targets, const struct qn_given_gate *gate) {
+    QN_TRY(qn_sim_share_failure(sim, check_controls(sim, targets, gate->controls)));
+    QN_TRY(qn_sim_share_failure(sim, qn_queue_reserve(&sim->fuser.queue, qn_fuser_room(sim->qubits))));
+    return sim->form->accept(sim, gate);
 }
 
 static struct qn_condition condition_of(const quern_sim *sim, quern_controls controls) {
@@ -47,18 +38,23 @@ static struct qn_condition condition_of(const quern_sim *sim, quern_controls con
                                  qn_map_bits(controls.ones, sim->wire)};
 }
 
-static quern_status add_sorted(quern_sim *sim, const unsigned *targets, unsigned count,
-                               const qn_complex *entries, quern_controls controls, bool diagonal,
+/* `sorted` has room for the entries. */
+static quern_status add_sorted(quern_sim *sim, uint64_t mask, const struct qn_given_gate *given,
                                qn_complex *sorted) {
+    QN_TRY(admit(sim, mask, given));
+    struct qn_matrix_gate gate = {0, condition_of(sim, given->controls), sorted,
+                                  given->kind == QN_GIVEN_DIAGONAL};
+    const unsigned count = (unsigned)(given->target_bytes / sizeof(unsigned));
     uint8_t keys[QUERN_SIM_MAX_TARGETS];
-    uint64_t wires = 0;
     for (unsigned k = 0; k < count; k++) {
-        keys[k] = sim->wire[targets[k]];
-        wires |= qn_bit(keys[k]);
+        keys[k] = sim->wire[((const unsigned *)given->targets)[k]];
+        gate.wires |= qn_bit(keys[k]);
     }
-    qn_sort_targets(sorted, entries, keys, count, diagonal);
-    return (diagonal ? qn_sim_add_diagonal : qn_sim_add_matrix)(sim, wires, condition_of(sim, controls),
-                                                                sorted);
+    qn_sort_targets(sorted, (const qn_complex *)given->numbers, keys, count, gate.is_diagonal);
+    if (!qn_decompose(&sim->fuser, sim->wire, &gate))
+        QN_TRY(QN_COLLECTIVE(sim, sim->form->apply_wide(sim, &gate)));
+    sim->stats.gates++;
+    return QUERN_OK;
 }
 
 static quern_status check_entries(const quern_sim *sim, const unsigned *targets, unsigned count,
@@ -78,22 +74,18 @@ static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigne
     uint64_t mask = 0;
     const size_t size = qn_bit(diagonal ? count : 2 * count);
     QN_TRY(qn_sim_share_failure(sim, check_entries(sim, targets, count, entries, size, &mask)));
-    QN_TRY(admit(sim, mask, controls));
-
     qn_complex small[SMALL_ENTRIES], *sorted = size <= SMALL_ENTRIES ? small : malloc(size * sizeof *sorted);
     if (!sorted)
         return qn_sim_share_failure(sim, qn_fail_host_memory());
-    qn_given_add_gate(sim, diagonal ? QN_GIVEN_DIAGONAL : QN_GIVEN_MATRIX, targets, count * sizeof *targets,
-                      controls);
-    qn_given_add_numbers(sim, entries, size);
-    const qn_complex *given = (const qn_complex *)entries;
-    quern_status status = add_sorted(sim, targets, count, given, controls, diagonal, sorted);
-    if (status == QUERN_OK && sim->twin)
-        status =
-            qn_sim_lose_unless(sim, add_sorted(sim->twin, targets, count, given, controls, diagonal, sorted));
+    const struct qn_given_gate given = {diagonal ? QN_GIVEN_DIAGONAL : QN_GIVEN_MATRIX,
+                                        controls,
+                                        targets,
+                                        count * sizeof *targets,
+                                        entries,
+                                        size};
+    const quern_status status = add_sorted(sim, mask, &given, sorted);
     if (sorted != small)
         free(sorted);
-    sim->stats.gates += status == QUERN_OK;
     return status;
 }
 
@@ -142,19 +134,16 @@ static void add_cx(quern_sim *sim, unsigned control, unsigned target, struct qn_
 quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_controls controls) {
     uint64_t mask = 0;
     QN_TRY(mask_of(sim, (const unsigned[]){a, b}, 2, &mask));
-    QN_TRY(admit(sim, mask, controls));
-    qn_given_add_gate(sim, QN_GIVEN_SWAP, &mask, sizeof mask, controls);
+    QN_TRY(admit(sim, mask, &(struct qn_given_gate){QN_GIVEN_SWAP, controls, &mask, sizeof mask, NULL, 0}));
     sim->stats.gates++;
-    for (; sim; sim = sim->twin) {
-        const uint8_t first = sim->wire[a], second = sim->wire[b];
-        if (controls.ones | controls.zeros) {
-            add_cx(sim, second, first, (struct qn_condition){0});
-            add_cx(sim, first, second, condition_of(sim, controls));
-            add_cx(sim, second, first, (struct qn_condition){0});
-        } else {
-            sim->wire[a] = second;
-            sim->wire[b] = first;
-        }
+    const uint8_t first = sim->wire[a], second = sim->wire[b];
+    if (controls.ones | controls.zeros) {
+        add_cx(sim, second, first, (struct qn_condition){0});
+        add_cx(sim, first, second, condition_of(sim, controls));
+        add_cx(sim, second, first, (struct qn_condition){0});
+    } else {
+        sim->wire[a] = second;
+        sim->wire[b] = first;
     }
     return QUERN_OK;
 }
@@ -163,19 +152,17 @@ quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_contro
 quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle, quern_controls controls) {
     QN_TRY(qn_sim_usable(sim));
     QN_TRY(check_angle(sim, angle));
-    QN_TRY(admit(sim, qubits, controls));
-    sim->stats.gates++;
     const qn_complex even = cexp(-I * angle / 2), odd = conj(even);
     const qn_complex entries[8] = {even, odd, odd, even, odd, even, even, odd};
-    qn_given_add_gate(sim, QN_GIVEN_PARITY, &qubits, sizeof qubits, controls);
-    qn_given_add_numbers(sim, &(quern_complex){creal(even), cimag(even)}, 1);
-    for (; sim; sim = sim->twin) {
-        const uint64_t wires = qn_map_bits(qubits, sim->wire), kept = qn_lowest_of(wires, 3);
-        for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
-            add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
-        qn_fuse_diagonal(&sim->fuser, kept, condition_of(sim, controls), entries);
-        for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
-            add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
-    }
+    const quern_complex number = {creal(even), cimag(even)};
+    QN_TRY(admit(sim, qubits,
+                 &(struct qn_given_gate){QN_GIVEN_PARITY, controls, &qubits, sizeof qubits, &number, 1}));
+    sim->stats.gates++;
+    const uint64_t wires = qn_map_bits(qubits, sim->wire), kept = qn_lowest_of(wires, 3);
+    for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
+        add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
+    qn_fuse_diagonal(&sim->fuser, kept, condition_of(sim, controls), entries);
+    for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
+        add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
     return QUERN_OK;
 }

@@ -1,5 +1,5 @@
 /* Measures one qubit: a marginal, and then a projection that is queued like any gate. */
-#include "workloads/sim/state.h"
+#include "workloads/sim/sim.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The public circuit: compiled, rehearsed once to find its faults and its size, and applied to a state. */
 #include "workloads/sim/qasm/compiler.h"
 #include "workloads/sim/qasm/machine.h"
-#include "workloads/sim/state.h"
+#include "workloads/sim/sim.h"
 
 #include "support/bits.h"
 
@@ -117,7 +117,7 @@ quern_status qn_require_same_run(const quern_circuit *circuit, const quern_sim *
          circuit->parameters.count * sizeof *circuit->parameters.at},
         {"the number of shots", &shots, sizeof shots},
         {"the seed", seed, seed ? sizeof *seed : 0}};
-    return sim->split ? quern_team_compare(sim->context, inputs, QN_COUNT(inputs)) : QUERN_OK;
+    return sim->form->is_collective ? quern_team_compare(sim->context, inputs, QN_COUNT(inputs)) : QUERN_OK;
 }
 
 static quern_status apply(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim) {

@@ -85,8 +85,8 @@ static void rotate(double complex *x, double complex *y, size_t stride, size_t s
     }
 }
 
-/* One sweep of Jacobi rotations on the Hermitian part of turn * u. False if none was needed. */
-static bool sweep(double complex *u, double complex *vectors, size_t size, double complex turn) {
+/* One round of Jacobi rotations on the Hermitian part of turn * u. False if none was needed. */
+static bool rotate_all(double complex *u, double complex *vectors, size_t size, double complex turn) {
     bool rotated = false;
     for (size_t p = 0; p < size; p++)
         for (size_t q = p + 1; q < size; q++) {
@@ -108,11 +108,11 @@ static bool sweep(double complex *u, double complex *vectors, size_t size, doubl
  * Hermitian part of e^(it) u has u's eigenvectors, except that it confuses phases that mirror each other
  * about -t. What one t leaves mixed, the next one parts. */
 static void diagonalise(double complex *u, double complex *vectors, size_t size) {
-    enum { TURNS = 3, MAX_SWEEPS = 30 };
+    enum { TURNS = 3, MAX_ROUNDS = 30 };
     set_identity(vectors, size);
     for (int t = 1; t <= TURNS; t++)
-        for (int sweeps = 0; sweeps < MAX_SWEEPS; sweeps++)
-            if (!sweep(u, vectors, size, cexp(I * (double)t)))
+        for (int rounds = 0; rounds < MAX_ROUNDS; rounds++)
+            if (!rotate_all(u, vectors, size, cexp(I * (double)t)))
                 break;
 }
 

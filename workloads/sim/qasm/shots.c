@@ -7,7 +7,7 @@
 #include "workloads/sim/qasm/counts.h"
 
 #include "quern/team.h"
-#include "workloads/sim/state.h"
+#include "workloads/sim/sim.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -217,7 +217,7 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
         return qn_fail(QUERN_DEVICE, "the operating system gives no random seed; pass one");
     /* A seed of our own choosing survives being read as a double, as from JSON. */
     chosen >>= seed ? 0 : 11;
-    if (sim->split)
+    if (sim->form->is_collective)
         QN_TRY(quern_team_broadcast(sim->context, 0, &chosen, sizeof chosen));
     struct run run = {.random = qn_random_from(chosen), .all_shots = shots, .shots = shots};
     quern_status status = run_branches(&run, circuit, sim);

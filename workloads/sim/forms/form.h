@@ -1,0 +1,123 @@
+/* A simulator, and the table of operations behind which its forms stand.
+ *
+ * The simulator itself labels qubits, fuses gates and draws random numbers. Its form holds the amplitudes: on
+ * one device, with or without a cross-check (local.h), or split over a team (split/split.h). The public calls
+ * check their arguments, settle, and call one operation. */
+#ifndef QN_SIM_FORM_H
+#define QN_SIM_FORM_H
+
+#include "quern/team.h"
+#include "support/random.h"
+#include "workloads/sim/state/state.h"
+
+struct quern_sim {
+    const struct qn_form *form;
+    quern_context *context;
+    unsigned qubits, real_bytes;
+    qn_test *test;     /* that a device passes before it gets a state */
+    uint64_t identity; /* random, and the same on all ranks that share the simulator */
+    bool starts_empty; /* see qn_state */
+    union {
+        struct qn_local *local;
+        struct qn_split *split;
+    };
+    uint64_t need;                      /* of this rank's device; the form sets it */
+    uint8_t wire[QUERN_SIM_MAX_QUBITS]; /* of each qubit */
+    bool lost;                          /* a change failed halfway */
+    struct qn_random random;
+    uint64_t seed[2]; /* whether the caller has set one, and the latest */
+    quern_sim_stats stats;
+    struct qn_fuser fuser;
+};
+
+/* A gate as the caller gave it. */
+struct qn_given_gate {
+    enum { QN_GIVEN_MATRIX, QN_GIVEN_DIAGONAL, QN_GIVEN_SWAP, QN_GIVEN_PARITY } kind;
+    quern_controls controls;
+    const void *targets;
+    size_t target_bytes;
+    const quern_complex *numbers;
+    size_t number_count;
+};
+
+/* A call as the caller made it, for ranks to compare. Its input's name tells it from other calls. */
+struct qn_call {
+    quern_team_input input;       /* none, if it has no name */
+    const quern_complex *written; /* amplitudes, in which ranks may differ by rounding */
+    size_t written_count;
+};
+
+#define QN_CALL(...) (&(const struct qn_call){.input = {__VA_ARGS__}})
+#define QN_NO_CALL QN_CALL(.name = NULL) /* for a later step of a call, or a full queue */
+
+struct qn_form {
+    bool is_collective; /* all ranks of the team make each call, and get one status */
+
+    quern_status (*create)(quern_sim *sim);
+    void (*destroy)(quern_sim *sim); /* however far `create` came */
+    void (*restart)(quern_sim *sim);
+    /* Comes before each gate is fused, and settles if enough of them wait. The fuser's queue has room for the
+     * gate, and must still have it afterwards. */
+    quern_status (*accept)(quern_sim *sim, const struct qn_given_gate *gate);
+    /* Starts all gates that wait. */
+    quern_status (*settle)(quern_sim *sim, const struct qn_call *call);
+    /* Starts those, and then a gate that needs a pass of its own. */
+    quern_status (*apply_wide)(quern_sim *sim, const struct qn_matrix_gate *gate);
+    /* As quern_sim_pointer. */
+    quern_status (*expose)(quern_sim *sim, void **amplitudes);
+
+    /* The rest need a settled simulator, checked arguments, and counts above 0. */
+
+    quern_status (*wait)(quern_sim *sim);
+    quern_status (*copy)(quern_sim *to, const quern_sim *from); /* `to` has just been restarted */
+    quern_status (*write)(quern_sim *sim, const struct qn_writing *writing);
+    /* `parts` is 2 for amplitudes and 1 for probabilities. */
+    quern_status (*read)(quern_sim *sim, struct qn_range range, unsigned parts, double *values);
+    quern_status (*pick)(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes);
+    quern_status (*marginal)(quern_sim *sim, struct qn_marginal marginal, double *probabilities);
+    quern_status (*expectation)(quern_sim *sim, struct qn_strings strings, double *values);
+    /* Prepares for about so many shots. Gives the squared norm, and how many shots to draw at once. */
+    quern_status (*start_sampling)(quern_sim *sim, size_t shots, double *weight, size_t *batch);
+    /* Turns numbers from 0 to 1 into outcomes. */
+    quern_status (*draw)(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
+};
+
+extern const struct qn_form qn_local_form, qn_split_form;
+
+/* A simulator without a state, or NULL. Give it its test and then open it; destroy it even if that fails. */
+quern_sim *qn_sim_allocate(const struct qn_form *form, quern_context *context, unsigned qubits,
+                           quern_precision precision);
+quern_status qn_sim_open(quern_sim *sim);
+
+/* The form's `settle`, for a simulator that is usable. */
+quern_status qn_sim_settle(quern_sim *sim, const struct qn_call *call);
+
+void qn_sim_restart(quern_sim *sim);
+
+/* Copies a settled simulator into another of its kind. */
+quern_status qn_sim_copy(quern_sim *to, const quern_sim *from);
+
+/* Refuses a simulator that is NULL or has lost its state. */
+quern_status qn_sim_usable(const quern_sim *sim);
+
+/* Marks the state lost if work that changes it gave this status. */
+quern_status qn_sim_lose_unless(quern_sim *sim, quern_status status);
+
+/* How far, for its norm, rounding may have taken a result. */
+double qn_sim_tolerance(const quern_sim *sim);
+
+/* Evaluates a call, which in a collective form is a job of the team: it may fail anywhere on any rank, and
+ * gives all of them one status. */
+#define QN_COLLECTIVE(sim, call) (qn_sim_begin_call(sim), qn_sim_end_call(sim, call))
+void qn_sim_begin_call(const quern_sim *sim);
+quern_status qn_sim_end_call(const quern_sim *sim, quern_status status);
+
+/* For the steps of a call that each rank takes alone: a failure goes to meet the other ranks. */
+static inline quern_status qn_sim_share_failure(const quern_sim *sim, quern_status status) {
+    if (status == QUERN_OK)
+        return QUERN_OK;
+    const quern_status shared = QN_COLLECTIVE(sim, status);
+    return shared == QUERN_OK ? status : shared;
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* The operations of a simulator on one device. */
+#include "workloads/sim/forms/local.h"
+
+#include <stdlib.h>
+
+enum { FULL_QUEUE = 8 * QN_WINDOW };
+
+static quern_status open_state(struct qn_site *site, const void *request, void *unused) {
+    (void)unused;
+    const quern_sim *sim = request;
+    struct qn_state *state = sim->local->states[site->checks] = site->state;
+    state->site = site;
+    state->listener = site->checks ? site->context : sim->context;
+    state->wire = sim->wire;
+    state->qubits = sim->qubits;
+    state->real_bytes = sim->real_bytes;
+    state->starts_empty = sim->starts_empty;
+    const quern_status status = qn_state_allocate(state);
+    return status == QUERN_NO_MEMORY
+               ? qn_fail(status, "no room for %u qubits: %s", sim->qubits, quern_error())
+               : status;
+}
+
+static quern_status create(quern_sim *sim) {
+    const struct qn_job_kind kind = {"simulator", sim->test,
+                                     .needs_doubles = sim->real_bytes == sizeof(double),
+                                     .state_bytes = sizeof(struct qn_state), .release = qn_state_release};
+    sim->need = quern_sim_need(sim->qubits, quern_sim_precision(sim));
+    sim->local = calloc(1, sizeof *sim->local);
+    QN_TRY(sim->local ? qn_job_create(sim->context, &kind, &sim->local->job) : qn_fail_host_memory());
+    sim->local->progress[1] = 1;
+    return qn_job_step(sim->local->job, &(struct qn_step){.run = open_state, .request = sim});
+}
+
+static void destroy(quern_sim *sim) {
+    if (sim->local)
+        qn_job_destroy(sim->local->job);
+    free(sim->local);
+}
+
+static void restart(quern_sim *sim) {
+    qn_change_states(sim, qn_state_restart, NULL);
+}
+
+/* The last site to take the gates trades its empty queue for theirs, which saves copying them. */
+static quern_status take_gates(struct qn_state *state, const void *request) {
+    struct qn_queue *given = (struct qn_queue *)request, own = state->queue;
+    if (own.count == 0 && state->site->checks == qn_job_is_checked(state->site->job)) {
+        state->queue = *given;
+        *given = own;
+        return QUERN_OK;
+    }
+    QN_TRY(qn_queue_reserve(&state->queue, given->count));
+    for (size_t g = 0; g < given->count; g++) {
+        const struct qn_gate *gate = &given->gates[g];
+        qn_queue_push(&state->queue, gate->kind, gate->targets, (struct qn_condition){gate->mask, gate->want},
+                      given->numbers + gate->numbers);
+    }
+    return QUERN_OK;
+}
+
+static quern_status run_gates(quern_sim *sim) {
+    /* If the states agreed after the latest pass, any difference since is what the caller wrote. */
+    if (sim->local->exposed && sim->local->passes_checked == sim->stats.passes)
+        QN_TRY(qn_adopt_main_state(sim));
+    qn_fuser_drain(&sim->fuser, UINT64_MAX); /* the latest gate reserved the room */
+    QN_TRY(qn_change_states(sim, take_gates, &sim->fuser.queue));
+    qn_queue_clear(&sim->fuser.queue);
+    return qn_change_states(sim, qn_state_run, sim->local->progress);
+}
+
+static quern_status settle(quern_sim *sim, const struct qn_call *call) {
+    (void)call;
+    QN_TRY(run_gates(sim));
+    return sim->local->passes_checked == sim->stats.passes ? QUERN_OK : qn_compare_states(sim);
+}
+
+/* After a cancellation, gates wait in the state's queue too. Settling may leave the fuser another queue. */
+static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
+    (void)gate;
+    if (sim->fuser.queue.count + qn_main_state(sim)->queue.count < FULL_QUEUE)
+        return QUERN_OK;
+    QN_TRY(settle(sim, QN_NO_CALL));
+    return qn_queue_reserve(&sim->fuser.queue, qn_fuser_room(sim->qubits));
+}
+
+static quern_status apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate) {
+    QN_TRY(run_gates(sim));
+    return qn_change_states(sim, qn_state_apply_wide, gate);
+}
+
+static quern_status wait_for_state(struct qn_state *state, const void *unused) {
+    (void)unused;
+    QN_TRY(state->blank ? qn_state_work(state, (struct qn_state_work){0}) : QUERN_OK);
+    return qn_state_lose_unless(state, quern_context_wait(state->site->context));
+}
+
+static quern_status wait_for_states(quern_sim *sim) {
+    return qn_change_states(sim, wait_for_state, NULL);
+}
+
+/* Only the main state is put in order, and that is checked as a pass is. */
+static quern_status expose(quern_sim *sim, void **amplitudes) {
+    struct qn_state *state = qn_main_state(sim);
+    QN_REQUIRE(qn_is_on_own_device(sim), "the state is not in the memory of %s alone",
+               sim->context->facts.info.id);
+    QN_TRY(quern_buffer_pointer(state->amplitudes, amplitudes));
+    QN_TRY(settle(sim, QN_NO_CALL));
+    QN_TRY(qn_sim_lose_unless(sim, qn_state_reorder(state)));
+    sim->local->exposed = true;
+    sim->local->passes_checked = UINT64_MAX;
+    QN_TRY(qn_compare_states(sim));
+    return wait_for_states(sim);
+}
+
+static quern_status copy_state(struct qn_state *to, const void *source) {
+    const struct qn_state *from = ((const struct qn_local *)source)->states[to->site->checks];
+    to->layout = from->layout;
+    to->blank = from->blank;
+    const uint64_t bytes = from->blank ? 0 : quern_buffer_bytes(from->amplitudes);
+    return qn_state_lose_unless(to, quern_buffer_copy(to->amplitudes, 0, from->amplitudes, 0, bytes, NULL));
+}
+
+static quern_status copy(quern_sim *to, const quern_sim *from) {
+    return qn_change_states(to, copy_state, from->local);
+}
+
+static quern_status write_range(quern_sim *sim, const struct qn_writing *writing) {
+    return qn_change_states(sim, qn_state_write, writing);
+}
+
+static quern_status read_range(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
+    return parts == 1
+               ? qn_observe(sim, "probability", qn_read_probabilities, &range, values, range.count)
+               : qn_observe(sim, "part of an amplitude", qn_read_range, &range, values, 2 * range.count);
+}
+
+static quern_status pick(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes) {
+    return qn_observe(sim, "part of an amplitude", qn_read_picks, &picks, (double *)amplitudes,
+                      2 * picks.count);
+}
+
+static quern_status marginal(quern_sim *sim, struct qn_marginal over, double *probabilities) {
+    return qn_observe(sim, "probability", qn_read_marginal, &over, probabilities, qn_bit(over.count));
+}
+
+static quern_status expectation(quern_sim *sim, struct qn_strings strings, double *values) {
+    return qn_observe(sim, "expectation value", qn_read_expectations, &strings, values, strings.count);
+}
+
+static quern_status start_sampling(quern_sim *sim, size_t shots, double *weight, size_t *batch) {
+    *batch = qn_state_shots_at_once(qn_main_state(sim));
+    return qn_observe(sim, "total probability", qn_start_sampling, &shots, weight, 1);
+}
+
+const struct qn_form qn_local_form = {
+    .create = create,
+    .destroy = destroy,
+    .restart = restart,
+    .accept = accept,
+    .settle = settle,
+    .apply_wide = apply_wide,
+    .expose = expose,
+    .wait = wait_for_states,
+    .copy = copy,
+    .write = write_range,
+    .read = read_range,
+    .pick = pick,
+    .marginal = marginal,
+    .expectation = expectation,
+    .start_sampling = start_sampling,
+    .draw = qn_draw_shots,
+};

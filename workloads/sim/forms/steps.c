@@ -1,0 +1,176 @@
+/* Runs changes and readings as steps of a local simulator's job. Devices order gates differently, so a
+ * cross-check's results are compared as vectors, to within rounding. */
+#include "workloads/sim/forms/local.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { COMPARED_AT_ONCE = 1 << 18 }; /* amplitudes */
+
+struct change {
+    quern_sim *sim;
+    qn_state_change *make;
+    const void *request;
+};
+
+/* If only the cross-check fails, the two states differ from then on. Gates alone can be caught up with, as
+ * they stay in its queue. */
+static quern_status run_change(struct qn_site *site, const void *request, void *unused) {
+    (void)unused;
+    const struct change *change = request;
+    struct qn_state *state = site->state;
+    const quern_status status = change->make(state, change->request);
+    change->sim->lost |= state->lost || (status != QUERN_OK && site->checks && change->make != qn_state_run);
+    if (!site->checks) {
+        change->sim->stats.passes = state->passes;
+        change->sim->stats.sweeps = state->sweeps;
+    }
+    return status;
+}
+
+quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const void *request) {
+    return qn_job_step(sim->local->job, &(struct qn_step){.run = run_change,
+                                                          .request = &(struct change){sim, change, request}});
+}
+
+/* Two arrays as vectors, and the element in which they differ most. */
+struct difference {
+    uint64_t count, worst;
+    double squared_norm, squared_error, worst_error, ours, theirs;
+    const char *our_device, *their_device;
+};
+
+struct reading {
+    qn_state_task *task;
+    const void *request;
+    size_t count;                  /* of values */
+    struct difference *difference; /* to which they are the next */
+};
+
+static quern_status run_reading(struct qn_site *site, const void *request, void *values) {
+    const struct reading *reading = request;
+    return qn_state_work(
+        site->state,
+        (struct qn_state_work){.task = reading->task, .request = reading->request, .result = values});
+}
+
+static quern_status add_difference(const struct qn_results *results) {
+    const struct reading *reading = results->request;
+    const double *ours = results->ours, *theirs = results->theirs;
+    struct difference d = *reading->difference;
+    for (size_t i = 0; i < reading->count; i++, d.count++) {
+        const double error = isnan(ours[i]) != isnan(theirs[i]) ? INFINITY : fabs(ours[i] - theirs[i]);
+        d.squared_norm += theirs[i] * theirs[i];
+        d.squared_error += error * error;
+        if (error > d.worst_error)
+            d = (struct difference){d.count, d.count,   d.squared_norm,      d.squared_error,      error,
+                                    ours[i], theirs[i], results->our_device, results->their_device};
+    }
+    *reading->difference = d;
+    return QUERN_OK;
+}
+
+static quern_status read_sites(const quern_sim *sim, struct reading reading, double *values) {
+    return qn_job_step(sim->local->job,
+                       &(struct qn_step){run_reading, &reading, values, reading.count * sizeof *values,
+                                         .compare = add_difference});
+}
+
+static quern_status judge(const quern_sim *sim, const struct difference *d, const char *what,
+                          uint64_t number) {
+    if (!isinf(d->worst_error) &&
+        !(sqrt(d->squared_error) > qn_sim_tolerance(sim) * fmax(sqrt(d->squared_norm), 1)))
+        return QUERN_OK;
+    return qn_fail(QUERN_MISMATCH, "%s %" PRIu64 " is %.17g on %s and %.17g on %s", what, number, d->ours,
+                   d->our_device, d->theirs, d->their_device);
+}
+
+quern_status qn_observe(quern_sim *sim, const char *what, qn_state_task *task, const void *request,
+                        double *values, size_t count) {
+    struct difference difference = {0};
+    QN_TRY(read_sites(sim, (struct reading){task, request, count, &difference}, values));
+    return judge(sim, &difference, what, difference.worst);
+}
+
+/* Carries a qn_writing's range from the main site to the cross-check's. */
+static quern_status carry_range(struct qn_state *state, const void *request) {
+    const struct qn_writing *writing = request;
+    return state->site->checks
+               ? qn_state_write(state, writing)
+               : qn_state_work(state, (struct qn_state_work){.task = qn_read_range,
+                                                             .request = &writing->range,
+                                                             .result = (void *)writing->amplitudes});
+}
+
+/* Goes through all amplitudes, to add up their differences, or with none to carry them over. */
+static quern_status visit_all(quern_sim *sim, struct difference *difference) {
+    if (!qn_job_is_checked(sim->local->job))
+        return QUERN_OK;
+    struct qn_range range = {0, qn_min(qn_bit(sim->qubits), COMPARED_AT_ONCE)};
+    quern_complex *batch = malloc(range.count * sizeof *batch);
+    quern_status status = batch ? QUERN_OK : qn_fail_host_memory();
+    for (; range.first < qn_bit(sim->qubits) && status == QUERN_OK; range.first += range.count)
+        status = difference
+                     ? read_sites(sim, (struct reading){qn_read_range, &range, 2 * range.count, difference},
+                                  (double *)batch)
+                     : qn_change_states(sim, carry_range, &(struct qn_writing){range, batch});
+    free(batch);
+    return status;
+}
+
+quern_status qn_compare_states(quern_sim *sim) {
+    struct difference difference = {0};
+    QN_TRY(visit_all(sim, &difference));
+    QN_TRY(judge(sim, &difference,
+                 difference.worst % 2 ? "the imaginary part of amplitude" : "the real part of amplitude",
+                 difference.worst / 2));
+    sim->local->passes_checked = sim->stats.passes;
+    return QUERN_OK;
+}
+
+quern_status qn_adopt_main_state(quern_sim *sim) {
+    return visit_all(sim, NULL);
+}
+
+struct drawing {
+    const double *units;
+    size_t count;
+    double margin;
+    const uint64_t *drawn; /* by the main site */
+};
+
+/* Rounding can move a shot that falls near the edge of an amplitude, so the cross-check draws a little to
+ * each side, and gives the outcome in between that is nearest to the main site's. */
+static quern_status run_drawing(struct qn_site *site, const void *request, void *result) {
+    const struct drawing *drawing = request;
+    uint64_t *outcomes = result;
+    QN_TRY(qn_state_draw(site->state, drawing->units, site->checks ? -drawing->margin : 0, drawing->count,
+                         outcomes));
+    if (!site->checks)
+        return QUERN_OK;
+    uint64_t *highest = malloc(drawing->count * sizeof *highest);
+    const quern_status status =
+        highest ? qn_state_draw(site->state, drawing->units, drawing->margin, drawing->count, highest)
+                : qn_fail_host_memory();
+    for (size_t i = 0; i < drawing->count && status == QUERN_OK; i++)
+        outcomes[i] = qn_min(qn_max(outcomes[i], drawing->drawn[i]), highest[i]);
+    free(highest);
+    return status;
+}
+
+static quern_status compare_shots(const struct qn_results *results) {
+    const uint64_t *ours = results->ours, *theirs = results->theirs;
+    for (size_t i = 0; i < ((const struct drawing *)results->request)->count; i++)
+        if (ours[i] != theirs[i])
+            return qn_fail(QUERN_MISMATCH, "a shot gave %" PRIu64 ", and on %s %" PRIu64, ours[i],
+                           results->their_device, theirs[i]);
+    return QUERN_OK;
+}
+
+quern_status qn_draw_shots(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes) {
+    const struct drawing drawing = {units, count, qn_sim_tolerance(sim), outcomes};
+    return qn_job_step(sim->local->job,
+                       &(struct qn_step){run_drawing, &drawing, outcomes, count * sizeof *outcomes,
+                                         .compare = compare_shots});
+}

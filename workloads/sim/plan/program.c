@@ -1,0 +1,150 @@
+/* Writes a pass's operations. Their conditions still name wires; place.c translates them. */
+#include "workloads/sim/plan/program.h"
+
+#include "support/bits.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(struct sim_pass) % 16 == 0 && sizeof(struct sim_stage) % 16 == 0,
+               "records are not padded");
+
+enum {
+    LARGEST_GATE_BYTES = sizeof(struct sim_operation) + (size_t)16 * SIM_NUMBER_BYTES,
+    /* the pass's scalar, and a stage that only stores */
+    ENDING_BYTES = 2 * (sizeof(struct sim_operation) + SIM_NUMBER_BYTES) + sizeof(struct sim_stage),
+};
+
+void qn_store_numbers(void *to, const qn_complex *numbers, size_t count, unsigned real_bytes) {
+    if (real_bytes == sizeof(double)) {
+        memcpy(to, numbers, count * sizeof *numbers);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float parts[2] = {(float)creal(numbers[i]), (float)cimag(numbers[i])};
+        memcpy((char *)to + i * sizeof parts, parts, sizeof parts);
+    }
+}
+
+static void *append(struct qn_program *program, size_t bytes) {
+    void *start = program->table + program->bytes;
+    bytes = qn_divide_up(bytes, 16) * 16;
+    program->bytes += bytes;
+    return memset(start, 0, bytes);
+}
+
+static void append_numbers(struct qn_program *program, const qn_complex *numbers, size_t count) {
+    qn_store_numbers(append(program, count * 2 * program->real_bytes), numbers, count, program->real_bytes);
+}
+
+static uint64_t stage_slots(const struct qn_program *program) {
+    return program->stages[program->stage_count - 1].slots;
+}
+
+static void append_condition(struct qn_program *program, uint64_t mask, uint64_t want) {
+    program->conditions[program->condition_count++] = (uint32_t)program->bytes;
+    const struct sim_condition condition = {mask & ~stage_slots(program), want & ~stage_slots(program)};
+    memcpy(append(program, sizeof condition), &condition, sizeof condition);
+}
+
+/* The product of the terms that hold wherever their slots allow, then the others. Gives how many those are.
+ */
+static uint32_t append_terms(struct qn_program *program, const struct qn_term *terms, size_t count) {
+    const uint64_t elsewhere = ~stage_slots(program);
+    qn_complex first = 1;
+    for (size_t k = 0; k < count; k++)
+        if (!(terms[k].mask & elsewhere))
+            first *= terms[k].factor;
+    append_numbers(program, &first, 1);
+    uint32_t conditional = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (terms[k].mask & elsewhere) {
+            append_condition(program, terms[k].mask, terms[k].want);
+            append_numbers(program, &terms[k].factor, 1);
+            conditional++;
+        }
+    }
+    return conditional;
+}
+
+static void end_operation(struct qn_program *program, uint8_t *start, u32 code,
+                          struct sim_operation operation) {
+    operation.code = code;
+    operation.bytes = (u32)(program->table + program->bytes - start);
+    memcpy(start, &operation, sizeof operation);
+}
+
+void qn_program_start(struct qn_program *program, unsigned real_bytes) {
+    program->bytes = program->condition_count = program->stage_count = 0;
+    program->real_bytes = real_bytes;
+    append(program, sizeof(struct sim_pass));
+}
+
+bool qn_program_fits(const struct qn_program *program, size_t terms) {
+    return program->stage_count + 2 <= QN_MAX_STAGES &&
+           program->bytes + LARGEST_GATE_BYTES + terms * SIM_TERM_BYTES + ENDING_BYTES <= QK_MAX_TABLE_BYTES;
+}
+
+void qn_program_stage(struct qn_program *program, uint64_t slots) {
+    program->stages[program->stage_count].slots = slots;
+    program->stages[program->stage_count].at = program->bytes;
+    program->stages[program->stage_count++].first_condition = program->condition_count;
+    append(program, sizeof(struct sim_stage));
+}
+
+unsigned qn_program_slots_where(const struct qn_program *program, uint64_t mask, uint64_t want) {
+    unsigned slots = SIM_ALL_SLOTS;
+    uint64_t rest = stage_slots(program);
+    for (int t = 0; t < SIM_SLOT_BITS; t++, rest &= rest - 1)
+        if (mask >> qn_lowest(rest) & 1)
+            slots &= want >> qn_lowest(rest) & 1 ? SIM_SLOTS_WITH(t) : ~SIM_SLOTS_WITH(t);
+    return slots;
+}
+
+static u32 phase_code(unsigned slots) {
+    for (u32 u = 0; u < SIM_SLOT_BITS; u++) {
+        if (slots == SIM_SLOTS_WITH(u))
+            return SIM_PHASE_HALF + u;
+        for (u32 t = 0; t < u; t++)
+            if (slots == SIM_SLOTS_WITH_BOTH(t, u))
+                return SIM_PHASE_QUARTER + SIM_PAIR(t, u);
+    }
+    return slots == SIM_ALL_SLOTS ? SIM_PHASE_ALL : SIM_PHASE;
+}
+
+void qn_program_phase(struct qn_program *program, unsigned slots, const struct qn_term *terms, size_t count) {
+    uint8_t *start = append(program, sizeof(struct sim_operation));
+    const u32 conditional = append_terms(program, terms, count);
+    end_operation(program, start, phase_code(slots),
+                  (struct sim_operation){.slots = slots, .terms = conditional});
+}
+
+static u32 flip_code(u32 t, unsigned slots) {
+    for (u32 c = 0; c < SIM_SLOT_BITS; c++)
+        if (slots == SIM_SLOTS_WITH(c))
+            return SIM_FLIP_HALF + 4 * t + c;
+    return (slots == SIM_ALL_SLOTS ? SIM_FLIP_ALL : SIM_FLIP) + t;
+}
+
+void qn_program_gate(struct qn_program *program, const struct qn_gate *gate, const qn_complex *numbers,
+                     const struct qn_term *terms, size_t count) {
+    uint8_t *start = append(program, sizeof(struct sim_operation));
+    const u32 t = qn_popcount(stage_slots(program) & qn_low_bits(qn_lowest(gate->targets)));
+    const u32 u = qn_popcount(stage_slots(program) & qn_low_bits(qn_log2(gate->targets)));
+    struct sim_operation operation = {.slots = qn_program_slots_where(program, gate->mask, gate->want)};
+    u32 code = SIM_MATRIX1 + t;
+    if (gate->kind == QN_GATE_ROTATE) {
+        code = SIM_ROTATE + t;
+        append_numbers(program, numbers + 1, 1);
+        operation.terms = append_terms(program, terms, count);
+    } else if (gate->kind == QN_GATE_MATRIX2) {
+        code = SIM_MATRIX2 + SIM_PAIR(t, u);
+        append_numbers(program, numbers + 1, 16);
+    } else {
+        append_condition(program, gate->mask, gate->want);
+        if (gate->kind == QN_GATE_MATRIX1)
+            append_numbers(program, numbers, 4);
+        else
+            code = flip_code(t, operation.slots);
+    }
+    end_operation(program, start, code, operation);
+}

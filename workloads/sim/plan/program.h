@@ -1,0 +1,74 @@
+/* Writes the table that the pass kernel runs (kernels/sim/program.h): first the stages' operations, in terms
+ * of wires, and then, when it is known where the wires go, every address and condition. */
+#ifndef QN_SIM_PROGRAM_H
+#define QN_SIM_PROGRAM_H
+
+#include "kernels/sim/program.h"
+#include "workloads/sim/plan/choose.h"
+
+/* How passes are cut to suit a device. */
+struct qn_pass_shape {
+    unsigned real_bytes;
+    unsigned lane_bits;
+    unsigned tile_bits; /* at least SIM_SLOT_BITS + low_bits, or on a CPU SIM_SLOT_BITS */
+    /* Every tile has the index's lowest bits, so that it uses whole cache lines. Where a tile is loaded and
+     * stored they are the item's lowest bits on a GPU, which coalesces accesses, and slot bits on a CPU. */
+    unsigned low_bits;
+    unsigned beam; /* how hard to search for a tile */
+};
+
+/* Where each wire is in the index of a stored amplitude. */
+struct qn_layout {
+    uint8_t position[QUERN_SIM_MAX_QUBITS];
+};
+
+enum { QN_MAX_STAGES = 128, QN_MAX_CONDITIONS = QK_MAX_TABLE_BYTES / SIM_TERM_BYTES };
+
+struct qn_program {
+    _Alignas(16) uint8_t table[QK_MAX_TABLE_BYTES];
+    size_t bytes;
+    unsigned real_bytes;
+    struct {
+        uint64_t slots; /* the four wires; the lowest is slot bit 0 */
+        size_t at;      /* its sim_stage */
+        size_t first_condition;
+    } stages[QN_MAX_STAGES];
+    unsigned stage_count;
+    uint32_t conditions[QN_MAX_CONDITIONS]; /* where they are in the table */
+    size_t condition_count;
+    struct qn_choices choices; /* outlast the pass */
+};
+
+/* A term as the scheduler holds it. */
+struct qn_term {
+    uint64_t mask, want;
+    qn_complex factor;
+};
+
+void qn_program_start(struct qn_program *program, unsigned real_bytes);
+
+/* Whether there is room for one more stage or gate and this many terms, and after them for the end of a pass.
+ */
+bool qn_program_fits(const struct qn_program *program, size_t terms);
+
+void qn_program_stage(struct qn_program *program, uint64_t slots);
+
+/* The slots, of the latest stage, in which a condition can hold. */
+unsigned qn_program_slots_where(const struct qn_program *program, uint64_t mask, uint64_t want);
+
+/* Multiplies those slots by terms, for each of which qn_program_slots_where gives them. */
+void qn_program_phase(struct qn_program *program, unsigned slots, const struct qn_term *terms, size_t count);
+
+/* Adds a gate that is no term, without its scalar. Only a rotation takes terms: ones that ask for its target
+ * to be 1, and nothing of other slots. */
+void qn_program_gate(struct qn_program *program, const struct qn_gate *gate, const qn_complex *numbers,
+                     const struct qn_term *terms, size_t count);
+
+/* Finishes the table for a tile of wires that is loaded from one layout and stored in another. */
+void qn_program_place(struct qn_program *program, const struct qn_pass_shape *shape, uint64_t tile,
+                      const struct qn_layout *before, const struct qn_layout *after, unsigned qubits);
+
+/* Writes complex numbers in the precision of the state. */
+void qn_store_numbers(void *to, const qn_complex *numbers, size_t count, unsigned real_bytes);
+
+#endif

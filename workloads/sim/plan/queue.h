@@ -1,0 +1,67 @@
+/* The gates that wait for a pass, in the few forms that the pass kernel applies. Their qubits are wires: the
+ * user's qubits after any swaps. */
+#ifndef QN_SIM_QUEUE_H
+#define QN_SIM_QUEUE_H
+
+#include "quern/sim.h"
+#include "support/bits.h"
+
+#include <complex.h>
+
+typedef double complex qn_complex;
+
+/* kernels/sim/program.h has the arithmetic of each. `numbers` are listed here. */
+enum qn_gate_kind {
+    QN_GATE_TERM,    /* multiplies where the condition holds: the factor */
+    QN_GATE_ROTATE,  /* a scalar, then p + iq */
+    QN_GATE_MATRIX1, /* under the condition: 4 entries */
+    QN_GATE_FLIP,    /* under the condition */
+    QN_GATE_MATRIX2, /* a scalar, then 16 entries of L and U, the lower wire being bit 0 */
+};
+
+enum { QN_MOST_NUMBERS = 17 }; /* of one gate */
+enum { QN_WINDOW = 2048 };     /* planning looks this far into the queue */
+
+/* Holds where the wires in `mask` equal those bits of `want`. */
+struct qn_condition {
+    uint64_t mask, want;
+};
+
+struct qn_gate {
+    uint64_t targets;    /* wires that it mixes; none for a term */
+    uint64_t mask, want; /* the condition, on wires that it only reads */
+    uint32_t numbers;    /* where they start in the queue's numbers */
+    uint8_t kind;
+    bool done;
+};
+
+struct qn_queue {
+    struct qn_gate *gates; /* those from head to count are waiting */
+    size_t head, count, capacity;
+    qn_complex *numbers;
+    size_t number_count, number_capacity;
+};
+
+/* Makes room for this many more gates, so that pushing them cannot fail. */
+quern_status qn_queue_reserve(struct qn_queue *queue, size_t gates);
+
+/* Adds a gate, with as many numbers as its kind has. */
+void qn_queue_push(struct qn_queue *queue, enum qn_gate_kind kind, uint64_t targets,
+                   struct qn_condition condition, const qn_complex *numbers);
+
+/* Drops the gates that are marked done, all of which are among the first `window`. */
+void qn_queue_drop_done(struct qn_queue *queue, size_t window);
+
+void qn_queue_clear(struct qn_queue *queue);
+void qn_queue_free(struct qn_queue *queue);
+
+static inline size_t qn_queue_length(const struct qn_queue *queue) {
+    return queue->count - queue->head;
+}
+
+/* How many gates from the head planning looks at. */
+static inline size_t qn_queue_window(const struct qn_queue *queue) {
+    return qn_min(qn_queue_length(queue), QN_WINDOW);
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* Plans a pass: chooses its tile, fills it with stages, and leaves the wires that the next tile wants in the
+ * lowest positions, so that no tile is spent on wires only because they are low. */
+#include "workloads/sim/plan/schedule.h"
+
+#include "support/bits.h"
+#include "workloads/sim/plan/choose.h"
+#include "workloads/sim/plan/stage.h"
+
+struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned real_bytes,
+                                       unsigned local_bits) {
+    const struct qn_device_facts *facts = &runner->facts;
+    const unsigned units = facts->info.compute_units;
+    struct qn_pass_shape shape = {.real_bytes = real_bytes, .beam = local_bits < 20 ? 1 : QN_MAX_BEAM};
+    shape.lane_bits = facts->vector_bytes ? qn_log2(facts->vector_bytes / real_bytes) : 0;
+    const unsigned log_element_bytes = qn_log2(2 * (uint64_t)real_bytes) + shape.lane_bits;
+    const unsigned most_bits =
+        (unsigned)qn_min(qn_log2(facts->shared_bytes) - log_element_bytes,
+                         SIM_SLOT_BITS + qn_min(qn_log2(facts->max_items), SIM_MAX_ITEM_BITS));
+    const unsigned free_bits = local_bits - shape.lane_bits;
+    if (shape.lane_bits) {
+        /* A tile is a thread's work: leave each thread a few, unless the state is too small to share. */
+        const unsigned shared_out = qn_log2(2 * (uint64_t)units - 1) + (units > 1);
+        shape.tile_bits =
+            (unsigned)qn_min(qn_min(most_bits, free_bits), qn_max(free_bits, shared_out + 9) - shared_out);
+        shape.low_bits = 3;
+    } else {
+        /* Four groups of 128 items fill a multiprocessor's registers, and some compute while others wait.
+         */
+        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), 11);
+        shape.low_bits = 7 - log_element_bytes;
+    }
+    return shape;
+}
+
+uint64_t qn_wires_at(const struct qn_layout *layout, unsigned qubits, uint64_t positions) {
+    uint64_t wires = 0;
+    for (unsigned wire = 0; wire < qubits; wire++)
+        wires |= (positions >> layout->position[wire] & 1) << wire;
+    return wires;
+}
+
+/* A tile takes its low wires from among `favoured`. */
+static struct qn_choice_rule tile_rule(const struct qn_scheduler *s, uint64_t favoured) {
+    return (struct qn_choice_rule){.from = qn_wires_at(s->layout, s->qubits, qn_low_bits(s->local_bits)),
+                                   .favoured = favoured,
+                                   .size = s->shape.tile_bits,
+                                   .least = s->shape.low_bits,
+                                   .beam = s->shape.beam,
+                                   .earlier = &s->program->choices};
+}
+
+/* The rule for a stage that loads or stores a tile in which `low` are the low wires. */
+static struct qn_choice_rule edge_rule(const struct qn_scheduler *s, uint64_t low) {
+    struct qn_choice_rule rule = {
+        .from = s->tile, .size = SIM_SLOT_BITS, .beam = s->shape.beam, .earlier = &s->program->choices};
+    if (s->shape.lane_bits) {
+        rule.favoured = low;
+        rule.least = qn_popcount(low);
+    } else {
+        rule.from &= ~low;
+    }
+    return rule;
+}
+
+static void fill_stages(const struct qn_scheduler *s, struct qn_stager *stager, uint64_t low) {
+    struct qn_choice_rule rule = edge_rule(s, low);
+    for (bool first = true; qn_program_fits(s->program, 0); first = false) {
+        const uint64_t wires = qn_choose_wires(stager->gates, stager->count, &rule);
+        if (!wires && !first)
+            return;
+        if (!qn_stager_add_stage(stager, qn_complete_choice(wires, &rule, s->layout->position)))
+            return;
+        rule = edge_rule(s, 0);
+    }
+}
+
+/* The wires to store lowest: ones that the next tile has, that suit the last stage, and that are low already.
+ */
+static uint64_t choose_low(const struct qn_scheduler *s, uint64_t next, uint64_t last_slots) {
+    const uint64_t suiting = s->shape.lane_bits ? last_slots : ~last_slots;
+    /* The next tile has room for this many more wires than it needs. */
+    const unsigned spare = s->shape.tile_bits - qn_popcount(next);
+    const uint64_t needed = s->tile & next;
+    const unsigned least = s->shape.low_bits - (unsigned)qn_min(spare, s->shape.low_bits);
+    const struct qn_choice_rule rule = {
+        .from = s->tile & suiting, .favoured = needed & suiting, .size = s->shape.low_bits, .least = least};
+    if (qn_popcount(rule.favoured) >= least)
+        return qn_complete_choice(0, &rule, s->layout->position);
+    const struct qn_choice_rule regardless = {
+        .from = s->tile, .favoured = needed, .size = rule.size, .least = least};
+    return qn_complete_choice(0, &regardless, s->layout->position);
+}
+
+static struct qn_layout move_low(struct qn_layout layout, uint64_t was_low, uint64_t low) {
+    for (uint64_t in = low & ~was_low, out = was_low & ~low; in; in &= in - 1, out &= out - 1) {
+        const uint8_t position = layout.position[qn_lowest(in)];
+        layout.position[qn_lowest(in)] = layout.position[qn_lowest(out)];
+        layout.position[qn_lowest(out)] = position;
+    }
+    return layout;
+}
+
+/* Adds a stage that only stores, if the last one cannot: it holds the wrong wires, or it is also the first,
+ * and would overwrite amplitudes that other items have yet to load. */
+static void end_stages(const struct qn_scheduler *s, uint64_t was_low, uint64_t low) {
+    struct qn_program *program = s->program;
+    const struct qn_choice_rule rule = edge_rule(s, low);
+    const uint64_t slots = program->stages[program->stage_count - 1].slots;
+    if ((slots & ~rule.from) || (rule.favoured & ~slots) || (program->stage_count == 1 && low != was_low))
+        qn_program_stage(program, qn_complete_choice(0, &rule, s->layout->position));
+}
+
+bool qn_schedule_pass(struct qn_scheduler *s) {
+    struct qn_queue *queue = s->queue;
+    if (qn_queue_length(queue) == 0)
+        return false;
+    struct qn_gate *gates = queue->gates + queue->head;
+    const size_t window = qn_queue_window(queue);
+    const uint64_t was_low = qn_wires_at(s->layout, s->qubits, qn_low_bits(s->shape.low_bits));
+    if (!s->tile) {
+        const struct qn_choice_rule rule = tile_rule(s, was_low);
+        s->tile = qn_complete_choice(qn_choose_wires(gates, window, &rule), &rule, s->layout->position);
+    }
+
+    struct qn_stager stager;
+    qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, queue->numbers);
+    fill_stages(s, &stager, was_low);
+    if (!qn_stager_finish(&stager))
+        return false;
+
+    const struct qn_choice_rule any_low = tile_rule(s, s->tile);
+    const uint64_t next = qn_choose_wires(gates, window, &any_low);
+    const uint64_t low = choose_low(s, next, s->program->stages[s->program->stage_count - 1].slots);
+    const struct qn_layout after = move_low(*s->layout, was_low, low);
+    end_stages(s, was_low, low);
+    qn_program_place(s->program, &s->shape, s->tile, s->layout, &after, s->qubits);
+
+    *s->layout = after;
+    const struct qn_choice_rule rule = tile_rule(s, low);
+    s->tile = next ? qn_complete_choice(next, &rule, after.position) : 0;
+    qn_queue_drop_done(queue, window);
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Turns waiting gates into passes, one at a time, so that a device runs each while the next is planned. */
+#ifndef QN_SIM_SCHEDULE_H
+#define QN_SIM_SCHEDULE_H
+
+#include "runtime/context.h"
+#include "workloads/sim/plan/program.h"
+
+/* Smaller states are stored with idle qubits, so that they fill a warp or a vector. */
+enum { QN_LEAST_QUBITS = 9 };
+
+struct qn_scheduler {
+    struct qn_queue *queue;
+    struct qn_layout *layout; /* which each pass changes */
+    struct qn_pass_shape shape;
+    unsigned qubits;
+    unsigned local_bits; /* a launch covers these lowest positions, and only wires there can be mixed */
+    uint64_t tile;       /* of the next pass; 0 if not chosen yet */
+    struct qn_program *program;
+};
+
+/* The shape for launches on 2^local_bits amplitudes. */
+struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned real_bytes, unsigned local_bits);
+
+/* Writes the next pass to scheduler->program, takes its gates off the queue and updates the layout. False if
+ * no gate can run on the local wires. */
+bool qn_schedule_pass(struct qn_scheduler *scheduler);
+
+/* The wires at the positions of a mask. */
+uint64_t qn_wires_at(const struct qn_layout *layout, unsigned qubits, uint64_t positions);
+
+#endif

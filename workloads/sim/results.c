@@ -1,0 +1,138 @@
+/* The public calls that read results and write amplitudes. */
+#include "support/host.h"
+#include "workloads/sim/sim.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static quern_status check_range(const quern_sim *sim, struct qn_range range, const void *data) {
+    QN_TRY(qn_sim_usable(sim));
+    QN_REQUIRE(range.first <= qn_bit(sim->qubits) && range.count <= qn_bit(sim->qubits) - range.first,
+               "%zu amplitudes from number %" PRIu64 " do not lie within a state of %u qubits", range.count,
+               range.first, sim->qubits);
+    QN_REQUIRE(data || range.count == 0, "the array is NULL");
+    return QUERN_OK;
+}
+
+static quern_status read_range(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
+    const char *name = parts == 1 ? "the range of probabilities" : "the range of amplitudes to read";
+    QN_TRY(check_range(sim, range, values));
+    QN_TRY(qn_sim_settle(sim, QN_CALL(name, &range, sizeof range)));
+    return range.count ? sim->form->read(sim, range, parts, values) : QUERN_OK;
+}
+
+quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes) {
+    return QN_COLLECTIVE(sim, read_range(sim, (struct qn_range){first, count}, 2, (double *)amplitudes));
+}
+
+quern_status quern_sim_probabilities(quern_sim *sim, uint64_t first, size_t count, double *probabilities) {
+    return QN_COLLECTIVE(sim, read_range(sim, (struct qn_range){first, count}, 1, probabilities));
+}
+
+static quern_status write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
+    QN_TRY(check_range(sim, range, amplitudes));
+    for (size_t i = 0; i < range.count; i++)
+        QN_REQUIRE(isfinite(amplitudes[i].re) && isfinite(amplitudes[i].im),
+                   "amplitude %" PRIu64 " is not finite", range.first + i);
+    const struct qn_call call = {
+        {"the range of amplitudes to write", &range, sizeof range}, amplitudes, range.count};
+    QN_TRY(qn_sim_settle(sim, &call));
+    return range.count ? sim->form->write(sim, &(struct qn_writing){range, amplitudes}) : QUERN_OK;
+}
+
+quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count, const quern_complex *amplitudes) {
+    return QN_COLLECTIVE(sim, write_range(sim, (struct qn_range){first, count}, amplitudes));
+}
+
+static quern_status pick(quern_sim *sim, const uint64_t *indices, size_t count, quern_complex *amplitudes) {
+    QN_TRY(qn_sim_usable(sim));
+    QN_REQUIRE((indices && amplitudes) || count == 0, "an array is NULL");
+    for (size_t i = 0; i < count; i++)
+        QN_REQUIRE(indices[i] < qn_bit(sim->qubits), "a state of %u qubits has no amplitude number %" PRIu64,
+                   sim->qubits, indices[i]);
+    QN_TRY(qn_sim_settle(sim, QN_CALL("the indices of the amplitudes", indices, count * sizeof *indices)));
+    return count ? sim->form->pick(sim, (struct qn_picks){indices, count}, amplitudes) : QUERN_OK;
+}
+
+quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
+                                  quern_complex *amplitudes) {
+    return QN_COLLECTIVE(sim, pick(sim, indices, count, amplitudes));
+}
+
+static quern_status marginal(quern_sim *sim, const unsigned *qubits, unsigned count, double *probabilities) {
+    uint64_t mask = 0;
+    QN_TRY(qn_sim_mask_of(sim, qubits, count, &mask));
+    QN_REQUIRE(probabilities, "the array is NULL");
+    QN_TRY(qn_sim_settle(sim, QN_CALL("the qubits that are measured", qubits, count * sizeof *qubits)));
+    return sim->form->marginal(sim, (struct qn_marginal){qubits, count}, probabilities);
+}
+
+quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
+                                double *probabilities) {
+    return QN_COLLECTIVE(sim, marginal(sim, qubits, count, probabilities));
+}
+
+static int by_x(const void *a, const void *b) {
+    const uint64_t first = ((const struct qn_numbered_string *)a)->string.x;
+    const uint64_t second = ((const struct qn_numbered_string *)b)->string.x;
+    return (first > second) - (first < second);
+}
+
+static quern_status expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    QN_TRY(qn_sim_usable(sim));
+    QN_REQUIRE((strings && values) || count == 0, "an array is NULL");
+    for (size_t i = 0; i < count; i++)
+        QN_REQUIRE(!((strings[i].x | strings[i].z) >> sim->qubits),
+                   "string %zu names qubit %u, and there are %u", i, qn_log2(strings[i].x | strings[i].z),
+                   sim->qubits);
+    QN_TRY(qn_sim_settle(sim, QN_CALL("the Pauli strings", strings, count * sizeof *strings)));
+    if (count == 0)
+        return QUERN_OK;
+    QN_TRY(qn_host_admit(2 * count * sizeof(struct qn_numbered_string))); /* qsort may take a copy */
+    struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return qn_fail_host_memory();
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct qn_numbered_string){strings[i], i};
+    qsort(sorted, count, sizeof *sorted, by_x);
+    const quern_status status = sim->form->expectation(sim, (struct qn_strings){sorted, count}, values);
+    free(sorted);
+    return status;
+}
+
+quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    return QN_COLLECTIVE(sim, expectation(sim, strings, count, values));
+}
+
+/* `units` has room for a batch. */
+static quern_status draw_all(quern_sim *sim, size_t shots, size_t batch, uint64_t *outcomes, double *units) {
+    for (size_t done = 0; done < shots; done += batch) {
+        const size_t count = qn_min(batch, shots - done);
+        if (done)
+            QN_TRY(qn_progress(sim->context, "shots", (double)done / (double)shots));
+        for (size_t i = 0; i < count; i++)
+            units[i] = qn_random_unit(&sim->random);
+        QN_TRY(sim->form->draw(sim, units, count, outcomes + done));
+    }
+    return QUERN_OK;
+}
+
+static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
+    QN_REQUIRE(outcomes || shots == 0, "the array is NULL");
+    QN_TRY(qn_sim_settle(sim, QN_CALL("the number of shots", &shots, sizeof shots)));
+    if (shots == 0)
+        return QUERN_OK;
+    double weight;
+    size_t batch;
+    QN_TRY(sim->form->start_sampling(sim, shots, &weight, &batch));
+    QN_REQUIRE(isnormal(weight), "a state whose norm is zero or not finite cannot be sampled");
+    double *units = malloc(qn_min(shots, batch) * sizeof *units);
+    const quern_status status = units ? draw_all(sim, shots, batch, outcomes, units) : qn_fail_host_memory();
+    free(units);
+    return status;
+}
+
+quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
+    return QN_COLLECTIVE(sim, sample(sim, shots, outcomes));
+}

@@ -1,0 +1,161 @@
+/* A state on one device: its amplitudes, their layout, and the gates that wait for a pass. It is what the
+ * simulator's job keeps in each site, and it knows nothing of cross-checks or teams.
+ *
+ * Three numberings meet here. The user names qubits. Swaps only relabel, so queued gates name wires. Passes
+ * move wires about in the index of the stored state, so kernels name positions. */
+#ifndef QN_SIM_STATE_H
+#define QN_SIM_STATE_H
+
+#include "kernels/sim/args.h"
+#include "modules/sim_f32.h"
+#include "modules/sim_f64.h"
+#include "runtime/job.h"
+#include "workloads/sim/plan/decompose.h"
+#include "workloads/sim/plan/schedule.h"
+
+/* What sample.c keeps between the batches of one sampling. */
+struct qn_sampler {
+    unsigned block_bits; /* the low qubits, which number the amplitudes of a block */
+    size_t blocks;
+    double *ends; /* the total weight up to each block's end */
+};
+
+struct qn_state {
+    struct qn_site *site;
+    const quern_context *listener; /* whose progress callback hears of this state's work */
+    const uint8_t *wire;           /* of each qubit; the simulator keeps it */
+    unsigned qubits, real_bytes;
+    unsigned stored; /* qubits, with idle ones up to QN_LEAST_QUBITS */
+    quern_buffer *amplitudes;
+    quern_buffer *scratch;    /* carries sums, amplitudes and matrices to and from kernels */
+    void *staging;            /* as large as the scratch, and the host's side of it */
+    const struct qn_run *run; /* during qn_state_work */
+    struct qn_layout layout;
+    bool blank;        /* the buffer has yet to be set to |0...0> */
+    bool starts_empty; /* or rather to zeros, as a part of that state */
+    bool lost;         /* a change failed halfway */
+    uint64_t passes, sweeps;
+    struct qn_sampler sampler;
+    struct qn_queue queue;
+    struct qn_program program;
+};
+
+/* What qn_state_work runs. Each task says what its request is. */
+typedef quern_status qn_state_task(struct qn_state *state, const void *request, void *result);
+
+#define QN_SIM_KERNEL(real_bytes, name)                                                                      \
+    ((real_bytes) == 8 ? &qn_kernel_sim_f64_##name : &qn_kernel_sim_f32_##name)
+
+static inline unsigned qn_state_position(const struct qn_state *state, unsigned qubit) {
+    return state->layout.position[state->wire[qubit]];
+}
+
+/* A mask of qubits, or an amplitude's index, in the stored state. */
+static inline uint64_t qn_state_stored_bits(const struct qn_state *state, uint64_t qubits) {
+    return qn_map_bits(qn_map_bits(qubits, state->wire), state->layout.position);
+}
+
+/* One of the sums from qn_state_partial_sums. */
+static inline double qn_state_sum(const struct qn_state *state, size_t index) {
+    return state->real_bytes == sizeof(double) ? ((double *)state->staging)[index]
+                                               : ((float *)state->staging)[index];
+}
+
+/* How many shots one launch can search for. */
+static inline size_t qn_state_shots_at_once(const struct qn_state *state) {
+    return quern_buffer_bytes(state->scratch) / sizeof(struct sim_shot);
+}
+
+/* state.c */
+
+/* Makes the buffers of a state whose site, qubits and precision are set. Restart it next. */
+quern_status qn_state_allocate(struct qn_state *state);
+void qn_state_release(void *state);
+
+/* Work on the state's memory. The task runs while the amplitudes, the scratch and `extra` are held in one
+ * place, and launches on state->run->runner. */
+struct qn_state_work {
+    qn_state_task *task; /* NULL only to fill a blank state */
+    const void *request;
+    void *result;
+    quern_buffer *extra; /* may be NULL */
+    bool may_stream;     /* see runtime/work.h */
+    bool changes;        /* so that the state is lost if the task fails */
+};
+quern_status qn_state_work(struct qn_state *state, struct qn_state_work work);
+
+/* Marks the state lost if work that changes it gave this status. */
+quern_status qn_state_lose_unless(struct qn_state *state, quern_status status);
+
+/* During such work, launches a kernel on the amplitudes and a second buffer. */
+quern_status qn_state_launch(const struct qn_state *state, quern_slice second, struct qn_launch launch);
+
+/* The same for a kernel that leaves `count` sums in the scratch, which it brings to the staging memory. */
+quern_status qn_state_partial_sums(const struct qn_state *state, struct qn_launch launch, size_t count);
+
+/* Visits the indices that are `fixed` outside the bits `free`. The groups take the bits `grouped` that items
+ * do not, and up to `most_shared` others, to fill the device. */
+struct sim_walk qn_sim_walk(uint64_t fixed, uint64_t free, uint64_t grouped, unsigned most_shared);
+
+/* Tasks that read, and give doubles. They need a state in which no gates wait. */
+
+struct qn_range {
+    uint64_t first;
+    size_t count;
+};
+qn_state_task qn_read_range;         /* of a qn_range: two doubles for each amplitude */
+qn_state_task qn_read_probabilities; /* of a qn_range */
+
+struct qn_picks {
+    const uint64_t *indices;
+    size_t count;
+};
+qn_state_task qn_read_picks; /* of a qn_picks: two doubles for each */
+
+struct qn_marginal {
+    const unsigned *qubits;
+    unsigned count;
+};
+qn_state_task qn_read_marginal; /* of a qn_marginal */
+
+struct qn_numbered_string {
+    quern_pauli string;
+    size_t number; /* of its value */
+};
+
+struct qn_strings {
+    const struct qn_numbered_string *sorted; /* by x */
+    size_t count;
+};
+qn_state_task qn_read_expectations; /* of a qn_strings */
+
+/* Of a size_t, about how many shots will be drawn. Prepares for qn_state_draw, and gives the squared norm. */
+qn_state_task qn_start_sampling;
+
+/* Changes, which start their own work. All but the first two need a state in which no gates wait. */
+typedef quern_status qn_state_change(struct qn_state *state, const void *request);
+
+qn_state_change qn_state_restart; /* of nothing; it cannot fail */
+
+/* Starts all waiting gates. Of two doubles: where the progress of the stage "gates" starts and ends. */
+qn_state_change qn_state_run;
+qn_state_change qn_state_apply_wide; /* of a qn_matrix_gate */
+
+struct qn_writing {
+    struct qn_range range;
+    const quern_complex *amplitudes;
+};
+qn_state_change qn_state_write; /* of a qn_writing */
+
+/* Moves each qubit back to its own bit of the index. */
+quern_status qn_state_reorder(struct qn_state *state);
+
+/* Turns numbers from 0 to 1, each with `shift` added, into outcomes. */
+quern_status qn_state_draw(struct qn_state *state, const double *units, double shift, size_t count,
+                           uint64_t *outcomes);
+
+/* During work: copies between a slice and a range of the state, whose amplitudes `layout` numbers. */
+quern_status qn_state_transfer(const struct qn_state *state, const struct sim_layout *layout,
+                               struct sim_transfer_args args, quern_slice slice);
+
+#endif
