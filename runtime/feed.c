@@ -67,7 +67,7 @@ quern_status qn_feed_request(struct qn_feed *feed, quern_slice piece) {
     if (quern_buffer_bytes(window->buffer) < piece.bytes || !window->buffer) {
         QN_TRY(quern_stream_wait(feed->in));
         quern_buffer_destroy(window->buffer);
-        QN_TRY(quern_buffer_create(context, piece.bytes, &window->buffer));
+        QN_TRY(quern_buffer_create(context, qn_max(piece.bytes, feed->least_window_bytes), &window->buffer));
     }
     QN_TRY(window->is_leaving ? quern_event_precede(window->left, feed->in) : order(feed, NULL, feed->in));
     window->is_leaving = false;
@@ -98,6 +98,8 @@ quern_status qn_feed_wait(struct qn_feed *feed) {
 }
 
 void qn_feed_close(struct qn_feed *feed) {
+    if (!feed->event && !feed->reserved)
+        return;
     quern_stream_destroy(feed->in);
     quern_stream_destroy(feed->out);
     quern_event_destroy(feed->event);

@@ -8,11 +8,12 @@
 
 enum { QN_MOST_WINDOWS = 3 };
 
-/* Each site has its feeds ready: see job.h. Only `spread` is the workload's. */
+/* Each site has its feeds ready: see job.h. Only the first two fields are the workload's. */
 struct qn_feed {
     /* Unless this is 0, pieces are scattered: their byte i lies at their offset plus i's bits spread over
      * this mask. Such pieces must be in host memory. */
     uint64_t spread;
+    uint64_t least_window_bytes; /* so that a window made for a short piece serves later ones too */
 
     struct qn_site *site;
     struct qn_window {

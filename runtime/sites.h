@@ -24,6 +24,8 @@ void qn_report_cpu_run(const struct qn_site *site, const char *cause);
 
 /* slices.c */
 
+enum { QN_FEW_SLICES = 32 }; /* are listed on the stack, as allocating would show in a small call */
+
 /* The size of an operand whose slices are packed into one buffer. */
 uint64_t qn_packed_bytes(const struct qn_operand *operand);
 

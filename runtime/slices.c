@@ -79,7 +79,8 @@ quern_status qn_check_slices(const quern_context *context, const struct qn_work 
             QN_TRY(check_slice(context, work->name, &operand->slices[i]));
         count += operand->count;
     }
-    struct extent *extents = malloc((count + 1) * sizeof *extents);
+    struct extent few[QN_FEW_SLICES],
+        *extents = count <= QN_FEW_SLICES ? few : malloc(count * sizeof *extents);
     if (!extents)
         return qn_fail_host_memory();
     count = 0;
@@ -92,7 +93,8 @@ quern_status qn_check_slices(const quern_context *context, const struct qn_work 
         }
     }
     const bool overlap = any_overlap(extents, count);
-    free(extents);
+    if (extents != few)
+        free(extents);
     QN_REQUIRE(!overlap, "a slice that the %s writes overlaps another of its slices", work->name);
     return QUERN_OK;
 }

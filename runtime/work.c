@@ -143,15 +143,21 @@ quern_status qn_site_run(struct qn_site *site, const struct qn_work *work) {
     size_t most = QN_OPERANDS;
     for (int k = 0; k < QN_OPERANDS; k++)
         most += work->operands[k].count;
+    quern_buffer *few_buffers[QN_FEW_SLICES];
+    i64 few_offsets[QN_FEW_SLICES];
+    const bool few = most <= QN_FEW_SLICES;
     struct placement p = {.work = work,
-                          .buffers = (quern_buffer **)malloc(most * sizeof(quern_buffer *)),
-                          .offsets = malloc(most * sizeof *p.offsets)};
+                          .buffers =
+                              few ? few_buffers : (quern_buffer **)malloc(most * sizeof(quern_buffer *)),
+                          .offsets = few ? few_offsets : malloc(most * sizeof *p.offsets)};
     const quern_status status = p.buffers && p.offsets ? place_and_run(site, &p) : qn_fail_host_memory();
     for (size_t i = 0; i < p.count; i++)
         p.buffers[i]->holds--;
     for (int k = 0; k < QN_OPERANDS; k++)
         quern_buffer_destroy(p.own[k]);
-    free((void *)p.buffers);
-    free(p.offsets);
+    if (!few) {
+        free((void *)p.buffers);
+        free(p.offsets);
+    }
     return status;
 }

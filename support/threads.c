@@ -2,9 +2,9 @@
  * for runs that were claimed, never for a worker to turn up, so a worker that is asleep or has lost its core
  * delays nobody.
  *
- * A waiting thread spins for a moment, then yields its core for a while, and then sleeps on a futex. If a
- * yield takes long, other programs want the cores, and for a time the pool sleeps without yielding: Linux
- * runs a thread that wakes at once, but puts one that yields at the back of the queue. */
+ * A waiting thread spins for a few milliseconds, yielding its core every few microseconds, and then sleeps on
+ * a futex. If a yield takes long, other programs want the cores, and for a time the pool sleeps without
+ * yielding: Linux runs a thread that wakes at once, but puts one that yields at the back of the queue. */
 #include "support/threads.h"
 
 #include "support/bits.h"
@@ -18,12 +18,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128, COPY_GRAIN = 256 << 10, LEAST_SHARED_COPY = 4 * COPY_GRAIN };
 
-static const double spin_seconds = 5e-6, yield_seconds = 3e-3, slow_yield_seconds = 5e-4,
+static const double spin_seconds = 5e-6, yield_seconds = 5e-3, slow_yield_seconds = 5e-4,
                     crowded_seconds = 0.1;
 
 /* Something that threads wait for. `rings` is the futex. */
@@ -62,17 +63,41 @@ static void ring(struct bell *bell, unsigned wanted) {
         syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, wanted, NULL, NULL, 0);
 }
 
+/* Leaves the core's other hardware thread its share. */
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static long preemptions(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+/* A virtual machine's host makes yields slow too, though no other thread has had the core. */
+static void yield(struct qn_threads *pool, double start) {
+    const long before = preemptions();
+    sched_yield();
+    const double end = qn_seconds();
+    if (end - start > slow_yield_seconds && preemptions() != before)
+        atomic_store(&pool->crowded_until, end + crowded_seconds);
+}
+
 /* Returns once the bell has rung since it stood at `rings`. */
 static void await(struct qn_threads *pool, struct bell *bell, unsigned rings) {
     const double start = qn_seconds();
-    for (double now = start, before = start; atomic_load(&bell->rings) == rings; now = qn_seconds()) {
-        if (now - before > slow_yield_seconds)
-            atomic_store(&pool->crowded_until, now + crowded_seconds);
-        before = now;
-        if (now < start + spin_seconds)
+    for (double now = start, yielded = start; atomic_load(&bell->rings) == rings; now = qn_seconds()) {
+        if (now < yielded + spin_seconds) {
+            relax();
             continue;
+        }
         if (now < start + yield_seconds && now > atomic_load(&pool->crowded_until)) {
-            sched_yield();
+            yield(pool, now);
+            yielded = qn_seconds();
             continue;
         }
         atomic_fetch_add(&bell->sleepers, 1);

@@ -73,6 +73,7 @@ quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness 
     QN_TRY(upload(prover, witness, variables));
     QN_TRY(add(prover, variables));
     quern_slice wires;
+    qn_key_feed(key)->least_window_bytes = key->n * sizeof(quern_fr); /* its polynomials follow */
     QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires));
     for (unsigned k = 0; k < 3; k++)
         QN_TRY(make_wire(prover, k, variables, wires));
