@@ -51,27 +51,38 @@ static quern_status check_allocation(int32_t code, uint64_t bytes, const char *w
     return qn_cl_check(code, "allocate memory");
 }
 
+struct fresh_buffer {
+    struct device *device;
+    cl_mem memory;
+    uint64_t bytes;
+};
+
+static quern_status touch(void *user, uint64_t offset, uint64_t bytes) {
+    const struct fresh_buffer *fresh = user;
+    const uint8_t zero = 0;
+    cl_event touched = NULL;
+    int32_t code = qn_cl.EnqueueFillBuffer(fresh->device->chores, fresh->memory, &zero, 1, offset, bytes, 0,
+                                           NULL, &touched);
+    /* A command that fails once it is queued gives no cause, and this one can lack only memory. */
+    if (code == 0 && retire(&touched) != 0)
+        code = QN_CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return check_allocation(code, fresh->bytes, "device memory");
+}
+
 /* Drivers find room for a buffer when a command first uses it, so this uses it. The driver of a CPU or of an
  * integrated GPU takes the host's memory, a page at a time as it is touched. */
 static quern_status create_buffer(struct device *device, uint64_t flags, uint64_t bytes, cl_mem *buffer) {
     const bool on_host = !device->facts.info.is_gpu || device->facts.shares_host_memory;
-    if (on_host)
-        QN_TRY(qn_host_admit(bytes));
     int32_t code = 0;
-    cl_mem fresh = qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code);
+    struct fresh_buffer fresh = {device, qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code),
+                                 bytes};
     QN_TRY(check_allocation(code, bytes, "device memory"));
-    const uint8_t zero = 0;
-    cl_event touched = NULL;
-    code =
-        qn_cl.EnqueueFillBuffer(device->chores, fresh, &zero, 1, 0, on_host ? bytes : 1, 0, NULL, &touched);
-    /* A command that fails once it is queued gives no cause, and this one can lack only memory. */
-    if (code == 0 && retire(&touched) != 0)
-        code = QN_CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    if (code == 0)
-        *buffer = fresh;
+    const quern_status status = on_host ? qn_host_take(bytes, touch, &fresh) : touch(&fresh, 0, 1);
+    if (status == QUERN_OK)
+        *buffer = fresh.memory;
     else
-        qn_cl.ReleaseMemObject(fresh);
-    return check_allocation(code, bytes, "device memory");
+        qn_cl.ReleaseMemObject(fresh.memory);
+    return status;
 }
 
 static quern_status free_bytes(void *handle, uint64_t *bytes) {
