@@ -62,12 +62,12 @@ test_ranks() {
     local size script launcher
     read -rd '' -a launcher <<<"$2" || true
     for size in 1 2 3 4; do
-        OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
+        timeout 600 "${launcher[@]}" -np "$size" "$1/tests/team/team_ranks" cpu,opencl
     done
-    OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np 3 "$1/tests/team/team_ranks" cpu
-    OMP_WAIT_POLICY=passive timeout 600 "${launcher[@]}" -np 2 "$1/msm_ranks" 10 1
+    timeout 600 "${launcher[@]}" -np 3 "$1/tests/team/team_ranks" cpu
+    timeout 600 "${launcher[@]}" -np 2 "$1/msm_ranks" 10 1
     for script in test_team test_sim_team; do
-        OMP_WAIT_POLICY=passive QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
+        QUERN_MPIRUN=$2 QUERN_DEVICE=opencl QUERN_PROGRAM=$PWD/$1/quern \
             python3 -B "tests/cli/$script.py"
     done
 }
@@ -83,7 +83,7 @@ stage_install() {
 
 # with_module FOLDER ENVIRONMENT ARGUMENT... runs that environment's Python with the build's module.
 with_module() {
-    OMP_WAIT_POLICY=passive PYTHONPATH=$PWD/$1/python "$tools/$2/bin/python" -B "${@:3}"
+    PYTHONPATH=$PWD/$1/python "$tools/$2/bin/python" -B "${@:3}"
 }
 
 stage_python() {

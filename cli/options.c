@@ -117,7 +117,7 @@ static const struct cli_option common_options[] = {
      &common.options.on_pressure},
     {"wait-seconds", "T", "how long '--on-pressure wait' waits; default 30", cli_parse_seconds,
      &common.options.wait_seconds},
-    {"threads", "N", "CPU threads; default OMP_NUM_THREADS, else all", parse_threads,
+    {"threads", "N", "CPU threads; default OMP_NUM_THREADS, else all the cores allowed", parse_threads,
      &common.options.threads},
     {"cross-check", "ID", "repeat each operation on a second device, and exit with 1 if they differ",
      cli_parse_text, (void *)&common.options.cross_check},

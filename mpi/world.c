@@ -3,7 +3,7 @@
 
 #include "quern/mpi.h"
 
-/* Kernels run on OpenMP's threads, which never call MPI. */
+/* Kernels run on a context's own threads, which never call MPI. */
 static int start(void) {
     int provided, rank = -1;
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) == MPI_SUCCESS)
