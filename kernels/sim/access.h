@@ -39,7 +39,7 @@ QK_KERNEL(transfer, struct sim_transfer_args, SIM_ITEMS) {
 QK_KERNEL(pick, u64, SIM_ITEMS) {
     QK_BUFFERS((const complex1, state)(u64, cells));
     QK_FOR_ITEMS (item) {
-        const u64 number = (u64)QK_GROUP * SIM_ITEMS + item;
+        const u64 number = (u64)QK_GROUP * QK_ITEMS + item;
         if (number < args) {
             QK_GLOBAL u64 *cell = cells + 2 * number;
             *(QK_GLOBAL complex1 *)cell = state[*cell];
@@ -53,7 +53,7 @@ QK_KERNEL(pick, u64, SIM_ITEMS) {
 QK_KERNEL(sample, struct sim_sample_args, SIM_ITEMS) {
     QK_BUFFERS((const complex1, state)(struct sim_shot, shots));
     QK_FOR_ITEMS (item) {
-        const u64 number = (u64)QK_GROUP * SIM_ITEMS + item;
+        const u64 number = (u64)QK_GROUP * QK_ITEMS + item;
         if (number < args.shots) {
             QK_GLOBAL struct sim_shot *shot = shots + number;
             real depth = *(QK_GLOBAL real *)&shot->depth;

@@ -9,6 +9,7 @@
 #define SIM_ITEM_BITS 8
 #define SIM_ITEMS 256
 #define SIM_MAX_BITS 48
+#define SIM_CELL_BYTES 16 /* of a sim_shot, or of an index that `pick` replaces */
 
 /* Visits every index that agrees with `fixed` outside three masks: the item's number fills the first, the
  * group's number the second, and a loop the third. */

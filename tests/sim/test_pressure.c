@@ -292,6 +292,20 @@ static void a_cross_check_passes_a_right_device_and_catches_a_wrong_one(void **s
     quern_context_destroy(context);
 }
 
+static void a_cross_check_catches_a_wrong_shot(void **state) {
+    (void)state;
+    struct meddler meddler = {0};
+    quern_context *context = meddled_context(&meddler, (quern_options){.cross_check = "cpu:baseline"});
+    struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 10);
+    uint64_t shots[4];
+    pair_random_state(&pair);
+    assert_ok(quern_sim_sample(pair.sim, QN_COUNT(shots), shots));
+    meddler.spoil_shots = true;
+    assert_refused(quern_sim_sample(pair.sim, QN_COUNT(shots), shots), QUERN_MISMATCH, "a shot gave");
+    pair_destroy(&pair);
+    quern_context_destroy(context);
+}
+
 static void a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pass(void **state) {
     (void)state;
     struct meddler meddler = {0};
@@ -332,6 +346,7 @@ int main(void) {
         cmocka_unit_test(a_neighbour_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_wrong_device_fails_the_known_answer_test),
         cmocka_unit_test(a_cross_check_passes_a_right_device_and_catches_a_wrong_one),
+        cmocka_unit_test(a_cross_check_catches_a_wrong_shot),
         cmocka_unit_test(a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,6 +68,8 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     if (--current->launch_fuse == 0)
         return qn_fail(QUERN_DEVICE, "the meddler says no");
     QN_TRY(current->real->launch(device, stream, work));
+    if (current->spoil_shots && work->kernel == &qn_kernel_sim_f64_sample)
+        return spoil(device, stream, work->buffers[1]);
     return current->spoil_passes && work->kernel == &qn_kernel_sim_f64_pass
                ? spoil(device, stream, work->buffers[0])
                : QUERN_OK;

@@ -18,8 +18,9 @@ struct meddler {
     struct card *card; /* or NULL */
     /* Counts down at each call, and the call that reaches 0 fails. */
     long allocation_fuse, launch_fuse;
-    bool spoil_passes; /* each pass of the complex128 simulator then leaves its second amplitude a little
-                          wrong */
+    /* In the complex128 simulator: each pass leaves its second amplitude a little wrong, or each search for
+     * shots its second shot. */
+    bool spoil_passes, spoil_shots;
     long live_allocations;
 };
 

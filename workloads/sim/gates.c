@@ -77,12 +77,8 @@ static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigne
     qn_complex small[SMALL_ENTRIES], *sorted = size <= SMALL_ENTRIES ? small : malloc(size * sizeof *sorted);
     if (!sorted)
         return qn_sim_share_failure(sim, qn_fail_host_memory());
-    const struct qn_given_gate given = {diagonal ? QN_GIVEN_DIAGONAL : QN_GIVEN_MATRIX,
-                                        controls,
-                                        targets,
-                                        count * sizeof *targets,
-                                        entries,
-                                        size};
+    const enum qn_given_kind kind = diagonal ? QN_GIVEN_DIAGONAL : QN_GIVEN_MATRIX;
+    const struct qn_given_gate given = {kind, controls, targets, count * sizeof *targets, entries, size};
     const quern_status status = add_sorted(sim, mask, &given, sorted);
     if (sorted != small)
         free(sorted);

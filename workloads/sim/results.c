@@ -52,7 +52,9 @@ static quern_status pick(quern_sim *sim, const uint64_t *indices, size_t count, 
         QN_REQUIRE(indices[i] < qn_bit(sim->qubits), "a state of %u qubits has no amplitude number %" PRIu64,
                    sim->qubits, indices[i]);
     QN_TRY(qn_sim_settle(sim, QN_CALL("the indices of the amplitudes", indices, count * sizeof *indices)));
-    return count ? sim->form->pick(sim, (struct qn_picks){indices, count}, amplitudes) : QUERN_OK;
+    const struct qn_reading reading = {"part of an amplitude", qn_read_picks,
+                                       &(struct qn_picks){indices, count}, 2 * count};
+    return count ? sim->form->observe(sim, reading, (double *)amplitudes) : QUERN_OK;
 }
 
 quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
@@ -65,7 +67,9 @@ static quern_status marginal(quern_sim *sim, const unsigned *qubits, unsigned co
     QN_TRY(qn_sim_mask_of(sim, qubits, count, &mask));
     QN_REQUIRE(probabilities, "the array is NULL");
     QN_TRY(qn_sim_settle(sim, QN_CALL("the qubits that are measured", qubits, count * sizeof *qubits)));
-    return sim->form->marginal(sim, (struct qn_marginal){qubits, count}, probabilities);
+    const struct qn_marginal over = {qubits, count};
+    return sim->form->observe(sim, (struct qn_reading){"probability", qn_read_marginal, &over, qn_bit(count)},
+                              probabilities);
 }
 
 quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,

@@ -16,7 +16,7 @@ struct quern_sim {
     unsigned qubits, real_bytes;
     qn_test *test;     /* that a device passes before it gets a state */
     uint64_t identity; /* random, and the same on all ranks that share the simulator */
-    bool starts_empty; /* see qn_state */
+    struct qn_placement placement;
     union {
         struct qn_local *local;
         struct qn_split *split;
@@ -32,7 +32,7 @@ struct quern_sim {
 
 /* A gate as the caller gave it. */
 struct qn_given_gate {
-    enum { QN_GIVEN_MATRIX, QN_GIVEN_DIAGONAL, QN_GIVEN_SWAP, QN_GIVEN_PARITY } kind;
+    enum qn_given_kind { QN_GIVEN_MATRIX, QN_GIVEN_DIAGONAL, QN_GIVEN_SWAP, QN_GIVEN_PARITY } kind;
     quern_controls controls;
     const void *targets;
     size_t target_bytes;
@@ -49,6 +49,14 @@ struct qn_call {
 
 #define QN_CALL(...) (&(const struct qn_call){.input = {__VA_ARGS__}})
 #define QN_NO_CALL QN_CALL(.name = NULL) /* for a later step of a call, or a full queue */
+
+/* A task that reads `count` values from a state. */
+struct qn_reading {
+    const char *what; /* names a value in a message */
+    qn_state_task *task;
+    const void *request;
+    size_t count;
+};
 
 struct qn_form {
     bool is_collective; /* all ranks of the team make each call, and get one status */
@@ -73,8 +81,8 @@ struct qn_form {
     quern_status (*write)(quern_sim *sim, const struct qn_writing *writing);
     /* `parts` is 2 for amplitudes and 1 for probabilities. */
     quern_status (*read)(quern_sim *sim, struct qn_range range, unsigned parts, double *values);
-    quern_status (*pick)(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes);
-    quern_status (*marginal)(quern_sim *sim, struct qn_marginal marginal, double *probabilities);
+    /* Any reading whose values are sums over the parts of a state. */
+    quern_status (*observe)(quern_sim *sim, struct qn_reading reading, double *values);
     quern_status (*expectation)(quern_sim *sim, struct qn_strings strings, double *values);
     /* Prepares for about so many shots. Gives the squared norm, and how many shots to draw at once. */
     quern_status (*start_sampling)(quern_sim *sim, size_t shots, double *weight, size_t *batch);

@@ -14,7 +14,7 @@ static quern_status open_state(struct qn_site *site, const void *request, void *
     state->wire = sim->wire;
     state->qubits = sim->qubits;
     state->real_bytes = sim->real_bytes;
-    state->starts_empty = sim->starts_empty;
+    state->placement = &sim->placement;
     const quern_status status = qn_state_allocate(state);
     return status == QUERN_NO_MEMORY
                ? qn_fail(status, "no room for %u qubits: %s", sim->qubits, quern_error())
@@ -130,27 +130,20 @@ static quern_status write_range(quern_sim *sim, const struct qn_writing *writing
 }
 
 static quern_status read_range(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
-    return parts == 1
-               ? qn_observe(sim, "probability", qn_read_probabilities, &range, values, range.count)
-               : qn_observe(sim, "part of an amplitude", qn_read_range, &range, values, 2 * range.count);
-}
-
-static quern_status pick(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes) {
-    return qn_observe(sim, "part of an amplitude", qn_read_picks, &picks, (double *)amplitudes,
-                      2 * picks.count);
-}
-
-static quern_status marginal(quern_sim *sim, struct qn_marginal over, double *probabilities) {
-    return qn_observe(sim, "probability", qn_read_marginal, &over, probabilities, qn_bit(over.count));
+    const struct qn_reading reading = {parts == 1 ? "probability" : "part of an amplitude",
+                                       parts == 1 ? qn_read_probabilities : qn_read_range, &range,
+                                       parts * range.count};
+    return qn_observe(sim, reading, values);
 }
 
 static quern_status expectation(quern_sim *sim, struct qn_strings strings, double *values) {
-    return qn_observe(sim, "expectation value", qn_read_expectations, &strings, values, strings.count);
+    return qn_observe(
+        sim, (struct qn_reading){"expectation value", qn_read_expectations, &strings, strings.count}, values);
 }
 
 static quern_status start_sampling(quern_sim *sim, size_t shots, double *weight, size_t *batch) {
-    *batch = qn_state_shots_at_once(qn_main_state(sim));
-    return qn_observe(sim, "total probability", qn_start_sampling, &shots, weight, 1);
+    *batch = qn_state_most_cells(qn_main_state(sim));
+    return qn_observe(sim, (struct qn_reading){"total probability", qn_start_sampling, &shots, 1}, weight);
 }
 
 const struct qn_form qn_local_form = {
@@ -165,8 +158,7 @@ const struct qn_form qn_local_form = {
     .copy = copy,
     .write = write_range,
     .read = read_range,
-    .pick = pick,
-    .marginal = marginal,
+    .observe = qn_observe,
     .expectation = expectation,
     .start_sampling = start_sampling,
     .draw = qn_draw_shots,

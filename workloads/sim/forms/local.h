@@ -28,9 +28,8 @@ static inline bool qn_is_on_own_device(const quern_sim *sim) {
 /* Makes a change in each site. */
 quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const void *request);
 
-/* Runs a task that reads `count` values in each site, and compares them. `what` names one in a message. */
-quern_status qn_observe(quern_sim *sim, const char *what, qn_state_task *task, const void *request,
-                        double *values, size_t count);
+/* Makes a reading in each site, and compares them. */
+quern_status qn_observe(quern_sim *sim, struct qn_reading reading, double *values);
 
 /* Draws shots, which the cross-check must find possible. */
 quern_status qn_draw_shots(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);

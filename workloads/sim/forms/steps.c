@@ -34,97 +34,90 @@ quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const voi
                                                           .request = &(struct change){sim, change, request}});
 }
 
-/* Two arrays as vectors, and the element in which they differ most. */
-struct difference {
+/* A reading, and how the sites' values have differed so far: as vectors, and in their worst element. */
+struct comparison {
+    struct qn_reading reading;
     uint64_t count, worst;
     double squared_norm, squared_error, worst_error, ours, theirs;
     const char *our_device, *their_device;
 };
 
-struct reading {
-    qn_state_task *task;
-    const void *request;
-    size_t count;                  /* of values */
-    struct difference *difference; /* to which they are the next */
-};
-
 static quern_status run_reading(struct qn_site *site, const void *request, void *values) {
-    const struct reading *reading = request;
-    return qn_state_work(
-        site->state,
-        (struct qn_state_work){.task = reading->task, .request = reading->request, .result = values});
+    const struct qn_reading *reading = &((const struct comparison *)request)->reading;
+    return qn_state_work(site->state,
+                         (struct qn_state_work){reading->task, reading->request, .result = values});
 }
 
-static quern_status add_difference(const struct qn_results *results) {
-    const struct reading *reading = results->request;
+static quern_status add_differences(const struct qn_results *results) {
+    struct comparison *c = (struct comparison *)results->request;
     const double *ours = results->ours, *theirs = results->theirs;
-    struct difference d = *reading->difference;
-    for (size_t i = 0; i < reading->count; i++, d.count++) {
+    c->our_device = results->our_device;
+    c->their_device = results->their_device;
+    for (size_t i = 0; i < c->reading.count; i++, c->count++) {
         const double error = isnan(ours[i]) != isnan(theirs[i]) ? INFINITY : fabs(ours[i] - theirs[i]);
-        d.squared_norm += theirs[i] * theirs[i];
-        d.squared_error += error * error;
-        if (error > d.worst_error)
-            d = (struct difference){d.count, d.count,   d.squared_norm,      d.squared_error,      error,
-                                    ours[i], theirs[i], results->our_device, results->their_device};
+        c->squared_norm += theirs[i] * theirs[i];
+        c->squared_error += error * error;
+        if (error > c->worst_error) {
+            c->worst_error = error;
+            c->worst = c->count;
+            c->ours = ours[i];
+            c->theirs = theirs[i];
+        }
     }
-    *reading->difference = d;
     return QUERN_OK;
 }
 
-static quern_status read_sites(const quern_sim *sim, struct reading reading, double *values) {
+static quern_status read_sites(const quern_sim *sim, struct comparison *comparison, void *values) {
+    const size_t bytes = comparison->reading.count * sizeof(double);
     return qn_job_step(sim->local->job,
-                       &(struct qn_step){run_reading, &reading, values, reading.count * sizeof *values,
-                                         .compare = add_difference});
+                       &(struct qn_step){run_reading, comparison, values, bytes, .compare = add_differences});
 }
 
-static quern_status judge(const quern_sim *sim, const struct difference *d, const char *what,
+static quern_status judge(const quern_sim *sim, const struct comparison *c, const char *what,
                           uint64_t number) {
-    if (!isinf(d->worst_error) &&
-        !(sqrt(d->squared_error) > qn_sim_tolerance(sim) * fmax(sqrt(d->squared_norm), 1)))
+    if (!isinf(c->worst_error) &&
+        !(sqrt(c->squared_error) > qn_sim_tolerance(sim) * fmax(sqrt(c->squared_norm), 1)))
         return QUERN_OK;
-    return qn_fail(QUERN_MISMATCH, "%s %" PRIu64 " is %.17g on %s and %.17g on %s", what, number, d->ours,
-                   d->our_device, d->theirs, d->their_device);
+    return qn_fail(QUERN_MISMATCH, "%s %" PRIu64 " is %.17g on %s and %.17g on %s", what, number, c->ours,
+                   c->our_device, c->theirs, c->their_device);
 }
 
-quern_status qn_observe(quern_sim *sim, const char *what, qn_state_task *task, const void *request,
-                        double *values, size_t count) {
-    struct difference difference = {0};
-    QN_TRY(read_sites(sim, (struct reading){task, request, count, &difference}, values));
-    return judge(sim, &difference, what, difference.worst);
+quern_status qn_observe(quern_sim *sim, struct qn_reading reading, double *values) {
+    struct comparison comparison = {.reading = reading};
+    QN_TRY(read_sites(sim, &comparison, values));
+    return judge(sim, &comparison, reading.what, comparison.worst);
 }
 
 /* Carries a qn_writing's range from the main site to the cross-check's. */
 static quern_status carry_range(struct qn_state *state, const void *request) {
     const struct qn_writing *writing = request;
-    return state->site->checks
-               ? qn_state_write(state, writing)
-               : qn_state_work(state, (struct qn_state_work){.task = qn_read_range,
-                                                             .request = &writing->range,
-                                                             .result = (void *)writing->amplitudes});
+    const struct qn_state_work reading = {qn_read_range, &writing->range,
+                                          .result = (void *)writing->amplitudes};
+    return state->site->checks ? qn_state_write(state, writing) : qn_state_work(state, reading);
 }
 
-/* Goes through all amplitudes, to add up their differences, or with none to carry them over. */
-static quern_status visit_all(quern_sim *sim, struct difference *difference) {
+/* Goes through all amplitudes, to add up their differences, or with no comparison to carry them over. */
+static quern_status visit_all(quern_sim *sim, struct comparison *comparison) {
     if (!qn_job_is_checked(sim->local->job))
         return QUERN_OK;
     struct qn_range range = {0, qn_min(qn_bit(sim->qubits), COMPARED_AT_ONCE)};
+    if (comparison)
+        comparison->reading = (struct qn_reading){NULL, qn_read_range, &range, 2 * range.count};
     quern_complex *batch = malloc(range.count * sizeof *batch);
     quern_status status = batch ? QUERN_OK : qn_fail_host_memory();
     for (; range.first < qn_bit(sim->qubits) && status == QUERN_OK; range.first += range.count)
-        status = difference
-                     ? read_sites(sim, (struct reading){qn_read_range, &range, 2 * range.count, difference},
-                                  (double *)batch)
-                     : qn_change_states(sim, carry_range, &(struct qn_writing){range, batch});
+        status = comparison ? read_sites(sim, comparison, batch)
+                            : qn_change_states(sim, carry_range, &(struct qn_writing){range, batch});
     free(batch);
     return status;
 }
 
 quern_status qn_compare_states(quern_sim *sim) {
-    struct difference difference = {0};
-    QN_TRY(visit_all(sim, &difference));
-    QN_TRY(judge(sim, &difference,
-                 difference.worst % 2 ? "the imaginary part of amplitude" : "the real part of amplitude",
-                 difference.worst / 2));
+    struct comparison comparison = {0};
+    QN_TRY(visit_all(sim, &comparison));
+    const char *what =
+        comparison.worst % 2 ? "the imaginary part of amplitude" : "the real part of amplitude";
+    QN_TRY(judge(sim, &comparison, what, comparison.worst / 2));
     sim->local->passes_checked = sim->stats.passes;
     return QUERN_OK;
 }

@@ -78,26 +78,24 @@ quern_status qn_read_probabilities(struct qn_state *state, const void *request, 
 }
 
 /* The caller's array is the host's side of the kernel's cells. */
-quern_status qn_read_picks(struct qn_state *state, const void *request, void *result) {
-    double *values = result;
+quern_status qn_read_picks(struct qn_state *state, const void *request, void *values) {
     const struct qn_picks *picks = request;
-    const size_t cell_bytes = sizeof(quern_complex), batch = quern_buffer_bytes(state->scratch) / cell_bytes;
+    const uint64_t absent = state->placement->absent, batch = qn_state_most_cells(state);
     for (size_t done = 0; done < picks->count; done += batch) {
-        const u64 count = qn_min(batch, picks->count - done);
-        double *cells = values + 2 * done;
+        const uint64_t *indices = picks->indices + done, count = qn_min(batch, picks->count - done);
+        double *cells = (double *)values + 2 * done;
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t own = absent ? qn_extract(indices[i], ~absent) : indices[i];
+            memcpy(cells + 2 * i, (const uint64_t[]){qn_state_stored_bits(state, own), 0}, SIM_CELL_BYTES);
+        }
+        const struct qn_launch launch = {QN_SIM_KERNEL(state->real_bytes, pick), count, .args = &count,
+                                         .args_bytes = sizeof count};
+        QN_TRY(qn_state_rewrite_cells(state, launch, cells));
         for (size_t i = 0; i < count; i++)
-            memcpy(cells + 2 * i,
-                   (const uint64_t[]){qn_state_stored_bits(state, picks->indices[done + i]), 0}, cell_bytes);
-        QN_TRY(quern_buffer_write(state->scratch, 0, cells, count * cell_bytes, NULL));
-        QN_TRY(qn_state_launch(state, qn_whole(state->scratch),
-                               (struct qn_launch){.kernel = QN_SIM_KERNEL(state->real_bytes, pick),
-                                                  .groups = (uint32_t)qn_divide_up(count, SIM_ITEMS),
-                                                  .items = SIM_ITEMS,
-                                                  .args = &count,
-                                                  .args_bytes = sizeof count}));
-        QN_TRY(quern_buffer_read(state->scratch, 0, cells, count * cell_bytes, NULL));
-        for (size_t i = 0; i < count && state->real_bytes == sizeof(float); i++)
-            widen(cells + 2 * i, 2);
+            if ((indices[i] & absent) != state->placement->ones)
+                cells[2 * i] = cells[2 * i + 1] = 0;
+            else if (state->real_bytes == sizeof(float))
+                widen(cells + 2 * i, 2);
     }
     return QUERN_OK;
 }

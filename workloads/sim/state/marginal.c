@@ -52,10 +52,24 @@ static quern_status read_slice(const struct qn_state *state, const struct qn_mar
     return QUERN_OK;
 }
 
-quern_status qn_read_marginal(struct qn_state *state, const void *request, void *values) {
+/* The marginal over the qubits that the state has is spread out, with zeros where the others do not match. */
+quern_status qn_read_marginal(struct qn_state *state, const void *request, void *result) {
     const struct qn_marginal *marginal = request;
-    const unsigned count = (unsigned)qn_min(marginal->count, log_scratch_reals(state));
-    for (uint64_t slice = 0; slice < qn_bit(marginal->count - count); slice++)
-        QN_TRY(read_slice(state, marginal, count, slice, (double *)values + (slice << count)));
+    const struct qn_placement *placement = state->placement;
+    double *values = result;
+    unsigned qubits[QUERN_SIM_MAX_QUBITS];
+    struct qn_marginal own = {qubits, 0};
+    uint64_t absent = 0, ones = 0; /* as bits of an outcome */
+    for (unsigned k = 0; k < marginal->count; k++) {
+        absent |= (placement->absent >> marginal->qubits[k] & 1) << k;
+        ones |= (placement->ones >> marginal->qubits[k] & 1) << k;
+        if (!(absent >> k))
+            qubits[own.count++] = qn_popcount(~placement->absent & qn_low_bits(marginal->qubits[k]));
+    }
+    const unsigned count = (unsigned)qn_min(own.count, log_scratch_reals(state));
+    for (uint64_t slice = 0; slice < qn_bit(own.count - count); slice++)
+        QN_TRY(read_slice(state, &own, count, slice, values + (slice << count)));
+    for (uint64_t i = qn_bit(marginal->count), left = qn_bit(own.count); absent && i--;)
+        values[i] = (i & absent) == ones ? values[--left] : 0;
     return QUERN_OK;
 }

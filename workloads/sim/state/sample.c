@@ -43,20 +43,16 @@ static size_t find_block(const struct qn_sampler *sampler, double depth) {
  * block. */
 static quern_status search_blocks(struct qn_state *state, const void *count, void *shots) {
     const struct sim_sample_args args = {*(const size_t *)count, qn_bit(state->sampler.block_bits)};
-    const uint64_t bytes = args.shots * sizeof(struct sim_shot);
     u64 carry[SIM_MAX_BITS] = {0};
     for (unsigned k = 0; k < state->sampler.block_bits; k++)
         carry[k] = qn_state_stored_bits(state, qn_low_bits(k + 1));
-    QN_TRY(quern_buffer_write(state->scratch, 0, shots, bytes, NULL));
-    QN_TRY(qn_state_launch(state, qn_whole(state->scratch),
-                           (struct qn_launch){.kernel = QN_SIM_KERNEL(state->real_bytes, sample),
-                                              .groups = (uint32_t)qn_divide_up(args.shots, SIM_ITEMS),
-                                              .items = SIM_ITEMS,
-                                              .args = &args,
-                                              .args_bytes = sizeof args,
-                                              .table = carry,
-                                              .table_bytes = sizeof carry}));
-    return quern_buffer_read(state->scratch, 0, shots, bytes, NULL);
+    const struct qn_launch launch = {QN_SIM_KERNEL(state->real_bytes, sample),
+                                     args.shots,
+                                     .args = &args,
+                                     .args_bytes = sizeof args,
+                                     .table = carry,
+                                     .table_bytes = sizeof carry};
+    return qn_state_rewrite_cells(state, launch, shots);
 }
 
 /* For shots that fit the scratch. */
@@ -88,7 +84,7 @@ static quern_status draw(struct qn_state *state, const double *units, double shi
 
 quern_status qn_state_draw(struct qn_state *state, const double *units, double shift, size_t count,
                            uint64_t *outcomes) {
-    const size_t batch = qn_state_shots_at_once(state);
+    const size_t batch = qn_state_most_cells(state);
     for (size_t done = 0; done < count; done += batch)
         QN_TRY(draw(state, units + done, shift, qn_min(batch, count - done), outcomes + done));
     return QUERN_OK;

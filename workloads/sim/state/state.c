@@ -58,7 +58,7 @@ quern_status qn_state_lose_unless(struct qn_state *state, quern_status status) {
 }
 
 static quern_status fill_blank(struct qn_state *state) {
-    qn_complex first = !state->starts_empty, stored = 0;
+    qn_complex first = !state->placement->starts_empty, stored = 0;
     qn_store_numbers(&stored, &first, 1, state->real_bytes);
     QN_TRY(quern_buffer_fill(state->amplitudes, 0, 0, quern_buffer_bytes(state->amplitudes), NULL));
     QN_TRY(quern_buffer_write(state->amplitudes, 0, &stored, 2 * (uint64_t)state->real_bytes, NULL));
@@ -91,6 +91,13 @@ quern_status qn_state_launch(const struct qn_state *state, quern_slice second, s
     launch.buffers[0] = qn_buffer_span(state->amplitudes);
     launch.buffers[1] = qn_span_after(qn_buffer_span(second.buffer), second.offset);
     return qn_launch(state->run->runner, &launch);
+}
+
+quern_status qn_state_rewrite_cells(const struct qn_state *state, struct qn_launch launch, void *cells) {
+    launch.items = SIM_ITEMS;
+    QN_TRY(quern_buffer_write(state->scratch, 0, cells, launch.count * SIM_CELL_BYTES, NULL));
+    QN_TRY(qn_state_launch(state, qn_whole(state->scratch), launch));
+    return quern_buffer_read(state->scratch, 0, cells, launch.count * SIM_CELL_BYTES, NULL);
 }
 
 quern_status qn_state_partial_sums(const struct qn_state *state, struct qn_launch launch, size_t count) {

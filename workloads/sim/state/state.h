@@ -20,10 +20,17 @@ struct qn_sampler {
     double *ends; /* the total weight up to each block's end */
 };
 
+/* Where a state lies in a larger one, of which it is a part. All zeros if it is whole. */
+struct qn_placement {
+    uint64_t absent, ones; /* the whole's qubits that the part lacks, and those that are 1 throughout it */
+    bool starts_empty;     /* it has nothing of |0...0> */
+};
+
 struct qn_state {
     struct qn_site *site;
     const quern_context *listener; /* whose progress callback hears of this state's work */
-    const uint8_t *wire;           /* of each qubit; the simulator keeps it */
+    const uint8_t *wire;           /* of each qubit. The simulator keeps this and the next */
+    const struct qn_placement *placement;
     unsigned qubits, real_bytes;
     unsigned stored; /* qubits, with idle ones up to QN_LEAST_QUBITS */
     quern_buffer *amplitudes;
@@ -31,9 +38,8 @@ struct qn_state {
     void *staging;            /* as large as the scratch, and the host's side of it */
     const struct qn_run *run; /* during qn_state_work */
     struct qn_layout layout;
-    bool blank;        /* the buffer has yet to be set to |0...0> */
-    bool starts_empty; /* or rather to zeros, as a part of that state */
-    bool lost;         /* a change failed halfway */
+    bool blank; /* the buffer has yet to be set to |0...0> */
+    bool lost;  /* a change failed halfway */
     uint64_t passes, sweeps;
     struct qn_sampler sampler;
     struct qn_queue queue;
@@ -55,15 +61,9 @@ static inline uint64_t qn_state_stored_bits(const struct qn_state *state, uint64
     return qn_map_bits(qn_map_bits(qubits, state->wire), state->layout.position);
 }
 
-/* One of the sums from qn_state_partial_sums. */
-static inline double qn_state_sum(const struct qn_state *state, size_t index) {
-    return state->real_bytes == sizeof(double) ? ((double *)state->staging)[index]
-                                               : ((float *)state->staging)[index];
-}
-
-/* How many shots one launch can search for. */
-static inline size_t qn_state_shots_at_once(const struct qn_state *state) {
-    return quern_buffer_bytes(state->scratch) / sizeof(struct sim_shot);
+/* How many shots, or indices to read, one launch can take: see qn_state_rewrite_cells. */
+static inline size_t qn_state_most_cells(const struct qn_state *state) {
+    return quern_buffer_bytes(state->scratch) / SIM_CELL_BYTES;
 }
 
 /* state.c */
@@ -90,8 +90,18 @@ quern_status qn_state_lose_unless(struct qn_state *state, quern_status status);
 /* During such work, launches a kernel on the amplitudes and a second buffer. */
 quern_status qn_state_launch(const struct qn_state *state, quern_slice second, struct qn_launch launch);
 
+/* The same for a kernel with an item for each of launch.count cells, which it rewrites. They go
+ * to the scratch, which has room for them, and come back. */
+quern_status qn_state_rewrite_cells(const struct qn_state *state, struct qn_launch launch, void *cells);
+
 /* The same for a kernel that leaves `count` sums in the scratch, which it brings to the staging memory. */
 quern_status qn_state_partial_sums(const struct qn_state *state, struct qn_launch launch, size_t count);
+
+/* One of those sums. */
+static inline double qn_state_sum(const struct qn_state *state, size_t index) {
+    const void *sums = state->staging;
+    return state->real_bytes == 8 ? ((const double *)sums)[index] : ((const float *)sums)[index];
+}
 
 /* Visits the indices that are `fixed` outside the bits `free`. The groups take the bits `grouped` that items
  * do not, and up to `most_shared` others, to fill the device. */
@@ -106,6 +116,7 @@ struct qn_range {
 qn_state_task qn_read_range;         /* of a qn_range: two doubles for each amplitude */
 qn_state_task qn_read_probabilities; /* of a qn_range */
 
+/* These two number qubits as the whole state does, and a part gives its share of each value. */
 struct qn_picks {
     const uint64_t *indices;
     size_t count;
@@ -129,7 +140,8 @@ struct qn_strings {
 };
 qn_state_task qn_read_expectations; /* of a qn_strings */
 
-/* Of a size_t, about how many shots will be drawn. Prepares for qn_state_draw, and gives the squared norm. */
+/* Of a size_t, about how many shots will be drawn. Prepares for qn_state_draw, and gives the squared norm. A
+ * part must lack only the highest qubits. */
 qn_state_task qn_start_sampling;
 
 /* Changes, which start their own work. All but the first two need a state in which no gates wait. */

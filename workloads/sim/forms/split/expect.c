@@ -28,7 +28,8 @@ static quern_pauli fold(const struct run *run, quern_pauli string) {
 }
 
 static quern_status evaluate_own(quern_sim *sim, const struct run *run) {
-    const uint64_t local = qn_split_label(sim), ones = qn_qubit_ones_of(sim, sim->split->holder);
+    const uint64_t local = qn_split_label(sim);
+    const uint64_t ones = sim->split->part->placement.ones;
     for (size_t i = 0; i < run->count; i++) {
         const quern_pauli folded = fold(run, run->strings[i].string);
         run->of_part[i] =

@@ -94,7 +94,7 @@ static quern_status create_part(quern_sim *sim) {
     if (!part)
         return qn_fail_host_memory();
     part->test = sim->test;
-    part->starts_empty = split->holder != 0;
+    part->placement.starts_empty = split->holder != 0;
     QN_TRY(qn_sim_open(part));
     sim->need = part->need;
     if (split->holders == 1)
@@ -191,8 +191,7 @@ const struct qn_form qn_split_form = {
     .copy = copy,
     .write = qn_split_write,
     .read = qn_split_read,
-    .pick = qn_split_pick,
-    .marginal = qn_split_marginal,
+    .observe = qn_split_observe,
     .expectation = qn_split_expectation,
     .start_sampling = qn_split_start_sampling,
     .draw = qn_split_draw,

@@ -1,8 +1,6 @@
 /* Amplitudes and probabilities of a split state. None of these needs an exchange. */
 #include "workloads/sim/forms/split/split.h"
 
-#include "support/host.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,15 +15,15 @@ static uint64_t qubits_on(const quern_sim *sim, uint64_t wires) {
 
 uint64_t qn_split_label(quern_sim *sim) {
     const uint64_t wires = qn_local_wires(sim), qubits = qubits_on(sim, wires);
+    quern_sim *part = sim->split->part;
+    if (!part)
+        return qubits;
     unsigned next = 0;
-    for (uint64_t rest = qubits; rest && sim->split->part; rest &= rest - 1)
-        sim->split->part->wire[next++] =
-            (uint8_t)qn_popcount(wires & qn_low_bits(sim->wire[qn_lowest(rest)]));
+    for (uint64_t rest = qubits; rest; rest &= rest - 1)
+        part->wire[next++] = (uint8_t)qn_popcount(wires & qn_low_bits(sim->wire[qn_lowest(rest)]));
+    part->placement.absent = qn_low_bits(sim->qubits) ^ qubits;
+    part->placement.ones = qubits_on(sim, qn_ones_of(sim->split, sim->split->holder));
     return qubits;
-}
-
-uint64_t qn_qubit_ones_of(const quern_sim *sim, unsigned holder) {
-    return qubits_on(sim, qn_ones_of(sim->split, holder));
 }
 
 quern_status qn_split_add_up(quern_sim *sim, double *values, size_t count) {
@@ -57,7 +55,7 @@ static uint64_t count_below(const struct piece *piece, uint64_t index) {
 }
 
 static struct piece piece_of(const quern_sim *sim, uint64_t local, unsigned holder, struct qn_range range) {
-    struct piece piece = {.local = local, .ones = qn_qubit_ones_of(sim, holder)};
+    struct piece piece = {.local = local, .ones = qubits_on(sim, qn_ones_of(sim->split, holder))};
     piece.first = count_below(&piece, range.first);
     piece.end = count_below(&piece, range.first + range.count);
     return piece;
@@ -123,50 +121,8 @@ quern_status qn_split_write(quern_sim *sim, const struct qn_writing *writing) {
     return qn_sim_lose_unless(part, status);
 }
 
-/* Leaves zero for the amplitudes that other parts have. */
-static quern_status pick_own(quern_sim *sim, const uint64_t *indices, size_t count,
-                             quern_complex *amplitudes) {
-    const uint64_t local = qn_split_label(sim), ones = qn_qubit_ones_of(sim, sim->split->holder);
-    QN_TRY(qn_host_admit(count * sizeof *indices));
-    uint64_t *own = malloc(count * sizeof *own);
-    if (!own)
-        return qn_fail_host_memory();
-    size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        if ((indices[i] & ~local) == ones)
-            own[found++] = qn_extract(indices[i], local);
-    const quern_status status =
-        found ? qn_local_form.pick(sim->split->part, (struct qn_picks){own, found}, amplitudes) : QUERN_OK;
-    free(own);
-    QN_TRY(status);
-    while (count--)
-        amplitudes[count] = (indices[count] & ~local) == ones ? amplitudes[--found] : (quern_complex){0, 0};
-    return QUERN_OK;
-}
-
-quern_status qn_split_pick(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes) {
-    QN_TRY(sim->split->part ? pick_own(sim, picks.indices, picks.count, amplitudes) : QUERN_OK);
-    return qn_split_add_up(sim, (double *)amplitudes, 2 * picks.count);
-}
-
-/* The part's marginal over the qubits that it has, spread out with zeros where the others do not match. */
-static quern_status weigh_own(quern_sim *sim, const unsigned *qubits, unsigned count, double *probabilities) {
-    const uint64_t local = qn_split_label(sim), ones = qn_qubit_ones_of(sim, sim->split->holder);
-    unsigned own[QUERN_SIM_MAX_QUBITS], found = 0;
-    uint64_t own_bits = 0, other_bits = 0;
-    for (unsigned k = 0; k < count; k++) {
-        other_bits |= (ones >> qubits[k] & 1) << k;
-        own_bits |= (local >> qubits[k] & 1) << k;
-        if (own_bits >> k)
-            own[found++] = qn_popcount(local & qn_low_bits(qubits[k]));
-    }
-    QN_TRY(qn_local_form.marginal(sim->split->part, (struct qn_marginal){own, found}, probabilities));
-    for (uint64_t i = qn_bit(count), left = qn_bit(found); i--;)
-        probabilities[i] = (i & ~own_bits) == other_bits ? probabilities[--left] : 0;
-    return QUERN_OK;
-}
-
-quern_status qn_split_marginal(quern_sim *sim, struct qn_marginal marginal, double *probabilities) {
-    QN_TRY(sim->split->part ? weigh_own(sim, marginal.qubits, marginal.count, probabilities) : QUERN_OK);
-    return qn_split_add_up(sim, probabilities, qn_bit(marginal.count));
+quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double *values) {
+    qn_split_label(sim);
+    QN_TRY(sim->split->part ? qn_observe(sim->split->part, reading, values) : QUERN_OK);
+    return qn_split_add_up(sim, values, reading.count);
 }

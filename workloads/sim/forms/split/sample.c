@@ -12,17 +12,18 @@ static quern_status find_stretch(quern_sim *sim, size_t shots, double *weights) 
     struct qn_split *split = sim->split;
     const unsigned part_qubits = qn_popcount(qn_local_wires(sim));
     QN_TRY(qn_split_localize(sim, qn_map_bits(qn_low_bits(part_qubits), sim->wire)));
+    uint64_t own = UINT64_MAX; /* the number of the part's stretch */
     if (split->part) {
         size_t batch;
         qn_split_label(sim);
-        split->prefix = qn_qubit_ones_of(sim, split->holder);
-        QN_TRY(qn_local_form.start_sampling(split->part, qn_divide_up(shots, split->holders),
-                                            &weights[split->prefix >> part_qubits], &batch));
+        own = split->part->placement.ones >> part_qubits;
+        QN_TRY(qn_local_form.start_sampling(split->part, qn_divide_up(shots, split->holders), &weights[own],
+                                            &batch));
     }
     QN_TRY(qn_split_add_up(sim, weights, split->holders));
     split->total = 0;
     for (uint64_t k = 0; k < split->holders; k++) {
-        if (split->part && k == split->prefix >> part_qubits) {
+        if (k == own) {
             split->start = split->total;
             split->end = split->total + weights[k];
         }
@@ -59,7 +60,9 @@ static quern_status draw(quern_sim *sim, const double *units, size_t count, uint
     }
     QN_TRY(own ? qn_local_form.draw(split->part, values, own, outcomes) : QUERN_OK);
     for (size_t i = 0, next = 0; i < count; i++)
-        values[i] = own_unit(split, units[i], deepest) >= 0 ? (double)(split->prefix | outcomes[next++]) : 0;
+        values[i] = own_unit(split, units[i], deepest) >= 0
+                        ? (double)(split->part->placement.ones | outcomes[next++])
+                        : 0;
     QN_TRY(qn_split_add_up(sim, values, count));
     for (size_t i = 0; i < count; i++)
         outcomes[i] = (uint64_t)values[i];

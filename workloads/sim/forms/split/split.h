@@ -44,10 +44,8 @@ struct qn_split {
         uint64_t count, digest; /* of each one's kind and qubits */
         struct qn_fingerprint entries;
     } given;
-    /* While sampling: the part's stretch of the cumulative distribution, its whole, and what the part's
-     * outcomes start with. */
+    /* While sampling: the part's stretch of the cumulative distribution, and its whole. */
     double start, end, total;
-    uint64_t prefix;
     struct qn_split_report *reports; /* by rank */
     double *addends;                 /* QN_ADDED_AT_ONCE for each rank */
 };
@@ -86,12 +84,9 @@ quern_status qn_split_localize(quern_sim *sim, uint64_t wires);
 
 /* results.c */
 
-/* Not collective. Numbers the part's qubits in the order of the user's, and gives those as a mask. A part's
- * amplitudes are then in the user's order too. */
+/* Not collective. Numbers the part's qubits in the order of the user's, brings its placement up to date, and
+ * gives those qubits as a mask. A part's amplitudes are then in the user's order too. */
 uint64_t qn_split_label(quern_sim *sim);
-
-/* Not collective. The global qubits that are 1 in a holder's part. */
-uint64_t qn_qubit_ones_of(const quern_sim *sim, unsigned holder);
 
 /* Replaces each value with its sum over the holders, which is the same to the last bit on every rank. */
 quern_status qn_split_add_up(quern_sim *sim, double *values, size_t count);
@@ -102,8 +97,7 @@ quern_status qn_split_settle(quern_sim *sim, const struct qn_call *call);
 quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate);
 quern_status qn_split_write(quern_sim *sim, const struct qn_writing *writing);
 quern_status qn_split_read(quern_sim *sim, struct qn_range range, unsigned parts, double *values);
-quern_status qn_split_pick(quern_sim *sim, struct qn_picks picks, quern_complex *amplitudes);
-quern_status qn_split_marginal(quern_sim *sim, struct qn_marginal marginal, double *probabilities);
+quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double *values);
 quern_status qn_split_expectation(quern_sim *sim, struct qn_strings strings, double *values);
 quern_status qn_split_start_sampling(quern_sim *sim, size_t shots, double *weight, size_t *batch);
 quern_status qn_split_draw(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
