@@ -110,7 +110,7 @@ stage_lint() {
 
 stage_sanitize() {
     need "${hip_needs[@]}" "${opencl_needs[@]}"
-    configure build-sanitize -DQUERN_SANITIZE=ON -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;mpi" \
+    configure build-sanitize -DQUERN_SANITIZE=ON -DQUERN_CHECKED=ON -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;mpi" \
         -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g1"
     build build-sanitize
     export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1

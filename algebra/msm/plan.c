@@ -41,7 +41,7 @@ static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, struct qn
     msm_args *args = &plan.args;
     const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
     args->buckets = msm_set_start(shape, (u32)sets);
-    args->fine_bits = shape.bits / 2; /* so there are at most 7,168 bins, and 2,048 keys in a pass */
+    args->fine_bits = shape.bits / 2; /* so there are at most 7,680 bins, and 2,048 keys in a pass */
     /* Enough tasks to keep every item busy to the end. */
     const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
     args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);

@@ -193,6 +193,9 @@ static void short_memory_means_chunks_on_the_device(void **state) {
 
 /* arkworks 0.5 follows each point with a flag for infinity, padded to 8 bytes. */
 static void bases_in_another_layout_are_refused(void **state) {
+#ifdef QUERN_CHECKED
+    skip(); /* such coordinates are not reduced, which ends a checked build */
+#endif
     enum { COUNT = 100 };
     struct {
         quern_g1 point;
