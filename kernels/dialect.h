@@ -21,11 +21,12 @@
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
  *                          of at most 256 items
  *   QK_FUNCTION            starts a helper, which is always inlined
- *   QK_HEAVY_FUNCTION      the same, except where a compiler on the user's host would take long over that
- *   QK_CALLED_FUNCTION     starts a helper that is never inlined: a long one with many callers
+ *   QK_LARGE_FUNCTION      starts one that only a GPU inlines: on a CPU its copies are slow to compile
+ *   QK_CALLED_FUNCTION     starts one that is never inlined: a long one with many callers
  *   QK_BUILD_FLAGS(where, "flags")
- *                          on a line of its own: the module's flags for a back end (cuda), a target (avx2) or
- * the host's compiler on a kind of processor (x86_64) QK_UNROLL, QK_NO_UNROLL   before a loop
+ *                          on a line of its own: the module's flags for a back end (cuda), a target (avx2)
+ *                          or the host's compiler on a kind of processor (x86_64)
+ *   QK_UNROLL, QK_NO_UNROLL   before a loop
  *   QK_IN_MEMORY(pointer); on a CPU, keeps the local array that it points to on the stack; for an array with
  *                          more vectors than there are registers, which compilers otherwise copy about
  *
@@ -49,8 +50,10 @@
 #error "a back end's dialect.h must come before a module"
 #endif
 
-#ifndef QK_HEAVY_FUNCTION
-#define QK_HEAVY_FUNCTION QK_FUNCTION
+#if QK_VECTOR_BYTES || defined(QK_ROLLED)
+#define QK_LARGE_FUNCTION QK_CALLED_FUNCTION
+#else
+#define QK_LARGE_FUNCTION QK_FUNCTION
 #endif
 
 #define QK_BUILD_FLAGS(where, flags) /* the build reads it */

@@ -1,6 +1,6 @@
 /* Checks an AIR, and launches the interpreter on its program. */
-#include "algebra/air/compile.h"
-#include "algebra/lanes.h"
+#include "algebra/air/air.h"
+#include "algebra/lane_work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +14,7 @@ struct request {
 };
 
 uint64_t quern_air_need(const quern_air *air) {
-    return air ? qn_buffer_need((air->step_count * QN_AIR_WORDS_PER_STEP + 1) * sizeof(union qn_air_word))
-               : 0;
+    return air ? qn_buffer_need(qn_air_program_bytes(air)) : 0;
 }
 
 /* Uploads the program with each column's index turned into its offset. */
@@ -37,26 +36,20 @@ static quern_status upload_program(const struct qn_run *run, const struct qn_air
     return status;
 }
 
-static quern_status launch(const struct qn_run *run) {
+static quern_status run_program(const struct qn_run *run) {
     const struct request *request = run->request;
-    const uint64_t lanes = qn_lanes(run->runner), item_rows = lanes > 1 ? 8 * lanes : 4;
+    const uint64_t lanes = qn_lanes(run->runner), lane_rows = lanes > 1 ? 8 : 4;
     struct air_args args = request->args;
     args.sum = qn_ext_offsets(&run->operands[SUM], 0);
-    const uint64_t item_bytes = qn_max(request->program.cells, 1) * item_rows * sizeof(uint32_t);
+    const uint64_t item_bytes = qn_max(request->program.cells, 1) * lanes * lane_rows * sizeof(uint32_t);
     /* Groups of one wave pack a GPU's shared memory best, when that is what limits them. */
     const uint64_t wanted = qn_group_items(run->runner, 1, request->program.cells > 12 ? 32 : AIR_MAX_ITEMS);
-    const uint64_t items = qn_max(qn_min(wanted, run->runner->facts.shared_bytes / item_bytes), 1);
+    struct qn_launch launch =
+        qn_usual_launch(run, request->kernel, qn_bit(args.log_rows), lane_rows, &args, sizeof args);
+    launch.items = (uint32_t)qn_max(qn_min(wanted, run->runner->facts.shared_bytes / item_bytes), 1);
+    launch.shared_bytes = (uint32_t)(launch.items * item_bytes);
     QN_TRY(upload_program(run, &request->program));
-    return qn_launch(
-        run->runner,
-        &(struct qn_launch){.kernel = request->kernel,
-                            .count = qn_divide_up(qn_bit(args.log_rows), item_rows),
-                            .items = (uint32_t)items,
-                            .shared_bytes = (uint32_t)(items * item_bytes),
-                            .buffers = {run->operands[SUM].slab, run->operands[COLUMNS].slab,
-                                        run->operands[PROGRAM].slab, run->operands[DOMAIN_TABLE].slab},
-                            .args = &args,
-                            .args_bytes = sizeof args});
+    return qn_launch(run->runner, &launch);
 }
 
 static quern_status check_steps(const struct qn_small_field *field, const quern_air *air, size_t column_count,
@@ -120,7 +113,7 @@ quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern
                      [COLUMNS] = {QN_READ, columns, count, 0},
                      [PROGRAM] = {QN_SCRATCH, NULL, 0, request.program.count * sizeof(union qn_air_word)},
                      [DOMAIN_TABLE] = {QN_READ, &table, 1, 0}},
-        .run = launch,
+        .run = run_program,
         .request = &request};
     if (status == QUERN_OK)
         status = machine->domain_table(context, domain.log_size, &table);

@@ -5,6 +5,7 @@
 #define QN_ALGEBRA_AIR_H
 
 #include "algebra/small_field.h"
+#include "kernels/air/code.h"
 #include "quern/circle/air.h"
 
 /* An instance: a field, and the kernel of a module that includes kernels/air/interpreter.h over it. */
@@ -32,5 +33,29 @@ quern_status qn_air_rows(const quern_slice sum[4], const quern_slice *columns, s
 quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern_slice sum[4],
                                const quern_air *air, const quern_slice *columns, size_t count,
                                struct qn_air_domain domain);
+
+/* Between the files of this folder. */
+
+union qn_air_word {
+    struct air_instruction instruction;
+    struct air_load load;
+    ext_words weight;
+};
+
+/* The most that an AIR's program can take. A step has at most one load of columns, a constant, and an
+ * instruction with its data. */
+static inline size_t qn_air_program_bytes(const quern_air *air) {
+    return (air->step_count * (1 + AIR_LOADS + 3) + 1) * sizeof(union qn_air_word);
+}
+
+struct qn_air_program {
+    union qn_air_word *words; /* to be freed */
+    size_t count;
+    unsigned cells;
+};
+
+/* The steps have been checked. `log_step` is that of struct qn_air_domain. */
+quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air, int log_step,
+                            struct qn_air_program *program);
 
 #endif

@@ -3,7 +3,7 @@
  * Steps keep their order, in which their author had few values alive. Dead ones are dropped, constants become
  * operands, a value that only the next step uses never leaves the accumulator, and a column is read just
  * before it is needed, and read again rather than kept for long. */
-#include "algebra/air/compile.h"
+#include "algebra/air/air.h"
 
 #include "support/bits.h"
 #include "support/error.h"
@@ -33,7 +33,6 @@ struct compiler {
     int log_step;
     struct note *notes;
     struct qn_air_program *program;
-    size_t capacity;
     uint32_t accumulated; /* the step whose value is in the accumulator */
     uint16_t free_cells[MOST_CELLS];
     unsigned free_count, computed; /* how many cells hold computed values */
@@ -214,18 +213,10 @@ static void compile_value(struct compiler *c, uint32_t at) {
 }
 
 static quern_status compile(struct compiler *c) {
-    struct qn_air_program *program = c->program;
     size_t constraints = 0;
     find_uses(c->air, c->notes);
-    for (uint32_t at = 0; at <= c->air->step_count; at++) {
-        if (program->count + QN_AIR_WORDS_PER_STEP > c->capacity) {
-            c->capacity = 2 * c->capacity + c->air->step_count + QN_AIR_WORDS_PER_STEP;
-            union qn_air_word *words = realloc(program->words, c->capacity * sizeof *words);
-            if (!words)
-                return qn_fail_host_memory();
-            program->words = words;
-        }
-        if (at == c->air->step_count || !has_instruction(c, at))
+    for (uint32_t at = 0; at < c->air->step_count; at++) {
+        if (!has_instruction(c, at))
             continue;
         load_columns(c, at);
         if (is(c, at, QUERN_AIR_CONSTRAINT))
@@ -241,14 +232,14 @@ static quern_status compile(struct compiler *c) {
 
 quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air, int log_step,
                             struct qn_air_program *program) {
-    *program = (struct qn_air_program){0};
+    *program = (struct qn_air_program){.words = malloc(qn_air_program_bytes(air))};
     struct compiler c = {.field = field,
                          .air = air,
                          .log_step = log_step,
                          .notes = malloc((air->step_count + 1) * sizeof *c.notes),
                          .program = program,
                          .accumulated = NONE};
-    const quern_status status = c.notes ? compile(&c) : qn_fail_host_memory();
+    const quern_status status = c.notes && program->words ? compile(&c) : qn_fail_host_memory();
     free(c.notes);
     return status;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 quern_status qn_log_hashes(quern_slice slice, const char *what, unsigned *log_count) {
+    quern_context *context;
+    QN_TRY(qn_context_of(&slice, &context));
     QN_REQUIRE(slice.bytes >= QN_HASH_BYTES && qn_popcount(slice.bytes) == 1,
                "%s has %" PRIu64 " bytes, which is not a power of two of 32-byte hashes", what, slice.bytes);
     *log_count = qn_log2(slice.bytes / QN_HASH_BYTES);
@@ -68,15 +70,13 @@ static quern_status run_commit(const struct qn_run *run) {
 
 quern_status qn_merkle_commit(const struct qn_hasher *hasher, quern_slice hashes, const quern_slice *columns,
                               size_t count, bool whole_tree) {
-    quern_context *context = NULL;
     unsigned log_hashes = 0;
-    QN_TRY(qn_context_of(&hashes, &context));
     QN_TRY(qn_log_hashes(hashes, whole_tree ? "the tree" : "the layer of leaves", &log_hashes));
     QN_REQUIRE(!whole_tree || log_hashes > 0, "a tree has at least 2 hashes, with its node 0");
     struct commit commit = {.whole_tree = whole_tree};
     QN_TRY(qn_commitment_of(hasher, columns, count, log_hashes - whole_tree, &commit.commitment));
     const uint64_t states = qn_states_bytes(&commit.commitment, commit.commitment.log_size);
-    const struct qn_work operation = {
+    const struct qn_work work = {
         .name = "Merkle commitment",
         .test = hasher->test,
         .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
@@ -84,7 +84,7 @@ quern_status qn_merkle_commit(const struct qn_hasher *hasher, quern_slice hashes
                      [STATES] = {states ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = states}},
         .run = run_commit,
         .request = &commit};
-    const quern_status status = qn_run_work(context, &operation);
+    const quern_status status = qn_run_on_slices(&work);
     free(commit.commitment.words);
     return status;
 }
@@ -107,25 +107,24 @@ struct layer {
 
 static quern_status run_layer(const struct qn_run *run) {
     const struct layer *layer = run->request;
-    return qn_hash_layer(run->runner, layer->hasher, run->operands[HASHES].slab, run->operands[INPUT].slab,
-                         layer->log_size);
+    unsigned levels = 1;
+    return qn_hash_nodes(run->runner, layer->hasher, run->operands[HASHES].slab, run->operands[INPUT].slab,
+                         layer->log_size, &levels, false);
 }
 
 quern_status qn_merkle_next_layer(const struct qn_hasher *hasher, quern_slice next, quern_slice layer) {
-    quern_context *context = NULL;
     struct layer request = {hasher, 0};
-    QN_TRY(qn_context_of(&next, &context));
     QN_TRY(qn_log_hashes(layer, "the layer", &request.log_size));
     QN_REQUIRE(request.log_size >= 1 && request.log_size <= QUERN_CIRCLE_MAX_LOG_SIZE,
                "a layer below another has from 2 to 2^30 hashes, not 2^%u", request.log_size);
     QN_REQUIRE(next.bytes == layer.bytes / 2,
                "the next layer has %" PRIu64 " bytes, which is not half of %" PRIu64, next.bytes,
                layer.bytes);
-    const struct qn_work operation = {
+    const struct qn_work work = {
         .name = "Merkle layer",
         .test = hasher->test,
         .operands = {[HASHES] = {QN_WRITE, &next, 1, 0}, [INPUT] = {QN_READ, &layer, 1, 0}},
         .run = run_layer,
         .request = &request};
-    return qn_run_work(context, &operation);
+    return qn_run_on_slices(&work);
 }

@@ -86,14 +86,14 @@ quern_status qn_grind(quern_context *context, const struct qn_hasher *hasher, co
                            .variant = hasher->variant}};
     memcpy(grind.args.transcript, transcript, bytes);
     uint64_t found = 0;
-    const struct qn_work operation = {.name = "proof of work",
-                                      .test = hasher->test,
-                                      .operands = {{QN_SCRATCH, .scratch_bytes = sizeof(struct findings)}},
-                                      .run = run_grind,
-                                      .request = &grind,
-                                      .result = &found,
-                                      .result_bytes = sizeof found};
-    QN_TRY(qn_run_work(context, &operation));
+    const struct qn_work work = {.name = "proof of work",
+                                 .test = hasher->test,
+                                 .operands = {{QN_SCRATCH, .scratch_bytes = sizeof(struct findings)}},
+                                 .run = run_grind,
+                                 .request = &grind,
+                                 .result = &found,
+                                 .result_bytes = sizeof found};
+    QN_TRY(qn_run_work(context, &work));
     *nonce = found;
     return QUERN_OK;
 }

@@ -46,9 +46,8 @@ static struct qn_span layer_above(struct qn_span layer, unsigned log_size, unsig
     return layer;
 }
 
-/* Makes `next` and up to *levels - 1 layers above it, and says how many in all. */
-static quern_status launch_nodes(quern_context *runner, const struct qn_hasher *hasher, struct qn_span next,
-                                 struct qn_span layer, unsigned log_size, unsigned *levels, bool clears) {
+quern_status qn_hash_nodes(quern_context *runner, const struct qn_hasher *hasher, struct qn_span next,
+                           struct qn_span layer, unsigned log_size, unsigned *levels, bool clears) {
     merkle_args args = {0};
     struct qn_launch launch = shape(runner, hasher, log_size - 1, 0, *levels - 1, &args);
     args.clears = clears && args.levels + 1 == *levels;
@@ -61,17 +60,12 @@ static quern_status launch_nodes(quern_context *runner, const struct qn_hasher *
     return qn_launch(runner, &launch);
 }
 
-quern_status qn_hash_layer(quern_context *runner, const struct qn_hasher *hasher, struct qn_span next,
-                           struct qn_span layer, unsigned log_size) {
-    unsigned levels = 1;
-    return launch_nodes(runner, hasher, next, layer, log_size, &levels, false);
-}
-
 quern_status qn_hash_layers(quern_context *runner, const struct qn_hasher *hasher, struct qn_span layer,
                             unsigned log_size, unsigned levels, bool clears) {
     while (levels > 0) {
         unsigned made = levels;
-        QN_TRY(launch_nodes(runner, hasher, layer_above(layer, log_size, 1), layer, log_size, &made, clears));
+        QN_TRY(
+            qn_hash_nodes(runner, hasher, layer_above(layer, log_size, 1), layer, log_size, &made, clears));
         layer = layer_above(layer, log_size, made);
         log_size -= made;
         levels -= made;

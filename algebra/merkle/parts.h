@@ -2,7 +2,7 @@
 #ifndef QN_ALGEBRA_MERKLE_PARTS_H
 #define QN_ALGEBRA_MERKLE_PARTS_H
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "algebra/merkle/merkle.h"
 
 #define QN_HASH_BYTES ((uint64_t)sizeof(quern_hash))
@@ -51,9 +51,10 @@ quern_status qn_hash_subtree(quern_context *runner, const struct qn_commitment *
 quern_status qn_hash_layers(quern_context *runner, const struct qn_hasher *hasher, struct qn_span layer,
                             unsigned log_size, unsigned levels, bool clears);
 
-/* The layer above one of 2^log_size hashes, anywhere. */
-quern_status qn_hash_layer(quern_context *runner, const struct qn_hasher *hasher, struct qn_span next,
-                           struct qn_span layer, unsigned log_size);
+/* One launch: makes `next`, which may lie anywhere, from a layer of 2^log_size hashes, and up to *levels - 1
+ * layers above it. Says how many it made in all. */
+quern_status qn_hash_nodes(quern_context *runner, const struct qn_hasher *hasher, struct qn_span next,
+                           struct qn_span layer, unsigned log_size, unsigned *levels, bool clears);
 
 /* read.c */
 

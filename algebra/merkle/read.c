@@ -89,12 +89,10 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
     QN_TRY(qn_check_queries(read->positions, read->position_count, bound));
     if (read->count == 0)
         return QUERN_OK;
-    quern_context *context = NULL;
-    QN_TRY(qn_context_of(read->slices, &context));
     const gather_args args = args_of(read);
     QN_REQUIRE(result || args.indices == 0, "the place for the result is NULL");
     QN_REQUIRE(result_bytes(args) <= MOST_WORDS * sizeof(u32), "a read gives at most 64 GiB; split it");
-    const struct qn_work operation = {
+    const struct qn_work work = {
         .name = "batched read",
         .test = qn_merkle_read_known_answers,
         .operands = {[SOURCE] = {QN_READ, read->slices, read->count, 0},
@@ -103,7 +101,7 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
         .request = read,
         .result = result,
         .result_bytes = result_bytes(args)};
-    return qn_run_work(context, &operation);
+    return qn_run_on_slices(&work);
 }
 
 quern_status quern_merkle_read_nodes(quern_hash *nodes, quern_slice hashes, const uint64_t *indices,

@@ -4,7 +4,6 @@
 #include "algebra/merkle/parts.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     LOG_PIECES = 2,     /* at least so many */
@@ -24,7 +23,7 @@ struct stream {
     uint64_t pieces, piece_nodes;
     uint64_t wanted; /* hashes: the root, and then the paths */
     u64 *list;       /* for the gather kernel */
-    struct qn_operand operands[QN_OPERANDS];
+    struct qn_work work;
 };
 
 enum { LIST_HEAD = sizeof(merkle_column) / sizeof(u64) }; /* one column, all zeros */
@@ -38,15 +37,19 @@ static quern_status plan(struct stream *stream, const struct qn_hasher *hasher, 
     stream->pieces = qn_bit(log_size - stream->log_piece);
     stream->piece_nodes = qn_bit(stream->log_piece + 1);
     stream->wanted = 1 + query_count * log_size;
+    stream->work = (struct qn_work){.name = "Merkle commitment",
+                                    .test = hasher->test,
+                                    .request = stream,
+                                    .result_bytes = stream->wanted * QN_HASH_BYTES};
     const uint64_t bytes[QN_OPERANDS] = {[PIECE] = QN_HASH_BYTES * stream->piece_nodes,
                                          [UPPER] = QN_HASH_BYTES << (log_size - stream->levels + 1),
                                          [STATES] = qn_states_bytes(&stream->commitment, stream->log_piece),
                                          [LIST] = (LIST_HEAD + stream->wanted) * sizeof(u64),
                                          [FOUND] = stream->wanted * QN_HASH_BYTES};
     for (int k = 0; k < QN_OPERANDS; k++)
-        stream->operands[k] =
+        stream->work.operands[k] =
             (struct qn_operand){bytes[k] ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = bytes[k]};
-    stream->operands[COLUMNS] = (struct qn_operand){QN_READ, columns, count, 0};
+    stream->work.operands[COLUMNS] = (struct qn_operand){QN_READ, columns, count, 0};
     return QUERN_OK;
 }
 
@@ -84,7 +87,8 @@ static quern_status run_stream(const struct qn_run *run) {
                                .leaves =
                                    qn_span_of(&run->operands[PIECE], 0, QN_HASH_BYTES << stream->log_piece),
                                .states = run->operands[STATES].slab};
-    QN_TRY(qn_run_upload(run, run->operands[LIST].slab, stream->list, stream->operands[LIST].scratch_bytes));
+    QN_TRY(qn_run_upload(run, run->operands[LIST].slab, stream->list,
+                         stream->work.operands[LIST].scratch_bytes));
     for (uint64_t k = 0; k < stream->pieces; k++) {
         if (stream->context->options.progress)
             QN_TRY(quern_context_wait(run->runner));
@@ -100,18 +104,6 @@ static quern_status run_stream(const struct qn_run *run) {
     return qn_run_download(run, run->result, run->operands[FOUND].slab, stream->wanted * QN_HASH_BYTES);
 }
 
-static quern_status stream_into(quern_hash *found, struct stream *stream) {
-    struct qn_work operation = {.name = "Merkle commitment",
-                                .test = stream->commitment.hasher->test,
-                                .run = run_stream,
-                                .request = stream,
-                                .result = found,
-                                .result_bytes = stream->wanted * QN_HASH_BYTES};
-    memcpy(operation.operands, stream->operands, sizeof operation.operands);
-    QN_TRY(qn_trust(stream->context, qn_merkle_read_known_answers));
-    return qn_run_work(stream->context, &operation);
-}
-
 quern_status qn_merkle_stream(quern_context *context, const struct qn_hasher *hasher, quern_hash *root,
                               quern_hash *paths, const quern_slice *columns, size_t count, unsigned log_size,
                               const uint64_t *queries, size_t query_count) {
@@ -124,10 +116,12 @@ quern_status qn_merkle_stream(quern_context *context, const struct qn_hasher *ha
     QN_TRY(plan(&stream, hasher, columns, count, log_size, query_count));
     stream.list = calloc(LIST_HEAD + stream.wanted, sizeof(u64));
     quern_hash *found = malloc(stream.wanted * sizeof *found);
-    quern_status status = stream.list && found ? QUERN_OK : qn_fail_host_memory();
+    stream.work.run = run_stream, stream.work.result = found;
+    quern_status status =
+        stream.list && found ? qn_trust(context, qn_merkle_read_known_answers) : qn_fail_host_memory();
     if (status == QUERN_OK) {
         list_nodes(&stream, queries, query_count);
-        status = stream_into(found, &stream);
+        status = qn_run_work(context, &stream.work);
     }
     for (uint64_t i = 0; status == QUERN_OK && i < stream.wanted; i++)
         *(i == 0 ? root : &paths[i - 1]) = found[i];
@@ -143,9 +137,8 @@ quern_status qn_merkle_stream_need(const struct qn_hasher *hasher, const quern_s
     struct stream stream = {0};
     QN_TRY(plan(&stream, hasher, columns, count, log_size, query_count));
     *bytes = 0;
-    for (int k = 0; k < QN_OPERANDS; k++)
-        *bytes +=
-            stream.operands[k].access == QN_SCRATCH ? qn_buffer_need(stream.operands[k].scratch_bytes) : 0;
+    for (const struct qn_operand *at = stream.work.operands; at < stream.work.operands + QN_OPERANDS; at++)
+        *bytes += at->access == QN_SCRATCH ? qn_buffer_need(at->scratch_bytes) : 0;
     free(stream.commitment.words);
     return QUERN_OK;
 }

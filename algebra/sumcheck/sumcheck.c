@@ -1,7 +1,7 @@
 /* Checks and launches multilinear folds, eq tables, and the layers and rounds of GKR. */
 #include "algebra/sumcheck/sumcheck.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "algebra/sumcheck/totals.h"
 
 #include <inttypes.h>
@@ -20,6 +20,8 @@ enum {
 /* How many elements a polynomial has: refused unless a power of two, and at least `least`. */
 static quern_status count_values(const char *name, quern_slice values, unsigned element_bytes, unsigned least,
                                  uint64_t *count) {
+    quern_context *context;
+    QN_TRY(qn_context_of(&values, &context));
     *count = values.bytes / element_bytes;
     QN_REQUIRE(qn_popcount(values.bytes) == 1 && *count >= least && *count <= qn_bit(QUERN_MLE_MAX_VARIABLES),
                "the %s takes a power of two of %u-byte values, from %u to 2^%d, not %" PRIu64 " bytes", name,
@@ -58,13 +60,8 @@ static struct qn_launch shape(const struct qn_run *run, mle_args *args) {
     args->log_width = qn_log2((uint64_t)lanes * items);
     args->per_group =
         qn_min(args->count, qn_max(args->per_group, steps_of(request, lanes > 1) * lanes * items));
-    struct qn_launch launch = {.kernel = request->kernel,
-                               .groups = (uint32_t)(args->count / args->per_group),
-                               .items = items,
-                               .args = args,
-                               .args_bytes = sizeof *args};
-    for (int k = 0; k < QK_MAX_BUFFERS; k++)
-        launch.buffers[k] = run->operands[k].slab;
+    struct qn_launch launch = qn_usual_launch(run, request->kernel, 0, 1, args, sizeof *args);
+    launch.groups = (uint32_t)(args->count / args->per_group), launch.items = items;
     return launch;
 }
 
@@ -76,9 +73,7 @@ static quern_status run_launch(const struct qn_run *run) {
 
 quern_status qn_mle_fold(const struct qn_sumcheck *instance, quern_slice folded, quern_slice values,
                          ext_words x, bool from_base) {
-    quern_context *context;
     uint64_t count;
-    QN_TRY(qn_context_of(&values, &context));
     QN_TRY(count_values("multilinear fold", values, from_base ? sizeof(u32) : sizeof x, 2, &count));
     QN_TRY(check_bytes("folded values", folded, count / 2 * sizeof x));
     QN_TRY(qn_check_ext(instance->field, x.c, "the fold's x"));
@@ -86,14 +81,13 @@ quern_status qn_mle_fold(const struct qn_sumcheck *instance, quern_slice folded,
                       high = {values.buffer, values.offset + low.bytes, low.bytes};
     const struct request request = {instance, from_base ? instance->fold_base : instance->fold,
                                     .args = {.count = count / 2, .factor = x}};
-    return qn_run_work(
-        context, &(struct qn_work){
-                     .name = "multilinear fold",
-                     .test = instance->test,
-                     .operands = {{QN_WRITE, &folded, 1, 0}, {QN_READ, &low, 1, 0}, {QN_READ, &high, 1, 0}},
-                     .in_place = true,
-                     .run = run_launch,
-                     .request = &request});
+    return qn_run_on_slices(&(struct qn_work){
+        .name = "multilinear fold",
+        .test = instance->test,
+        .operands = {{QN_WRITE, &folded, 1, 0}, {QN_READ, &low, 1, 0}, {QN_READ, &high, 1, 0}},
+        .in_place = true,
+        .run = run_launch,
+        .request = &request});
 }
 
 /* The scale is the request's factor. */
@@ -118,8 +112,6 @@ static quern_status run_eq(const struct qn_run *run) {
 
 quern_status qn_mle_eq_table(const struct qn_sumcheck *instance, quern_slice table, const void *y,
                              unsigned variables, ext_words scale) {
-    quern_context *context;
-    QN_TRY(qn_context_of(&table, &context));
     QN_REQUIRE(variables <= QUERN_MLE_MAX_VARIABLES, "an eq table has at most %d variables, not %u",
                QUERN_MLE_MAX_VARIABLES, variables);
     QN_TRY(check_bytes("eq table", table, sizeof scale << variables));
@@ -132,11 +124,11 @@ quern_status qn_mle_eq_table(const struct qn_sumcheck *instance, quern_slice tab
                    "a coordinate of the eq table's y[%u] is not below %s", k, instance->field->prime);
     }
     QN_TRY(qn_check_ext(instance->field, scale.c, "the eq table's scale"));
-    return qn_run_work(context, &(struct qn_work){.name = "eq table",
-                                                  .test = instance->test,
-                                                  .operands = {{QN_WRITE, &table, 1, 0}},
-                                                  .run = run_eq,
-                                                  .request = &request});
+    return qn_run_on_slices(&(struct qn_work){.name = "eq table",
+                                              .test = instance->test,
+                                              .operands = {{QN_WRITE, &table, 1, 0}},
+                                              .run = run_eq,
+                                              .request = &request});
 }
 
 static bool has_numerators(const quern_gkr_layer *layer) {
@@ -162,7 +154,6 @@ static quern_status check_layer(const char *name, const quern_gkr_layer *layer, 
 
 quern_status qn_gkr_next_layer(const struct qn_sumcheck *instance, const quern_gkr_layer *next,
                                const quern_gkr_layer *layer) {
-    quern_context *context;
     uint64_t count, next_count;
     QN_TRY(check_layer("GKR step", layer, 2, &count));
     QN_TRY(check_layer("GKR step", next, 1, &next_count));
@@ -170,17 +161,16 @@ quern_status qn_gkr_next_layer(const struct qn_sumcheck *instance, const quern_g
     const bool product = layer->kind == QUERN_GKR_GRAND_PRODUCT;
     QN_REQUIRE(next->kind == (product ? QUERN_GKR_GRAND_PRODUCT : QUERN_GKR_LOGUP_GENERIC),
                "the next layer's kind must be QUERN_GKR_%s", product ? "GRAND_PRODUCT" : "LOGUP_GENERIC");
-    QN_TRY(qn_context_of(&layer->values, &context));
     const struct request request = {instance, instance->next_layer,
                                     .args = {.count = next_count, .kind = layer->kind}};
-    return qn_run_work(context, &(struct qn_work){.name = "GKR step",
-                                                  .test = instance->test,
-                                                  .operands = {{QN_WRITE, &next->values, 1, 0},
-                                                               numerators_of(next, QN_WRITE),
-                                                               {QN_READ, &layer->values, 1, 0},
-                                                               numerators_of(layer, QN_READ)},
-                                                  .run = run_launch,
-                                                  .request = &request});
+    return qn_run_on_slices(&(struct qn_work){.name = "GKR step",
+                                              .test = instance->test,
+                                              .operands = {{QN_WRITE, &next->values, 1, 0},
+                                                           numerators_of(next, QN_WRITE),
+                                                           {QN_READ, &layer->values, 1, 0},
+                                                           numerators_of(layer, QN_READ)},
+                                              .run = run_launch,
+                                              .request = &request});
 }
 
 static quern_status run_round(const struct qn_run *run) {
@@ -195,7 +185,6 @@ static quern_status run_round(const struct qn_run *run) {
 
 quern_status qn_gkr_round_sums(const struct qn_sumcheck *instance, void *sums, const quern_gkr_layer *layer,
                                quern_slice eq, ext_words lambda) {
-    quern_context *context;
     uint64_t count;
     QN_REQUIRE(sums, "the place for the sums of the GKR round is NULL");
     QN_TRY(check_layer("GKR round", layer, 4, &count));
@@ -203,20 +192,19 @@ quern_status qn_gkr_round_sums(const struct qn_sumcheck *instance, void *sums, c
                "the eq table of this GKR round must have at least %" PRIu64 " bytes, not %" PRIu64,
                layer->values.bytes / 4, eq.bytes);
     QN_TRY(qn_check_ext(instance->field, lambda.c, "lambda"));
-    QN_TRY(qn_context_of(&layer->values, &context));
     const struct request request = {instance, instance->round_sums,
                                     .args = {.count = count / 4,
                                              .per_group = count / 4 / ROUND_GROUPS,
                                              .factor = lambda,
                                              .kind = layer->kind}};
-    return qn_run_work(context, &(struct qn_work){.name = "GKR round",
-                                                  .test = instance->test,
-                                                  .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(2)},
-                                                               {QN_READ, &eq, 1, 0},
-                                                               {QN_READ, &layer->values, 1, 0},
-                                                               numerators_of(layer, QN_READ)},
-                                                  .run = run_round,
-                                                  .request = &request,
-                                                  .result = sums,
-                                                  .result_bytes = 2 * sizeof lambda});
+    return qn_run_on_slices(&(struct qn_work){.name = "GKR round",
+                                              .test = instance->test,
+                                              .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(2)},
+                                                           {QN_READ, &eq, 1, 0},
+                                                           {QN_READ, &layer->values, 1, 0},
+                                                           numerators_of(layer, QN_READ)},
+                                              .run = run_round,
+                                              .request = &request,
+                                              .result = sums,
+                                              .result_bytes = 2 * sizeof lambda});
 }

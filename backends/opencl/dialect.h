@@ -26,7 +26,6 @@
  * a large unrolled kernel. */
 #ifdef QK_ROLLED
 #define QK_UNROLL QK_NO_UNROLL
-#define QK_HEAVY_FUNCTION static __attribute__((noinline, unused))
 #else
 #define QK_UNROLL _Pragma("unroll")
 #endif
@@ -50,7 +49,7 @@
  * 7.1 rearranges those in a kernel itself, and then runs some of them twice. */
 #ifdef QK_ROLLED
 #define QK_BODY(body, Args)                                                                                  \
-    QK_HEAVY_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,              \
+    QK_LARGE_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,              \
                                 const uint qk_items)
 #define QK_KERNEL(name, Args, max_items)                                                                     \
     QK_BODY(qk_body_of_##name, Args);                                                                        \

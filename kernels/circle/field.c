@@ -6,15 +6,12 @@
 /* left + right, or in the variant left - right. */
 QK_KERNEL(add, field_args, 256) {
     QK_BUFFERS((u32, out)(const u32, left)(const u32, right));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-        if (at < args.words) {
-            qm31 a, b;
-            u32x_load_run(a.c, left + at, args.words - at);
-            u32x_load_run(b.c, right + at, args.words - at);
-            a = args.variant ? qm31_sub(a, b) : qm31_add(a, b);
-            u32x_store_run(out + at, args.words - at, a.c);
-        }
+    FOR_EACH_RUN (at, QK_QUAD_WORDS, args.words) {
+        qm31 a, b;
+        u32x_load_run(a.c, left + at, args.words - at);
+        u32x_load_run(b.c, right + at, args.words - at);
+        a = args.variant ? qm31_sub(a, b) : qm31_add(a, b);
+        u32x_store_run(out + at, args.words - at, a.c);
     }
 }
 
@@ -30,16 +27,13 @@ QK_FUNCTION qm31 multiply_quad(qm31 a, qm31 b, u32 element_words) {
 /* left * right, or in the variant left * args.value. */
 QK_KERNEL(multiply, field_args, 256) {
     QK_BUFFERS((u32, out)(const u32, left)(const u32, right));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-        if (at < args.words) {
-            qm31 a, b = qm31_splat(args.value);
-            u32x_load_quads(a.c, left + at, args.words - at);
-            if (!args.variant)
-                u32x_load_quads(b.c, right + at, args.words - at);
-            a = multiply_quad(b, a, args.element_words);
-            u32x_store_quads(out + at, args.words - at, a.c);
-        }
+    FOR_EACH_RUN (at, QK_QUAD_WORDS, args.words) {
+        qm31 a, b = qm31_splat(args.value);
+        u32x_load_quads(a.c, left + at, args.words - at);
+        if (!args.variant)
+            u32x_load_quads(b.c, right + at, args.words - at);
+        a = multiply_quad(b, a, args.element_words);
+        u32x_store_quads(out + at, args.words - at, a.c);
     }
 }
 
@@ -121,19 +115,15 @@ QK_KERNEL(powers, field_args, 256) {
 }
 
 QK_KERNEL(to_columns, field_layout_args, 256) {
-    QK_BUFFERS((u8, columns)(const u32, interleaved));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
-        if (at < args.count)
-            qm31_store_columns(columns, args.columns, at, args.count, qm31_load(interleaved, at, args.count));
+    QK_BUFFERS((const u32, interleaved)(u8, columns));
+    FOR_EACH_RUN (at, QK_U32_LANES, args.count) {
+        qm31_store_columns(columns, args.columns, at, args.count, qm31_load(interleaved, at, args.count));
     }
 }
 
 QK_KERNEL(from_columns, field_layout_args, 256) {
     QK_BUFFERS((u32, interleaved)(u8, columns));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
-        if (at < args.count)
-            qm31_store(interleaved, at, args.count, qm31_load_columns(columns, args.columns, at, args.count));
+    FOR_EACH_RUN (at, QK_U32_LANES, args.count) {
+        qm31_store(interleaved, at, args.count, qm31_load_columns(columns, args.columns, at, args.count));
     }
 }

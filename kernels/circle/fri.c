@@ -101,33 +101,26 @@ QK_KERNEL(balance, fri_decompose_args, 256) {
     QK_BUFFERS((const u32, counters)(u8, in)(u8, out));
     const qm31 lambda = qm31_scale(qm31_splat(total_value(counters)), u32x_splat(args.inverse_of_rows));
     const u64 middle = args.middle;
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_U32_LANES);
-        if (at < middle) {
-            const qm31 early = qm31_load_columns(in, args.in, at, middle);
-            const qm31 late = qm31_load_columns(in, args.in, middle + at, 2 * middle);
-            qm31_store_columns(out, args.out, at, middle, qm31_sub(early, lambda));
-            qm31_store_columns(out, args.out, middle + at, 2 * middle, qm31_add(late, lambda));
-        }
+    FOR_EACH_RUN (at, QK_U32_LANES, middle) {
+        const qm31 early = qm31_load_columns(in, args.in, at, middle);
+        const qm31 late = qm31_load_columns(in, args.in, middle + at, 2 * middle);
+        qm31_store_columns(out, args.out, at, middle, qm31_sub(early, lambda));
+        qm31_store_columns(out, args.out, middle + at, 2 * middle, qm31_add(late, lambda));
     }
 }
 
 /* Row r of packed column 4k + c gets coordinate c of value 4r + k. */
 QK_KERNEL(pack, fri_pack_args, 256) {
     QK_BUFFERS((u8, packed)(u8, layer));
-    const u64 first = QK_GROUP * args.tile,
-              end = first + args.tile < args.rows ? first + args.tile : args.rows;
-    QK_FOR_ITEMS (i) {
-        QK_UNROLL
-        for (u32 c = 0; c < 4; c++) {
-            QK_GLOBAL const u32 *from = words_at(layer, args.from.of[c]);
-            for (u64 row = first + i * QK_U32_LANES; row < end; row += QK_ITEMS * QK_U32_LANES) {
-                u32x values[4];
-                u32x_load_quads(values, from + 4 * row, 4 * (end - row));
-                QK_UNROLL
-                for (u32 k = 0; k < 4; k++)
-                    u32x_store(words_at(packed, args.to[4 * k + c]) + row, end - row, values[k]);
-            }
+    /* A CPU follows few streams best, so a group finishes one coordinate before it starts the next. */
+    QK_UNROLL
+    for (u32 c = 0; c < 4; c++) {
+        FOR_EACH_RUN (row, QK_U32_LANES, args.rows) {
+            u32x values[4];
+            u32x_load_quads(values, words_at(layer, args.from.of[c]) + 4 * row, 4 * (args.rows - row));
+            QK_UNROLL
+            for (u32 k = 0; k < 4; k++)
+                u32x_store(words_at(packed, args.to[4 * k + c]) + row, args.rows - row, values[k]);
         }
     }
 }

@@ -28,7 +28,6 @@ typedef struct {
     i64 to[16];
     ext_offsets from;
     u64 rows; /* of the packed columns */
-    u64 tile; /* the rows of one group */
 } fri_pack_args;
 
 #endif

@@ -6,7 +6,7 @@
 /* Prepares for `evaluate`: clears the counters, and fills the three tables of products. The groups take the
  * tables in turn. */
 QK_KERNEL(basis, point_basis_args, 256) {
-    QK_BUFFERS((u32, counters)(u32, tables));
+    QK_BUFFERS((u32, counters)(const u8, coefficients)(u32, tables));
     const u32 table = QK_GROUP % POINT_TABLES, bits = args.bits[table], count = 1U << qk_popcount(bits);
     QK_FOR_ITEMS (i) {
         for (u64 k = FIRST_OF_ITEM(i, 1); k < args.counters; k += (u64)QK_GROUPS * QK_ITEMS)
@@ -72,37 +72,34 @@ QK_KERNEL(evaluate, point_sum_args, 256) {
  * h.y, negated in odd rows. The row two further on has -h, so a quad of rows needs two inverses. */
 QK_KERNEL(weights, point_weights_args, 256) {
     QK_BUFFERS((u32, weights)(const u32, twiddles));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-        if (at < args.rows) {
-            const cm31 twice = quad_point(twiddles, args.rows, (u32)at);
-            const qm31 x = qm31_splat(args.x), y = qm31_splat(args.y);
-            const qm31 xx = qm31_mul_doubled(x, twice.re), yy = qm31_mul_doubled(y, twice.im);
-            const qm31 yx = qm31_mul_doubled(y, twice.re), xy = qm31_mul_doubled(x, twice.im);
-            const qm31 hx[2] = {qm31_add(xx, yy), qm31_sub(xx, yy)};
-            const qm31 signed_hy[2] = {qm31_sub(yx, xy), qm31_neg(qm31_add(yx, xy))};
-            cm31 norms[2] = {qm31_norm(signed_hy[0]), qm31_norm(signed_hy[1])};
-            cm31_invert_each(norms, 2);
-            u32x words[4][4];
-            QK_UNROLL
-            for (u32 k = 0; k < 2; k++) {
-                const qm31 ratio =
-                    qm31_mul(qm31_splat(args.scale), qm31_mul_cm31(qm31_conjugate(signed_hy[k]), norms[k]));
-                const qm31 middle = qm31_mul(ratio, hx[k]);
-                QK_UNROLL
-                for (u32 c = 0; c < 4; c++)
-                    words[c][k] = m31_add(middle.c[c], ratio.c[c]),
-                    words[c][k + 2] = m31_sub(middle.c[c], ratio.c[c]);
-            }
+    FOR_EACH_RUN (at, QK_QUAD_WORDS, args.rows) {
+        const cm31 twice = quad_point(twiddles, args.rows, (u32)at);
+        const qm31 x = qm31_splat(args.x), y = qm31_splat(args.y);
+        const qm31 xx = qm31_mul_doubled(x, twice.re), yy = qm31_mul_doubled(y, twice.im);
+        const qm31 yx = qm31_mul_doubled(y, twice.re), xy = qm31_mul_doubled(x, twice.im);
+        const qm31 hx[2] = {qm31_add(xx, yy), qm31_sub(xx, yy)};
+        const qm31 signed_hy[2] = {qm31_sub(yx, xy), qm31_neg(qm31_add(yx, xy))};
+        cm31 norms[2] = {qm31_norm(signed_hy[0]), qm31_norm(signed_hy[1])};
+        cm31_invert_each(norms, 2);
+        u32x words[4][4];
+        QK_UNROLL
+        for (u32 k = 0; k < 2; k++) {
+            const qm31 ratio =
+                qm31_mul(qm31_splat(args.scale), qm31_mul_cm31(qm31_conjugate(signed_hy[k]), norms[k]));
+            const qm31 middle = qm31_mul(ratio, hx[k]);
             QK_UNROLL
             for (u32 c = 0; c < 4; c++)
-                u32x_quads_to_run(words[c]);
-            QK_UNROLL
-            for (u64 k = 0; k < 4; k++)
-                if (at + k * QK_U32_LANES < args.rows)
-                    qm31_store(weights, at + k * QK_U32_LANES, args.rows,
-                               qm31_of(words[0][k], words[1][k], words[2][k], words[3][k]));
+                words[c][k] = m31_add(middle.c[c], ratio.c[c]),
+                words[c][k + 2] = m31_sub(middle.c[c], ratio.c[c]);
         }
+        QK_UNROLL
+        for (u32 c = 0; c < 4; c++)
+            u32x_quads_to_run(words[c]);
+        QK_UNROLL
+        for (u64 k = 0; k < 4; k++)
+            if (at + k * QK_U32_LANES < args.rows)
+                qm31_store(weights, at + k * QK_U32_LANES, args.rows,
+                           qm31_of(words[0][k], words[1][k], words[2][k], words[3][k]));
     }
 }
 

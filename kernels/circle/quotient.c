@@ -32,24 +32,21 @@ QK_KERNEL(numerator, numerator_args, 256) {
     do {
         const u32 count = args.terms - done < args.terms_at_once ? args.terms - done : args.terms_at_once;
         QK_CONSTANT numerator_term *terms = QK_TABLE(numerator_term) + done;
-        QK_FOR_ITEMS (i) {
-            const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-            if (at < args.rows) {
-                qm31_sum sums[4] = {qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero()};
-                if (args.rows < QK_QUAD_WORDS)
-                    add_terms(sums, columns, terms, count, 0, args.rows);
-                else
-                    add_terms(sums, columns, terms, count, at, QK_QUAD_WORDS);
-                qm31 rows[4];
-                if (args.resume || done > 0)
-                    rows_load(rows, out, args.out, at, args.rows, false);
-                else
-                    rows[0] = rows[1] = rows[2] = rows[3] = qm31_splat(args.start);
-                QK_UNROLL
-                for (u32 k = 0; k < 4; k++)
-                    rows[k] = qm31_add(rows[k], qm31_reduce(sums[k]));
-                rows_store(out, args.out, at, args.rows, false, rows);
-            }
+        FOR_EACH_RUN (at, QK_QUAD_WORDS, args.rows) {
+            qm31_sum sums[4] = {qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero(), qm31_sum_zero()};
+            if (args.rows < QK_QUAD_WORDS)
+                add_terms(sums, columns, terms, count, 0, args.rows);
+            else
+                add_terms(sums, columns, terms, count, at, QK_QUAD_WORDS);
+            qm31 rows[4];
+            if (args.resume || done > 0)
+                rows_load(rows, out, args.out, at, args.rows, false);
+            else
+                rows[0] = rows[1] = rows[2] = rows[3] = qm31_splat(args.start);
+            QK_UNROLL
+            for (u32 k = 0; k < 4; k++)
+                rows[k] = qm31_add(rows[k], qm31_reduce(sums[k]));
+            rows_store(out, args.out, at, args.rows, false, rows);
         }
         done += count;
     } while (done < args.terms);
@@ -80,18 +77,15 @@ QK_FUNCTION void add_rows(qm31 *sums, const qm31 *rows) {
 /* Adds lifted columns to `out`. */
 QK_KERNEL(accumulate, lifted_args, 256) {
     QK_BUFFERS((u8, out)(u8, columns));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-        if (at < args.rows) {
-            qm31 sums[4], rows[4];
-            rows_load(sums, out, args.out, at, args.rows - at, true);
-            QK_NO_UNROLL
-            for (u32 j = 0; j < args.terms; j++) {
-                load_lifted(rows, columns, QK_TABLE(lifted_term) + j, at, args.rows);
-                add_rows(sums, rows);
-            }
-            rows_store(out, args.out, at, args.rows - at, true, sums);
+    FOR_EACH_RUN (at, QK_QUAD_WORDS, args.rows) {
+        qm31 sums[4], rows[4];
+        rows_load(sums, out, args.out, at, args.rows - at, true);
+        QK_NO_UNROLL
+        for (u32 j = 0; j < args.terms; j++) {
+            load_lifted(rows, columns, QK_TABLE(lifted_term) + j, at, args.rows);
+            add_rows(sums, rows);
         }
+        rows_store(out, args.out, at, args.rows - at, true, sums);
     }
 }
 
@@ -115,32 +109,29 @@ QK_FUNCTION void load_fractions(qm31 *over, cm31 *under, QK_GLOBAL u8 *slab, QK_
  * inversion however many there are, and no denominator is stored. */
 QK_KERNEL(combine, lifted_args, 256) {
     QK_BUFFERS((u8, out)(u8, columns)(const u32, twiddles));
-    QK_FOR_ITEMS (i) {
-        const u64 at = FIRST_OF_ITEM(i, QK_QUAD_WORDS);
-        if (at < args.rows) {
-            const cm31 twice = quad_point(twiddles, (u32)args.domain, (u32)at);
-            qm31 over[4], a[4];
-            cm31 under[4], b[4];
-            load_fractions(over, under, columns, QK_TABLE(lifted_term), at, args.rows, twice);
-            QK_NO_UNROLL
-            for (u32 j = 1; j < args.terms; j++) {
-                load_fractions(a, b, columns, QK_TABLE(lifted_term) + j, at, args.rows, twice);
-                QK_UNROLL
-                for (u32 k = 0; k < 4; k++) {
-                    over[k] = qm31_reduce(
-                        qm31_mad_cm31(qm31_mad_cm31(qm31_sum_zero(), over[k], b[k]), a[k], under[k]));
-                    under[k] = cm31_mul(under[k], b[k]);
-                }
-            }
-            cm31_invert_each(under, 4);
+    FOR_EACH_RUN (at, QK_QUAD_WORDS, args.rows) {
+        const cm31 twice = quad_point(twiddles, (u32)args.domain, (u32)at);
+        qm31 over[4], a[4];
+        cm31 under[4], b[4];
+        load_fractions(over, under, columns, QK_TABLE(lifted_term), at, args.rows, twice);
+        QK_NO_UNROLL
+        for (u32 j = 1; j < args.terms; j++) {
+            load_fractions(a, b, columns, QK_TABLE(lifted_term) + j, at, args.rows, twice);
             QK_UNROLL
-            for (u32 k = 0; k < 4; k++)
-                over[k] = qm31_mul_cm31(over[k], under[k]);
-            if (args.resume) {
-                rows_load(a, out, args.out, at, args.rows, true);
-                add_rows(over, a);
+            for (u32 k = 0; k < 4; k++) {
+                over[k] =
+                    qm31_reduce(qm31_mad_cm31(qm31_mad_cm31(qm31_sum_zero(), over[k], b[k]), a[k], under[k]));
+                under[k] = cm31_mul(under[k], b[k]);
             }
-            rows_store(out, args.out, at, args.rows, true, over);
         }
+        cm31_invert_each(under, 4);
+        QK_UNROLL
+        for (u32 k = 0; k < 4; k++)
+            over[k] = qm31_mul_cm31(over[k], under[k]);
+        if (args.resume) {
+            rows_load(a, out, args.out, at, args.rows, true);
+            add_rows(over, a);
+        }
+        rows_store(out, args.out, at, args.rows, true, over);
     }
 }

@@ -9,6 +9,12 @@
 /* The first of the `each` elements that an item takes, where the items of a launch take them in turn. */
 #define FIRST_OF_ITEM(item, each) (((u64)QK_GROUP * QK_ITEMS + (item)) * (each))
 
+/* A phase of a launch by `count`, in which an item takes `each` neighbouring things from number `at` on, if
+ * that is below `end`. */
+#define FOR_EACH_RUN(at, each, end)                                                                          \
+    QK_FOR_ITEMS (run_item)                                                                                  \
+        for (u64 at = FIRST_OF_ITEM(run_item, each), due = at < (end); due; due = 0)
+
 /* Twice the x and the y of row `at` and, lane by lane, of every fourth row after it, on the canonic domain of
  * `size` points. Lanes past its end start again. */
 QK_FUNCTION cm31 quad_point(const QK_GLOBAL u32 *twiddles, u32 size, u32 at) {

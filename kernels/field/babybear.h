@@ -49,12 +49,4 @@ QK_FUNCTION u32x bb_reduce_sum(u64x sum) {
     return bb_reduce(low, high);
 }
 
-/* The sum of the lanes, not reduced. */
-QK_FUNCTION u64 bb_lane_total(u32x x) {
-    u64 total = 0;
-    for (u32 lane = 0; lane < QK_U32_LANES; lane++)
-        total += u32x_lane(x, lane);
-    return total;
-}
-
 #endif

@@ -154,8 +154,13 @@ QK_FUNCTION void INT(mad_row)(QK_INT *sum, limb *top, QK_INT x, limb y) {
 #endif
 
 /* t is the first `products` of ab and cd. */
-QK_HEAVY_FUNCTION QK_INT INT(montgomery_rows)(int products, QK_INT a, QK_INT b, QK_INT c, QK_INT d, QK_INT p,
-                                              limb inverse) {
+#ifdef QK_CPU /* where it must see its constants */
+QK_FUNCTION
+#else
+QK_LARGE_FUNCTION
+#endif
+QK_INT
+INT(montgomery_rows)(int products, QK_INT a, QK_INT b, QK_INT c, QK_INT d, QK_INT p, limb inverse) {
     QK_INT sum = INT(zero)();
     QK_UNROLL
     for (int i = 0; i < INT(LIMBS); i++) {

@@ -10,20 +10,12 @@
  *   BASE_ONE                 the word that stands for 1
  *   BASE_MUL_FACTOR(a, f)    the quickest product by a factor b that is known ahead, given the integer
  *   BASE_FACTOR_SCALE        f = b * BASE_FACTOR_SCALE */
-#ifdef QK_FIELD_EXTENSION_H
-#error "a module can have only one extension field"
-#endif
-#define QK_FIELD_EXTENSION_H
-
+#include "kernels/checked.h"
 #include "kernels/field/extension_words.h"
 #include "kernels/lanes/quad.h"
 
-#if !defined(BASE_P) || BASE_P >= 0x80000000
-#error "the sum of two elements of the base field must fit in a word"
-#endif
-#if !defined(BASE_FACTOR_SCALE) || BASE_FACTOR_SCALE > 0xFFFFFFFF / BASE_P
-#error "a scaled factor must fit in a word"
-#endif
+QK_STATIC_ASSERT(BASE_P < 0x80000000 && BASE_ONE < BASE_P, "the sum of two elements must fit in a word");
+QK_STATIC_ASSERT(BASE_FACTOR_SCALE <= 0xFFFFFFFF / BASE_P, "a scaled factor must fit in a word");
 
 #if QK_VECTOR_BYTES
 typedef struct {

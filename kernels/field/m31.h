@@ -2,12 +2,17 @@
 #ifndef QK_FIELD_M31_H
 #define QK_FIELD_M31_H
 
+#include "kernels/checked.h"
 #include "kernels/lanes/integer.h"
 
 #define M31_P 0x7FFFFFFFU
 
+/* For assertions: no word of x, a variable, is above `most`. */
+#define M31_AT_MOST(x, most) qk_words_at_most(&(x), sizeof(x), most)
+
 /* x mod p, for x < 2p. Below p, x - p wraps round and is the greater. */
 QK_FUNCTION u32x m31_reduce_once(u32x x) {
+    QK_ASSERT(M31_AT_MOST(x, 2 * M31_P - 1));
     return u32x_min(x, x - M31_P);
 }
 
@@ -18,18 +23,21 @@ QK_FUNCTION u32x m31_reduce(u32x x) {
 
 /* a + b, for elements. */
 QK_FUNCTION u32x m31_add(u32x a, u32x b) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P - 1) && M31_AT_MOST(b, M31_P - 1));
     return m31_reduce_once(a + b);
 }
 
 /* a - b, for elements. */
 QK_FUNCTION u32x m31_sub(u32x a, u32x b) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P - 1) && M31_AT_MOST(b, M31_P - 1));
     const u32x difference = a - b;
     return u32x_min(difference, difference + M31_P);
 }
 
-/* a * b, for elements, given the integer 2b. As 2^31 = 1, the product is the sum of its low 31 bits and the
- * rest, and the doubling puts that cut between the two words. */
+/* a * b, for an element a, given the integer 2b <= 2p. As 2^31 = 1, the product is the sum of its low 31 bits
+ * and the rest, and the doubling puts that cut between the two words. */
 QK_FUNCTION u32x m31_mul_doubled(u32x a, u32x twice_b) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P - 1) && M31_AT_MOST(twice_b, 2 * M31_P));
     u32x high;
     const u32x low = u32x_mul_wide(a, twice_b, &high);
     return m31_reduce_once(high + (low >> 1));

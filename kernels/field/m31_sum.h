@@ -17,6 +17,8 @@ QK_FUNCTION u32x m31_reduce_sum(u64x x) {
 
 /* ab + cd, for factors of at most p. What lies above its low 31 bits is below 2p. */
 QK_FUNCTION u32x m31_dot2(u32x a, u32x b, u32x c, u32x d) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P) && M31_AT_MOST(b, M31_P) && M31_AT_MOST(c, M31_P) &&
+              M31_AT_MOST(d, M31_P));
     u32x above;
     const u32x low = u64x_cut(u64x_mad(u64x_mad(u64x_zero(), a, b), c, d), &above);
     return m31_reduce_once(low + m31_reduce_once(above));

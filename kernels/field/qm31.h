@@ -72,6 +72,7 @@ QK_FUNCTION qm31_sum qm31_make_room(qm31_sum s) {
 
 /* s + ab. Here the words of a and b may be p too. */
 QK_FUNCTION qm31_sum qm31_mad_m31(qm31_sum s, qm31 a, u32x b) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P) && M31_AT_MOST(b, M31_P));
     const qm31_sum sum = {{u64x_mad(s.c[0], a.c[0], b), u64x_mad(s.c[1], a.c[1], b),
                            u64x_mad(s.c[2], a.c[2], b), u64x_mad(s.c[3], a.c[3], b)}};
     return sum;
@@ -79,6 +80,7 @@ QK_FUNCTION qm31_sum qm31_mad_m31(qm31_sum s, qm31 a, u32x b) {
 
 /* The same for an `a` that all lanes share. */
 QK_FUNCTION qm31_sum qm31_mad_words(qm31_sum s, ext_words a, u32x b) {
+    QK_ASSERT(M31_AT_MOST(a, M31_P) && M31_AT_MOST(b, M31_P));
     const qm31_sum sum = {{u64x_mad_word(s.c[0], b, a.c[0]), u64x_mad_word(s.c[1], b, a.c[1]),
                            u64x_mad_word(s.c[2], b, a.c[2]), u64x_mad_word(s.c[3], b, a.c[3])}};
     return sum;

@@ -17,13 +17,6 @@
 #include "kernels/lanes/quad.h"
 #include "kernels/lanes/wide.h"
 
-/* Starts a helper that a GPU inlines and a CPU calls: copies of it would only cost minutes of compilation. */
-#if QK_VECTOR_BYTES || defined(QK_ROLLED)
-#define QK_LARGE_FUNCTION static __attribute__((noinline, unused))
-#else
-#define QK_LARGE_FUNCTION QK_FUNCTION
-#endif
-
 #if QK_VECTOR_BYTES
 #include "kernels/lanes/hashing_vector.h"
 #else

@@ -11,12 +11,13 @@
  *
  * A layer is an array of digests, and lies just before the layer of its children. A group makes a tile of one
  * layer and then the nodes above it, which find their children in the cache. */
+#include "kernels/checked.h"
 #include "kernels/lanes/hashing.h"
 #include "kernels/merkle/args.h"
 
-#if !defined(HASH_TABLE_WORDS) || HASH_TABLE_WORDS > MERKLE_MAX_TABLE_WORDS || HASH_TABLE_WORDS % 4
-#error "a hash's constants must fill whole units of 16 bytes, and leave the table room for a stage's columns"
-#endif
+QK_STATIC_ASSERT(
+    HASH_TABLE_WORDS % 4 == 0 && HASH_TABLE_WORDS <= MERKLE_MAX_TABLE_WORDS,
+    "a hash's constants must fill whole units of 16 bytes, and leave room for a stage's columns");
 
 /* The vectors of rows that an item takes through each block together. A CPU then reads 16 columns at a time
  * in long runs, where reading all columns at once would defeat its caches. */

@@ -77,7 +77,7 @@ static quern_status transform(const struct request *r) {
         log_domain = (unsigned)qn_max(log_domain, log_words(&r->to[c]) + r->log_blowup);
     }
     quern_slice twiddles;
-    const struct qn_work operation = {
+    const struct qn_work work = {
         .name = r->inverse ? "inverse FFT" : "FFT",
         .test = qn_circle_fft_known_answers,
         .operands = {{QN_WRITE, r->to, r->count, 0},
@@ -88,7 +88,7 @@ static quern_status transform(const struct request *r) {
         .request = r,
     };
     QN_TRY(qn_circle_twiddles(context, log_domain, r->inverse, &twiddles));
-    return qn_run_work(context, &operation);
+    return qn_run_work(context, &work);
 }
 
 quern_status quern_circle_evaluate(const quern_slice *evaluations, const quern_slice *coefficients,

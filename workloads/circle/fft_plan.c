@@ -1,5 +1,5 @@
 /* Cuts a transform into passes, and each pass into stages, to suit the device. */
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "kernels/circle/fft_args.h"
 #include "modules/circle_fft.h"
 #include "workloads/circle/fft.h"

@@ -1,7 +1,7 @@
 /* Arithmetic on each element of slices, and QM31's two layouts. */
 #include "quern/circle/field.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "kernels/circle/field_args.h"
 #include "modules/circle_field.h"
 #include "workloads/circle/checks.h"
@@ -28,14 +28,9 @@ static uint64_t quads_of(const struct qn_kernel *kernel) {
 static quern_status run_arithmetic(const struct qn_run *run) {
     const struct request *request = run->request;
     const field_args args = request->args;
-    return qn_launch(
-        run->runner,
-        &(struct qn_launch){.kernel = request->kernel,
-                            .count = qn_items_for(run->runner, args.words, 4 * quads_of(request->kernel)),
-                            .items = qn_usual_items(run->runner),
-                            .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
-                            .args = &args,
-                            .args_bytes = sizeof args});
+    const struct qn_launch launch =
+        qn_usual_launch(run, request->kernel, args.words, 4 * quads_of(request->kernel), &args, sizeof args);
+    return qn_launch(run->runner, &launch);
 }
 
 /* Runs a kernel of kernels/circle/field.c, which says what its variant does. The slices are the output and
@@ -47,22 +42,20 @@ static quern_status compute(quern_field field, const quern_slice *slices, size_t
     QN_TRY(qn_check_qm31(constant, "a constant"));
     for (unsigned c = field; c < 4; c++)
         QN_REQUIRE(constant.c[c] == 0, "the factor does not lie in the field: its coordinate %u is not 0", c);
-    quern_context *context = NULL;
     uint64_t count = 0;
-    QN_TRY(qn_context_of(slices, &context));
     QN_TRY(qn_rows_of(slices, 1 + inputs, 4 * field, "field arithmetic", &count));
     struct request request = {kernel, {.words = count * field, .element_words = field, .variant = variant}};
     for (unsigned c = 0; c < 4; c++)
         request.args.value.c[c] = constant.c[c % field];
-    struct qn_work operation = {.name = "field arithmetic",
-                                .test = qn_circle_field_known_answers,
-                                .operands = {{QN_WRITE, slices, 1, 0}},
-                                .in_place = true,
-                                .run = run_arithmetic,
-                                .request = &request};
-    for (size_t k = 1; k <= inputs; k++)
-        operation.operands[k] = (struct qn_operand){QN_READ, slices + k, 1, 0};
-    return qn_run_work(context, &operation);
+    const struct qn_work work = {.name = "field arithmetic",
+                                 .test = qn_circle_field_known_answers,
+                                 .operands = {{QN_WRITE, slices, 1, 0},
+                                              {QN_READ, slices + 1, inputs > 0, 0},
+                                              {QN_READ, slices + inputs, inputs > 1, 0}},
+                                 .in_place = true,
+                                 .run = run_arithmetic,
+                                 .request = &request};
+    return qn_run_on_slices(&work);
 }
 
 quern_status quern_field_add(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
@@ -91,43 +84,34 @@ quern_status quern_qm31_powers(quern_slice out, quern_qm31 base) {
 }
 
 struct layout_request {
+    const struct qn_kernel *kernel;
     uint64_t count;
-    bool to_columns;
 };
 
 /* Operands: the interleaved slice, the columns. */
 static quern_status run_layout(const struct qn_run *run) {
     const struct layout_request *request = run->request;
-    const bool to_columns = request->to_columns;
     const field_layout_args args = {request->count, qn_ext_offsets(&run->operands[1], 0)};
-    return qn_launch(
-        run->runner,
-        &(struct qn_launch){.kernel = to_columns ? &qn_kernel_circle_field_to_columns
-                                                 : &qn_kernel_circle_field_from_columns,
-                            .count = qn_items_for(run->runner, args.count, 1),
-                            .items = qn_usual_items(run->runner),
-                            .buffers = {run->operands[to_columns].slab, run->operands[!to_columns].slab},
-                            .args = &args,
-                            .args_bytes = sizeof args});
+    const struct qn_launch launch = qn_usual_launch(run, request->kernel, args.count, 1, &args, sizeof args);
+    return qn_launch(run->runner, &launch);
 }
 
 static quern_status change_layout(const quern_slice *interleaved, const quern_secure_column *columns,
                                   bool to_columns) {
-    quern_context *context = NULL;
     uint64_t count = 0, rows = 0;
-    QN_TRY(qn_context_of(interleaved, &context));
     QN_TRY(qn_rows_of(interleaved, 1, sizeof(quern_qm31), "interleaved QM31", &count));
     QN_TRY(qn_secure_rows(columns, "a secure column", &rows));
     QN_REQUIRE(count == rows, "the two layouts differ in length: %" PRIu64 " and %" PRIu64 " elements", count,
                rows);
-    return qn_run_work(
-        context,
+    const struct layout_request request = {
+        to_columns ? &qn_kernel_circle_field_to_columns : &qn_kernel_circle_field_from_columns, count};
+    return qn_run_on_slices(
         &(struct qn_work){.name = "change of layout",
                           .test = qn_circle_field_known_answers,
                           .operands = {{to_columns ? QN_READ : QN_WRITE, interleaved, 1, 0},
                                        {to_columns ? QN_WRITE : QN_READ, columns->coordinates, 4, 0}},
                           .run = run_layout,
-                          .request = &(struct layout_request){count, to_columns}});
+                          .request = &request});
 }
 
 quern_status quern_qm31_to_columns(const quern_secure_column *out, quern_slice interleaved) {

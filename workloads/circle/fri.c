@@ -2,7 +2,7 @@
 #include "quern/circle/fri.h"
 #include "quern/circle/merkle.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "algebra/sumcheck/totals.h"
 #include "kernels/circle/fri_args.h"
 #include "modules/circle_fri.h"
@@ -55,13 +55,10 @@ static quern_status run_fold(const struct qn_run *run) {
         const struct qn_span out = last ? run->operands[0].slab : scratch;
         args.out =
             last ? qn_ext_offsets(&run->operands[0], 0) : (ext_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
-        QN_TRY(qn_launch(run->runner,
-                         &(struct qn_launch){.kernel = &qn_kernel_circle_fri_fold,
-                                             .count = qn_items_for(run->runner, args.rows, FRI_LANE_ROWS),
-                                             .items = qn_usual_items(run->runner),
-                                             .buffers = {out, in, run->operands[2].slab},
-                                             .args = &args,
-                                             .args_bytes = sizeof args}));
+        struct qn_launch launch =
+            qn_usual_launch(run, &qn_kernel_circle_fri_fold, args.rows, FRI_LANE_ROWS, &args, sizeof args);
+        launch.buffers[0] = out, launch.buffers[1] = in;
+        QN_TRY(qn_launch(run->runner, &launch));
         in = out, args.in = args.out, args.rows >>= args.steps, args.from_circle = false;
         scratch.offset += 4 * (uint64_t)bytes;
     }
@@ -107,23 +104,16 @@ quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_s
 
 /* Operands: counters, in, out. */
 static quern_status run_decomposition(const struct qn_run *run) {
-    const uint32_t rows = (uint32_t)*(const uint64_t *)run->request, items = qn_usual_items(run->runner);
+    const uint32_t rows = (uint32_t)*(const uint64_t *)run->request;
     const fri_decompose_args args = {qn_ext_offsets(&run->operands[2], 0),
                                      qn_ext_offsets(&run->operands[1], 0), rows / 2, m31_inverse(rows)};
-    const uint64_t groups =
-        qn_divide_up(rows / 2, (uint64_t)FRI_IMBALANCE_STEPS * items * qn_lanes(run->runner));
-    struct qn_launch launch = {
-        .kernel = &qn_kernel_circle_fri_imbalance,
-        .groups = (uint32_t)qn_min(groups, TOTAL_MAX_GROUPS),
-        .items = items,
-        .shared_bytes = items * TOTAL_SHARED_BYTES,
-        .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
-        .args = &args,
-        .args_bytes = sizeof args};
+    struct qn_launch launch = qn_usual_launch(run, &qn_kernel_circle_fri_imbalance, rows / 2,
+                                              FRI_IMBALANCE_STEPS, &args, sizeof args);
+    launch.count = qn_min(launch.count, (uint64_t)TOTAL_MAX_GROUPS * launch.items);
+    launch.shared_bytes = launch.items * TOTAL_SHARED_BYTES;
     QN_TRY(qn_totals_clear(run, run->operands[0].slab, 1));
     QN_TRY(qn_launch(run->runner, &launch));
-    launch.kernel = &qn_kernel_circle_fri_balance;
-    launch.count = qn_items_for(run->runner, rows / 2, 1);
+    launch = qn_usual_launch(run, &qn_kernel_circle_fri_balance, rows / 2, 1, &args, sizeof args);
     QN_TRY(qn_launch(run->runner, &launch));
     quern_qm31 *lambda = run->result;
     QN_TRY(qn_totals_read(run, &qn_m31_field, run->operands[0].slab, 1, lambda));
@@ -133,7 +123,6 @@ static quern_status run_decomposition(const struct qn_run *run) {
 
 quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lambda,
                                  const quern_secure_column *in) {
-    quern_context *context = NULL;
     uint64_t rows = 0, out_rows = 0;
     QN_REQUIRE(lambda, "the place for lambda is NULL");
     QN_TRY(qn_secure_rows(in, "a decomposition's input", &rows));
@@ -141,31 +130,24 @@ quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lam
     QN_TRY(qn_secure_rows(out, "a decomposition's output", &out_rows));
     QN_REQUIRE(out_rows == rows, "a decomposition of %" PRIu64 " rows gives as many, not %" PRIu64, rows,
                out_rows);
-    QN_TRY(qn_context_of(in->coordinates, &context));
-    return qn_run_work(context, &(struct qn_work){.name = "decomposition",
-                                                  .test = qn_circle_fri_known_answers,
-                                                  .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
-                                                               {QN_READ, in->coordinates, 4, 0},
-                                                               {QN_WRITE, out->coordinates, 4, 0}},
-                                                  .in_place = true,
-                                                  .run = run_decomposition,
-                                                  .request = &rows,
-                                                  .result = lambda,
-                                                  .result_bytes = sizeof *lambda});
+    return qn_run_on_slices(&(struct qn_work){.name = "decomposition",
+                                              .test = qn_circle_fri_known_answers,
+                                              .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(1)},
+                                                           {QN_READ, in->coordinates, 4, 0},
+                                                           {QN_WRITE, out->coordinates, 4, 0}},
+                                              .in_place = true,
+                                              .run = run_decomposition,
+                                              .request = &rows,
+                                              .result = lambda,
+                                              .result_bytes = sizeof *lambda});
 }
 
 static quern_status run_pack(const struct qn_run *run) {
-    const uint32_t items = qn_group_items(run->runner, 1, 128);
     fri_pack_args args = {.from = qn_ext_offsets(&run->operands[1], 0),
-                          .rows = *(const uint64_t *)run->request,
-                          .tile = qn_lanes(run->runner) > 1 ? 4096 : items};
+                          .rows = *(const uint64_t *)run->request};
     memcpy(args.to, run->operands[0].offsets, sizeof args.to);
-    const struct qn_launch launch = {.kernel = &qn_kernel_circle_fri_pack,
-                                     .groups = (uint32_t)qn_divide_up(args.rows, args.tile),
-                                     .items = items,
-                                     .buffers = {run->operands[0].slab, run->operands[1].slab},
-                                     .args = &args,
-                                     .args_bytes = sizeof args};
+    const struct qn_launch launch =
+        qn_usual_launch(run, &qn_kernel_circle_fri_pack, args.rows, 1, &args, sizeof args);
     return qn_launch(run->runner, &launch);
 }
 
@@ -182,11 +164,10 @@ quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_
                    "packed column %zu has %" PRIu64 " bytes, not a quarter of %" PRIu64, k, packed[k].bytes,
                    bytes);
     }
-    const struct qn_work operation = {
-        .name = "packing of leaves",
-        .test = qn_circle_fri_known_answers,
-        .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
-        .run = run_pack,
-        .request = &rows};
-    return qn_run_work(context, &operation);
+    const struct qn_work work = {.name = "packing of leaves",
+                                 .test = qn_circle_fri_known_answers,
+                                 .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
+                                 .run = run_pack,
+                                 .request = &rows};
+    return qn_run_work(context, &work);
 }

@@ -1,6 +1,6 @@
 /* Stwo's hashes: their trees and proof of work, as instances of algebra/merkle/, and chains of Poseidon252.
  */
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "algebra/merkle/merkle.h"
 #include "kernels/circle/hash_args.h"
 #include "modules/circle_blake2s.h"
@@ -92,16 +92,11 @@ struct chains {
 
 static quern_status run_chains(const struct qn_run *run) {
     const struct chains *chains = run->request;
+    struct qn_launch launch = qn_usual_launch(run, &qn_kernel_circle_poseidon252_chains,
+                                              chains->args.segments, 1, &chains->args, sizeof chains->args);
+    launch.table = round_constants, launch.table_bytes = sizeof round_constants;
     /* Chains are long and may be few, so small groups spread them over the device. */
-    const struct qn_launch launch = {
-        .kernel = &qn_kernel_circle_poseidon252_chains,
-        .count = qn_items_for(run->runner, chains->args.segments, 1),
-        .items = qn_group_items(run->runner, 1, 64),
-        .buffers = {run->operands[HASHES].slab, run->operands[INPUT].slab, run->operands[SEGMENTS].slab},
-        .args = &chains->args,
-        .args_bytes = sizeof chains->args,
-        .table = round_constants,
-        .table_bytes = sizeof round_constants};
+    launch.items = qn_group_items(run->runner, 1, 64);
     QN_TRY(qn_run_upload(run, launch.buffers[2], chains->segments,
                          chains->args.segments * sizeof(quern_segment)));
     return qn_launch(run->runner, &launch);
@@ -109,8 +104,6 @@ static quern_status run_chains(const struct qn_run *run) {
 
 quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, quern_chain_input kind,
                                       const quern_segment *segments, size_t count, uint64_t chunk) {
-    quern_context *context = NULL;
-    QN_TRY(qn_context_of(&hashes, &context));
     QN_REQUIRE(kind == QUERN_CHAIN_ELEMENTS || kind == QUERN_CHAIN_M31, "%d is not a quern_chain_input",
                (int)kind);
     QN_REQUIRE(chunk > 0, "a chunk has at least one element");
@@ -126,7 +119,7 @@ quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, que
         QN_REQUIRE(segments[i].first <= length && segments[i].count <= length - segments[i].first,
                    "segment %zu does not lie within the input's %" PRIu64 " entries", i, length);
     const struct chains chains = {.segments = segments, .args = {count, chunk, kind == QUERN_CHAIN_M31}};
-    const struct qn_work operation = {
+    const struct qn_work work = {
         .name = "hash chain",
         .test = qn_poseidon252_known_answers,
         .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
@@ -134,5 +127,5 @@ quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, que
                      [SEGMENTS] = {QN_SCRATCH, .scratch_bytes = count * sizeof *segments}},
         .run = run_chains,
         .request = &chains};
-    return qn_run_work(context, &operation);
+    return qn_run_on_slices(&work);
 }

@@ -203,34 +203,16 @@ static quern_status try_poseidon252(quern_buffer *buffer) {
     return expect_digest(hashes, 0x5ADFA52935C07B51, "hash chain");
 }
 
-quern_status qn_circle_field_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_field);
-}
+#define DEFINE_TEST(name, calls)                                                                             \
+    quern_status qn_##name##_known_answers(quern_context *context) {                                         \
+        return qn_with_buffer(context, BUFFER_BYTES, calls);                                                 \
+    }
 
-quern_status qn_circle_fri_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_fri);
-}
-
-quern_status qn_circle_point_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_point);
-}
-
-quern_status qn_circle_quotient_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_quotient);
-}
-
-quern_status qn_circle_mle_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_mle);
-}
-
-quern_status qn_circle_air_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_air);
-}
-
-quern_status qn_blake2s_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_blake2s);
-}
-
-quern_status qn_poseidon252_known_answers(quern_context *context) {
-    return qn_with_buffer(context, BUFFER_BYTES, try_poseidon252);
-}
+DEFINE_TEST(circle_field, try_field)
+DEFINE_TEST(circle_fri, try_fri)
+DEFINE_TEST(circle_point, try_point)
+DEFINE_TEST(circle_quotient, try_quotient)
+DEFINE_TEST(circle_mle, try_mle)
+DEFINE_TEST(circle_air, try_air)
+DEFINE_TEST(blake2s, try_blake2s)
+DEFINE_TEST(poseidon252, try_poseidon252)

@@ -1,7 +1,7 @@
 /* The values of polynomials at a point. kernels/circle/point_args.h explains the tiles. */
 #include "quern/circle/point.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "algebra/sumcheck/totals.h"
 #include "kernels/circle/point_args.h"
 #include "modules/circle_point.h"
@@ -44,7 +44,7 @@ struct tiling {
 
 /* The longest tiles that keep the device busy, when `bundles` groups work on each. */
 static struct tiling choose_tiling(const struct qn_run *run, uint32_t rows, uint64_t bundles) {
-    const uint32_t runs = (uint32_t)qn_items_for(run->runner, rows, 4);
+    const uint32_t runs = (uint32_t)qn_divide_up(rows, 4 * (uint64_t)qn_lanes(run->runner));
     struct tiling t = {.items = qn_group_items(run->runner, 1, MOST_LANES), .steps = 1};
     for (t.tiles = (uint32_t)qn_divide_up(runs, t.items); t.tiles > 1; t.tiles /= 2, t.steps *= 2) {
         const bool spare =
@@ -101,15 +101,10 @@ static quern_status run_evaluation(const struct qn_run *run) {
         args.starts[k + 1] = args.starts[k] + entries;
         longest = qn_max(longest, entries);
     }
-    const uint32_t items = qn_usual_items(run->runner);
-    QN_TRY(qn_launch(
-        run->runner,
-        &(struct qn_launch){.kernel = &qn_kernel_circle_point_basis,
-                            .groups = POINT_TABLES * (uint32_t)qn_divide_up(longest, (uint64_t)items * lanes),
-                            .items = items,
-                            .buffers = {run->operands[0].slab, run->operands[2].slab},
-                            .args = &basis,
-                            .args_bytes = sizeof basis}));
+    struct qn_launch launch =
+        qn_usual_launch(run, &qn_kernel_circle_point_basis, longest, 1, &basis, sizeof basis);
+    launch.count = POINT_TABLES * qn_divide_up(launch.count, launch.items) * launch.items;
+    QN_TRY(qn_launch(run->runner, &launch));
     return sum_columns(run, &qn_kernel_circle_point_evaluate, 1, tiling, args);
 }
 
@@ -127,27 +122,24 @@ static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, siz
                              const quern_circle_point *point, const quern_slice *weights) {
     if (count == 0)
         return QUERN_OK;
-    quern_context *context = NULL;
     uint64_t rows = 0;
     QN_REQUIRE(values, "the place for the values is NULL");
     QN_TRY(qn_rows_of(columns, count, sizeof(uint32_t), "the columns", &rows));
     QN_TRY(qn_check_domain(rows, 0, "the columns"));
-    QN_TRY(qn_context_of(columns, &context));
     QN_REQUIRE(!weights || weights->bytes == rows * sizeof(quern_qm31),
                "the weights have %" PRIu64 " bytes, and not 16 for each of %" PRIu64 " rows", weights->bytes,
                rows);
-    return qn_run_work(
-        context, &(struct qn_work){
-                     .name = "evaluation at a point",
-                     .test = qn_circle_point_known_answers,
-                     .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(count)},
-                                  {QN_READ, columns, count, 0},
-                                  weights ? (struct qn_operand){QN_READ, weights, 1, 0}
-                                          : (struct qn_operand){QN_SCRATCH, NULL, 0, tables_bytes(rows)}},
-                     .run = weights ? run_weighted : run_evaluation,
-                     .request = &(struct request){count, (uint32_t)rows, point},
-                     .result = values,
-                     .result_bytes = count * sizeof *values});
+    return qn_run_on_slices(&(struct qn_work){
+        .name = "evaluation at a point",
+        .test = qn_circle_point_known_answers,
+        .operands = {{QN_SCRATCH, NULL, 0, qn_totals_bytes(count)},
+                     {QN_READ, columns, count, 0},
+                     weights ? (struct qn_operand){QN_READ, weights, 1, 0}
+                             : (struct qn_operand){QN_SCRATCH, NULL, 0, tables_bytes(rows)}},
+        .run = weights ? run_weighted : run_evaluation,
+        .request = &(struct request){count, (uint32_t)rows, point},
+        .result = values,
+        .result_bytes = count * sizeof *values});
 }
 
 quern_status quern_circle_evaluate_at(quern_qm31 *values, const quern_slice *coefficients, size_t count,
@@ -163,13 +155,9 @@ quern_status quern_circle_evaluate_weighted(quern_qm31 *values, const quern_slic
 
 static quern_status run_weights(const struct qn_run *run) {
     const point_weights_args *args = run->request;
-    return qn_launch(run->runner,
-                     &(struct qn_launch){.kernel = &qn_kernel_circle_point_weights,
-                                         .count = qn_items_for(run->runner, args->rows, 4),
-                                         .items = qn_usual_items(run->runner),
-                                         .buffers = {run->operands[0].slab, run->operands[1].slab},
-                                         .args = args,
-                                         .args_bytes = sizeof *args});
+    const struct qn_launch launch =
+        qn_usual_launch(run, &qn_kernel_circle_point_weights, args->rows, 4, args, sizeof *args);
+    return qn_launch(run->runner, &launch);
 }
 
 /* A weight is v(point) / (-2y v'(x) h.y / (1 + h.x)), where v vanishes on the domain. There y v'(x) is half

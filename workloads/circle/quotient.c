@@ -2,7 +2,7 @@
  * table holds, going on from what the one before left. */
 #include "quern/circle/quotient.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "kernels/circle/quotient_args.h"
 #include "modules/circle_quotient.h"
 #include "workloads/circle/checks.h"
@@ -48,7 +48,6 @@ struct numerator_request {
     size_t count;
     uint32_t rows;
     quern_qm31 *linear_terms;
-    numerator_term *table;
 };
 
 static quern_status launch_batch(const struct qn_run *run, size_t index) {
@@ -63,7 +62,7 @@ static quern_status launch_batch(const struct qn_run *run, size_t index) {
                                qm31_sub(qm31_mul(gaps, qm31_from_api(batch->point.y)), qm31_mul(gap, values)),
                            .rows = request->rows,
                            .terms_at_once = qn_lanes(run->runner) > 1 ? CPU_TERMS_AT_ONCE : NUMERATOR_TERMS};
-    numerator_term *table = request->table;
+    numerator_term table[NUMERATOR_TERMS];
     size_t done = 0;
     do {
         for (args.terms = 0; args.terms < NUMERATOR_TERMS && done < batch->count; args.terms++, done++)
@@ -71,15 +70,10 @@ static quern_status launch_batch(const struct qn_run *run, size_t index) {
                                                  qm31_mul(gap, qm31_from_api(batch->samples[done].weight))};
         for (; args.terms % 4; args.terms++)
             table[args.terms] = (numerator_term){table[args.terms - 1].column, qm31_zero()};
-        QN_TRY(qn_launch(run->runner,
-                         &(struct qn_launch){.kernel = &qn_kernel_circle_quotient_numerator,
-                                             .count = qn_items_for(run->runner, args.rows, 4),
-                                             .items = qn_usual_items(run->runner),
-                                             .buffers = {run->operands[0].slab, run->operands[1].slab},
-                                             .args = &args,
-                                             .args_bytes = sizeof args,
-                                             .table = table,
-                                             .table_bytes = args.terms * sizeof *table}));
+        struct qn_launch launch =
+            qn_usual_launch(run, &qn_kernel_circle_quotient_numerator, args.rows, 4, &args, sizeof args);
+        launch.table = table, launch.table_bytes = args.terms * sizeof *table;
+        QN_TRY(qn_launch(run->runner, &launch));
         args.resume = true;
     } while (done < batch->count);
     return QUERN_OK;
@@ -113,7 +107,6 @@ static quern_status check_batch(const quern_sample_batch *batch, size_t column_c
 
 static quern_status fill_numerators(const quern_slice *out, const quern_slice *columns, size_t column_count,
                                     struct numerator_request *request) {
-    quern_context *context = NULL;
     uint64_t rows = 0, column_rows = 0;
     QN_TRY(qn_rows_of(out, 4 * request->count, sizeof(uint32_t), "the numerators", &rows));
     QN_TRY(qn_check_domain(rows, 0, "the numerators"));
@@ -121,14 +114,13 @@ static quern_status fill_numerators(const quern_slice *out, const quern_slice *c
         QN_TRY(qn_rows_of(columns, column_count, sizeof(uint32_t), "the columns", &column_rows));
         QN_TRY(qn_check_domain(column_rows, qn_log2(rows), "the columns"));
     }
-    QN_TRY(qn_context_of(out, &context));
     request->rows = (uint32_t)rows;
-    return qn_run_work(context, &(struct qn_work){.name = "sum of numerators",
-                                                  .test = qn_circle_quotient_known_answers,
-                                                  .operands = {{QN_WRITE, out, 4 * request->count, 0},
-                                                               {QN_READ, columns, column_count, 0}},
-                                                  .run = run_numerators,
-                                                  .request = request});
+    return qn_run_on_slices(&(struct qn_work){
+        .name = "sum of numerators",
+        .test = qn_circle_quotient_known_answers,
+        .operands = {{QN_WRITE, out, 4 * request->count, 0}, {QN_READ, columns, column_count, 0}},
+        .run = run_numerators,
+        .request = request});
 }
 
 quern_status quern_quotient_numerators(quern_numerator *numerators, const quern_sample_batch *batches,
@@ -139,16 +131,14 @@ quern_status quern_quotient_numerators(quern_numerator *numerators, const quern_
     for (size_t k = 0; k < batch_count; k++)
         QN_TRY(check_batch(&batches[k], column_count));
     quern_slice *out = list_slices(numerators, batch_count);
-    struct numerator_request request = {batches, batch_count, 0, calloc(batch_count, sizeof(quern_qm31)),
-                                        malloc(NUMERATOR_TERMS * sizeof(numerator_term))};
-    const quern_status status = out && request.linear_terms && request.table
+    struct numerator_request request = {batches, batch_count, 0, calloc(batch_count, sizeof(quern_qm31))};
+    const quern_status status = out && request.linear_terms
                                     ? fill_numerators(out, columns, column_count, &request)
                                     : qn_fail_host_memory();
     for (size_t k = 0; k < batch_count && status == QUERN_OK; k++)
         numerators[k].point = batches[k].point, numerators[k].linear_term = request.linear_terms[k];
     free(out);
     free(request.linear_terms);
-    free(request.table);
     return status;
 }
 
@@ -157,7 +147,6 @@ struct lifted_request {
     const quern_numerator *numerators; /* the same terms, if they are to be divided */
     size_t count;
     uint64_t rows, domain;
-    lifted_term *table;
 };
 
 /* With z = r + su, the line through z and its conjugate is (r.x - x) s.y - (r.y - y) s.x. */
@@ -172,29 +161,25 @@ static void set_fraction(lifted_term *term, const quern_numerator *numerator) {
 /* Operands: out, the terms, and for quotients the twiddles. */
 static quern_status run_lifted(const struct qn_run *run) {
     const struct lifted_request *request = run->request;
+    lifted_term table[LIFTED_TERMS];
     lifted_args args = {
         .out = qn_ext_offsets(&run->operands[0], 0), .rows = request->rows, .domain = request->domain};
     for (size_t c = 0; c < 4 && request->domain && request->count == 0; c++)
         QN_TRY(qn_run_fill(run, qn_span_of(&run->operands[0], c, 0), 0, args.rows * sizeof(uint32_t)));
     for (size_t done = 0; done < request->count && args.rows > 0; args.resume = true) {
         for (args.terms = 0; args.terms < LIFTED_TERMS && done < request->count; args.terms++, done++) {
-            request->table[args.terms] = (lifted_term){
+            table[args.terms] = (lifted_term){
                 .column = qn_ext_offsets(&run->operands[1], done),
                 .shift = qn_log2(args.rows * sizeof(uint32_t) / request->terms[4 * done].bytes)};
             if (request->numerators)
-                set_fraction(&request->table[args.terms], &request->numerators[done]);
+                set_fraction(&table[args.terms], &request->numerators[done]);
         }
-        QN_TRY(qn_launch(run->runner,
-                         &(struct qn_launch){
-                             .kernel = request->numerators ? &qn_kernel_circle_quotient_combine
-                                                           : &qn_kernel_circle_quotient_accumulate,
-                             .count = qn_items_for(run->runner, args.rows, 4),
-                             .items = qn_usual_items(run->runner),
-                             .buffers = {run->operands[0].slab, run->operands[1].slab, run->operands[2].slab},
-                             .args = &args,
-                             .args_bytes = sizeof args,
-                             .table = request->table,
-                             .table_bytes = args.terms * sizeof(lifted_term)}));
+        struct qn_launch launch = qn_usual_launch(run,
+                                                  request->numerators ? &qn_kernel_circle_quotient_combine
+                                                                      : &qn_kernel_circle_quotient_accumulate,
+                                                  args.rows, 4, &args, sizeof args);
+        launch.table = table, launch.table_bytes = args.terms * sizeof(lifted_term);
+        QN_TRY(qn_launch(run->runner, &launch));
     }
     return QUERN_OK;
 }
@@ -221,10 +206,7 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
     QN_TRY(qn_context_of(out->coordinates, &context));
     if (request.domain)
         QN_TRY(qn_circle_twiddles(context, qn_log2(request.domain), false, &twiddles));
-    request.table = malloc(LIFTED_TERMS * sizeof *request.table);
-    if (!request.table)
-        return qn_fail_host_memory();
-    const quern_status status = qn_run_work(
+    return qn_run_work(
         context,
         &(struct qn_work){.name = request.domain ? "sum of quotients" : "accumulation",
                           .test = qn_circle_quotient_known_answers,
@@ -233,8 +215,6 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
                                        {QN_READ, &twiddles, request.domain ? 1 : 0, 0}},
                           .run = run_lifted,
                           .request = &request});
-    free(request.table);
-    return status;
 }
 
 quern_status quern_quotient_combine(const quern_secure_column *out, const quern_numerator *numerators,
@@ -253,7 +233,7 @@ quern_status quern_quotient_combine(const quern_secure_column *out, const quern_
     if (!terms)
         return qn_fail_host_memory();
     const quern_status status =
-        sum_lifted(out, (struct lifted_request){terms, numerators, count, rows, rows << log_blowup, NULL});
+        sum_lifted(out, (struct lifted_request){terms, numerators, count, rows, rows << log_blowup});
     free(terms);
     return status;
 }

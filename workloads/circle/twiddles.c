@@ -1,12 +1,10 @@
 /* Makes and keeps the twiddles. One buffer has the table and then that of the inverses. */
 #include "workloads/circle/twiddles.h"
 
-#include "algebra/lanes.h"
+#include "algebra/lane_work.h"
 #include "kernels/circle/fft_args.h"
 #include "modules/circle_tables.h"
 #include "quern/circle/fft.h"
-#include "runtime/buffer.h"
-#include "runtime/work.h"
 #include "workloads/circle/fft.h"
 
 /* A vector may be loaded from any word that is used. */
@@ -34,12 +32,12 @@ static quern_status fill(const struct qn_run *run) {
 
 static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
     QN_TRY(quern_buffer_create(context, 2 * bytes, buffer));
-    return qn_run_work(
-        context, &(struct qn_work){.name = "table of twiddles",
-                                   .test = qn_circle_fft_known_answers,
-                                   .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
-                                   .run = fill,
-                                   .request = &bytes});
+    return qn_run_on_slices(
+        &(struct qn_work){.name = "table of twiddles",
+                          .test = qn_circle_fft_known_answers,
+                          .operands = {{QN_WRITE, &(quern_slice){*buffer, 0, 2 * bytes}, 1, 0}},
+                          .run = fill,
+                          .request = &bytes});
 }
 
 quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
