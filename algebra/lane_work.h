@@ -23,7 +23,8 @@ static inline uint32_t qn_usual_items(const quern_context *runner) {
 }
 
 /* The launch that most such kernels take, which a caller may amend: its buffers are the first four operands,
- * its groups have the usual items, and each lane takes `each` of so many things. */
+ * its groups have the usual items, and each lane takes `each` of so many things. With no things, the caller
+ * sets the groups. */
 static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const struct qn_kernel *kernel,
                                                uint64_t things, uint64_t each, const void *args,
                                                size_t args_bytes) {

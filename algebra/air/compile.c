@@ -6,7 +6,6 @@
 #include "algebra/air/air.h"
 
 #include "support/bits.h"
-#include "support/error.h"
 
 #include <stdlib.h>
 

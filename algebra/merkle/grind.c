@@ -40,16 +40,10 @@ static quern_status run_grind(const struct qn_run *run) {
     const struct grind *grind = run->request;
     const struct qn_hasher *hasher = grind->hasher;
     grind_args args = grind->args;
-    struct qn_launch launch = {.kernel = hasher->seed,
-                               .groups = 1,
-                               .items = 1,
-                               .buffers = {run->operands[0].slab},
-                               .args = &args,
-                               .args_bytes = sizeof args,
-                               .table = hasher->constants,
-                               .table_bytes = hasher->constant_bytes};
+    struct qn_launch launch = qn_usual_launch(run, hasher->seed, 1, 1, &args, sizeof args);
+    launch.items = 1, launch.table = hasher->constants, launch.table_bytes = hasher->constant_bytes;
     QN_TRY(qn_launch(run->runner, &launch));
-    launch.kernel = hasher->grind;
+    launch.kernel = hasher->grind, launch.count = 0;
     launch.groups = choose_groups(run->runner, hasher, &args);
     launch.items = qn_group_items(run->runner, 1, MERKLE_ITEMS);
     launch.shared_bytes = launch.items * sizeof(u32);

@@ -62,7 +62,7 @@ qn_test qn_merkle_read_known_answers;
 
 quern_status qn_check_queries(const uint64_t *queries, size_t count, uint64_t bound);
 
-/* `list` is on the device, as gather_args has it. Fills in args.tile. */
+/* Launches kernels/merkle/read.c. `list` is on the device, as gather_args has it. */
 quern_status qn_gather(quern_context *runner, struct qn_span to, struct qn_span list, struct qn_span from,
                        gather_args args);
 

@@ -18,14 +18,12 @@ quern_status qn_check_queries(const uint64_t *queries, size_t count, uint64_t bo
 
 quern_status qn_gather(quern_context *runner, struct qn_span to, struct qn_span list, struct qn_span from,
                        gather_args args) {
-    args.tile = qn_lanes(runner) > 1 ? 4096 : MERKLE_ITEMS;
-    const struct qn_launch launch = {
-        .kernel = &qn_kernel_merkle_read_gather,
-        .groups = (uint32_t)qn_divide_up(args.columns * args.indices << args.log_words, args.tile),
-        .items = qn_group_items(runner, 1, MERKLE_ITEMS),
-        .buffers = {to, list, from},
-        .args = &args,
-        .args_bytes = sizeof args};
+    const struct qn_launch launch = {.kernel = &qn_kernel_merkle_read_gather,
+                                     .count = args.columns * args.indices << args.log_words,
+                                     .items = qn_group_items(runner, 4096, MERKLE_ITEMS),
+                                     .buffers = {to, list, from},
+                                     .args = &args,
+                                     .args_bytes = sizeof args};
     return qn_launch(runner, &launch);
 }
 

@@ -42,7 +42,7 @@ struct fft_small_args {
 #define TWIDDLE_GROUP_BITS 10 /* a group makes this many words of each table */
 
 struct twiddle_args {
-    u64 words, inverse_at; /* in words */
+    u64 words; /* of each table */
 };
 
 /* A tile is the rows that differ in their highest and their lowest `side_bits`. */

@@ -99,7 +99,11 @@ QK_KERNEL(imbalance, fri_decompose_args, 256) {
 /* Its second half: takes the mean of that sum out of the rows. */
 QK_KERNEL(balance, fri_decompose_args, 256) {
     QK_BUFFERS((const u32, counters)(u8, in)(u8, out));
-    const qm31 lambda = qm31_scale(qm31_splat(total_value(counters)), u32x_splat(args.inverse_of_rows));
+    ext_words total;
+    QK_UNROLL
+    for (u32 c = 0; c < 4; c++)
+        total.c[c] = (u32)(TOTAL_COORDINATE(counters, c) % M31_P);
+    const qm31 lambda = qm31_scale(qm31_splat(total), u32x_splat(args.inverse_of_rows));
     const u64 middle = args.middle;
     FOR_EACH_RUN (at, QK_U32_LANES, middle) {
         const qm31 early = qm31_load_columns(in, args.in, at, middle);

@@ -43,7 +43,7 @@ QK_KERNEL(twiddles, struct twiddle_args, 256) {
             for (u32 b = TWIDDLE_GROUP_BITS; b-- > 0;)
                 add_share(&point, &low_generator, at_least_one, b);
             u32x_store(tables + at, args.words - at, 2 * point.x);
-            u32x_store(tables + args.inverse_at + at, args.words - at, 2 * m31_inverse(point.x));
+            u32x_store(tables + args.words + at, args.words - at, 2 * m31_inverse(point.x));
         }
     }
 }

@@ -53,7 +53,6 @@ typedef struct {
     u64 low, high; /* only these indices are read, counted from `low` */
     u32 log_words; /* of an element */
     u32 kept_mask; /* for MERKLE_LIFT */
-    u64 tile;      /* the words of one group */
 } gather_args;
 
 #endif

@@ -7,17 +7,14 @@
 QK_KERNEL(gather, gather_args, MERKLE_ITEMS) {
     QK_BUFFERS((u32, found)(const merkle_column, columns)(const u8, source));
     QK_GLOBAL const u64 *indices = (QK_GLOBAL const u64 *)(columns + args.columns);
-    const u64 first = (u64)QK_GROUP * args.tile, words = args.columns * args.indices << args.log_words;
-    QK_FOR_ITEMS (i) {
-        for (u64 at = first + i; at < first + args.tile && at < words; at += QK_ITEMS) {
-            const u64 element = at >> args.log_words, index = indices[element % args.indices];
-            const merkle_column column = columns[element / args.indices];
-            if (index < args.low || index >= args.high)
-                continue;
-            const u64 row =
-                column.shift ? MERKLE_LIFT((u32)index, column.shift, args.kept_mask) : index - args.low;
-            QK_GLOBAL const u32 *from = (QK_GLOBAL const u32 *)(source + column.offset);
-            found[at] = from[at + ((row - element) << args.log_words)];
-        }
+    QK_FOR_EACH (at, args.columns * args.indices << args.log_words) {
+        const u64 element = at >> args.log_words, index = indices[element % args.indices];
+        const merkle_column column = columns[element / args.indices];
+        if (index < args.low || index >= args.high)
+            continue;
+        const u64 row =
+            column.shift ? MERKLE_LIFT((u32)index, column.shift, args.kept_mask) : index - args.low;
+        QK_GLOBAL const u32 *from = (QK_GLOBAL const u32 *)(source + column.offset);
+        found[at] = from[at + ((row - element) << args.log_words)];
     }
 }

@@ -76,13 +76,4 @@ QK_FUNCTION void total_add_coordinate(QK_GLOBAL u32 *counters, u32 c, u64 sum) {
         word = (u32)(((u64)1 << 32) % BASE_P);
 }
 
-/* Reads a total from its counters, in a later launch or on the host. */
-QK_FUNCTION ext_words total_value(const QK_GLOBAL u32 *counters) {
-    ext_words total;
-    QK_UNROLL
-    for (u32 c = 0; c < 4; c++)
-        total.c[c] = (u32)(TOTAL_COORDINATE(counters, c) % BASE_P);
-    return total;
-}
-
 #endif

@@ -1,5 +1,4 @@
-/* Stwo's hashes: their trees and proof of work, as instances of algebra/merkle/, and chains of Poseidon252.
- */
+/* Stwo's trees and proof of work, as instances of algebra/merkle/, and chains of Poseidon252. */
 #include "algebra/lane_work.h"
 #include "algebra/merkle/merkle.h"
 #include "kernels/circle/hash_args.h"

@@ -66,18 +66,13 @@ static quern_status sum_columns(const struct qn_run *run, const struct qn_kernel
         const i64 *offsets = run->operands[1].offsets + first;
         args.columns = (uint32_t)qn_min(request->count - first, LAUNCH_COLUMNS);
         args.only_offset = offsets[0];
-        QN_TRY(qn_launch(
-            run->runner,
-            &(struct qn_launch){.kernel = kernel,
-                                .groups = (uint32_t)qn_divide_up(args.columns, bundle) * tiling.tiles,
-                                .items = tiling.items,
-                                .shared_bytes = bundle * tiling.items * TOTAL_SHARED_BYTES,
-                                .buffers = {qn_span_of(&run->operands[0], 0, qn_totals_bytes(first)),
-                                            run->operands[1].slab, run->operands[2].slab},
-                                .args = &args,
-                                .args_bytes = sizeof args,
-                                .table = offsets,
-                                .table_bytes = args.columns > 1 ? args.columns * sizeof *offsets : 0}));
+        struct qn_launch launch = qn_usual_launch(run, kernel, 0, 1, &args, sizeof args);
+        launch.groups = (uint32_t)qn_divide_up(args.columns, bundle) * tiling.tiles,
+        launch.items = tiling.items;
+        launch.shared_bytes = bundle * tiling.items * TOTAL_SHARED_BYTES;
+        launch.buffers[0] = qn_span_after(launch.buffers[0], qn_totals_bytes(first));
+        launch.table = offsets, launch.table_bytes = args.columns > 1 ? args.columns * sizeof *offsets : 0;
+        QN_TRY(qn_launch(run->runner, &launch));
     }
     return qn_totals_read(run, &qn_m31_field, run->operands[0].slab, request->count, run->result);
 }

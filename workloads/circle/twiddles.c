@@ -19,15 +19,11 @@ uint64_t quern_circle_twiddles_need(unsigned log_size) {
 }
 
 static quern_status fill(const struct qn_run *run) {
-    const uint64_t words = *(const uint64_t *)run->request / sizeof(uint32_t);
-    const struct twiddle_args args = {words, words};
-    return qn_launch(run->runner,
-                     &(struct qn_launch){.kernel = &qn_kernel_circle_tables_twiddles,
-                                         .groups = (uint32_t)qn_divide_up(words, qn_bit(TWIDDLE_GROUP_BITS)),
-                                         .items = qn_group_items(run->runner, 1, 256),
-                                         .buffers = {run->operands[0].slab},
-                                         .args = &args,
-                                         .args_bytes = sizeof args});
+    const struct twiddle_args args = {*(const uint64_t *)run->request / sizeof(uint32_t)};
+    struct qn_launch launch =
+        qn_usual_launch(run, &qn_kernel_circle_tables_twiddles, 0, 1, &args, sizeof args);
+    launch.groups = (uint32_t)qn_divide_up(args.words, qn_bit(TWIDDLE_GROUP_BITS));
+    return qn_launch(run->runner, &launch);
 }
 
 static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **buffer) {

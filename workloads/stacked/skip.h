@@ -1,5 +1,7 @@
-/* The first round, the univariate skip, from the sums of the first stage. It treats alike all traces that
- * fill the domain, and each shorter height apart; `bits` is the lesser of a trace's log_height and l_skip. */
+/* The first round, a univariate skip: it binds the lowest l_skip bits of a row's number at once, as one
+ * variable over a subgroup of that size. It works from the sums of the first stage. It treats alike all
+ * traces that fill the subgroup, and each shorter height apart; `bits` is the lesser of a trace's log_height
+ * and l_skip. */
 #ifndef QN_STACKED_SKIP_H
 #define QN_STACKED_SKIP_H
 
@@ -18,6 +20,7 @@ struct qn_skip {
 /* The caller frees `at_u0`, which is all its memory. */
 quern_status qn_skip_open(struct qn_skip *skip, const struct qn_layout *layout, bb4 lambda);
 
+/* The round's three steps: take the first stage's results, give the polynomial, and bind its variable. */
 void qn_skip_take_sums(struct qn_skip *skip, const struct qn_lists *lists, const bb4 *sums);
 void qn_skip_polynomial(const struct qn_skip *skip, quern_babybear4 *coefficients);
 void qn_skip_fold(struct qn_skip *skip, bb4 challenge);

@@ -1,4 +1,5 @@
-/* Poseidon2 over BabyBear with Plonky3's default parameters for width 16, and a duplex sponge on it. */
+/* Poseidon2 (Grassi, Khovratovich and Schofnegger) over BabyBear with Plonky3's default parameters for width
+ * 16, and a duplex sponge on it. */
 #include "workloads/stacked/sponge.h"
 
 #include "support/error.h"

@@ -1,5 +1,5 @@
-/* The verifier. It takes the kernels from their closed forms, and so shares only the field and the sponge
- * with the prover. */
+/* The verifier. It takes the columns' weights from their closed forms, and so shares only the field and the
+ * sponge with the prover. */
 #include "workloads/stacked/layout.h"
 #include "workloads/stacked/sponge.h"
 
@@ -24,7 +24,7 @@ static bb4 complement(bb4 a) {
     return bb4_sub(BB4_ONE, a);
 }
 
-/* The Lagrange kernel of the subgroup of order n = 2^log_order: (1 + the sum of x^k y^(n - k), 0 < k < n) /
+/* The eq polynomial of the subgroup of order n = 2^log_order: (1 + the sum of x^k y^(n - k), 0 < k < n) /
  * n. */
 static bb4 eq_subgroup(unsigned log_order, bb4 x, bb4 y) {
     bb4 sum = BB4_ZERO, power = BB4_ONE;
@@ -36,7 +36,7 @@ static bb4 eq_subgroup(unsigned log_order, bb4 x, bb4 y) {
 }
 
 /* The weight at u of a column of this height: E, and E + lambda K for one with rotation. */
-static void find_kernels(const struct verifier *v, unsigned log_height, bb4 kernels[2]) {
+static void find_weights(const struct verifier *v, unsigned log_height, bb4 weights[2]) {
     const unsigned l_skip = v->layout.l_skip, bits = (unsigned)qn_min(log_height, l_skip);
     const bb4 *r = v->layout.point, *u = v->u;
     bb4 same = BB4_ONE, before = BB4_ONE; /* e(x) and e(x - 1) */
@@ -51,8 +51,8 @@ static void find_kernels(const struct verifier *v, unsigned log_height, bb4 kern
     const bb4 rotation =
         bb4_add(bb4_mul(eq_subgroup(bits, u[0], next), same), bb4_mul(border, bb4_sub(before, same)));
     const bb4 indicator = eq_subgroup(l_skip - bits, qn_bb4_square(u[0], bits), BB4_ONE);
-    kernels[0] = bb4_mul(indicator, bb4_mul(eq_subgroup(bits, u[0], here), same));
-    kernels[1] = bb4_add(kernels[0], bb4_mul(indicator, bb4_mul(v->lambda, rotation)));
+    weights[0] = bb4_mul(indicator, bb4_mul(eq_subgroup(bits, u[0], here), same));
+    weights[1] = bb4_add(weights[0], bb4_mul(indicator, bb4_mul(v->lambda, rotation)));
 }
 
 static void batch_claims(struct verifier *v, const quern_babybear4 *claims) {
@@ -94,16 +94,16 @@ static bool check_openings(struct verifier *v, const quern_babybear4 *openings) 
     const struct qn_layout *layout = &v->layout;
     const unsigned log_stacked = layout->l_skip + layout->n_stack;
     const bb4 square = bb4_mul(v->lambda, v->lambda);
-    bb4 kernels[1 + QUERN_STACKED_MAX_LOG_HEIGHT][2], sum = BB4_ZERO, power = BB4_ONE;
+    bb4 weights[1 + QUERN_STACKED_MAX_LOG_HEIGHT][2], sum = BB4_ZERO, power = BB4_ONE;
     for (unsigned log_height = 0; log_height <= layout->log_tallest; log_height++)
-        find_kernels(v, log_height, kernels[log_height]);
+        find_weights(v, log_height, weights[log_height]);
     uint64_t cell = 0; /* in the stacked matrices, end to end */
     for (const struct qn_trace *trace = layout->traces; trace < layout->traces + layout->count; trace++) {
         if (trace > layout->traces && trace->commitment != trace[-1].commitment)
             cell = qn_divide_up(cell, qn_bit(log_stacked)) << log_stacked;
         const unsigned log_cells = qn_log_cells(layout, trace);
         for (size_t j = 0; j < trace->width; j++, cell += qn_bit(log_cells), power = bb4_mul(power, square)) {
-            bb4 weight = bb4_mul(power, kernels[trace->log_height][trace->rotated]);
+            bb4 weight = bb4_mul(power, weights[trace->log_height][trace->rotated]);
             for (unsigned bit = log_cells; bit < log_stacked; bit++) {
                 const bb4 u = v->u[1 + bit - layout->l_skip];
                 weight = bb4_mul(weight, cell >> bit & 1 ? u : complement(u));
