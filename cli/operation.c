@@ -7,19 +7,22 @@
 #include <string.h>
 
 static const struct operation *const workloads[] = {
-    buffer_operations,   //
-    probe_operations,    //
-    sim_operations,      //
-    fft_operations,      //
-    secure_operations,   //
-    merkle_operations,   //
-    mle_operations,      //
-    air_operations,      //
-    stacked_operations,  //
-    uhash_operations,    //
-    babybear_operations, //
-    bn254_operations,    //
-    fflonk_operations,   //
+    buffer_operations,          //
+    probe_operations,           //
+    sim_operations,             //
+    fft_operations,             //
+    circle_field_operations,    //
+    circle_point_operations,    //
+    circle_fri_operations,      //
+    circle_quotient_operations, //
+    merkle_operations,          //
+    mle_operations,             //
+    air_operations,             //
+    stacked_operations,         //
+    uhash_operations,           //
+    babybear_operations,        //
+    bn254_operations,           //
+    fflonk_operations,          //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {
