@@ -79,9 +79,9 @@ quern_status qn_state_work(struct qn_state *state, struct qn_state_work work) {
     const quern_slice slices[] = {qn_whole(state->amplitudes), qn_whole(state->scratch),
                                   qn_whole(work.extra)};
     return qn_site_run(state->site,
-                       &(struct qn_work){.operands = {{QN_UPDATE, slices, 1},
-                                                      {QN_UPDATE, slices + 1, 1},
-                                                      {QN_UPDATE, slices + 2, work.extra != NULL}},
+                       &(struct qn_work){.operands = {{QN_UPDATE, slices, 1, 0},
+                                                      {QN_UPDATE, slices + 1, 1, 0},
+                                                      {QN_UPDATE, slices + 2, work.extra != NULL, 0}},
                                          .may_stream = work.may_stream || !work.task,
                                          .run = run_task,
                                          .request = &work});
