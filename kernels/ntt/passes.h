@@ -22,8 +22,10 @@
 /* On a GPU a tile holds the first 16 bytes of each pack, then the second 16 and so on, so that neighbouring
  * items use all the banks. */
 #if QK_VECTOR_BYTES
+#define PIECES 1
 typedef pack piece;
 #else
+#define PIECES (sizeof(pack) / 16)
 typedef struct __attribute__((aligned(16))) {
     u32 at[4];
 } piece;
@@ -31,13 +33,13 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef union {
     pack whole;
-    piece pieces[sizeof(pack) / sizeof(piece)];
+    piece pieces[PIECES];
 } cut_pack;
 
 QK_FUNCTION pack tile_load(QK_LOCAL const piece *tile, u32 size, u32 place) {
     cut_pack x;
     QK_UNROLL
-    for (u32 k = 0; k < sizeof x / sizeof *tile; k++)
+    for (u32 k = 0; k < PIECES; k++)
         x.pieces[k] = tile[k * size + place];
     return x.whole;
 }
@@ -45,7 +47,7 @@ QK_FUNCTION pack tile_load(QK_LOCAL const piece *tile, u32 size, u32 place) {
 QK_FUNCTION void tile_store(QK_LOCAL piece *tile, u32 size, u32 place, pack whole) {
     const cut_pack x = {whole};
     QK_UNROLL
-    for (u32 k = 0; k < sizeof x / sizeof *tile; k++)
+    for (u32 k = 0; k < PIECES; k++)
         tile[k * size + place] = x.pieces[k];
 }
 
