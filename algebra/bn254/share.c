@@ -25,7 +25,9 @@ static quern_status time_msm(quern_buffer *buffer, uint64_t count, double *secon
 }
 
 quern_status qn_msm_probe(quern_context *context, uint64_t *size, double *seconds) {
-    const uint64_t most = qn_min(1 << 22, context->memory.limit / 8 / sizeof(quern_g1));
+    quern_memory_stats memory;
+    QN_TRY(quern_context_memory(context, &memory));
+    const uint64_t most = qn_min(1 << 22, memory.limit / 8 / sizeof(quern_g1));
     *size = qn_max(qn_min(*size, most), DIFFERENT_BASES);
     quern_buffer *buffer;
     QN_TRY(quern_buffer_create(context, *size * (sizeof(quern_g1) + sizeof(quern_fr)), &buffer));
