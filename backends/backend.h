@@ -27,6 +27,15 @@ struct qn_span {
     uint64_t offset;
 };
 
+static inline struct qn_span qn_span_after(struct qn_span span, uint64_t bytes) {
+    return (struct qn_span){span.memory, span.offset + bytes};
+}
+
+/* Where memory handles are pointers. */
+static inline char *qn_address(struct qn_span span) {
+    return span.memory ? (char *)span.memory + span.offset : NULL;
+}
+
 /* Every kernel has this one signature. `args` and `table` are copied before launch returns. */
 struct qn_launch {
     const struct qn_kernel *kernel;
@@ -105,6 +114,13 @@ struct qn_backend {
     /* Both events have happened. */
     quern_status (*event_elapsed)(void *device, void *start, void *end, double *seconds);
 };
+
+/* For a vtable's initialiser: the entries that every back end has, from its functions of the same names. */
+#define QN_COMMON_ENTRIES                                                                                    \
+    .open = open_device, .close = close_device, .free_bytes = free_bytes, .allocate = allocate,              \
+    .release = release, .pin = pin, .unpin = unpin, .upload = upload, .download = download, .copy = copy,    \
+    .fill = fill, .launch = launch, .stream_create = stream_create, .event_create = event_create,            \
+    .event_record = event_record, .event_precede = event_precede, .event_elapsed = event_elapsed
 
 /* In the order that "auto" tries them; the CPU is last. A back end that the build left out has only its name
  * and a `count` that says so. Only the child of a fork writes to one: see forked.h. */

@@ -2,6 +2,7 @@
  * it was opened. A stream is read in order, with its head kept aside. */
 #include "formats/input.h"
 
+#include "runtime/buffer.h"
 #include "support/bits.h"
 #include "support/host.h"
 
@@ -246,4 +247,9 @@ quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from
         return read_file(input, threads, to, (uint64_t)((const uint8_t *)from - input->mapping), bytes);
     memcpy(to, from, bytes);
     return QUERN_OK;
+}
+
+quern_status qn_lent_write(quern_buffer *buffer, const void *from, uint64_t bytes) {
+    return lender_of(from) ? qn_buffer_write_by(buffer, 0, qn_lent_copy, from, bytes)
+                           : quern_buffer_write(buffer, 0, from, bytes, NULL);
 }

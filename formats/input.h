@@ -56,6 +56,9 @@ bool qn_is_lent(const void *memory);
 /* Copies from what an open input has lent, or from ordinary memory. */
 quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes);
 
+/* The same, to the start of a buffer. */
+quern_status qn_lent_write(quern_buffer *buffer, const void *from, uint64_t bytes);
+
 /* Gives the status back. If the file is at fault, its path goes before the message. */
 static inline quern_status qn_blame_file(quern_status status, const char *path) {
     return status == QUERN_INVALID || status == QUERN_REJECTED

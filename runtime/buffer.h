@@ -35,6 +35,14 @@ struct qn_span qn_buffer_span(const quern_buffer *buffer);
 /* A buffer that stays in host memory, and that work reads through a feed. See qn_site_fits. */
 quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 
+/* Fills `to` with the bytes that `from` stands for, which may lie in a file. */
+typedef quern_status qn_copier(struct qn_threads *threads, void *to, const void *from, uint64_t bytes);
+
+/* As quern_buffer_write, within the buffer. Each piece is copied into pinned memory while those before it
+ * cross, so the bytes never lie whole in host memory. */
+quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier *copy, const void *from,
+                                uint64_t bytes);
+
 /* The scratch memory, up to `wanted` bytes, for work that can do with less: what is free, or where idle
  * buffers can make way, at least an eighth of the budget. */
 quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *room);

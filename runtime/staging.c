@@ -1,7 +1,7 @@
 /* A ring of pinned pieces, each with an event that says when it has left. */
 #include "runtime/staging.h"
 
-#include "runtime/pool.h"
+#include "runtime/memory.h"
 #include "support/bits.h"
 
 #include <stdlib.h>
@@ -30,33 +30,43 @@ void qn_staging_release(quern_context *context) {
     context->memory.staging = NULL;
 }
 
-static quern_status create(quern_context *context) {
+static quern_status fill_in(quern_context *context) {
     struct qn_staging *staging = context->memory.staging = calloc(1, sizeof *staging);
     if (!staging)
         return qn_fail_host_memory();
     for (int k = 0; k < PIECES; k++)
         QN_TRY(quern_event_create(context, &staging->left[k]));
-    return quern_pinned_create(context, (uint64_t)PIECES * PIECE_BYTES, &staging->pieces);
+    return qn_parking_create(context, (uint64_t)PIECES * PIECE_BYTES, &staging->pieces);
 }
 
-bool qn_staging_ready(quern_context *context, const void *from, uint64_t bytes) {
-    if (bytes < PIECE_BYTES / 2 || !context->facts.info.is_gpu || qn_is_pinned(context, from))
-        return false;
-    if (!context->memory.staging && create(context) != QUERN_OK)
+static quern_status make_ring(quern_context *context) {
+    const quern_status status = context->memory.staging ? QUERN_OK : fill_in(context);
+    if (status != QUERN_OK)
         qn_staging_release(context);
-    return context->memory.staging != NULL;
+    return status;
 }
 
-quern_status qn_upload_staged(quern_context *context, struct qn_span to, const void *from, uint64_t bytes) {
+bool qn_staging_pays(quern_context *context, const void *from, uint64_t bytes) {
+    return bytes >= PIECE_BYTES / 2 && context->facts.info.is_gpu && !qn_is_pinned(context, from) &&
+           make_ring(context) == QUERN_OK;
+}
+
+quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier *copy, const void *from,
+                                uint64_t bytes) {
+    quern_context *context = buffer->context;
+    if (buffer->parked || qn_is_host(context)) {
+        QN_TRY(qn_wait_all(context));
+        return copy(context->threads, qn_address(qn_buffer_span(buffer)) + offset, from, bytes);
+    }
+    QN_TRY(make_ring(context));
     const struct qn_staging *staging = context->memory.staging;
     for (uint64_t done = 0, k = 0; done < bytes; done += PIECE_BYTES, k = (k + 1) % PIECES) {
         char *piece = (char *)staging->pieces + k * PIECE_BYTES;
         const uint64_t length = qn_min(PIECE_BYTES, bytes - done);
         QN_TRY(quern_event_wait(staging->left[k]));
-        qn_parallel_copy(context->threads, piece, (const char *)from + done, length);
-        QN_TRY(context->backend->upload(context->device, context->stream->handle,
-                                        (struct qn_span){to.memory, to.offset + done}, piece, length));
+        QN_TRY(copy(context->threads, piece, (const char *)from + done, length));
+        QN_TRY(quern_buffer_write(buffer, offset + done, piece, length, context->stream));
         QN_TRY(quern_event_record(staging->left[k], NULL));
     }
-    return QUERN_OK;
+    return quern_context_wait(context);
 }

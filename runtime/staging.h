@@ -5,11 +5,8 @@
 
 #include "runtime/context.h"
 
-/* Whether staging would pay, and its pinned memory is there or could be made. */
-bool qn_staging_ready(quern_context *context, const void *from, uint64_t bytes);
-
-/* On the working stream, which the caller waits for. */
-quern_status qn_upload_staged(quern_context *context, struct qn_span to, const void *from, uint64_t bytes);
+/* Whether it pays to write these bytes with qn_buffer_write_by, and the pinned memory for that is there. */
+bool qn_staging_pays(quern_context *context, const void *from, uint64_t bytes);
 
 /* No upload is pending. */
 void qn_staging_wipe(const quern_context *context);

@@ -20,8 +20,10 @@ static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t byte
     return buffer->parked ? quern_stream_wait(*stream) : QUERN_OK;
 }
 
-static struct qn_span on_device(const quern_buffer *buffer, uint64_t offset) {
-    return (struct qn_span){buffer->span.memory, buffer->span.offset + offset};
+static quern_status copy_on_all_threads(struct qn_threads *threads, void *to, const void *from,
+                                        uint64_t bytes) {
+    qn_parallel_copy(threads, to, from, bytes);
+    return QUERN_OK;
 }
 
 quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const void *data, uint64_t bytes,
@@ -34,11 +36,11 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
     quern_context *context = buffer->context;
     if (buffer->parked)
         memcpy((char *)buffer->parked + offset, data, bytes);
-    else if (blocking && qn_staging_ready(context, data, bytes))
-        QN_TRY(qn_upload_staged(context, on_device(buffer, offset), data, bytes));
+    else if (blocking && qn_staging_pays(context, data, bytes))
+        return qn_buffer_write_by(buffer, offset, copy_on_all_threads, data, bytes);
     else
-        QN_TRY(context->backend->upload(context->device, stream->handle, on_device(buffer, offset), data,
-                                        bytes));
+        QN_TRY(context->backend->upload(context->device, stream->handle, qn_span_after(buffer->span, offset),
+                                        data, bytes));
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
 }
 
@@ -53,8 +55,8 @@ quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data
     if (buffer->parked)
         memcpy(data, (char *)buffer->parked + offset, bytes);
     else
-        QN_TRY(context->backend->download(context->device, stream->handle, data, on_device(buffer, offset),
-                                          bytes));
+        QN_TRY(context->backend->download(context->device, stream->handle, data,
+                                          qn_span_after(buffer->span, offset), bytes));
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
 }
 
@@ -72,8 +74,9 @@ quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffe
     else if (from->parked)
         QN_TRY(quern_buffer_write(to, to_offset, (char *)from->parked + from_offset, bytes, stream));
     else
-        return to->context->backend->copy(to->context->device, stream->handle, on_device(to, to_offset),
-                                          on_device(from, from_offset), bytes);
+        return to->context->backend->copy(to->context->device, stream->handle,
+                                          qn_span_after(to->span, to_offset),
+                                          qn_span_after(from->span, from_offset), bytes);
     return quern_stream_wait(stream);
 }
 
@@ -84,8 +87,8 @@ quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t va
         return QUERN_OK;
     quern_context *context = buffer->context;
     if (!buffer->parked)
-        return context->backend->fill(context->device, stream->handle, on_device(buffer, offset), value,
-                                      bytes);
+        return context->backend->fill(context->device, stream->handle, qn_span_after(buffer->span, offset),
+                                      value, bytes);
     memset((char *)buffer->parked + offset, value, bytes);
     return QUERN_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "support/cache.h"
 #include "support/clock.h"
+#include "support/digest.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,7 +25,7 @@ struct key {
 };
 
 static uint64_t offer_of(const struct qn_tuner *tuner) {
-    return qn_cache_hash(tuner->shapes, tuner->count * sizeof *tuner->shapes);
+    return qn_digest(0, tuner->shapes, tuner->count * sizeof *tuner->shapes);
 }
 
 static void make_key(const quern_context *context, const struct qn_tuner *tuner, struct key *key) {

@@ -66,17 +66,12 @@ void qn_run_on_runner(const struct qn_run *run);
 /* The context of a slice, which is refused if it has no buffer. */
 quern_status qn_context_of(const quern_slice *slice, quern_context **context);
 
-static inline struct qn_span qn_span_after(struct qn_span span, uint64_t bytes) {
-    return (struct qn_span){span.memory, span.offset + bytes};
-}
-
 /* Whether a kernel that is given one span can reach the other, and how many bytes further on that is. */
 bool qn_distance(const quern_context *runner, struct qn_span from, struct qn_span to, i64 *bytes);
 
 /* Slice `index` of an operand, `bytes` further on. */
 static inline struct qn_span qn_span_of(const struct qn_placed *operand, size_t index, uint64_t bytes) {
-    return (struct qn_span){operand->slab.memory,
-                            operand->slab.offset + (uint64_t)operand->offsets[index] + bytes};
+    return qn_span_after(operand->slab, (uint64_t)operand->offsets[index] + bytes);
 }
 
 /* Transfers for `run`, on its stream. The first two wait; the memory of the third must last until something

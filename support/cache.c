@@ -1,8 +1,10 @@
 /* An entry is a file named by its kind and its key's hash. It holds the key's strings, so that keys with one
- * hash are told apart, then the data, then the data's hash. */
+ * hash are told apart, then the data, then the data's hash, which guards against accidents: only the user can
+ * write to the folder. */
 #include "support/cache.h"
 
 #include "support/bits.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/output.h"
 
@@ -16,22 +18,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HASH_START 0xCBF29CE484222325
-
 enum { MAX_ENTRY_BYTES = 256 << 20, MAX_NAME_BYTES = 64 };
 
 static const char *const prefixes[] = {[QN_CACHED_PROGRAM] = "program-", [QN_CACHED_TUNING] = "tuning-"};
-
-/* FNV-1a. It guards against accidents; only the user can write to the folder. */
-static uint64_t hash_more(uint64_t hash, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++)
-        hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001B3;
-    return hash;
-}
-
-uint64_t qn_cache_hash(const void *data, size_t bytes) {
-    return hash_more(HASH_START, data, bytes);
-}
 
 /* Leaves room for a file's name. The XDG specification says to ignore a relative path. */
 static bool find_folder(char path[PATH_MAX]) {
@@ -47,9 +36,9 @@ static bool find_folder(char path[PATH_MAX]) {
 static bool find_entry(enum qn_cached kind, const char *const *key, char path[PATH_MAX]) {
     if (!find_folder(path))
         return false;
-    uint64_t hash = HASH_START;
+    uint64_t hash = 0;
     for (; *key; key++)
-        hash = hash_more(hash, *key, strlen(*key) + 1);
+        hash = qn_digest(hash, *key, strlen(*key) + 1);
     snprintf(path + strlen(path), MAX_NAME_BYTES, "/%s%016" PRIx64, prefixes[kind], hash);
     return true;
 }
@@ -88,7 +77,7 @@ static bool unwrap(const char *const *key, char *entry, size_t *bytes) {
     *bytes = (size_t)(end - at) - sizeof hash;
     memcpy(&hash, at + *bytes, sizeof hash);
     memmove(entry, at, *bytes);
-    return hash == qn_cache_hash(entry, *bytes);
+    return hash == qn_digest(0, entry, *bytes);
 }
 
 void *qn_cache_read(enum qn_cached kind, const char *const *key, size_t *bytes) {
@@ -114,7 +103,7 @@ void qn_cache_write(enum qn_cached kind, const char *const *key, const void *dat
     if (!find_entry(kind, key, path))
         return;
     make_folders(path);
-    const uint64_t hash = qn_cache_hash(data, bytes);
+    const uint64_t hash = qn_digest(0, data, bytes);
     struct qn_output output;
     qn_output_open(&output, path, 0600);
     for (; *key; key++)

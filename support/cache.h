@@ -17,7 +17,4 @@ void *qn_cache_read(enum qn_cached kind, const char *const *key, size_t *bytes);
 /* Replaces the key's entry, whole or not at all. */
 void qn_cache_write(enum qn_cached kind, const char *const *key, const void *data, size_t bytes);
 
-/* Stands in a key for data that is no string. */
-uint64_t qn_cache_hash(const void *data, size_t bytes);
-
 #endif

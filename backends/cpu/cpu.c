@@ -133,29 +133,25 @@ static void unpin(void *device, void *host, void *handle) {
     release(device, host);
 }
 
-static char *address(struct qn_span span) {
-    return span.memory ? (char *)span.memory + span.offset : NULL;
-}
-
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
     (void)stream;
-    qn_parallel_copy(((struct cpu *)device)->threads, address(to), from, bytes);
+    qn_parallel_copy(((struct cpu *)device)->threads, qn_address(to), from, bytes);
     return QUERN_OK;
 }
 
 static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
     (void)stream;
-    qn_parallel_copy(((struct cpu *)device)->threads, to, address(from), bytes);
+    qn_parallel_copy(((struct cpu *)device)->threads, to, qn_address(from), bytes);
     return QUERN_OK;
 }
 
 static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
-    return upload(device, stream, to, address(from), bytes);
+    return upload(device, stream, to, qn_address(from), bytes);
 }
 
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
     (void)stream;
-    qn_parallel_fill(((struct cpu *)device)->threads, address(to), value, bytes);
+    qn_parallel_fill(((struct cpu *)device)->threads, qn_address(to), value, bytes);
     return QUERN_OK;
 }
 
@@ -186,7 +182,7 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
         ((qn_cpu_kernel *const *)work->code)[work->kernel->index],
         {.args = work->args, .table = work->table, .groups = work->groups, .items = work->items}};
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
-        running.group.buffers[k] = address(work->buffers[k]);
+        running.group.buffers[k] = qn_address(work->buffers[k]);
     /* Runs of neighbouring groups keep a thread's accesses together; taking them as they come evens out cores
      * that are slower or busy with something else. */
     const uint64_t runs = RUNS_PER_THREAD * (uint64_t)qn_threads_count(cpu->threads);
@@ -243,28 +239,12 @@ struct qn_backend qn_backend_cpu = {
     .count = count,
     .describe = describe,
     .find = find,
-    .open = open_device,
-    .close = close_device,
-    .free_bytes = free_bytes,
-    .allocate = allocate,
-    .release = release,
-    .pin = pin,
-    .unpin = unpin,
-    .upload = upload,
-    .download = download,
-    .copy = copy,
-    .fill = fill,
+    QN_COMMON_ENTRIES,
     .load = load,
     .unload = leave_alone,
-    .launch = launch,
     .shared_memory = shared_memory,
-    .stream_create = stream_create,
     .stream_destroy = leave_alone,
     .stream_wait = already_done,
-    .event_create = event_create,
     .event_destroy = release,
-    .event_record = event_record,
-    .event_precede = event_precede,
     .event_wait = already_done,
-    .event_elapsed = event_elapsed,
 };

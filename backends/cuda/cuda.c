@@ -121,23 +121,19 @@ static void unpin(void *device, void *host, void *handle) {
     free(host);
 }
 
-static void *address(struct qn_span span) {
-    return span.memory ? (char *)span.memory + span.offset : NULL;
-}
-
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyHtoDAsync(address(to), from, bytes, stream)),
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyHtoDAsync(qn_address(to), from, bytes, stream)),
                          "upload");
 }
 
 static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyDtoHAsync(to, address(from), bytes, stream)),
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyDtoHAsync(to, qn_address(from), bytes, stream)),
                          "download");
 }
 
 static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyDtoDAsync(address(to), address(from), bytes, stream)),
-                         "copy");
+    return qn_cuda_check(
+        WITHIN(device, qn_cuda.cuMemcpyDtoDAsync(qn_address(to), qn_address(from), bytes, stream)), "copy");
 }
 
 /* Without peer access, which two cards may not have, the driver stages the copy itself. */
@@ -149,13 +145,15 @@ static quern_status copy_from_peer(void *device, void *stream, struct qn_span to
     if (theirs->card != ours->card && !(ours->peers_asked & card))
         WITHIN(device, qn_cuda.cuCtxEnablePeerAccess(theirs->context, 0));
     ours->peers_asked |= card;
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemcpyPeerAsync(address(to), ours->context, address(from),
-                                                                  theirs->context, bytes, stream)),
-                         "copy from another card");
+    return qn_cuda_check(
+        WITHIN(device, qn_cuda.cuMemcpyPeerAsync(qn_address(to), ours->context, qn_address(from),
+                                                 theirs->context, bytes, stream)),
+        "copy from another card");
 }
 
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemsetD8Async(address(to), value, bytes, stream)), "fill");
+    return qn_cuda_check(WITHIN(device, qn_cuda.cuMemsetD8Async(qn_address(to), value, bytes, stream)),
+                         "fill");
 }
 
 struct code {
@@ -207,7 +205,7 @@ static quern_status launch_within(struct cuda *cuda, void *stream, const struct 
     QN_TRY(qn_table_ring_upload(&cuda->ring, stream, code->table, work));
     void *buffers[QK_MAX_BUFFERS];
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
-        buffers[k] = address(work->buffers[k]);
+        buffers[k] = qn_address(work->buffers[k]);
     void *parameters[] = {(void *)buffers, (void *)work->args};
     return qn_cuda_check(qn_cuda.cuLaunchKernel(code->functions[work->kernel->index], work->groups, 1, 1,
                                                 work->items, 1, 1, work->shared_bytes, stream, parameters,
@@ -227,72 +225,29 @@ static quern_status stream_create(void *device, void **stream) {
                          "make a stream");
 }
 
-static void stream_destroy(void *device, void *stream) {
-    WITHIN(device, qn_cuda.cuStreamDestroy(stream));
-}
-
-static quern_status stream_wait(void *device, void *stream) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuStreamSynchronize(stream)), "finish its work");
-}
-
 static quern_status event_create(void *device, void **event) {
     return qn_cuda_check(WITHIN(device, qn_cuda.cuEventCreate(event, 0)), "make an event");
 }
 
-static void event_destroy(void *device, void *event) {
-    WITHIN(device, qn_cuda.cuEventDestroy(event));
-}
-
-static quern_status event_record(void *device, void *event, void *stream) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuEventRecord(event, stream)), "record an event");
-}
-
-static quern_status event_precede(void *device, void *event, void *stream) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuStreamWaitEvent(stream, event, 0)), "order two streams");
-}
-
-static quern_status event_wait(void *device, void *event) {
-    return qn_cuda_check(WITHIN(device, qn_cuda.cuEventSynchronize(event)), "finish its work");
-}
-
-static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
-    float milliseconds = 0;
-    const int result = WITHIN(device, qn_cuda.cuEventElapsedTime(&milliseconds, start, end));
-    *seconds = 1e-3 * milliseconds;
-    return qn_cuda_check(result, "time two events");
-}
+#define DRIVER(name) qn_cuda.cu##name
+#define CHECK qn_cuda_check
+#include "backends/card_entries.h"
 
 struct qn_backend qn_backend_cuda = {
     .name = "cuda",
     .native_handles = true,
     .count = qn_cuda_count,
     .describe = qn_cuda_describe,
-    .open = open_device,
-    .close = close_device,
+    QN_COMMON_ENTRIES,
     .make_current = make_current,
     .restore_current = restore_current,
-    .free_bytes = free_bytes,
-    .allocate = allocate,
-    .release = release,
-    .pin = pin,
-    .unpin = unpin,
     .pin_in_place = pin_in_place,
     .unpin_in_place = unpin_in_place,
-    .upload = upload,
-    .download = download,
-    .copy = copy,
     .copy_from_peer = copy_from_peer,
-    .fill = fill,
     .load = load,
     .unload = unload,
-    .launch = launch,
-    .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
-    .event_create = event_create,
     .event_destroy = event_destroy,
-    .event_record = event_record,
-    .event_precede = event_precede,
     .event_wait = event_wait,
-    .event_elapsed = event_elapsed,
 };

@@ -106,24 +106,20 @@ static quern_status open_device(unsigned index, struct qn_threads *threads, void
     return status;
 }
 
-static void *address(struct qn_span span) {
-    return span.memory ? (char *)span.memory + span.offset : NULL;
-}
-
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {
     return qn_hip_check(
-        WITHIN(device, qn_hip.MemcpyAsync(address(to), from, bytes, qn_hipMemcpyHostToDevice, stream)),
+        WITHIN(device, qn_hip.MemcpyAsync(qn_address(to), from, bytes, qn_hipMemcpyHostToDevice, stream)),
         "upload");
 }
 
 static quern_status download(void *device, void *stream, void *to, struct qn_span from, uint64_t bytes) {
     return qn_hip_check(
-        WITHIN(device, qn_hip.MemcpyAsync(to, address(from), bytes, qn_hipMemcpyDeviceToHost, stream)),
+        WITHIN(device, qn_hip.MemcpyAsync(to, qn_address(from), bytes, qn_hipMemcpyDeviceToHost, stream)),
         "download");
 }
 
 static quern_status copy(void *device, void *stream, struct qn_span to, struct qn_span from, uint64_t bytes) {
-    return qn_hip_check(WITHIN(device, qn_hip.MemcpyAsync(address(to), address(from), bytes,
+    return qn_hip_check(WITHIN(device, qn_hip.MemcpyAsync(qn_address(to), qn_address(from), bytes,
                                                           qn_hipMemcpyDeviceToDevice, stream)),
                         "copy");
 }
@@ -136,7 +132,7 @@ static quern_status copy_from_peer(void *device, void *stream, struct qn_span to
 }
 
 static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes) {
-    return qn_hip_check(WITHIN(device, qn_hip.MemsetAsync(address(to), value, bytes, stream)), "fill");
+    return qn_hip_check(WITHIN(device, qn_hip.MemsetAsync(qn_address(to), value, bytes, stream)), "fill");
 }
 
 struct code {
@@ -175,7 +171,7 @@ static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const s
         unsigned char args[QK_MAX_ARGS_BYTES];
     } block = {.frame = {.table = hip->table, .groups = work->groups, .items = work->items}};
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
-        block.frame.buffers[k] = address(work->buffers[k]);
+        block.frame.buffers[k] = qn_address(work->buffers[k]);
     memcpy(block.args, work->args, work->args_bytes);
     size_t bytes = sizeof block.frame + work->args_bytes;
     void *extra[] = {QN_HIP_LAUNCH_PARAM_BUFFER_POINTER, &block, QN_HIP_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
@@ -206,72 +202,29 @@ static quern_status stream_create(void *device, void **stream) {
         "make a stream");
 }
 
-static void stream_destroy(void *device, void *stream) {
-    WITHIN(device, qn_hip.StreamDestroy(stream));
-}
-
-static quern_status stream_wait(void *device, void *stream) {
-    return qn_hip_check(WITHIN(device, qn_hip.StreamSynchronize(stream)), "finish its work");
-}
-
 static quern_status event_create(void *device, void **event) {
     return qn_hip_check(WITHIN(device, qn_hip.EventCreate((qn_hip_event *)event)), "make an event");
 }
 
-static void event_destroy(void *device, void *event) {
-    WITHIN(device, qn_hip.EventDestroy(event));
-}
-
-static quern_status event_record(void *device, void *event, void *stream) {
-    return qn_hip_check(WITHIN(device, qn_hip.EventRecord(event, stream)), "record an event");
-}
-
-static quern_status event_precede(void *device, void *event, void *stream) {
-    return qn_hip_check(WITHIN(device, qn_hip.StreamWaitEvent(stream, event, 0)), "order two streams");
-}
-
-static quern_status event_wait(void *device, void *event) {
-    return qn_hip_check(WITHIN(device, qn_hip.EventSynchronize(event)), "finish its work");
-}
-
-static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
-    float milliseconds = 0;
-    const unsigned result = WITHIN(device, qn_hip.EventElapsedTime(&milliseconds, start, end));
-    *seconds = 1e-3 * milliseconds;
-    return qn_hip_check(result, "time two events");
-}
+#define DRIVER(name) qn_hip.name
+#define CHECK qn_hip_check
+#include "backends/card_entries.h"
 
 struct qn_backend qn_backend_hip = {
     .name = "hip",
     .native_handles = true,
     .count = qn_hip_count,
     .describe = qn_hip_describe,
-    .open = open_device,
-    .close = close_device,
+    QN_COMMON_ENTRIES,
     .make_current = make_current,
     .restore_current = restore_current,
-    .free_bytes = free_bytes,
-    .allocate = allocate,
-    .release = release,
-    .pin = pin,
-    .unpin = unpin,
     .pin_in_place = pin_in_place,
     .unpin_in_place = unpin_in_place,
-    .upload = upload,
-    .download = download,
-    .copy = copy,
     .copy_from_peer = copy_from_peer,
-    .fill = fill,
     .load = load,
     .unload = unload,
-    .launch = launch,
-    .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
-    .event_create = event_create,
     .event_destroy = event_destroy,
-    .event_record = event_record,
-    .event_precede = event_precede,
     .event_wait = event_wait,
-    .event_elapsed = event_elapsed,
 };

@@ -270,31 +270,31 @@ static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *laun
     return QUERN_OK;
 }
 
-static quern_status launch_kernel(void *handle, void *stream, const struct qn_launch *launch) {
+static quern_status launch(void *handle, void *stream, const struct qn_launch *work) {
     struct device *device = handle;
     struct table_slot *slot = &device->tables[device->next_table];
-    const char *name = launch->kernel->name;
+    const char *name = work->kernel->name;
     const struct qn_cl_kernel *kernel = NULL;
-    QN_TRY(qn_cl_find_kernel(device->context, &device->identity, launch, &kernel));
-    const uint64_t local_bytes = kernel->local_bytes + launch->shared_bytes;
+    QN_TRY(qn_cl_find_kernel(device->context, &device->identity, work, &kernel));
+    const uint64_t local_bytes = kernel->local_bytes + work->shared_bytes;
     if (local_bytes > device->facts.shared_bytes_per_unit)
         return qn_fail(QUERN_DEVICE,
                        "as its driver built it, kernel %s needs %" PRIu64
                        " bytes of local memory, and %s has %u; use another device",
                        name, local_bytes, device->facts.info.name, device->facts.shared_bytes_per_unit);
-    QN_TRY(set_arguments(kernel->handle, launch, launch->table_bytes ? slot->memory : NULL));
-    if (launch->table_bytes) {
+    QN_TRY(set_arguments(kernel->handle, work, work->table_bytes ? slot->memory : NULL));
+    if (work->table_bytes) {
         device->next_table = (device->next_table + 1) % TABLE_SLOTS;
         QN_TRY(qn_cl_check(retire(&slot->done), "run a kernel"));
-        memcpy(slot->staged, launch->table, launch->table_bytes);
-        QN_TRY(upload(device, stream, (struct qn_span){slot->memory, 0}, slot->staged, launch->table_bytes));
+        memcpy(slot->staged, work->table, work->table_bytes);
+        QN_TRY(upload(device, stream, (struct qn_span){slot->memory, 0}, slot->staged, work->table_bytes));
     }
     const bool serial = device->identity.serial;
-    const size_t items = launch->items, local = serial ? 1 : qn_divide_up(items, kernel->fold),
-                 global = local * launch->groups;
+    const size_t items = work->items, local = serial ? 1 : qn_divide_up(items, kernel->fold),
+                 global = local * work->groups;
     const int32_t code =
         qn_cl.EnqueueNDRangeKernel(stream, kernel->handle, 1, serial || kernel->fold > 1 ? &items : NULL,
-                                   &global, &local, 0, NULL, launch->table_bytes ? &slot->done : NULL);
+                                   &global, &local, 0, NULL, work->table_bytes ? &slot->done : NULL);
     if (code != 0) {
         qn_cl.Finish(stream); /* the slot counts as free, so its upload must be over */
         return qn_fail(QUERN_DEVICE, "OpenCL could not launch %s in groups of %zu (error %d)", name, items,
@@ -380,27 +380,11 @@ struct qn_backend qn_backend_opencl = {
     .name = "opencl",
     .count = qn_cl_count,
     .describe = qn_cl_describe,
-    .open = open_device,
-    .close = close_device,
-    .free_bytes = free_bytes,
-    .allocate = allocate,
-    .release = release,
-    .pin = pin,
-    .unpin = unpin,
-    .upload = upload,
-    .download = download,
-    .copy = copy,
-    .fill = fill,
+    QN_COMMON_ENTRIES,
     .load = qn_cl_load,
     .unload = qn_cl_unload,
-    .launch = launch_kernel,
-    .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
-    .event_create = event_create,
     .event_destroy = event_destroy,
-    .event_record = event_record,
-    .event_precede = event_precede,
     .event_wait = event_wait,
-    .event_elapsed = event_elapsed,
 };

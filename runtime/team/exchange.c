@@ -38,14 +38,6 @@ struct exchange {
     quern_status status; /* of this rank's device */
 };
 
-static struct qn_span span_at(const struct end *end, uint64_t at) {
-    return (struct qn_span){end->span.memory, end->span.offset + at};
-}
-
-static char *pointer_of(struct qn_span span) {
-    return (char *)span.memory + span.offset;
-}
-
 static bool transport_takes_pointers(const quern_context *context) {
     const quern_transport *transport = &context->team->transport;
     return strcmp(context->backend->name, "cuda") == 0
@@ -165,7 +157,7 @@ static void put(struct exchange *x, char *to, uint64_t at, uint64_t bytes) {
         copy_on_host(x, to, x->out.host + at, bytes);
     else
         settle(x, context->backend->download(context->device, context->stream->handle, to,
-                                             span_at(&x->out, at), bytes));
+                                             qn_span_after(x->out.span, at), bytes));
 }
 
 /* A piece of what is received, from host memory. */
@@ -174,15 +166,15 @@ static void take(struct exchange *x, char *from, uint64_t at, uint64_t bytes) {
     if (x->in.host)
         copy_on_host(x, x->in.host + at, from, bytes);
     else
-        settle(x, context->backend->upload(context->device, context->stream->handle, span_at(&x->in, at),
-                                           from, bytes));
+        settle(x, context->backend->upload(context->device, context->stream->handle,
+                                           qn_span_after(x->in.span, at), from, bytes));
 }
 
 static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
     if (x->out.host)
         return x->out.host + at;
     if (transport_takes_pointers(x->context))
-        return pointer_of(span_at(&x->out, at));
+        return qn_address(qn_span_after(x->out.span, at));
     put(x, x->context->team->staging, at, bytes);
     return x->context->team->staging;
 }
@@ -216,14 +208,13 @@ static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t ou
     const bool fetched = sender && is_peer_copy(sender, mine),
                on_device = fetched || (transport_takes_pointers(context) && can_land_on_device(x)),
                staged = !on_device && (x->in_place || !x->in.host);
-    const struct qn_span home = span_at(&x->in, at), landing = x->bounce ? x->bounce->span : home;
+    const struct qn_span home = qn_span_after(x->in.span, at), landing = x->bounce ? x->bounce->span : home;
     char *received = staged      ? team->staging + team->staging_bytes
-                     : on_device ? pointer_of(landing)
+                     : on_device ? qn_address(landing)
                                  : x->in.host + at;
     if (fetched)
         settle(x, backend->copy_from_peer(context->device, stream, landing, sender->device,
-                                          (struct qn_span){sender->sent.memory, sender->sent.offset + at},
-                                          in_bytes));
+                                          qn_span_after(sender->sent, at), in_bytes));
     /* Within one process this is also the barrier after which no peer reads the piece any more. */
     QN_TRY(call_transport(x, out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes, received,
                           fetched ? 0 : in_bytes));
@@ -271,10 +262,9 @@ static struct end end_of(unsigned rank, quern_slice slice) {
     struct end end = {.rank = rank, .bytes = slice.bytes};
     if (slice.bytes == 0)
         return end;
-    end.span = qn_buffer_span(slice.buffer);
-    end.span.offset += slice.offset;
+    end.span = qn_span_after(qn_buffer_span(slice.buffer), slice.offset);
     if (slice.buffer->parked || qn_is_host(slice.buffer->context))
-        end.host = pointer_of(end.span);
+        end.host = qn_address(end.span);
     return end;
 }
 

@@ -1,7 +1,7 @@
 /* Makes a key: decides what stays on the device, and derives what the circuit leaves out. */
 #include "workloads/fflonk/key.h"
 
-#include "formats/upload.h"
+#include "formats/input.h"
 #include "runtime/team/team.h"
 #include "workloads/fflonk/circuit.h"
 
@@ -54,7 +54,6 @@ static quern_status make_buffers(quern_fflonk_key *key) {
 /* The buffers that making a key needs for a while. */
 struct work {
     quern_buffer *values, *cells, *points, *c0;
-    struct qn_upload upload;
 };
 
 /* From work->values, on the rows. */
@@ -69,10 +68,10 @@ static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_cir
     const uint64_t bytes = block_bytes(key->n), given = block_bytes(key->rows);
     for (unsigned k = 0; k < QN_SELECTORS; k++) {
         if (circuit->selectors_are_coefficients) {
-            QN_TRY(qn_upload(&work->upload, key->polynomials[k], circuit->selectors[k], bytes));
+            QN_TRY(qn_lent_write(key->polynomials[k], circuit->selectors[k], bytes));
             continue;
         }
-        QN_TRY(qn_upload(&work->upload, work->values, circuit->selectors[k], given));
+        QN_TRY(qn_lent_write(work->values, circuit->selectors[k], given));
         QN_TRY(quern_buffer_fill(work->values, given, 0, bytes - given, NULL));
         QN_TRY(interpolate(key, work, k));
     }
@@ -83,8 +82,8 @@ static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circui
                                 struct work *work) {
     if (circuit->sigmas[0]) {
         for (unsigned k = 0; k < 3; k++)
-            QN_TRY(qn_upload(&work->upload, key->polynomials[QUERN_FFLONK_S1 + k], circuit->sigmas[k],
-                             block_bytes(key->n)));
+            QN_TRY(qn_lent_write(key->polynomials[QUERN_FFLONK_S1 + k], circuit->sigmas[k],
+                                 block_bytes(key->n)));
         return QUERN_OK;
     }
     QN_TRY(qn_permutation_create(key, &work->cells));
@@ -127,19 +126,18 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     QN_TRY(qn_progress(key->context, stage, 0.2));
     QN_TRY(load_sigmas(key, circuit, work));
     QN_TRY(qn_progress(key->context, stage, 0.4));
-    QN_TRY(qn_upload(&work->upload, key->powers, circuit->powers, quern_buffer_bytes(key->powers)));
+    QN_TRY(qn_lent_write(key->powers, circuit->powers, quern_buffer_bytes(key->powers)));
     if (!circuit->c0)
         return commit(key, work);
     key->vkey.c0 = *circuit->c0;
     return QUERN_OK;
 }
 
-static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
-                                      struct work *work) {
+static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit) {
     if (key->rates[quern_team_describe(key->context).rank] == 0)
         return QUERN_OK;
     QN_TRY(quern_buffer_create(key->context, POWER_BLOCKS * block_bytes(key->n), &key->powers));
-    return qn_upload(&work->upload, key->powers, circuit->powers, quern_buffer_bytes(key->powers));
+    return qn_lent_write(key->powers, circuit->powers, quern_buffer_bytes(key->powers));
 }
 
 /* `rates` is NULL for a key of one device. */
@@ -161,7 +159,7 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
                               .privates = circuit->privates,
                               .additions = circuit->additions,
                               .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
-    struct work work = {.upload = {.context = context, .largest = POWER_BLOCKS * block_bytes(key->n)}};
+    struct work work = {0};
     key->rates = rates;
     const quern_team_info team = quern_team_describe(context);
     for (unsigned rank = 1; rates && rank < team.size; rank++)
@@ -169,9 +167,8 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
     quern_status status = qn_job_create(
         context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_fr_known_answers}, &key->job);
     if (status == QUERN_OK)
-        status = rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit, &work)
+        status = rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit)
                                                          : load(key, circuit, &work);
-    qn_upload_close(&work.upload);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
         quern_buffer_destroy(temporary[i]);

@@ -1,0 +1,37 @@
+/* The vtable's entries for which CUDA's driver and HIP's runtime have calls of the same name and arguments. A
+ * back end includes this once, after it has defined
+ *
+ *   DRIVER(Name)          the driver's function
+ *   WITHIN(device, call)  the result of a call made with the device's card current
+ *   CHECK(result, doing)  that result as a status, with "could not `doing`" as its message */
+
+static void stream_destroy(void *device, void *stream) {
+    WITHIN(device, DRIVER(StreamDestroy)(stream));
+}
+
+static quern_status stream_wait(void *device, void *stream) {
+    return CHECK(WITHIN(device, DRIVER(StreamSynchronize)(stream)), "finish its work");
+}
+
+static void event_destroy(void *device, void *event) {
+    WITHIN(device, DRIVER(EventDestroy)(event));
+}
+
+static quern_status event_record(void *device, void *event, void *stream) {
+    return CHECK(WITHIN(device, DRIVER(EventRecord)(event, stream)), "record an event");
+}
+
+static quern_status event_precede(void *device, void *event, void *stream) {
+    return CHECK(WITHIN(device, DRIVER(StreamWaitEvent)(stream, event, 0)), "order two streams");
+}
+
+static quern_status event_wait(void *device, void *event) {
+    return CHECK(WITHIN(device, DRIVER(EventSynchronize)(event)), "finish its work");
+}
+
+static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {
+    float milliseconds = 0;
+    QN_TRY(CHECK(WITHIN(device, DRIVER(EventElapsedTime)(&milliseconds, start, end)), "time two events"));
+    *seconds = 1e-3 * milliseconds;
+    return QUERN_OK;
+}
