@@ -29,7 +29,7 @@ struct qn_tuner {
 /* Gives the shape that an earlier qn_tune chose among the same shapes, or false and leaves `best` alone. */
 bool qn_tuned(quern_context *context, const struct qn_tuner *tuner, struct qn_shape *best);
 
-/* Measures now. `observer`, unless it is NULL, is the context whose callback hears of it and may cancel. If
+/* Measures now. The progress callback of `observer`, unless that is NULL, hears of it and may cancel. If
  * no shape could be measured it gives QUERN_NO_MEMORY. A failure leaves `best` alone. */
 quern_status qn_tune(quern_context *context, const struct qn_tuner *tuner, const quern_context *observer,
                      struct qn_shape *best);

@@ -21,8 +21,10 @@ static quern_status time_columns(quern_buffer *buffer, size_t count, double *sec
 }
 
 static quern_status probe(quern_context *context, uint64_t *size, double *seconds) {
-    const uint64_t most = qn_min(context->facts.info.is_gpu ? MOST_COLUMNS : MOST_COLUMNS / 4,
-                                 context->memory.limit / 8 / COLUMN_BYTES);
+    quern_memory_stats memory;
+    QN_TRY(quern_context_memory(context, &memory));
+    const uint64_t most =
+        qn_min(context->facts.info.is_gpu ? MOST_COLUMNS : MOST_COLUMNS / 4, memory.limit / 8 / COLUMN_BYTES);
     *size = qn_max(qn_min(*size, most), 1);
     quern_buffer *buffer;
     QN_TRY(quern_buffer_create(context, *size * COLUMN_BYTES, &buffer));
