@@ -95,37 +95,37 @@ static fq12 fq12_frobenius(fq12 a, fq2 factor) {
     return a;
 }
 
-/* The slope of a line, as a fraction. */
-struct slope {
-    fq2 rise, run;
+/* The state of Miller's loop: t is a multiple of the twist's point, and f the product of the lines so far, at
+ * the curve's point a. */
+struct miller {
+    fq12 f;
+    twist_point t;
+    g1_affine a;
 };
 
-static struct slope tangent(twist_point t) {
-    const fq2 xx = fq2_mul(t.x, t.x), yz = fq2_mul(t.y, t.z);
-    return (struct slope){fq2_add(fq2_add(xx, xx), xx), fq2_add(yz, yz)};
+/* Takes the line through t of slope rise / run. Multiplies f by its value, and adds to t the line's point
+ * whose x is other_x / t.z. */
+static void follow_line(struct miller *m, fq2 rise, fq2 run, fq2 other_x) {
+    const twist_point t = m->t;
+    const fq12 line = {.at = {[0] = fq2_scale(fq2_mul(run, t.z), m->a.y),
+                              [1] = fq2_neg(fq2_scale(fq2_mul(rise, t.z), m->a.x)),
+                              [3] = fq2_sub(fq2_mul(rise, t.x), fq2_mul(run, t.y))}};
+    m->f = fq12_mul(m->f, line);
+    const fq2 square = fq2_mul(run, run), cube = fq2_mul(square, run),
+              x = fq2_sub(fq2_mul(fq2_mul(rise, rise), t.z), fq2_mul(square, fq2_add(t.x, other_x))),
+              y = fq2_sub(fq2_mul(rise, fq2_sub(fq2_mul(square, t.x), x)), fq2_mul(cube, t.y));
+    m->t = (twist_point){fq2_mul(x, run), y, fq2_mul(cube, t.z)};
 }
 
-/* Here and below, b has z = 1. */
-static struct slope chord(twist_point t, twist_point b) {
-    return (struct slope){fq2_sub(t.y, fq2_mul(b.y, t.z)), fq2_sub(t.x, fq2_mul(b.x, t.z))};
+static void follow_tangent(struct miller *m) {
+    const fq2 xx = fq2_mul(m->t.x, m->t.x), yz = fq2_mul(m->t.y, m->t.z);
+    follow_line(m, fq2_add(fq2_add(xx, xx), xx), fq2_add(yz, yz), m->t.x);
 }
 
-/* The sum of t and the point of the line whose x is other_x / t.z. */
-static twist_point follow(twist_point t, struct slope slope, fq2 other_x) {
-    const fq2 square = fq2_mul(slope.run, slope.run), cube = fq2_mul(square, slope.run),
-              x = fq2_sub(fq2_mul(fq2_mul(slope.rise, slope.rise), t.z),
-                          fq2_mul(square, fq2_add(t.x, other_x))),
-              y = fq2_sub(fq2_mul(slope.rise, fq2_sub(fq2_mul(square, t.x), x)), fq2_mul(cube, t.y));
-    return (twist_point){fq2_mul(x, slope.run), y, fq2_mul(cube, t.z)};
-}
-
-static twist_point twist_double(twist_point t) {
-    return follow(t, tangent(t), t.x);
-}
-
-/* In Miller's loop t is never b or -b. */
-static twist_point twist_add(twist_point t, twist_point b) {
-    return follow(t, chord(t, b), fq2_mul(b.x, t.z));
+/* Here and below, b has z = 1. In Miller's loop t is never b or -b. */
+static void follow_chord(struct miller *m, twist_point b) {
+    const fq2 x = fq2_mul(b.x, m->t.z);
+    follow_line(m, fq2_sub(m->t.y, fq2_mul(b.y, m->t.z)), fq2_sub(m->t.x, x), x);
 }
 
 static twist_point twist_frobenius(twist_point b, fq2 factor) {
@@ -133,38 +133,24 @@ static twist_point twist_frobenius(twist_point b, fq2 factor) {
     return (twist_point){both.at[2], both.at[3], b.z};
 }
 
-/* f times the value at `a` of the line through t. */
-static fq12 times_line(fq12 f, twist_point t, struct slope slope, g1_affine a) {
-    const fq12 line = {.at = {[0] = fq2_scale(fq2_mul(slope.run, t.z), a.y),
-                              [1] = fq2_neg(fq2_scale(fq2_mul(slope.rise, t.z), a.x)),
-                              [3] = fq2_sub(fq2_mul(slope.rise, t.x), fq2_mul(slope.run, t.y))}};
-    return fq12_mul(f, line);
-}
-
 static fq12 miller_loop(const quern_g1 *first, const quern_g2 *second, fq2 factor) {
     static const uint64_t length[2] = {6 * (uint64_t)PARAMETER + 2, 1}; /* 6u + 2 has 65 bits */
-    fq12 f = {.at = {fq2_one()}};
-    g1_affine a;
-    twist_point b = {.z = fq2_one()};
-    memcpy(&a, first, sizeof *first);
-    memcpy(&b, second, sizeof *second);
-    if (fq_is_zero(a.y) || fq2_is_zero(b.y))
-        return f;
-    twist_point t = b;
+    struct miller m = {.f.at = {fq2_one()}, .t.z = fq2_one()};
+    memcpy(&m.a, first, sizeof *first);
+    memcpy(&m.t, second, sizeof *second);
+    const twist_point b = m.t;
+    if (fq_is_zero(m.a.y) || fq2_is_zero(b.y))
+        return m.f;
     for (int bit = 63; bit >= 0; bit--) {
-        f = times_line(fq12_square(f), t, tangent(t), a);
-        t = twist_double(t);
-        if (bit_of(length, bit)) {
-            f = times_line(f, t, chord(t, b), a);
-            t = twist_add(t, b);
-        }
+        m.f = fq12_square(m.f);
+        follow_tangent(&m);
+        if (bit_of(length, bit))
+            follow_chord(&m, b);
     }
-    const twist_point once = twist_frobenius(b, factor);
-    twist_point minus_twice = twist_frobenius(once, factor);
-    minus_twice.y = fq2_neg(minus_twice.y);
-    f = times_line(f, t, chord(t, once), a);
-    t = twist_add(t, once);
-    return times_line(f, t, chord(t, minus_twice), a);
+    const twist_point once = twist_frobenius(b, factor), twice = twist_frobenius(once, factor);
+    follow_chord(&m, once);
+    follow_chord(&m, (twist_point){twice.x, fq2_neg(twice.y), twice.z});
+    return m.f;
 }
 
 /* f^((q^6 + 1) / r). After q^2 + 1, the rest of that exponent in base q has the digits
