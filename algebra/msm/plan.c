@@ -10,19 +10,6 @@ enum {
     WAVES = 4,
 };
 
-/* In units of one entry's sorting and addition. */
-struct costs {
-    double bucket;         /* its two additions, less the free one of its first entry */
-    double bucket_revisit; /* in each chunk */
-    double launch;
-};
-
-static struct costs costs_on(const struct qn_device_facts *facts) {
-    if (facts->info.is_gpu)
-        return (struct costs){2.0, 0.3, 300.0 * facts->info.compute_units};
-    return (struct costs){facts->vector_bytes ? 0.9 : 2.0, 0.15, 70.0 * facts->info.compute_units};
-}
-
 msm_shape qn_msm_shape(const struct qn_curve *curve, unsigned windows, unsigned copies) {
     const u32 all = curve->scalars->bits, bits = (u32)qn_divide_up(all, windows);
     return (msm_shape){windows, bits, all - windows * (bits - 1), copies};
@@ -63,12 +50,13 @@ static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, struct qn
 /* In units of one point's sorting and addition in one window. */
 static double cost_of(const struct qn_device_facts *facts, const struct qn_msm_plan *plan) {
     enum { LAUNCHES_PER_CHUNK = 20 };
-    const struct costs costs = costs_on(facts);
+    /* A bucket takes two additions, less the free one of its first entry, and a visit in each chunk. */
+    const bool gpu = facts->info.is_gpu;
     const double chunks = (double)qn_divide_up(plan->count, plan->chunk),
-                 bucket = costs.bucket + chunks * costs.bucket_revisit,
+                 bucket = (!gpu && facts->vector_bytes ? 0.9 : 2.0) + chunks * (gpu ? 0.3 : 0.15),
+                 launch = (gpu ? 300.0 : 70.0) * facts->info.compute_units,
                  launches = plan->args.shape.bits + chunks * LAUNCHES_PER_CHUNK;
-    return (double)plan->count * plan->args.shape.windows + plan->args.buckets * bucket +
-           costs.launch * launches;
+    return (double)plan->count * plan->args.shape.windows + plan->args.buckets * bucket + launch * launches;
 }
 
 /* With the fewest chunks that fit the room, or the smallest ones. */

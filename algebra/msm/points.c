@@ -10,10 +10,9 @@ enum { MOST_POINTS = 1 << 22, LEAST_POINTS = 256, FEW_MULTIPLES = 1024 };
 /* Operands: the scratch memory, the input, the points. */
 struct making {
     const struct qn_curve *curve;
-    msm_shape shape;
-    uint64_t count; /* of the input */
+    msm_shape shape; /* its `copies` are the points made of each input */
+    uint64_t count;  /* of the input */
     size_t input_bytes;
-    unsigned outputs; /* for each input */
     uint64_t chunk;
     const void *point; /* of which multiples are made, or NULL */
 };
@@ -71,8 +70,8 @@ static quern_status run_making(const struct qn_run *run) {
         const uint64_t count = qn_min(making->chunk, making->count - first);
         QN_TRY(launch(run, making->point ? curve->multiples : curve->copies, count,
                       qn_span_of(&run->operands[1], 0, first * making->input_bytes)));
-        QN_TRY(launch(run, curve->normalise, count * making->outputs,
-                      qn_span_of(&run->operands[2], 0, first * making->outputs * curve->affine_bytes)));
+        QN_TRY(launch(run, curve->normalise, count * making->shape.copies,
+                      qn_span_of(&run->operands[2], 0, first * making->shape.copies * curve->affine_bytes)));
     }
     return QUERN_OK;
 }
@@ -83,15 +82,15 @@ static quern_status make(const char *name, struct making making, quern_slice poi
     QN_TRY(qn_context_of(&input, &context));
     making.count = input.bytes / making.input_bytes;
     QN_REQUIRE(input.bytes % making.input_bytes == 0 &&
-                   points.bytes == making.count * making.outputs * curve->affine_bytes,
+                   points.bytes == making.count * making.shape.copies * curve->affine_bytes,
                "the %s makes %u points of %zu bytes from each %zu bytes, not %" PRIu64 " bytes from %" PRIu64,
-               name, making.outputs, curve->affine_bytes, making.input_bytes, points.bytes, input.bytes);
+               name, making.shape.copies, curve->affine_bytes, making.input_bytes, points.bytes, input.bytes);
     const uint64_t table = table_points(&making);
     uint64_t room;
-    QN_TRY(qn_scratch_room(context, qn_min(making.count * making.outputs, MOST_POINTS) * curve->xyzz_bytes,
-                           &room));
+    QN_TRY(qn_scratch_room(
+        context, qn_min(making.count * making.shape.copies, MOST_POINTS) * curve->xyzz_bytes, &room));
     const uint64_t work = qn_max(qn_max(room / curve->xyzz_bytes, LEAST_POINTS + table) - table / 2, table);
-    making.chunk = work / making.outputs;
+    making.chunk = work / making.shape.copies;
     return qn_run_work(
         context, &(struct qn_work){.name = name,
                                    .test = curve->points_test,
@@ -106,10 +105,8 @@ static quern_status make(const char *name, struct making making, quern_slice poi
 quern_status qn_msm_precompute(const struct qn_curve *curve, quern_slice table, unsigned copies,
                                quern_slice points) {
     QN_TRY(qn_msm_check_copies(copies));
-    const struct making making = {.curve = curve,
-                                  .shape = qn_msm_shape(curve, copies, copies),
-                                  .input_bytes = curve->affine_bytes,
-                                  .outputs = copies};
+    const struct making making = {
+        .curve = curve, .shape = qn_msm_shape(curve, copies, copies), .input_bytes = curve->affine_bytes};
     return make("precomputation", making, table, points);
 }
 
@@ -120,7 +117,6 @@ quern_status qn_msm_multiples(const struct qn_curve *curve, quern_slice multiple
     const struct making making = {.curve = curve,
                                   .shape = {windows, bits, windows, 1},
                                   .input_bytes = curve->scalars->bytes,
-                                  .outputs = 1,
                                   .point = point};
     return make("fixed-base multiplication", making, multiples, scalars);
 }
