@@ -13,7 +13,7 @@ typedef struct {
 struct qn_curve {
     const struct qn_field *scalars;
     size_t affine_bytes, xyzz_bytes;
-    void (*generator)(void *affine);
+    void (*generator)(qn_point *affine);
     bool (*is_on_curve)(const void *affine); /* with reduced coordinates, or at infinity */
     void (*add_affine)(void *sum, const void *affine);
     void (*add)(void *sum, const void *xyzz);
@@ -22,6 +22,13 @@ struct qn_curve {
     qn_test *msm_test, *points_test;
     const struct qn_kernel *digits, *accumulate, *combine, *collect, *copies, *multiples, *normalise;
 };
+
+/* Initialisers for those kernels, from the modules that instantiate kernels/msm/buckets.h and points.h. */
+#define QN_MSM_KERNELS(module)                                                                               \
+    QN_KERNEL_OF(module, digits), QN_KERNEL_OF(module, accumulate), QN_KERNEL_OF(module, combine),           \
+        QN_KERNEL_OF(module, collect)
+#define QN_POINTS_KERNELS(module)                                                                            \
+    QN_KERNEL_OF(module, copies), QN_KERNEL_OF(module, multiples), QN_KERNEL_OF(module, normalise)
 
 /* The XYZZ point integer * affine, by doubling and adding. */
 qn_point qn_curve_multiple(const struct qn_curve *curve, const void *affine, u256 integer);

@@ -1,17 +1,24 @@
-/* Describes a curve of kernels/curve/ to the host, with the kernels' own arithmetic.
+/* Gives a curve of kernels/curve/ its description, made of the kernels' own arithmetic, and its public calls.
  *
  * Generic (kernels/generic.h) over these, and included once in a file:
  *
  *   QK_CURVE, QK_FIELD   as for kernels/curve/xyzz.h
- *   QN_NAME              for bn254_g1 this defines qn_bn254_g1, from the modules bn254_g1_msm and
- * bn254_g1_points QN_SCALARS           the description of the scalars' field QN_GENERATOR         a function
- * that gives an affine point in the API's type */
+ *   QN_NAME              bn254_g1 defines qn_bn254_g1, from the modules bn254_g1_msm and bn254_g1_points
+ *   QN_SCALARS           the description of the scalars' field
+ *   QN_SCALAR, QN_POINT  the API's types. The latter prefixes the calls on points
+ *   QN_MSM               the public name of the MSM, which prefixes its other calls
+ *
+ * The includer defines the point's _generator and _is_valid. */
 #include "algebra/known_answers.h"
+#include "algebra/msm/msm.h"
 
 #include <string.h>
 
+#define POINT(name) QK_JOIN(QN_POINT, _##name)
+#define MSM(name) QK_JOIN(QN_MSM, _##name)
+
 _Static_assert(sizeof(CURVE(xyzz)) <= sizeof(qn_point), "a qn_point has room for any point");
-_Static_assert(sizeof(CURVE(affine)) == sizeof(QN_GENERATOR()), "the API's points are the kernels'");
+_Static_assert(sizeof(CURVE(affine)) == sizeof(QN_POINT), "the API's points are the kernels'");
 
 static CURVE(affine) read_affine(const void *bytes) {
     CURVE(affine) point;
@@ -19,8 +26,8 @@ static CURVE(affine) read_affine(const void *bytes) {
     return point;
 }
 
-static void generator(void *affine) {
-    const __typeof__(QN_GENERATOR()) point = QN_GENERATOR();
+static void generator(qn_point *affine) {
+    const QN_POINT point = POINT(generator)();
     memcpy(affine, &point, sizeof point);
 }
 
@@ -31,11 +38,10 @@ static QK_FIELD constant_term(CURVE(affine) a) {
 
 static bool is_on_curve(const void *affine) {
     const CURVE(affine) a = read_affine(affine);
-    CURVE(affine) known;
-    generator(&known);
+    const QN_POINT known = POINT(generator)();
     return (FIELD(is_zero)(a.x) && FIELD(is_zero)(a.y)) ||
            (FIELD(is_reduced)(a.x) && FIELD(is_reduced)(a.y) &&
-            FIELD(equal)(constant_term(a), constant_term(known)));
+            FIELD(equal)(constant_term(a), constant_term(read_affine(&known))));
 }
 
 static void add_affine(void *sum, const void *affine) {
@@ -57,32 +63,57 @@ static void to_affine(void *affine, const void *xyzz) {
 }
 
 #define DESCRIPTION QK_JOIN(qn_, QN_NAME)
-#define MSM_KERNEL(name) QN_KERNEL_OF(QK_JOIN(QN_NAME, _msm), name)
-#define POINTS_KERNEL(name) QN_KERNEL_OF(QK_JOIN(QN_NAME, _points), name)
 
 static quern_status msm_test(quern_context *context) {
-    return qn_msm_known_answers(&DESCRIPTION, context);
+    return qn_curve_known_answers(&DESCRIPTION, QN_MSM_MODULE, context);
 }
 
 static quern_status points_test(quern_context *context) {
-    return qn_points_known_answers(&DESCRIPTION, context);
+    return qn_curve_known_answers(&DESCRIPTION, QN_POINTS_MODULE, context);
 }
 
-const struct qn_curve DESCRIPTION = {&QN_SCALARS,
-                                     sizeof(CURVE(affine)),
-                                     sizeof(CURVE(xyzz)),
-                                     generator,
-                                     is_on_curve,
-                                     add_affine,
-                                     add,
-                                     twice,
-                                     to_affine,
-                                     msm_test,
-                                     points_test,
-                                     MSM_KERNEL(digits),
-                                     MSM_KERNEL(accumulate),
-                                     MSM_KERNEL(combine),
-                                     MSM_KERNEL(collect),
-                                     POINTS_KERNEL(copies),
-                                     POINTS_KERNEL(multiples),
-                                     POINTS_KERNEL(normalise)};
+const struct qn_curve DESCRIPTION = {.scalars = &QN_SCALARS,
+                                     .affine_bytes = sizeof(CURVE(affine)),
+                                     .xyzz_bytes = sizeof(CURVE(xyzz)),
+                                     .generator = generator,
+                                     .is_on_curve = is_on_curve,
+                                     .add_affine = add_affine,
+                                     .add = add,
+                                     .twice = twice,
+                                     .to_affine = to_affine,
+                                     .msm_test = msm_test,
+                                     .points_test = points_test,
+                                     QN_MSM_KERNELS(QK_JOIN(QN_NAME, _msm)),
+                                     QN_POINTS_KERNELS(QK_JOIN(QN_NAME, _points))};
+
+QN_POINT POINT(add)(QN_POINT a, QN_POINT b) {
+    qn_curve_sum(&DESCRIPTION, &a, (const QN_POINT[]){a, b}, NULL, 2);
+    return a;
+}
+
+QN_POINT POINT(mul)(QN_POINT point, QN_SCALAR scalar) {
+    qn_curve_sum(&DESCRIPTION, &point, &point, &scalar, 1);
+    return point;
+}
+
+quern_status POINT(multiples)(quern_slice multiples, QN_POINT point, quern_slice scalars) {
+    return qn_msm_multiples(&DESCRIPTION, multiples, &point, scalars);
+}
+
+quern_status QN_MSM(QN_POINT *sum, quern_slice bases, unsigned copies, quern_slice scalars,
+                    quern_scalar_form form) {
+    return qn_msm(sum, &(struct qn_msm_input){&DESCRIPTION, bases, copies, scalars, form});
+}
+
+quern_status MSM(shared)(quern_context *context, QN_POINT *sum, quern_slice bases, unsigned copies,
+                         quern_slice scalars, quern_scalar_form form) {
+    return qn_msm_shared(context, sum, &(struct qn_msm_input){&DESCRIPTION, bases, copies, scalars, form});
+}
+
+uint64_t MSM(need)(const quern_context *context, uint64_t count, unsigned copies) {
+    return qn_msm_need(&DESCRIPTION, context, count, copies);
+}
+
+quern_status MSM(precompute)(quern_slice table, unsigned copies, quern_slice points) {
+    return qn_msm_precompute(&DESCRIPTION, table, copies, points);
+}

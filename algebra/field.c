@@ -38,9 +38,8 @@ quern_status qn_field_read(const struct qn_field *field, const char *name, const
     return QUERN_OK;
 }
 
-quern_status qn_vector_of(const struct qn_field *field, const char *name, quern_slice slice,
-                          quern_context **context, uint64_t *count) {
-    QN_TRY(qn_context_of(&slice, context));
+quern_status qn_count_elements(const struct qn_field *field, const char *name, quern_slice slice,
+                               uint64_t *count) {
     QN_REQUIRE(slice.bytes % field->bytes == 0,
                "a slice of the %s has %" PRIu64 " bytes, which is no whole number of elements", name,
                slice.bytes);

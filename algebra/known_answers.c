@@ -33,8 +33,8 @@ static quern_status try_vectors(const struct qn_field *field, quern_slice a, que
     const u256 ratio = ratio_in(field), seven = qn_field_of(field, 7);
     u256 got[2] = {0};
     QN_TRY(qn_poly_scan(field, SCAN_INVERSE, &b, NULL, b, NULL));
-    QN_TRY(qn_poly_multiply(field, b, b, a));
-    QN_TRY(qn_poly_scale(field, b, b, &ratio));
+    QN_TRY(qn_poly_multiply(field, b, b, &a, NULL));
+    QN_TRY(qn_poly_multiply(field, b, b, NULL, &ratio));
     QN_TRY(qn_poly_scan(field, SCAN_PRODUCT, &b, &got[0], b, NULL));
     QN_TRY(qn_poly_add_scaled(field, b, 1, a, &seven));
     QN_TRY(qn_poly_scan(field, SCAN_DIVISION, &b, &got[1], b, &seven));
@@ -87,6 +87,7 @@ static quern_status try_msm(const struct qn_curve *curve, quern_buffer *buffer) 
     const struct qn_field *field = curve->scalars;
     const u256 two = qn_field_of(field, 2);
     u256 scalars[POINTS], exponent = u256_zero();
+    const quern_slice points = {buffer, sizeof scalars, POINTS * curve->affine_bytes};
     qn_point bases[2], got;
     curve->generator(&bases[0]);
     qn_curve_sum(curve, &bases[1], &bases[0], &two, 1);
@@ -94,16 +95,12 @@ static quern_status try_msm(const struct qn_curve *curve, quern_buffer *buffer) 
         scalars[i] =
             i < 2 ? qn_field_pow(field, ratio_in(field), u256_small(2 + i)) : qn_field_of(field, 0x9C5);
         exponent = qn_field_add(field, exponent, i % 2 ? field->mul(scalars[i], two) : scalars[i]);
-        QN_TRY(quern_buffer_write(buffer, sizeof scalars + i * curve->affine_bytes, &bases[i % 2],
+        QN_TRY(quern_buffer_write(buffer, points.offset + i * curve->affine_bytes, &bases[i % 2],
                                   curve->affine_bytes, NULL));
     }
     QN_TRY(quern_buffer_write(buffer, 0, scalars, sizeof scalars, NULL));
-    const struct qn_msm_input input = {curve,
-                                       {buffer, sizeof scalars, POINTS * curve->affine_bytes},
-                                       1,
-                                       {buffer, 0, sizeof scalars},
-                                       QUERN_SCALARS_FR};
-    QN_TRY(qn_msm(&got, &input));
+    QN_TRY(qn_msm(&got,
+                  &(struct qn_msm_input){curve, points, 1, {buffer, 0, sizeof scalars}, QUERN_SCALARS_FR}));
     return expect_multiple(curve, "an MSM", &got, exponent);
 }
 
@@ -123,19 +120,11 @@ static quern_status try_points(const struct qn_curve *curve, quern_buffer *buffe
                            field->mul(ratio, qn_field_of(field, 1 << FIRST_WINDOW_BITS)));
 }
 
-static quern_status with_buffer(const struct qn_curve *curve, quern_context *context,
-                                quern_status (*try)(const struct qn_curve *, quern_buffer *)) {
+quern_status qn_curve_known_answers(const struct qn_curve *curve, enum qn_curve_module module,
+                                    quern_context *context) {
     quern_buffer *buffer;
     QN_TRY(quern_buffer_create(context, (QUERN_MSM_MAX_COPIES + 2) * curve->affine_bytes, &buffer));
-    const quern_status status = try(curve, buffer);
+    const quern_status status = module == QN_MSM_MODULE ? try_msm(curve, buffer) : try_points(curve, buffer);
     quern_buffer_destroy(buffer);
     return status;
-}
-
-quern_status qn_msm_known_answers(const struct qn_curve *curve, quern_context *context) {
-    return with_buffer(curve, context, try_msm);
-}
-
-quern_status qn_points_known_answers(const struct qn_curve *curve, quern_context *context) {
-    return with_buffer(curve, context, try_points);
 }

@@ -8,7 +8,9 @@
 /* `generator` is any quadratic non-residue. The test of vectors runs if the field has their kernels. */
 quern_status qn_field_known_answers(const struct qn_field *field, uint64_t generator, quern_context *context);
 
-quern_status qn_msm_known_answers(const struct qn_curve *curve, quern_context *context);
-quern_status qn_points_known_answers(const struct qn_curve *curve, quern_context *context);
+/* A curve's modules are tested apart, so that a call loads only the one that it needs. */
+enum qn_curve_module { QN_MSM_MODULE, QN_POINTS_MODULE };
+quern_status qn_curve_known_answers(const struct qn_curve *curve, enum qn_curve_module module,
+                                    quern_context *context);
 
 #endif

@@ -2,7 +2,6 @@
 #include "quern/babybear.h"
 
 #include "algebra/known_answers.h"
-#include "algebra/ntt/ntt.h"
 #include "kernels/field/babybear.h"
 #include "kernels/ntt/args.h"
 #include "modules/babybear_ntt.h"
@@ -53,23 +52,9 @@ uint32_t quern_babybear_root_of_unity(unsigned log_size) {
     return (uint32_t)qn_field_root(&field, GENERATOR, log_size).at[0];
 }
 
-uint64_t quern_babybear_ntt_domain_need(unsigned log_size) {
-    return qn_ntt_domain_need(&field, log_size);
-}
-
-quern_status quern_babybear_ntt_domain_create(quern_context *context, unsigned log_size, uint32_t root,
-                                              quern_ntt_domain **domain) {
-    return qn_ntt_domain_create(&field, context, log_size, &root, domain);
-}
-
-quern_status quern_babybear_ntt_forward(quern_ntt_domain *domain, const quern_slice *values,
-                                        const quern_slice *polynomials, size_t count, const uint32_t *shift,
-                                        quern_ntt_order order) {
-    return qn_ntt(&field, domain, QN_FORWARD, values, polynomials, count, shift, order);
-}
-
-quern_status quern_babybear_ntt_inverse(quern_ntt_domain *domain, const quern_slice *polynomials,
-                                        const quern_slice *values, size_t count, const uint32_t *shift,
-                                        quern_ntt_order order) {
-    return qn_ntt(&field, domain, QN_INVERSE, polynomials, values, count, shift, order);
-}
+/* This defines quern_babybear_ntt_domain_need, quern_babybear_ntt_domain_create, quern_babybear_ntt_forward
+ * and quern_babybear_ntt_inverse. */
+#define QN_FIELD field
+#define QN_ELEMENT uint32_t
+#define QN_NTT quern_babybear_ntt
+#include "algebra/ntt/instance.h"

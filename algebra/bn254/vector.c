@@ -3,7 +3,6 @@
 
 #include "algebra/bn254/scalar.h"
 #include "algebra/known_answers.h"
-#include "algebra/ntt/ntt.h"
 #include "modules/bn254_ntt.h"
 #include "modules/bn254_poly.h"
 
@@ -27,21 +26,21 @@ quern_status qn_fr_known_answers(quern_context *context) {
     return qn_field_known_answers(field, 5, context);
 }
 
+/* A Montgomery product with R^2 converts into that form, and one with the integer 1 out of it. */
 quern_status quern_fr_from_integers(quern_slice elements, quern_slice integers) {
-    const fr radix_squared = fr_from_integer(fr_one());
-    return qn_poly_scale(field, elements, integers, &radix_squared);
+    return quern_fr_scale(elements, integers, fr_to_api(fr_from_integer(fr_one())));
 }
 
 quern_status quern_fr_to_integers(quern_slice integers, quern_slice elements) {
-    return qn_poly_scale(field, integers, elements, &(quern_fr){{1}});
+    return quern_fr_scale(integers, elements, (quern_fr){{1}});
 }
 
 quern_status quern_fr_scale(quern_slice products, quern_slice values, quern_fr factor) {
-    return qn_poly_scale(field, products, values, &factor);
+    return qn_poly_multiply(field, products, values, NULL, &factor);
 }
 
 quern_status quern_fr_multiply(quern_slice products, quern_slice a, quern_slice b) {
-    return qn_poly_multiply(field, products, a, b);
+    return qn_poly_multiply(field, products, a, &b, NULL);
 }
 
 quern_status quern_fr_add_scaled(quern_slice sums, uint32_t stride, quern_slice terms, quern_fr factor) {
@@ -77,23 +76,8 @@ quern_status quern_fr_divide(quern_slice quotient, quern_fr *remainder, quern_sl
     return qn_poly_scan(field, SCAN_DIVISION, &quotient, remainder, polynomial, &x);
 }
 
-uint64_t quern_ntt_domain_need(unsigned log_size) {
-    return qn_ntt_domain_need(field, log_size);
-}
-
-quern_status quern_ntt_domain_create(quern_context *context, unsigned log_size, quern_fr root,
-                                     quern_ntt_domain **domain) {
-    return qn_ntt_domain_create(field, context, log_size, &root, domain);
-}
-
-quern_status quern_ntt_forward(quern_ntt_domain *domain, const quern_slice *values,
-                               const quern_slice *polynomials, size_t count, const quern_fr *shift,
-                               quern_ntt_order order) {
-    return qn_ntt(field, domain, QN_FORWARD, values, polynomials, count, shift, order);
-}
-
-quern_status quern_ntt_inverse(quern_ntt_domain *domain, const quern_slice *polynomials,
-                               const quern_slice *values, size_t count, const quern_fr *shift,
-                               quern_ntt_order order) {
-    return qn_ntt(field, domain, QN_INVERSE, polynomials, values, count, shift, order);
-}
+/* This defines quern_ntt_domain_need, quern_ntt_domain_create, quern_ntt_forward and quern_ntt_inverse. */
+#define QN_FIELD qn_bn254_fr
+#define QN_ELEMENT quern_fr
+#define QN_NTT quern_ntt
+#include "algebra/ntt/instance.h"

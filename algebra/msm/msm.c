@@ -65,7 +65,8 @@ static quern_status add_ranges(struct msm *msm) {
 static quern_status check_input(const struct qn_msm_input *input, quern_context **context, uint64_t *count) {
     QN_REQUIRE((unsigned)input->form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
     QN_TRY(qn_msm_check_copies(input->copies));
-    QN_TRY(qn_vector_of(input->curve->scalars, "MSM", input->scalars, context, count));
+    QN_TRY(qn_context_of(&input->scalars, context));
+    QN_TRY(qn_count_elements(input->curve->scalars, "MSM", input->scalars, count));
     const struct qn_work work = {
         .name = "MSM", .operands = {{QN_READ, &input->bases, 1, 0}, {QN_READ, &input->scalars, 1, 0}}};
     QN_TRY(qn_check_slices(*context, &work));

@@ -1,6 +1,7 @@
 /* Domains, and the passes of a transform, which kernels/ntt/passes.h explains. */
 #include "algebra/ntt/ntt.h"
 
+#include "algebra/lane_work.h"
 #include "algebra/poly/poly.h"
 #include "kernels/ntt/args.h"
 
@@ -100,17 +101,12 @@ static quern_status launch_pass(const struct qn_run *run, const struct qn_kernel
                 (ntt_column){run->operands[0].offsets[first + k], run->operands[1].offsets[first + k],
                              t->from[first + k].bytes / t->field->bytes};
         const uint64_t items = facts->info.is_gpu ? qn_min(GPU_ITEMS, qn_bit(args->log_tile)) : 1;
-        struct qn_launch launch = {.kernel = kernel,
-                                   .groups = (uint32_t)(count << group_bits),
-                                   .items = (uint32_t)qn_min(items, facts->max_items),
-                                   .shared_bytes = (uint32_t)t->field->bytes
-                                                   << (t->field->log_pack + args->log_tile),
-                                   .args = args,
-                                   .args_bytes = sizeof *args,
-                                   .table = columns,
-                                   .table_bytes = count * sizeof *columns};
-        for (int k = 0; k < QK_MAX_BUFFERS; k++)
-            launch.buffers[k] = run->operands[k].slab;
+        struct qn_launch launch = qn_usual_launch(run, kernel, 0, 1, args, sizeof *args);
+        launch.groups = (uint32_t)(count << group_bits);
+        launch.items = (uint32_t)qn_min(items, facts->max_items);
+        launch.shared_bytes = (uint32_t)t->field->bytes << (t->field->log_pack + args->log_tile);
+        launch.table = columns;
+        launch.table_bytes = count * sizeof *columns;
         QN_TRY(qn_launch(run->runner, &launch));
     }
     return QUERN_OK;

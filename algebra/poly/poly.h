@@ -17,12 +17,10 @@ struct qn_each {
 };
 quern_status qn_operate_each(const struct qn_each *each);
 
-/* products[i] = factor * values[i]. With the factor R^2 or 1 as an integer, this converts into Montgomery
- * form or out of it, and the values may be any integers. */
-quern_status qn_poly_scale(const struct qn_field *field, quern_slice products, quern_slice values,
-                           const void *factor);
+/* products[i] = a[i] * b[i], or a[i] * factor: one of the two is NULL. With the factor R^2 or 1 as an
+ * integer, this converts into Montgomery form or out of it, and `a` may hold any integers. */
 quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,
-                              quern_slice b);
+                              const quern_slice *b, const void *factor);
 quern_status qn_poly_add_scaled(const struct qn_field *field, quern_slice sums, uint32_t stride,
                                 quern_slice terms, const void *factor);
 

@@ -2,6 +2,8 @@
  * are summed up from the values, and whose results are then passed down. */
 #include "algebra/poly/poly.h"
 
+#include "algebra/lane_work.h"
+
 #include <string.h>
 
 enum { MOST_LEVELS = 23 };
@@ -63,23 +65,22 @@ quern_status qn_poly_scan(const struct qn_field *field, unsigned kind, const que
         [SCAN_PRODUCT] = "running product", [SCAN_INVERSE] = "batch inversion", [SCAN_DIVISION] = "division"};
     const char *name = output ? names[kind] : "evaluation";
     struct scan scan = {.lowest.kind = kind, .field = field, .has_output = output != NULL};
-    quern_context *context;
     u256 result = u256_zero();
-    QN_TRY(qn_vector_of(field, name, values, &context, &scan.lowest.count));
+    QN_TRY(qn_count_elements(field, name, values, &scan.lowest.count));
     QN_TRY(qn_check_same_length(name, output ? *output : values, values));
     if (x)
         QN_TRY(qn_field_read(field, "point x", x, &scan.lowest.x));
     const uint64_t need = qn_poly_scan_need(field, scan.lowest.count);
-    QN_TRY(qn_run_work(context, &(struct qn_work){.name = name,
-                                                  .test = field->test,
-                                                  .operands = {{QN_READ, &values, 1, 0},
-                                                               {QN_SCRATCH, NULL, 0, need},
-                                                               {QN_WRITE, output, scan.has_output, 0}},
-                                                  .in_place = true,
-                                                  .run = run_scan,
-                                                  .request = &scan,
-                                                  .result = &result,
-                                                  .result_bytes = field->bytes}));
+    QN_TRY(qn_run_on_slices(&(struct qn_work){.name = name,
+                                              .test = field->test,
+                                              .operands = {{QN_READ, &values, 1, 0},
+                                                           {QN_SCRATCH, NULL, 0, need},
+                                                           {QN_WRITE, output, scan.has_output, 0}},
+                                              .in_place = true,
+                                              .run = run_scan,
+                                              .request = &scan,
+                                              .result = &result,
+                                              .result_bytes = field->bytes}));
     if (total)
         memcpy(total, &result, field->bytes);
     return QUERN_OK;
