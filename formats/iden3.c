@@ -1,4 +1,5 @@
-/* A magic, a version, and sections that each have an id and a length. */
+/* Reads iden3's container: four letters that name its kind, a version, and a count of sections. Each section
+ * has an id and a length, and they may come in any order. Numbers are little-endian. */
 #include "formats/iden3.h"
 
 #include "support/bits.h"
@@ -29,12 +30,6 @@ uint32_t qn_take_u32(struct qn_cursor *cursor) {
     return value;
 }
 
-uint64_t qn_take_u64(struct qn_cursor *cursor) {
-    uint64_t value;
-    qn_take(cursor, &value, sizeof value);
-    return value;
-}
-
 quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]) {
     const uint32_t bytes = qn_take_u32(cursor);
     const uint8_t *given = qn_skip(cursor, bytes, 1);
@@ -44,6 +39,7 @@ quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]) {
     return QUERN_OK;
 }
 
+/* Notes where the next section lies, and passes over it. It is number `index` of the file's `count`. */
 static quern_status scan_section(struct qn_iden3 *file, uint32_t index, uint32_t count) {
     struct qn_input *input = file->input;
     uint32_t id = 0;

@@ -1,6 +1,6 @@
 /* iden3's container, which r1cs, ptau, zkey and wtns files share, and a cursor for what was read of it. */
-#ifndef QN_FILES_IDEN3_H
-#define QN_FILES_IDEN3_H
+#ifndef QN_FORMATS_IDEN3_H
+#define QN_FORMATS_IDEN3_H
 
 #include "algebra/bn254/host.h"
 #include "formats/kinds.h"
@@ -12,12 +12,14 @@ struct qn_cursor {
     bool overrun;
 };
 
+/* Passes over `count` items, and gives where they start. */
 const uint8_t *qn_skip(struct qn_cursor *cursor, uint64_t count, uint64_t bytes_each);
+
+/* Copy the next bytes out. */
 void qn_take(struct qn_cursor *cursor, void *to, size_t bytes);
 uint32_t qn_take_u32(struct qn_cursor *cursor);
-uint64_t qn_take_u64(struct qn_cursor *cursor);
 
-/* iden3's description of a field, which must have this prime. */
+/* Takes a header's description of a field, and refuses it unless it has this prime. */
 quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]);
 
 enum { QN_SECTIONS = 18, QN_HEADER_BYTES = 1024 /* more than any header section has */ };

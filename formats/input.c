@@ -1,5 +1,5 @@
-/* A regular file is read with pread, and after each read its size and time must still be what they were when
- * it was opened. A stream is read in order, with its head kept aside. */
+/* Reads input files and streams. A regular file is read with pread, and after each read its size and time
+ * must still be what they were when it was opened. A stream is read in order, with its head kept aside. */
 #include "formats/input.h"
 
 #include "runtime/buffer.h"
@@ -19,6 +19,7 @@
 
 enum { SHARE_BYTES = 256 << 10, CUT = -1 };
 
+/* Memory that an input owns, in a list. */
 struct qn_loaded {
     void *memory;
     uint64_t bytes;
@@ -27,7 +28,7 @@ struct qn_loaded {
 
 /* The inputs that have lent something. Callers hand the addresses back in structs of their own, so only the
  * address can lead to the file. */
-static struct qn_input *mapped;
+static LIST_HEAD(, qn_input) mapped;
 static pthread_mutex_t mapped_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static quern_status fail_to_read(int number) {
@@ -37,6 +38,7 @@ static quern_status fail_to_read(int number) {
     return qn_fail(QUERN_INVALID, "%s", strerror_r(number, cause, sizeof cause));
 }
 
+/* One read of a regular file, which threads share. */
 struct transfer {
     int descriptor;
     char *to;
@@ -57,6 +59,7 @@ static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread
     }
 }
 
+/* Reads a range of a regular file, and refuses it if the file has changed since it was opened. */
 static quern_status read_file(const struct qn_input *input, struct qn_threads *threads, void *to,
                               uint64_t offset, uint64_t bytes) {
     struct transfer transfer = {input->descriptor, to, offset, 0};
@@ -71,6 +74,8 @@ static quern_status read_file(const struct qn_input *input, struct qn_threads *t
     return QUERN_OK;
 }
 
+/* The quern_reader of a descriptor that is no regular file. It waits for bytes, even if that is
+ * non-blocking. */
 static int64_t read_pipe(void *user, void *to, size_t bytes) {
     const struct qn_input *input = user;
     for (;;) {
@@ -101,6 +106,7 @@ static uint64_t advance(struct qn_input *input, uint64_t bytes) {
     return there;
 }
 
+/* Reads the next bytes of either kind of input. */
 static quern_status read_on(struct qn_input *input, struct qn_threads *threads, void *to, uint64_t bytes) {
     const uint64_t start = input->at;
     if (!input->stream.read)
@@ -120,7 +126,7 @@ static quern_status read_head(struct qn_input *input) {
     QN_TRY(input->stream.read ? read_stream(input, input->head, QN_HEAD_BYTES, &bytes)
                               : read_file(input, NULL, input->head, 0, bytes));
     input->head_bytes = bytes;
-    QN_REQUIRE(bytes, "the file is empty");
+    QN_REQUIRE(bytes || input->may_be_empty, "the file is empty");
     return QUERN_OK;
 }
 
@@ -151,10 +157,7 @@ quern_status qn_input_open_stream(struct qn_input *input, const quern_reader *re
 void qn_input_close(struct qn_input *input) {
     if (input->mapping) {
         pthread_mutex_lock(&mapped_lock);
-        struct qn_input **link = &mapped;
-        while (*link != input)
-            link = &(*link)->next_mapped;
-        *link = input->next_mapped;
+        LIST_REMOVE(input, among_mapped);
         pthread_mutex_unlock(&mapped_lock);
         munmap((void *)input->mapping, input->bytes);
     }
@@ -187,6 +190,7 @@ quern_status qn_input_skip(struct qn_input *input, uint64_t bytes) {
     return status;
 }
 
+/* Whether the input is known to have fewer than `bytes` left. Of a stream, only reading tells. */
 static bool lacks(const struct qn_input *input, uint64_t bytes) {
     return input->overrun || (!input->stream.read && bytes > input->bytes - input->at);
 }
@@ -207,14 +211,14 @@ quern_status qn_input_load(struct qn_input *input, struct qn_threads *threads, u
     return QUERN_OK;
 }
 
+/* Maps a regular file, so that it has addresses to lend. */
 static quern_status map(struct qn_input *input) {
     const void *mapping = mmap(NULL, input->bytes, PROT_READ, MAP_SHARED, input->descriptor, 0);
     if (mapping == MAP_FAILED)
         return fail_to_read(errno);
     input->mapping = mapping;
     pthread_mutex_lock(&mapped_lock);
-    input->next_mapped = mapped;
-    mapped = input;
+    LIST_INSERT_HEAD(&mapped, input, among_mapped);
     pthread_mutex_unlock(&mapped_lock);
     return QUERN_OK;
 }
@@ -228,11 +232,12 @@ quern_status qn_input_lend(struct qn_input *input, uint64_t bytes, const void **
     return qn_input_skip(input, bytes);
 }
 
+/* The open input that lent this address, or NULL for ordinary memory. */
 static const struct qn_input *lender_of(const void *memory) {
     pthread_mutex_lock(&mapped_lock);
-    const struct qn_input *input = mapped;
+    const struct qn_input *input = LIST_FIRST(&mapped);
     while (input && (uintptr_t)memory - (uintptr_t)input->mapping >= input->bytes)
-        input = input->next_mapped;
+        input = LIST_NEXT(input, among_mapped);
     pthread_mutex_unlock(&mapped_lock);
     return input;
 }

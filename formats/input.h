@@ -1,13 +1,14 @@
 /* An input file or stream. Its bytes reach us only as copies that the kernel or the stream makes, so a file
  * that is rewritten or cut while in use gives an error, where a mapping would give other bytes or SIGBUS. */
-#ifndef QN_FILES_INPUT_H
-#define QN_FILES_INPUT_H
+#ifndef QN_FORMATS_INPUT_H
+#define QN_FORMATS_INPUT_H
 
 #include "quern/formats.h"
 #include "support/error.h"
 #include "support/threads.h"
 
 #include <inttypes.h>
+#include <sys/queue.h>
 #include <time.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the files' arrays are used as they are");
@@ -21,6 +22,7 @@ struct qn_input {
     uint64_t at;         /* of the next byte to read. In a regular file it may be set */
     bool overrun;        /* more was asked for than there is */
     bool is_secret;      /* set this to have what was loaded wiped */
+    bool may_be_empty;   /* set this before opening it, or an empty input is refused */
     quern_reader stream; /* `read` is NULL for a regular file */
     bool has_descriptor;
     int descriptor;
@@ -28,12 +30,12 @@ struct qn_input {
     struct timespec modified;
     struct qn_loaded *loaded;
     const uint8_t *mapping;
-    struct qn_input *next_mapped;
+    LIST_ENTRY(qn_input) among_mapped;
 };
 
 enum qn_input_kind { QN_REGULAR_FILE, QN_FILE_OR_PIPE };
 
-/* Both refuse an empty input. */
+/* Open a path, or a caller's stream, and read the head. */
 quern_status qn_input_open(struct qn_input *input, const char *path, enum qn_input_kind kind);
 quern_status qn_input_open_stream(struct qn_input *input, const quern_reader *reader);
 
@@ -51,6 +53,7 @@ quern_status qn_input_load(struct qn_input *input, struct qn_threads *threads, u
  * a large array that may never be needed in host memory. The library must not read it but by qn_lent_copy. */
 quern_status qn_input_lend(struct qn_input *input, uint64_t bytes, const void **memory);
 
+/* Whether an open input has lent this address. */
 bool qn_is_lent(const void *memory);
 
 /* Copies from what an open input has lent, or from ordinary memory. */

@@ -13,7 +13,8 @@ static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
 }
 
-/* `quoted` has room for twice the text and one more. Returns its length. */
+/* Copies JSON with each number put in quotes. `quoted` has room for twice the text and one more. Returns its
+ * length. */
 static size_t quote_numbers(char *quoted, const char *text, size_t bytes) {
     size_t length = 0;
     bool in_string = false;
@@ -34,7 +35,8 @@ static size_t quote_numbers(char *quoted, const char *text, size_t bytes) {
     return length;
 }
 
-/* For our own text, where no string has a digit at its start unless it is a number. */
+/* Takes the quotes off the numbers, in place. For our own text, where no string has a digit at its start
+ * unless it is a number. */
 static void unquote_numbers(char *text) {
     char *to = text;
     for (const char *from = text; *from; from++) {
@@ -49,7 +51,8 @@ static void unquote_numbers(char *text) {
     *to = '\0';
 }
 
-/* rapidsnark and other C programs write a whole buffer, so NULs may follow the text. */
+/* Reads the whole file, and gives the length of its text. rapidsnark and other C programs write a whole
+ * buffer, so NULs may follow the text. */
 static quern_status read_text(struct qn_input *input, const char *needed, char *text, size_t *bytes) {
     QN_TRY(qn_refuse_known_kind(input, needed));
     QN_TRY(qn_input_read(input, text, MAX_BYTES + 1));
@@ -62,6 +65,7 @@ static quern_status read_text(struct qn_input *input, const char *needed, char *
     return QUERN_OK;
 }
 
+/* Makes a tree of a text, which may have a byte-order mark. `quoted` is room for quote_numbers. */
 static quern_status parse(const char *path, const char *text, size_t bytes, char *quoted, json_t **root) {
     const size_t mark = bytes >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t error;

@@ -7,24 +7,29 @@
 
 #include <jansson.h>
 
-/* `needed` describes the file, for when it is of another kind. The message has the path. */
+/* Reads a file into a tree. `needed` describes the file, for when it is of another kind. The message has the
+ * path. */
 quern_status qn_json_load(const char *path, const char *needed, json_t **root);
 
 /* The same from an input that was just opened. */
 quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root);
 
-/* Releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose
+/* Writes a tree and releases it; NULL means that building it ran out of memory. With `bare`, numbers lose
  * their quotes. */
 quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare);
 
-/* A number of 1 to 4 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One that is
- * too large, negative, or decimal with leading zeros is QUERN_REJECTED; what is no number is QUERN_INVALID.
- */
+/* Reads a number of 1 to 4 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One
+ * that is too large, negative, or decimal with leading zeros is QUERN_REJECTED; what is no number is
+ * QUERN_INVALID. */
 quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs);
+
+/* The reverse, in decimal. NULL if memory runs out. */
 json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs);
 
+/* Refuses a value that is not a list of exactly `count` items. */
 quern_status qn_json_list(const json_t *value, const char *name, size_t count);
 
+/* Whether a value is one of the names of the curve BN254. */
 bool qn_json_names_bn254(const json_t *curve);
 
 /* Adds to a list, and gives NULL if either is NULL or memory runs out. */

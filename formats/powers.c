@@ -1,6 +1,7 @@
-/* The check of powers is the batched one of Bowe, Gabizon and Miers (eprint 2017/1050): for random r_i, the
- * sum of r_i P_(i+1) must be tau times the sum of r_i P_i, which one pairing check shows. The r_i are short,
- * as in Bellare, Garay and Rabin's small-exponents test, so both MSMs together cost less than a full one. */
+/* Checks the powers of tau, by the batched method of Bowe, Gabizon and Miers (eprint 2017/1050): for random
+ * r_i, the sum of r_i P_(i+1) must be tau times the sum of r_i P_i, which one pairing check shows. The r_i
+ * are short, as in Bellare, Garay and Rabin's small-exponents test, so both MSMs together cost less than a
+ * full one. */
 #include "formats/powers.h"
 
 #include "algebra/bn254/host.h"
@@ -28,14 +29,16 @@ bool quern_allow_insecure_setup(bool allow) {
     return was_allowed;
 }
 
+/* A search for the first bad point, which threads share. */
 struct scan {
     const struct qn_powers *powers;
     uint64_t first;
     _Atomic uint64_t bad; /* the lowest so far */
 };
 
-/* Converts a point where it lies, if it needs that. No power of a tau other than 0 is at infinity. */
-static bool settle(const struct qn_powers *powers, quern_g1 *point) {
+/* Converts a point where it lies, if it needs that, and says if it is valid. No power of a tau other than 0
+ * is at infinity. */
+static bool decode_and_check(const struct qn_powers *powers, quern_g1 *point) {
     const quern_g1 stored = *point;
     return (powers->decode ? powers->decode(point, (const uint8_t *)&stored) : quern_g1_is_valid(stored)) &&
            memcmp(point, &(quern_g1){0}, sizeof *point) != 0;
@@ -46,12 +49,13 @@ static void scan_some(void *user, uint64_t first, uint64_t end, unsigned thread)
     struct scan *scan = user;
     uint64_t i = scan->first + first;
     end += scan->first;
-    while (i < end && settle(scan->powers, &scan->powers->points[i]))
+    while (i < end && decode_and_check(scan->powers, &scan->powers->points[i]))
         i++;
     for (uint64_t bad = scan->bad; i < end && i < bad;)
         atomic_compare_exchange_weak(&scan->bad, &bad, i);
 }
 
+/* Decodes all the points, and refuses the first that is not valid. */
 static quern_status check_points(quern_context *context, const struct qn_powers *powers) {
     const uint64_t count = powers->count;
     for (struct scan scan = {powers, 0, count}; scan.first < count; scan.first += POINTS_PER_REPORT) {
@@ -65,13 +69,15 @@ static quern_status check_points(quern_context *context, const struct qn_powers 
     return QUERN_OK;
 }
 
+/* Fills the words from the operating system's random source. */
 static quern_status draw(uint64_t words[ENTROPY_WORDS]) {
     if (getentropy(words, ENTROPY_WORDS * sizeof *words) != 0)
         return qn_fail(QUERN_DEVICE, "the operating system gave no random numbers");
     return QUERN_OK;
 }
 
-/* All chunks share one list of weights, and each chunk's sums get a random factor of their own. */
+/* The two sums of the check. All chunks share one list of weights r_i, and each chunk's sums get a random
+ * factor of their own. */
 struct combination {
     quern_context *context;
     uint64_t chunk;
@@ -80,6 +86,7 @@ struct combination {
     quern_g1 sums[2]; /* over P_i, and over P_(i+1) */
 };
 
+/* Draws the r_i of one chunk, and puts them on the device. */
 static quern_status draw_weights(struct combination *c) {
     const uint64_t bytes = c->chunk * sizeof *c->drawn;
     uint64_t words[ENTROPY_WORDS];
@@ -94,7 +101,7 @@ static quern_status draw_weights(struct combination *c) {
     return quern_buffer_write(c->weights, 0, c->drawn, bytes, NULL);
 }
 
-/* Takes in `steps` steps from one power to the next. */
+/* Adds to both sums the terms of `steps` steps from one power to the next. */
 static quern_status add_chunk(struct combination *c, const quern_g1 *powers, uint64_t steps) {
     uint64_t words[ENTROPY_WORDS];
     QN_TRY(draw(words));
@@ -108,6 +115,7 @@ static quern_status add_chunk(struct combination *c, const quern_g1 *powers, uin
     return QUERN_OK;
 }
 
+/* Computes both sums, a chunk of the powers at a time. */
 static quern_status combine(struct combination *c, const quern_g1 *powers, uint64_t steps) {
     QN_TRY(draw_weights(c));
     QN_TRY(quern_buffer_create(c->context, (c->chunk + 1) * sizeof *powers, &c->points));
@@ -150,6 +158,7 @@ quern_status qn_refuse_zero_tau(quern_g2 tau_g2) {
     ", so anyone can forge proofs. For tests alone, pass --insecure-setup (in C, "                           \
     "quern_allow_insecure_setup)"
 
+/* Refuses a tau that was found to be this small integer. */
 static quern_status refuse_integer(int tau) {
     return qn_fail(QUERN_INVALID, "%stau is %d" FORGEABLE,
                    tau == 1 ? "nobody has contributed to the setup: " : "", tau);

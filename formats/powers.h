@@ -1,6 +1,6 @@
 /* Whether points are the powers of one tau, and whether anyone could guess it. */
-#ifndef QN_FILES_TAU_H
-#define QN_FILES_TAU_H
+#ifndef QN_FORMATS_POWERS_H
+#define QN_FORMATS_POWERS_H
 
 #include "quern/bn254/types.h"
 

@@ -1,4 +1,4 @@
-/* Only the header, the G1 powers and tau in G2 are read. */
+/* Reads a ptau file. Of its sections, only the header, the G1 powers and tau in G2 are needed. */
 #include "formats/ptau.h"
 
 #include "formats/iden3.h"

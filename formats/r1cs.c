@@ -18,7 +18,7 @@ quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path) {
     info->outputs = qn_take_u32(&header);
     info->public_inputs = qn_take_u32(&header);
     info->private_inputs = qn_take_u32(&header);
-    info->labels = qn_take_u64(&header);
+    qn_take(&header, &info->labels, sizeof info->labels);
     info->constraints = qn_take_u32(&header);
     info->has_custom_gates = qn_take_u32(&gate_uses) != 0;
     QN_REQUIRE(!header.overrun, "the header is cut short");
@@ -30,6 +30,7 @@ quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path) {
     return QUERN_OK;
 }
 
+/* Refuses bytes that are left once all the constraints that the header counts have been `read`. */
 static quern_status refuse_more(const struct qn_r1cs *r1cs, const struct qn_cursor *constraints,
                                 uint32_t read) {
     QN_REQUIRE(read < r1cs->info.constraints || !constraints->left,
@@ -76,7 +77,8 @@ quern_status quern_r1cs_describe(const char *r1cs_path, quern_r1cs_info *info) {
     return qn_blame_file(status, r1cs_path);
 }
 
-/* The values are in Montgomery form and the coefficients are not, so the sums come out as plain integers. */
+/* Reads the next constraint, and says if the values satisfy it. The values are in Montgomery form and the
+ * coefficients are not, so the sums come out as plain integers. */
 static quern_status evaluate(struct qn_r1cs *r1cs, const quern_fr *values, bool *holds) {
     quern_fr sums[3] = {0};
     for (unsigned k = 0; k < 3; k++) {
@@ -92,7 +94,7 @@ static quern_status evaluate(struct qn_r1cs *r1cs, const quern_fr *values, bool 
     return QUERN_OK;
 }
 
-/* Gives the count of constraints if they all hold. */
+/* Finds the first constraint that the values break, or gives the count of constraints if they all hold. */
 static quern_status find_failure(struct qn_r1cs *r1cs, const quern_fr *values, uint32_t *index) {
     QN_TRY(qn_r1cs_load(r1cs, NULL));
     for (*index = 0; *index < r1cs->info.constraints; ++*index) {

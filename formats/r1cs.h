@@ -1,6 +1,6 @@
 /* circom's circuit file: constraints A * B = C, where A, B and C are sums of wires times coefficients. */
-#ifndef QN_FILES_R1CS_H
-#define QN_FILES_R1CS_H
+#ifndef QN_FORMATS_R1CS_H
+#define QN_FORMATS_R1CS_H
 
 #include "formats/iden3.h"
 
@@ -12,12 +12,13 @@ struct qn_r1cs {
     struct qn_cursor constraints; /* three sums each, once they are loaded */
 };
 
+/* Opens the file, and reads its header into `info`. */
 quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path);
 
-/* Refuses custom gates, as the constraints are then not the whole circuit. */
+/* Loads the constraints. Refuses custom gates, as the constraints are then not the whole circuit. */
 quern_status qn_r1cs_load(struct qn_r1cs *r1cs, struct qn_threads *threads);
 
-/* A sum is its count, and then so many terms. A coefficient is a plain integer below r. */
+/* These read a sum, which is its count, and then so many terms. A coefficient is a plain integer below r. */
 quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count);
 quern_status qn_r1cs_take_term(struct qn_cursor *constraints, uint32_t wires, uint32_t *wire,
                                uint64_t coefficient[4]);

@@ -1,4 +1,4 @@
-/* A wtns file has a field and a count in one section, and the values in another. */
+/* Reads a wtns file, which has a field and a count in one section, and the values in another. */
 #include "formats/wtns.h"
 
 enum { HEADER = 1, VALUES = 2 };

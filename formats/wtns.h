@@ -1,6 +1,6 @@
 /* circom's witness file. */
-#ifndef QN_FILES_WTNS_H
-#define QN_FILES_WTNS_H
+#ifndef QN_FORMATS_WTNS_H
+#define QN_FORMATS_WTNS_H
 
 #include "formats/iden3.h"
 

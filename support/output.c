@@ -41,9 +41,10 @@ static int find_writer(const char *path, const struct stat *file) {
     return -1;
 }
 
-static const char *name_in(const char *path) {
+/* The length of a path up to and with its last slash. */
+static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return slash ? (int)(slash + 1 - path) : 0;
 }
 
 /* Follows links to where nothing is yet, as opening the path would. */
@@ -54,7 +55,7 @@ static bool follow_dangling_links(char path[PATH_MAX]) {
         const ssize_t length = readlink(path, link, sizeof link);
         if (length < 0)
             return errno == ENOENT;
-        const size_t kept = link[0] == '/' ? 0 : (size_t)(name_in(path) - path);
+        const size_t kept = link[0] == '/' ? 0 : (size_t)folder_length(path);
         errno = ENAMETOOLONG;
         if (kept + (size_t)length >= PATH_MAX)
             return false;
@@ -73,30 +74,26 @@ static bool find_target(struct qn_output *output) {
     if (errno != ENOENT || snprintf(path, sizeof path, "%s", output->path) >= PATH_MAX ||
         !follow_dangling_links(path))
         return false;
-    const char *name = name_in(path);
-    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    const char *name = path + folder_length(path);
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
     if (!*name || !realpath(folder, real))
         return false;
     errno = ENAMETOOLONG;
     return snprintf(output->target, PATH_MAX, "%s/%s", real, name) < PATH_MAX;
 }
 
-static int folder_length(const struct qn_output *output) {
-    return (int)(strrchr(output->target, '/') + 1 - output->target);
-}
-
 static bool name_draft(struct qn_output *output) {
     uint64_t token;
     if (getentropy(&token, sizeof token) != 0)
         return false;
-    snprintf(output->draft, PATH_MAX, "%.*squern-%016" PRIx64 ".part", folder_length(output), output->target,
-             token);
+    snprintf(output->draft, PATH_MAX, "%.*squern-%016" PRIx64 ".part", folder_length(output->target),
+             output->target, token);
     return true;
 }
 
 static bool open_draft(struct qn_output *output, unsigned mode) {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s", folder_length(output), output->target);
+    snprintf(folder, sizeof folder, "%.*s", folder_length(output->target), output->target);
     output->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
     if (output->descriptor < 0 && name_draft(output))
         output->descriptor = open(output->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);

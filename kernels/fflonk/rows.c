@@ -74,9 +74,8 @@ QK_FUNCTION u64 next_reversed(u64 index, u64 count) {
     return index | bit;
 }
 
-/* The running product's constraint, on values in reversed order. The numerators become z(X) * numerator -
- * z(omega X)
- * * denominator. */
+/* The running product's constraint, on values in reversed order. The numerators become
+ * z(X) numerator - z(omega X) denominator. */
 QK_KERNEL(step, row_args, FFLONK_ITEMS) {
     QK_BUFFERS((u256, numerators)(const u256, denominators)(const u256, z));
     QK_FOR_EACH (row, args.count) {

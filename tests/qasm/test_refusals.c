@@ -1,6 +1,9 @@
 /* Bad, unsupported and oversized text is refused with its line and its cause. */
 #include "tests/qasm/circuits.h"
 
+#include <sys/socket.h>
+#include <unistd.h>
+
 struct refusal {
     const char *text;
     unsigned line;
@@ -229,6 +232,20 @@ static void includes_are_found_beside_their_includer(void **state) {
                        refusals[i][0]);
 }
 
+/* Node.js gives its children sockets, which cannot be opened by a path. */
+static void standard_input_may_be_a_socket(void **state) {
+    static const char text[] = "OPENQASM 3; qubit q; bit c; U(pi, 0, pi) q; c = measure q;";
+    int ends[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    assert_int_equal(write(ends[1], text, strlen(text)), strlen(text));
+    assert_int_equal(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
+    close(ends[0]);
+    close(ends[1]);
+    quern_circuit *circuit = NULL;
+    SUCCEED(quern_qasm_load("/dev/stdin", NULL, &circuit));
+    assert_always(*state, circuit, "1", text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(syntax_errors_name_the_place),
@@ -240,6 +257,7 @@ int main(void) {
         cmocka_unit_test(nesting_and_expansion_have_limits),
         cmocka_unit_test(long_flat_text_is_accepted),
         cmocka_unit_test(includes_are_found_beside_their_includer),
+        cmocka_unit_test(standard_input_may_be_a_socket),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

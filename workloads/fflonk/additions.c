@@ -10,11 +10,12 @@ enum { NARROWEST_LEVEL = 8 };
 
 _Static_assert(sizeof(addition) == sizeof(quern_fflonk_addition), "the kernels read the API's additions");
 
+/* The variable that addition 0 defines. */
 static uint32_t first_variable(const quern_fflonk_key *key) {
     return 1 + key->vkey.publics + key->privates;
 }
 
-/* Counts each level l in sizes[l + 1]. */
+/* Checks the additions, finds the level of each, and counts each level l in sizes[l + 1]. */
 static quern_status find_levels(const quern_fflonk_key *key, const char *list, uint32_t *levels,
                                 uint32_t *sizes) {
     const uint32_t first = first_variable(key);
@@ -34,7 +35,7 @@ static quern_status find_levels(const quern_fflonk_key *key, const char *list, u
     return QUERN_OK;
 }
 
-/* Turns the sizes into the start of each level. */
+/* Lists the launches in key->addition_steps, and turns the levels' sizes into the start of each. */
 static quern_status list_steps(quern_fflonk_key *key, uint32_t *starts) {
     size_t wide = 0, depth = 0;
     for (; depth < key->additions && starts[depth + 1] != 0; depth++)
@@ -57,6 +58,7 @@ static quern_status list_steps(quern_fflonk_key *key, uint32_t *starts) {
     return QUERN_OK;
 }
 
+/* Sorts the additions by level, and puts them and that order on the device. `words` is zeroed scratch. */
 static quern_status plan(quern_fflonk_key *key, const void *list, uint32_t *words) {
     uint32_t *levels = words, *order = levels + key->additions, *starts = order + key->additions;
     QN_TRY(find_levels(key, list, levels, starts));
@@ -92,11 +94,15 @@ static quern_status run_steps(const struct qn_run *run) {
     return QUERN_OK;
 }
 
-quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables, quern_slice list) {
-    return qn_run_work(key->context,
-                       &(struct qn_work){.name = "witness's additions",
-                                         .test = qn_fr_known_answers,
-                                         .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
-                                         .run = run_steps,
-                                         .request = key});
+quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables) {
+    quern_slice list;
+    QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->addition_list), &list));
+    const quern_status status = qn_run_work(
+        key->context, &(struct qn_work){.name = "witness's additions",
+                                        .test = qn_fr_known_answers,
+                                        .operands = {{QN_UPDATE, &variables, 1, 0}, {QN_READ, &list, 1, 0}},
+                                        .run = run_steps,
+                                        .request = key});
+    qn_feed_close(qn_key_feed(key));
+    return status;
 }

@@ -16,6 +16,7 @@ struct array {
     uint64_t bytes;
 };
 
+/* The kth of a circuit's QN_CIRCUIT_ARRAYS arrays. */
 static struct array array_of(quern_fflonk_circuit *circuit, unsigned k) {
     const uint64_t n = qn_bit(circuit->log_size);
     if (k < 3)
@@ -35,6 +36,7 @@ static uint64_t count_variables(const quern_fflonk_circuit *circuit) {
     return 1 + (uint64_t)circuit->publics + circuit->privates + circuit->additions;
 }
 
+/* Refuses wires that name variables which do not exist. */
 static quern_status check_wires(const quern_fflonk_circuit *circuit) {
     const uint64_t variables = count_variables(circuit);
     for (int k = 0; k < 3; k++) {
@@ -50,6 +52,7 @@ static quern_status check_wires(const quern_fflonk_circuit *circuit) {
     return QUERN_OK;
 }
 
+/* Refuses counts that do not fit the domain, and arrays that are missing. */
 static quern_status check_counts(const quern_fflonk_circuit *circuit, const struct qn_dialect *dialect) {
     const uint64_t n = qn_bit(circuit->log_size);
     QN_REQUIRE(circuit->rows <= n - dialect->spare_rows,
@@ -74,8 +77,8 @@ static quern_status check_counts(const quern_fflonk_circuit *circuit, const stru
 quern_status qn_circuit_check(struct qn_circuit *circuit, quern_context *context,
                               const quern_fflonk_circuit *given, bool is_shared) {
     circuit->checked = *given;
-    QN_TRY(qn_dialect_of(given->dialect, given->log_size, &circuit->dialect));
-    QN_TRY(check_counts(given, circuit->dialect));
+    QN_TRY(qn_dialect_check(given->dialect, given->log_size));
+    QN_TRY(check_counts(given, &qn_dialects[given->dialect]));
     for (unsigned k = 0; k < (is_shared && !given->c0 ? QN_CIRCUIT_ARRAYS : INDEX_ARRAYS); k++) {
         const struct array array = array_of(&circuit->checked, k);
         if (array.bytes && qn_is_lent(*array.place)) {

@@ -10,7 +10,6 @@ enum { QN_CIRCUIT_ARRAYS = 12 }; /* the wires, the additions, the selectors and 
 /* Start it as zeros, and release it whatever happens. */
 struct qn_circuit {
     quern_fflonk_circuit checked;
-    const struct qn_dialect *dialect;
     void *copies[QN_CIRCUIT_ARRAYS];
 };
 

@@ -3,13 +3,14 @@
 #include "runtime/team/team.h"
 #include "workloads/fflonk/prover.h"
 
-/* A combination's coefficients are all there for the first `dense` * n; up to `length` * n, one in
- * `gap` is. */
+/* Which coefficients of C1, C2, W and W' may be other than zero: all of the first `dense` * n, and from there
+ * to `length` * n, one in `gap`. */
 static const struct {
     uint64_t dense, length, gap;
 } shapes[QN_COMMITMENTS] = {{4, 8, 4}, {3, 9, 3}, {9, 9, 1}, {9, 9, 1}};
 
-/* A range with that rank's share of the coefficients that are there. */
+/* The range of a polynomial that a rank commits to. It holds that rank's share of the coefficients that may
+ * be other than zero. */
 static quern_share range_of(const quern_fflonk_key *key, const double *rates, unsigned commitment,
                             unsigned rank) {
     const uint64_t dense = shapes[commitment].dense * key->n, gap = shapes[commitment].gap,
@@ -26,6 +27,7 @@ static quern_slice powers_of(const quern_fflonk_key *key, quern_share range) {
     return (quern_slice){key->powers, range.first * sizeof(quern_g1), range.count * sizeof(quern_g1)};
 }
 
+/* Collective. Sends each rank its range of the polynomial, and sums the ranks' MSMs. */
 static quern_status commit_together(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
     const quern_fflonk_key *key = prover->key;
     const quern_team_info team = quern_team_describe(key->context);

@@ -4,7 +4,7 @@
 #include "support/bits.h"
 #include "support/error.h"
 
-static const struct qn_dialect dialects[] = {
+const struct qn_dialect qn_dialects[] = {
     /* A zkey holds values on a domain four times as large, and Fr has none over 2^28. */
     [QUERN_FFLONK_SNARKJS] = {.name = "snarkjs",
                               .generator = 5,
@@ -26,9 +26,9 @@ static const struct qn_dialect dialects[] = {
                              .t1_place = 2},
 };
 
-quern_status qn_dialect_of(quern_fflonk_dialect dialect, unsigned log_size, const struct qn_dialect **table) {
-    QN_REQUIRE((unsigned)dialect < QN_COUNT(dialects), "fflonk has no dialect %u", (unsigned)dialect);
-    const struct qn_dialect *row = *table = &dialects[dialect];
+quern_status qn_dialect_check(quern_fflonk_dialect dialect, unsigned log_size) {
+    QN_REQUIRE((unsigned)dialect < QN_COUNT(qn_dialects), "fflonk has no dialect %u", (unsigned)dialect);
+    const struct qn_dialect *row = &qn_dialects[dialect];
     QN_REQUIRE(log_size >= row->min_log_size && log_size <= row->max_log_size,
                "the %s dialect has domains of 2^%u to 2^%u rows, not 2^%u", row->name, row->min_log_size,
                row->max_log_size, log_size);

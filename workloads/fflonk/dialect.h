@@ -17,7 +17,10 @@ struct qn_dialect {
     unsigned t1_place;    /* of T1 among C2's three parts. z is first, and T2 has the other place */
 };
 
+/* Indexed by quern_fflonk_dialect. */
+extern const struct qn_dialect qn_dialects[];
+
 /* Refuses a dialect that does not exist, and a size that it does not have. */
-quern_status qn_dialect_of(quern_fflonk_dialect dialect, unsigned log_size, const struct qn_dialect **table);
+quern_status qn_dialect_check(quern_fflonk_dialect dialect, unsigned log_size);
 
 #endif

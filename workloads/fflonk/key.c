@@ -25,11 +25,13 @@ uint64_t quern_fflonk_need(unsigned log_size) {
            SMALL_SCRATCH_BYTES;
 }
 
+/* Creates a buffer on the device if it fits there, and otherwise in host memory. */
 static quern_status create(const quern_fflonk_key *key, bool fits, uint64_t bytes, quern_buffer **buffer) {
     return (fits ? quern_buffer_create : qn_buffer_create_away)(key->context, bytes, buffer);
 }
 
-/* The powers are the first to wait on the host: a stretch of them crosses in less time than its MSM takes. */
+/* Creates the key's buffers, and decides which wait on the host. The powers are the first to wait on the
+ * host: a stretch of them crosses in less time than its MSM takes. */
 static quern_status make_buffers(quern_fflonk_key *key) {
     quern_context *context = key->context;
     const uint64_t block = block_bytes(key->n), wires = 3 * qn_wire_pitch(key) * sizeof(uint32_t),
@@ -56,13 +58,14 @@ struct work {
     quern_buffer *values, *cells, *points, *c0;
 };
 
-/* From work->values, on the rows. */
+/* Makes one of the key's polynomials from its values on the rows, in work->values. */
 static quern_status interpolate(quern_fflonk_key *key, const struct work *work, unsigned which) {
     const quern_slice values = qn_whole(work->values);
     QN_TRY(quern_ntt_inverse(key->domain, &values, &values, 1, NULL, QUERN_NTT_NATURAL));
     return quern_buffer_copy(key->polynomials[which], 0, work->values, 0, values.bytes, NULL);
 }
 
+/* Loads the five selectors, given as coefficients or as values. */
 static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
                                    struct work *work) {
     const uint64_t bytes = block_bytes(key->n), given = block_bytes(key->rows);
@@ -78,6 +81,7 @@ static quern_status load_selectors(quern_fflonk_key *key, const quern_fflonk_cir
     return QUERN_OK;
 }
 
+/* Loads the permutation's three polynomials, or derives them from the wires. */
 static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circuit *circuit,
                                 struct work *work) {
     if (circuit->sigmas[0]) {
@@ -97,6 +101,7 @@ static quern_status load_sigmas(quern_fflonk_key *key, const quern_fflonk_circui
     return QUERN_OK;
 }
 
+/* Commits to C0, which interleaves the eight polynomials. */
 static quern_status commit(quern_fflonk_key *key, struct work *work) {
     const uint64_t length = QN_KEY_POLYNOMIALS * key->n;
     QN_TRY(qn_vector_create(key, length, &work->c0));
@@ -111,6 +116,7 @@ static quern_status commit(quern_fflonk_key *key, struct work *work) {
     return quern_msm(&key->vkey.c0, qn_whole(key->powers), 1, qn_whole(work->c0), QUERN_SCALARS_FR);
 }
 
+/* Fills in the key of a rank that proves. */
 static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circuit, struct work *work) {
     static const char stage[] = "loading the key";
     QN_TRY(qn_progress(key->context, stage, 0));
@@ -133,6 +139,7 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     return QUERN_OK;
 }
 
+/* Fills in the key of a rank that only helps with the commitments. */
 static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit) {
     if (key->rates[quern_team_describe(key->context).rank] == 0)
         return QUERN_OK;
@@ -140,12 +147,12 @@ static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_
     return qn_lent_write(key->powers, circuit->powers, quern_buffer_bytes(key->powers));
 }
 
-/* `rates` is NULL for a key of one device. */
-static quern_status create_key(quern_context *context, const struct qn_circuit *given, const double *rates,
-                               quern_fflonk_key **made) {
-    const quern_fflonk_circuit *circuit = &given->checked;
-    const struct qn_dialect *dialect = given->dialect;
-    quern_fflonk_key *key = malloc(sizeof *key);
+/* Makes the key of a checked circuit. `rates` is NULL for a key of one device. The caller destroys *made
+ * after a failure. */
+static quern_status create_key(quern_context *context, const quern_fflonk_circuit *circuit,
+                               const double *rates, quern_fflonk_key **made) {
+    const struct qn_dialect *dialect = &qn_dialects[circuit->dialect];
+    quern_fflonk_key *key = *made = malloc(sizeof *key);
     if (!key)
         return qn_fail_host_memory();
     *key = (quern_fflonk_key){.context = context,
@@ -158,75 +165,67 @@ static quern_status create_key(quern_context *context, const struct qn_circuit *
                               .rows = circuit->rows,
                               .privates = circuit->privates,
                               .additions = circuit->additions,
-                              .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size)};
+                              .omega = quern_fr_root_of_unity(dialect->generator, circuit->log_size),
+                              .rates = rates};
     struct work work = {0};
-    key->rates = rates;
     const quern_team_info team = quern_team_describe(context);
     for (unsigned rank = 1; rates && rank < team.size; rank++)
         key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
-    quern_status status = qn_job_create(
-        context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_fr_known_answers}, &key->job);
-    if (status == QUERN_OK)
-        status = rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit)
-                                                         : load(key, circuit, &work);
+    QN_TRY(qn_job_create(context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_fr_known_answers},
+                         &key->job));
+    const quern_status status =
+        rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit) : load(key, circuit, &work);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
         quern_buffer_destroy(temporary[i]);
-    if (status == QUERN_OK)
-        *made = key;
-    else
-        quern_fflonk_key_destroy(key);
-    return status;
-}
-
-static quern_status check(quern_context *context, const quern_fflonk_circuit *given, bool is_shared,
-                          struct qn_circuit *circuit, quern_fflonk_key **key) {
-    if (key)
-        *key = NULL;
-    QN_REQUIRE(context && given && key, "making a key got a NULL argument");
-    return qn_circuit_check(circuit, context, given, is_shared);
-}
-
-quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
-                                     quern_fflonk_key **key) {
-    struct qn_circuit checked = {0};
-    quern_status status = check(context, circuit, false, &checked, key);
-    if (status == QUERN_OK)
-        status = create_key(context, &checked, NULL, key);
-    qn_circuit_release(&checked);
     return status;
 }
 
 struct request {
     const quern_fflonk_circuit *given;
+    bool is_shared;
     struct qn_circuit circuit;
     quern_fflonk_key *key;
 };
 
-static quern_status create_together(quern_context *context, void *user) {
+/* One rank's part in making a key; without a team, all of it. */
+static quern_status take_part(quern_context *context, void *user) {
     struct request *request = user;
+    QN_REQUIRE(context && request->given, "making a key got a NULL argument");
+    QN_TRY(qn_circuit_check(&request->circuit, context, request->given, request->is_shared));
+    if (!request->is_shared)
+        return create_key(context, &request->circuit.checked, NULL, &request->key);
     const double *rates;
-    QN_TRY(check(context, request->given, true, &request->circuit, &request->key));
     QN_TRY(qn_circuit_compare(&request->circuit, context));
     QN_TRY(qn_team_rates(context, qn_msm_probe, &rates));
-    QN_TRY(create_key(context, &request->circuit, rates, &request->key));
+    QN_TRY(create_key(context, &request->circuit.checked, rates, &request->key));
     return quern_team_broadcast(context, request->key->proving_rank, &request->key->vkey.c0,
                                 sizeof(quern_g1));
 }
 
-quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
-                                            quern_fflonk_key **key) {
-    if (!context || quern_team_describe(context).size == 1)
-        return quern_fflonk_key_create(context, circuit, key);
-    /* A NULL is refused within the job, which tells the other ranks. */
-    struct request request = {.given = key ? circuit : NULL};
-    const quern_status status = quern_team_run(context, create_together, &request);
+/* Makes a key, alone or with the team. A NULL is refused within the team's job, which tells the other ranks.
+ */
+static quern_status make_key(quern_context *context, const quern_fflonk_circuit *circuit, bool is_shared,
+                             quern_fflonk_key **key) {
+    struct request request = {.given = key ? circuit : NULL, .is_shared = is_shared};
+    const quern_status status =
+        is_shared ? quern_team_run(context, take_part, &request) : take_part(context, &request);
     qn_circuit_release(&request.circuit);
     if (status != QUERN_OK)
         quern_fflonk_key_destroy(request.key);
     if (key)
         *key = status == QUERN_OK ? request.key : NULL;
     return status;
+}
+
+quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
+                                     quern_fflonk_key **key) {
+    return make_key(context, circuit, false, key);
+}
+
+quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
+                                            quern_fflonk_key **key) {
+    return make_key(context, circuit, context && quern_team_describe(context).size > 1, key);
 }
 
 void quern_fflonk_key_destroy(quern_fflonk_key *key) {

@@ -29,7 +29,7 @@ struct quern_fflonk_key {
     /* In a team, the ranks' speeds, which it owns. All but the proving rank hold only powers, or nothing. */
     const double *rates;
     unsigned proving_rank;
-    /* These four kinds may be away. */
+    /* These four kinds may wait in host memory. */
     quern_buffer *powers;
     quern_buffer *polynomials[QN_KEY_POLYNOMIALS];
     quern_buffer *wires;         /* three lists of variables, qn_wire_pitch apart */
@@ -46,7 +46,7 @@ static inline struct qn_feed *qn_key_feed(const quern_fflonk_key *key) {
     return qn_job_site(key->job)->feeds;
 }
 
-/* In words. */
+/* The 32-bit words from the start of one wire's variables to that of the next. */
 static inline uint64_t qn_wire_pitch(const quern_fflonk_key *key) {
     return qn_packed_offset(key->rows * sizeof(uint32_t)) / sizeof(uint32_t);
 }
@@ -56,11 +56,13 @@ static inline uint64_t qn_addition_order_offset(const quern_fflonk_key *key) {
     return qn_packed_offset(key->additions * sizeof(addition));
 }
 
+/* Creates a buffer of `count` scalars. */
 static inline quern_status qn_vector_create(const quern_fflonk_key *key, uint64_t count,
                                             quern_buffer **buffer) {
     return quern_buffer_create(key->context, count * sizeof(quern_fr), buffer);
 }
 
+/* Destroys a buffer early, so that a later clean-up passes over it. */
 static inline void qn_vector_drop(quern_buffer **buffer) {
     quern_buffer_destroy(*buffer);
     *buffer = NULL;
@@ -70,7 +72,7 @@ static inline void qn_vector_drop(quern_buffer **buffer) {
 quern_status qn_additions_plan(quern_fflonk_key *key, const quern_fflonk_circuit *circuit);
 
 /* Computes the variables that the additions define. */
-quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables, quern_slice list);
+quern_status qn_additions_run(const quern_fflonk_key *key, quern_slice variables);
 
 /* permutation.c: the cell that each cell names, in a new buffer of words. */
 quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **cells);

@@ -21,7 +21,9 @@ static uint64_t counter_bytes(const permutation_args *args) {
     return (args->runs + 1) * sizeof(u32) * RADIX;
 }
 
-/* Operands: the output, the wires, the cells, the counters. Passes write the first and third by turns. */
+/* Sorts the cells by their variables, with a stable radix sort, and links the cells of each variable into a
+ * cycle. Operands: the output, the wires, the cells, the counters. Passes write the first and third by
+ * turns. */
 static quern_status run_permutation(const struct qn_run *run) {
     const quern_fflonk_key *key = run->request;
     permutation_args args = args_of(key);
@@ -59,17 +61,16 @@ quern_status qn_permutation_create(const quern_fflonk_key *key, quern_buffer **c
     QN_TRY(quern_buffer_create(key->context, args.cells * sizeof(u32), cells));
     const quern_slice output = qn_whole(*cells);
     quern_slice wires;
-    quern_status status = qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires);
-    if (status == QUERN_OK)
-        status = qn_run_work(key->context,
-                             &(struct qn_work){.name = "permutation",
-                                               .test = qn_fr_known_answers,
-                                               .operands = {{QN_WRITE, &output, 1, 0},
-                                                            {QN_READ, &wires, 1, 0},
-                                                            {QN_SCRATCH, NULL, 0, output.bytes},
-                                                            {QN_SCRATCH, NULL, 0, counter_bytes(&args)}},
-                                               .run = run_permutation,
-                                               .request = key});
+    QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires));
+    const quern_status status =
+        qn_run_work(key->context, &(struct qn_work){.name = "permutation",
+                                                    .test = qn_fr_known_answers,
+                                                    .operands = {{QN_WRITE, &output, 1, 0},
+                                                                 {QN_READ, &wires, 1, 0},
+                                                                 {QN_SCRATCH, NULL, 0, output.bytes},
+                                                                 {QN_SCRATCH, NULL, 0, counter_bytes(&args)}},
+                                                    .run = run_permutation,
+                                                    .request = key});
     qn_feed_close(qn_key_feed(key));
     return status;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+/* Starts a polynomial on its way to the device, if it is one of the key's. */
 static quern_status request(struct qn_prover *prover, unsigned which) {
     prover->requested = which;
     return which < QN_KEY_POLYNOMIALS
@@ -54,11 +55,12 @@ quern_status qn_to_coefficients(const quern_fflonk_key *key, unsigned domain, qu
                              domain == QN_ROWS ? QUERN_NTT_NATURAL : QUERN_NTT_REVERSED);
 }
 
+/* Where a polynomial's values on a domain are kept. */
 static quern_buffer **values_of(struct qn_prover *prover, unsigned which, unsigned domain) {
     return which < QN_KEY_POLYNOMIALS ? &prover->key->values[domain][which] : &prover->values[domain][which];
 }
 
-/* The prover goes round the selectors, and round the sigmas. */
+/* The polynomial to fetch ahead. The prover goes round the selectors, and round the sigmas. */
 static unsigned next_of_its_kind(unsigned which) {
     if (which == QUERN_FFLONK_QC)
         return QUERN_FFLONK_QL;

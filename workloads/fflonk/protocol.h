@@ -13,6 +13,10 @@ struct qn_protocol {
     struct qn_transcript transcript;
     quern_fr omega;
     quern_fr beta, gamma, seed, xi, alpha, y;
+    /* What W', the hints and the final check divide by. They are set with y. */
+    quern_fr n, v; /* V(xi) = xi^n - 1 */
+    quern_fr gap;  /* xi - xi omega */
+    quern_fr z[3]; /* Zi(y) */
 };
 
 /* Which evaluation stands at a place in the dialect's transcript and files. */
@@ -22,7 +26,8 @@ unsigned qn_evaluation_at(quern_fflonk_dialect dialect, unsigned place);
 quern_fr qn_cube_root_of_unity(void);
 quern_fr qn_cube_root_of_omega(quern_fr omega, unsigned log_size);
 
-/* The arguments outlive the protocol. `transcript` may be NULL. */
+/* Starts a run, for a key whose dialect and size have been checked. The arguments outlive the protocol.
+ * `transcript` may be NULL. */
 quern_status qn_protocol_start(struct qn_protocol *protocol, const quern_fflonk_vkey *vkey,
                                const quern_fr *publics, const quern_fflonk_transcript *transcript);
 

@@ -6,6 +6,7 @@
 
 enum { COMBINATIONS = 3 };
 
+/* The polynomials that C0, C1 or C2 interleaves. */
 struct combination {
     unsigned count;
     unsigned parts[QN_KEY_POLYNOMIALS + 1]; /* and then QN_NO_POLYNOMIAL */
@@ -25,11 +26,13 @@ static struct combination combination_of(const struct qn_prover *prover, unsigne
     return c2;
 }
 
+/* Makes prover->combined, as zeros. */
 static quern_status start_combining(struct qn_prover *prover) {
     QN_TRY(qn_vector_create(prover->key, QN_POWERS_PER_ROW * prover->key->n, &prover->combined));
     return quern_buffer_fill(prover->combined, 0, 0, quern_buffer_bytes(prover->combined), NULL);
 }
 
+/* Adds factor * X^place * part(X^count) to prover->combined. */
 static quern_status add_part(const struct qn_prover *prover, unsigned count, unsigned place, quern_slice part,
                              quern_fr factor) {
     const uint64_t length = QN_POWERS_PER_ROW * prover->key->n - place;
@@ -67,6 +70,7 @@ static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern
     return QUERN_OK;
 }
 
+/* Reports the stage, and commits to prover->combined. */
 static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
     static const struct {
         const char *name;
@@ -80,7 +84,7 @@ static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_
     return qn_commit(prover, commitment, point);
 }
 
-/* The MSM drops the zeros between the parts' coefficients. */
+/* Commits to C1 or C2. The MSM drops the zeros between the parts' coefficients. */
 static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, quern_g1 *point) {
     QN_TRY(start_combining(prover));
     QN_TRY(add_combination(prover, index, quern_fr_of(1)));
@@ -89,6 +93,7 @@ static quern_status commit_to_combination(struct qn_prover *prover, unsigned ind
     return QUERN_OK;
 }
 
+/* Round 1: commits to C1, of the wires and the quotient T0 of the gates. */
 static quern_status gates_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     QN_TRY(qn_progress(prover->key->context, "checking the gates", 0.02));
     QN_TRY(qn_make_t0(prover));
@@ -97,6 +102,7 @@ static quern_status gates_round(struct qn_prover *prover, quern_fflonk_proof *pr
     return QUERN_OK;
 }
 
+/* Round 2: commits to C2, of the running product z and its quotients T1 and T2. */
 static quern_status copies_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     QN_TRY(qn_progress(prover->key->context, "making the running product", 0.25));
     QN_TRY(qn_make_z(prover));
@@ -106,7 +112,8 @@ static quern_status copies_round(struct qn_prover *prover, quern_fflonk_proof *p
     return QUERN_OK;
 }
 
-/* C0's share of W needs no alpha, and dividing its parts evaluates them. */
+/* Round 3: evaluates the polynomials at xi and xi omega. C0's share of W needs no alpha, and dividing its
+ * parts evaluates them. */
 static quern_status evaluations_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     static const unsigned at_next_row[] = {QUERN_FFLONK_Z, QN_T1, QN_T2};
     const quern_fr xi = prover->protocol.xi, next = quern_fr_mul(xi, prover->key->omega);
@@ -122,7 +129,7 @@ static quern_status evaluations_round(struct qn_prover *prover, quern_fflonk_pro
     return QUERN_OK;
 }
 
-/* W is the sum of alpha^i (C_i - r_i) / Z_i. */
+/* Round 4: commits to W. W is the sum of alpha^i (C_i - r_i) / Z_i. */
 static quern_status opening_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     for (unsigned i = 1; i < COMBINATIONS; i++)
         QN_TRY(add_quotient(prover, i, quern_fr_pow(prover->protocol.alpha, i), NULL));
@@ -131,12 +138,10 @@ static quern_status opening_round(struct qn_prover *prover, quern_fflonk_proof *
     return QUERN_OK;
 }
 
-/* W' is Z0(y) (sum of alpha^i C_i / Z_i(y) - W) / (X - y); the constants r_i(y) change only the remainder. */
+/* Round 5: commits to W'. W' is Z0(y) (sum of alpha^i C_i / Z_i(y) - W) / (X - y); the constants r_i(y)
+ * change only the remainder. */
 static quern_status last_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
-    const quern_fr xi = prover->protocol.xi, y = prover->protocol.y, cube = quern_fr_pow(y, 3);
-    const quern_fr vanishing[COMBINATIONS] = {
-        quern_fr_sub(quern_fr_pow(y, 8), xi), quern_fr_sub(quern_fr_pow(y, 4), xi),
-        quern_fr_mul(quern_fr_sub(cube, xi), quern_fr_sub(cube, quern_fr_mul(xi, prover->key->omega)))};
+    const quern_fr *vanishing = prover->protocol.z;
     const quern_slice sum = qn_whole(prover->combined);
     QN_TRY(quern_fr_scale(sum, sum, qn_fr_neg(vanishing[0])));
     for (unsigned i = 0; i < COMBINATIONS; i++) {
@@ -145,10 +150,11 @@ static quern_status last_round(struct qn_prover *prover, quern_fflonk_proof *pro
     }
     for (unsigned k = 0; k < QN_POLYNOMIALS; k++)
         qn_vector_drop(&prover->polynomials[k]);
-    QN_TRY(quern_fr_divide(sum, NULL, sum, y));
+    QN_TRY(quern_fr_divide(sum, NULL, sum, prover->protocol.y));
     return commit(prover, 3, &proof->w_prime);
 }
 
+/* Makes a proof, and verifies it. */
 static quern_status prove(struct qn_prover *prover, const quern_fflonk_witness *witness,
                           const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
     quern_context *context = prover->key->context;
@@ -191,7 +197,8 @@ struct request {
     quern_fflonk_proof proof;
 };
 
-/* Only one rank's witness is proved, but each rank's caller pairs the proof with its own public signals. */
+/* Refuses ranks whose witnesses differ. Only one rank's witness is proved, but each rank's caller pairs the
+ * proof with its own public signals. */
 static quern_status compare_ranks(quern_context *context, const struct request *request) {
     const quern_fflonk_witness *witness = request->witness;
     const bool options[] = {witness->are_integers, request->transcript != NULL};
@@ -202,6 +209,7 @@ static quern_status compare_ranks(quern_context *context, const struct request *
     return quern_team_compare(context, inputs, QN_COUNT(inputs));
 }
 
+/* One rank's part in a proof; without a team, all of it. */
 static quern_status take_part(quern_context *context, void *user) {
     struct request *request = user;
     quern_fflonk_key *key = request->key;

@@ -14,11 +14,6 @@ static quern_status get_wires(struct qn_prover *prover, unsigned domain, quern_s
     return QUERN_OK;
 }
 
-static void wires_done(struct qn_prover *prover, unsigned domain) {
-    for (unsigned k = 0; k < 3; k++)
-        qn_values_done(prover, QUERN_FFLONK_A + k, domain);
-}
-
 /* Adds qL a + qR b + qO c + qM a b + qC. */
 static quern_status add_gates(struct qn_prover *prover, unsigned domain, quern_slice sums) {
     static const struct {
@@ -33,11 +28,13 @@ static quern_status add_gates(struct qn_prover *prover, unsigned domain, quern_s
                            sums, inputs, 1 + wires_of[q].count));
         qn_values_done(prover, q, domain);
     }
-    wires_done(prover, domain);
+    for (unsigned k = 0; k < 3; k++)
+        qn_values_done(prover, QUERN_FFLONK_A + k, domain);
     return QUERN_OK;
 }
 
-/* `quotient` has the numerator's values on cosets 1 to `count`, one after another. */
+/* Divides by X^n - 1, in place, and leaves coefficients. `quotient` has the numerator's values on cosets 1 to
+ * `count`, one after another. */
 static quern_status divide_by_vanishing(const quern_fflonk_key *key, quern_slice quotient, unsigned count) {
     quern_fr constants[3];
     for (unsigned k = 0; k < count; k++) {
@@ -76,6 +73,7 @@ static quern_status make_public_polynomial(struct qn_prover *prover, quern_slice
     return qn_to_coefficients(key, QN_ROWS, qn_whole(prover->polynomials[QN_PI]), values);
 }
 
+/* Refuses a witness that breaks a gate. `sums` has PI's values on the rows. */
 static quern_status check_gates(struct qn_prover *prover, quern_slice sums) {
     uint64_t row;
     QN_TRY(add_gates(prover, QN_ROWS, sums));
@@ -99,6 +97,7 @@ quern_status qn_make_t0(struct qn_prover *prover) {
     return divide_by_vanishing(key, t0, 2);
 }
 
+/* Multiplies the products by wire + beta * coset * label + gamma; wire 0 starts them. */
 static quern_status multiply_by_factor(const struct qn_prover *prover, quern_slice products, unsigned k,
                                        quern_slice wire, quern_slice labels, uint64_t coset) {
     const quern_fr weight = quern_fr_mul(prover->protocol.beta, quern_fr_of(coset));
@@ -127,7 +126,7 @@ static quern_status make_fractions(struct qn_prover *prover, unsigned domain, qu
     return QUERN_OK;
 }
 
-/* z gains X^n - 1 times a random quadratic. */
+/* Blinds z, which gains X^n - 1 times a random quadratic. */
 static quern_status blind_z(struct qn_prover *prover, quern_slice z) {
     const quern_slice top = qn_elements(z, prover->key->n, QN_COUNT(prover->blinding));
     QN_TRY(qn_draw_blinding(prover));
@@ -156,7 +155,7 @@ quern_status qn_make_z(struct qn_prover *prover) {
     return key->dialect->blinded ? blind_z(prover, z) : QUERN_OK;
 }
 
-/* (z - 1) L0 / (X^n - 1) is (z - 1) / (n (X - 1)), and z(1) is 1. */
+/* Makes T1. (z - 1) L0 / (X^n - 1) is (z - 1) / (n (X - 1)), and z(1) is 1. */
 static quern_status make_t1(struct qn_prover *prover) {
     const quern_slice z = qn_whole(prover->polynomials[QUERN_FFLONK_Z]);
     QN_TRY(quern_buffer_create(prover->key->context, z.bytes, &prover->polynomials[QN_T1]));

@@ -15,6 +15,7 @@ quern_status qn_rows_run(const struct qn_kernel *kernel, row_args args, enum qn_
     return qn_operate_each(&each);
 }
 
+/* Says whether any of the numbers is at least the bound. */
 static quern_status any_large(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4],
                               bool *any) {
     const row_args args = {.numbers = {u256_of_limbs(bound)}, .count = numbers.bytes / sizeof(quern_fr)};
@@ -26,6 +27,7 @@ static quern_status any_large(quern_buffer *counter, quern_slice numbers, const 
     return QUERN_OK;
 }
 
+/* Finds the first such number by halving the range. Where there is none, it takes one launch. */
 static quern_status bisect(quern_buffer *counter, quern_slice numbers, const uint64_t bound[4],
                            uint64_t *index) {
     uint64_t count = numbers.bytes / sizeof(quern_fr);

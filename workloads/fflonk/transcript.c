@@ -1,9 +1,10 @@
-/* snarkjs hashes what came since its last challenge, and starts the next message with that challenge. ZKsync
- * keeps two states, and hashes them anew with each number. */
+/* The Fiat-Shamir transcripts. snarkjs hashes what came since its last challenge, and starts the next message
+ * with that challenge. ZKsync keeps two states, and hashes them anew with each number. */
 #include "workloads/fflonk/transcript.h"
 
 #include "formats/words.h"
 
+/* ZKsync's hash: of a tag, both states, and the data. */
 static void hash_states(const struct qn_transcript *transcript, uint32_t tag, const void *data, size_t bytes,
                         uint8_t digest[QN_KECCAK_BYTES]) {
     struct qn_keccak keccak = {0};

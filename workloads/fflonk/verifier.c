@@ -9,9 +9,8 @@
 #include "workloads/fflonk/protocol.h"
 
 quern_status qn_vkey_check(const quern_fflonk_vkey *vkey) {
-    const struct qn_dialect *dialect;
-    QN_TRY(qn_dialect_of(vkey->dialect, vkey->log_size, &dialect));
-    QN_REQUIRE(vkey->publics <= qn_bit(vkey->log_size) - dialect->spare_rows,
+    QN_TRY(qn_dialect_check(vkey->dialect, vkey->log_size));
+    QN_REQUIRE(vkey->publics <= qn_bit(vkey->log_size) - qn_dialects[vkey->dialect].spare_rows,
                "the key's %u public signals do not fit its domain of 2^%u rows", vkey->publics,
                vkey->log_size);
     QN_REQUIRE(quern_g1_is_valid(vkey->c0), "the key's commitment C0 is not on the curve");
@@ -32,8 +31,9 @@ static quern_status check_point(quern_g1 point, const char *name) {
                                     : qn_fail(QUERN_REJECTED, "the commitment %s is not on the curve", name);
 }
 
-/* snarkjs 0.6 had another hint. With several public signals it also computed that from an undefined root of
- * unity, so that no contract would take the proof. */
+/* Rejects a proof whose hints, the inverses that a contract is spared from computing, are wrong. snarkjs 0.6
+ * had another hint. With several public signals it also computed that from an undefined root of unity, so
+ * that no contract would take the proof. */
 static quern_status check_hints(const struct qn_protocol *protocol, const quern_fflonk_proof *proof) {
     const bool is_snarkjs = protocol->vkey->dialect == QUERN_FFLONK_SNARKJS;
     quern_fr hints[QUERN_FFLONK_MAX_HINTS];

@@ -15,6 +15,7 @@ quern_status qn_check_witness(const quern_fflonk_key *key, const quern_fflonk_wi
     return QUERN_OK;
 }
 
+/* Puts the witness on the device as the first variables, in Montgomery form, and fills prover->publics. */
 static quern_status upload(struct qn_prover *prover, const quern_fflonk_witness *witness, quern_slice all) {
     const uint64_t publics = witness->public_count, given = 1 + publics + witness->private_count;
     const quern_slice slice = qn_elements(all, 0, given);
@@ -32,16 +33,7 @@ static quern_status upload(struct qn_prover *prover, const quern_fflonk_witness 
     return quern_buffer_read(all.buffer, each, prover->publics, publics * each, NULL);
 }
 
-static quern_status add(struct qn_prover *prover, quern_slice variables) {
-    const quern_fflonk_key *key = prover->key;
-    quern_slice list;
-    quern_status status = qn_feed_fetch(qn_key_feed(key), qn_whole(key->addition_list), &list);
-    if (status == QUERN_OK)
-        status = qn_additions_run(key, variables, list);
-    qn_feed_close(qn_key_feed(key));
-    return status;
-}
-
+/* Makes wire k's values on the rows, blinded if the dialect says so, and its polynomial. */
 static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice variables,
                               quern_slice wires) {
     const quern_fflonk_key *key = prover->key;
@@ -71,7 +63,7 @@ quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness 
                             &prover->work));
     const quern_slice variables = qn_whole(prover->work);
     QN_TRY(upload(prover, witness, variables));
-    QN_TRY(add(prover, variables));
+    QN_TRY(qn_additions_run(key, variables));
     quern_slice wires;
     qn_key_feed(key)->least_window_bytes = key->n * sizeof(quern_fr); /* its polynomials follow */
     QN_TRY(qn_feed_fetch(qn_key_feed(key), qn_whole(key->wires), &wires));

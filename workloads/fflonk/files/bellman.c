@@ -1,4 +1,4 @@
-/* bellman's uncompressed points. */
+/* Reads and writes bellman's uncompressed points. */
 #include "workloads/fflonk/files/bellman.h"
 
 #include "formats/words.h"
@@ -20,21 +20,24 @@ bool qn_bellman_read_g1(quern_g1 *point, const uint8_t bytes[sizeof(quern_g1)]) 
             memcmp(point, &zeros, sizeof zeros) != 0 && quern_g1_is_valid(*point));
 }
 
-static bool read_g2(quern_g2 *point, uint8_t words[4][QN_WORD_BYTES]) {
+/* Converts a point's four words in place. False unless each is below the prime. */
+static bool decode_g2(quern_g2 *point) {
+    uint8_t words[4][QN_WORD_BYTES];
+    memcpy(words, point, sizeof words);
     return read_fq(&point->x[1], words[0]) && read_fq(&point->x[0], words[1]) &&
            read_fq(&point->y[1], words[2]) && read_fq(&point->y[0], words[3]);
 }
 
-quern_status qn_bellman_read_g2s(struct qn_input *input, quern_g2 *tau_g2) {
+quern_status qn_bellman_read_g2s(struct qn_input *input, bool as_words, quern_g2 *tau_g2) {
     const quern_g2 generator = quern_g2_generator();
-    uint8_t words[2][4][QN_WORD_BYTES];
-    quern_g2 first;
-    QN_TRY(qn_input_read(input, words, sizeof words));
+    quern_g2 points[2];
+    QN_TRY(qn_input_read(input, points, sizeof points));
     QN_REQUIRE(!input->overrun, "the file is cut short: it ends in its G2 points");
-    QN_REQUIRE(read_g2(&first, words[0]) && memcmp(&first, &generator, sizeof first) == 0,
+    QN_REQUIRE((!as_words || decode_g2(&points[0])) && memcmp(points, &generator, sizeof generator) == 0,
                "the first G2 point is not BN254's generator");
-    QN_REQUIRE(read_g2(tau_g2, words[1]) && quern_g2_is_valid(*tau_g2),
+    QN_REQUIRE(!as_words || (decode_g2(&points[1]) && quern_g2_is_valid(points[1])),
                "the second G2 point is off the curve or outside the subgroup");
+    *tau_g2 = points[1];
     return QUERN_OK;
 }
 

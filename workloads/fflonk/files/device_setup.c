@@ -1,5 +1,6 @@
-/* fflonk-cuda's setup file: five selectors' coefficients, three columns of variables, C0, and two G2 points.
- * Counts are big-endian, of 32 bits before a selector and 64 elsewhere. The arrays are as in memory. */
+/* Reads and writes fflonk-cuda's setup file: five selectors' coefficients, three columns of variables, C0,
+ * and two G2 points. Counts are big-endian, of 32 bits before a selector and 64 elsewhere. The arrays are as
+ * in memory. */
 #include "formats/powers.h"
 #include "support/bits.h"
 #include "support/host.h"
@@ -14,27 +15,24 @@ enum { SELECTORS = 5, WIRES = 3 };
 
 static const char kind[] = "fflonk-cuda's setup file";
 
+/* Refuses a file unless it starts with five selectors whose length is a power of two. */
 static quern_status check_kind(struct qn_input *input, const char *name) {
     uint64_t selectors;
     uint32_t length;
     memcpy(&selectors, input->head, sizeof selectors);
     memcpy(&length, input->head + sizeof selectors, sizeof length);
-    if (be64toh(selectors) == SELECTORS && qn_popcount(length) == 1)
-        return QUERN_OK;
-    QN_TRY(qn_refuse_known_kind(input, name));
-    return qn_fail(QUERN_INVALID, "this is not %s%s", name,
-                   input->head_bytes < QN_HEAD_BYTES ? ", or it is cut short" : "");
+    return be64toh(selectors) == SELECTORS && qn_popcount(length) == 1 ? QUERN_OK
+                                                                       : qn_refuse_kind(input, name);
 }
 
 static quern_status read_selectors(struct qn_input *input, quern_fflonk_circuit *circuit) {
-    const struct qn_dialect *dialect;
     QN_TRY(qn_input_skip(input, sizeof(uint64_t)));
     for (unsigned k = 0; k < SELECTORS; k++) {
         uint64_t count;
         QN_TRY(qn_bellman_read_count(input, sizeof(uint32_t), &count));
         if (k == 0) {
             circuit->log_size = qn_log2(count | 1);
-            QN_TRY(qn_dialect_of(circuit->dialect, circuit->log_size, &dialect));
+            QN_TRY(qn_dialect_check(circuit->dialect, circuit->log_size));
         }
         QN_REQUIRE(count == qn_bit(circuit->log_size) || input->overrun, "the selectors differ in length");
         QN_TRY(qn_input_lend(input, count * sizeof(quern_fr), &circuit->selectors[k]));
@@ -62,6 +60,8 @@ static uint32_t variable_at(const quern_fflonk_circuit *circuit, unsigned wire, 
     return ((const uint32_t *)circuit->wires[wire])[row];
 }
 
+/* Works out the number of private variables, which the file leaves out, and checks the public inputs'
+ * rows. */
 static quern_status count_variables(quern_fflonk_circuit *circuit) {
     for (uint32_t row = 0; row < circuit->publics; row++)
         QN_REQUIRE(row < circuit->rows && variable_at(circuit, 0, row) == row + 1 &&
@@ -90,7 +90,7 @@ static quern_status read_setup(struct qn_source source, uint32_t publics, quern_
     QN_TRY(qn_input_read(input, c0, sizeof c0));
     QN_REQUIRE(!input->overrun, "the file is cut short: it ends in the commitment C0");
     QN_REQUIRE(qn_bellman_read_g1(&file->c0, c0), "the commitment C0 is not on the curve");
-    QN_TRY(qn_bellman_read_g2s(input, &circuit->tau_g2));
+    QN_TRY(qn_bellman_read_g2s(input, true, &circuit->tau_g2));
     QN_TRY(qn_vkey_check(
         &(quern_fflonk_vkey){circuit->dialect, circuit->log_size, publics, *circuit->c0, circuit->tau_g2}));
     QN_TRY(qn_refuse_guessable_g2(circuit->tau_g2));
@@ -118,6 +118,7 @@ static void put_count(struct qn_output *output, uint64_t count, size_t bytes) {
     qn_output_write(output, (const char *)&count + sizeof count - bytes, bytes);
 }
 
+/* Writes the file. `selector` is room for one polynomial. */
 static quern_status write_setup(struct qn_output *output, quern_fflonk_key *key, const void *const wires[3],
                                 uint32_t rows, quern_fr *selector) {
     const quern_fflonk_vkey *vkey = quern_fflonk_key_vkey(key);

@@ -12,6 +12,7 @@ static const struct qn_json_format *const formats[] = {
     [QUERN_FFLONK_SNARKJS] = &qn_json_snarkjs, [QUERN_FFLONK_ZKSYNC] = &qn_json_zksync};
 static const char publics_name[] = "a list of public signals";
 
+/* Reads an element of the field with this prime, as an integer. */
 static quern_status read_element(quern_fflonk_dialect dialect, const json_t *value, const char *name,
                                  const uint64_t prime[4], uint64_t integer[4]) {
     if (dialect == QUERN_FFLONK_SNARKJS) {
@@ -111,6 +112,7 @@ static bool has_text(const json_t *root, const char *member, const char *text) {
     return value && strcmp(value, text) == 0;
 }
 
+/* Refuses a tree of another protocol, curve or kind than `needed`, which is one of the names above. */
 static quern_status check_kind(const json_t *root, const char *needed) {
     QN_REQUIRE(!json_object_get(root, "protocol") || has_text(root, "protocol", "fflonk"),
                "this is a file of %s, not of fflonk",
@@ -133,13 +135,14 @@ static quern_status check_kind(const json_t *root, const char *needed) {
     return QUERN_OK;
 }
 
-/* The caller releases the tree, whatever this returns. */
+/* Reads a file of the kind that is `needed`. The caller releases the tree, whatever this returns. */
 static quern_status load(const char *path, const char *needed, json_t **root) {
     QN_TRY(qn_json_load(path, needed, root));
     return qn_blame_file(check_kind(*root, needed), path);
 }
 
-/* `name` is one of the names above, which stand for their kinds. Of lists, only one of numbers is ours. */
+/* The qn_kind_test of our JSON files. `name` is one of the names above, which stand for their kinds. Of
+ * lists, only one of numbers is ours. */
 static quern_status test_kind(struct qn_input *old, const char *name) {
     json_t *root;
     quern_status status = qn_json_read(old, "", name, &root);
@@ -182,11 +185,12 @@ quern_status quern_fflonk_vkey_save(const char *path, const quern_fflonk_vkey *v
     return qn_output_commit(&output, 1);
 }
 
+/* Refuses a file of public signals in the dialect that has none, and the lack of one in the other. */
 static quern_status check_paths(const quern_fflonk_vkey *vkey, const char *public_path) {
-    const struct qn_dialect *dialect;
-    QN_TRY(qn_dialect_of(vkey->dialect, vkey->log_size, &dialect));
+    QN_TRY(qn_dialect_check(vkey->dialect, vkey->log_size));
     QN_REQUIRE(!public_path == (vkey->dialect == QUERN_FFLONK_ZKSYNC),
-               "the %s dialect has %s file of public signals", dialect->name, public_path ? "no" : "a");
+               "the %s dialect has %s file of public signals", qn_dialects[vkey->dialect].name,
+               public_path ? "no" : "a");
     return QUERN_OK;
 }
 
@@ -211,6 +215,7 @@ quern_status quern_fflonk_proof_load(const char *proof_path, const char *public_
     return status;
 }
 
+/* Opens the proof's output, and that of the public signals if they have one. */
 static quern_status create_both(struct qn_output outputs[2], const struct qn_json_format *format,
                                 const char *proof_path, const char *public_path) {
     QN_TRY(qn_file_create(&outputs[0], proof_path, format->proof_name, test_kind));

@@ -62,10 +62,9 @@ static quern_status check_constant(const json_t *root, const char *name, quern_f
 }
 
 static quern_status read_vkey(const json_t *root, quern_fflonk_vkey *vkey) {
-    const struct qn_dialect *dialect;
     QN_TRY(qn_json_count(root, "nPublic", &vkey->publics));
     QN_TRY(qn_json_count(root, "power", &vkey->log_size));
-    QN_TRY(qn_dialect_of(DIALECT, vkey->log_size, &dialect));
+    QN_TRY(qn_dialect_check(DIALECT, vkey->log_size));
     quern_fr constants[QN_ZKEY_CONSTANTS];
     qn_zkey_constants(vkey->log_size, constants);
     for (size_t i = 0; i < QN_ZKEY_CONSTANTS; i++)

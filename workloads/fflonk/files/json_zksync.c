@@ -35,11 +35,10 @@ static quern_status check_count(const json_t *root, const char *name, uint32_t e
     return QUERN_OK;
 }
 
-static void non_residues(const quern_fflonk_vkey *vkey, quern_fr values[2]) {
-    const struct qn_dialect *dialect;
-    qn_dialect_of(DIALECT, vkey->log_size, &dialect);
-    values[0] = quern_fr_of(dialect->cosets[1]);
-    values[1] = quern_fr_of(dialect->cosets[2]);
+/* ZKsync's name for the second and third wires' cosets. */
+static void non_residues(quern_fr values[2]) {
+    values[0] = quern_fr_of(qn_dialects[DIALECT].cosets[1]);
+    values[1] = quern_fr_of(qn_dialects[DIALECT].cosets[2]);
 }
 
 static quern_status read_vkey(const json_t *root, quern_fflonk_vkey *vkey) {
@@ -53,7 +52,7 @@ static quern_status read_vkey(const json_t *root, quern_fflonk_vkey *vkey) {
     QN_TRY(check_count(root, "total_lookup_entries_length", 0));
 
     quern_fr given[2], expected[2];
-    non_residues(vkey, expected);
+    non_residues(expected);
     QN_TRY(qn_json_frs(DIALECT, json_object_get(root, "non_residues"), "non_residues", given, 2));
     QN_REQUIRE(memcmp(given, expected, sizeof given) == 0, "non_residues are not ZKsync's");
 
@@ -67,16 +66,12 @@ static quern_status read_vkey(const json_t *root, quern_fflonk_vkey *vkey) {
     return read_g1(json_object_get(root, "c0"), "c0", &vkey->c0);
 }
 
-static uint64_t n_of(const quern_fflonk_vkey *vkey) {
-    return qn_low_bits(vkey->log_size);
-}
-
 static quern_status read_proof(const json_t *root, const quern_fflonk_vkey *vkey, quern_fr *publics,
                                quern_fflonk_proof *proof) {
     uint32_t n;
     QN_TRY(qn_json_count(root, "n", &n));
-    if (n && n != n_of(vkey)) /* fflonk-cuda leaves it 0 */
-        return qn_fail(QUERN_REJECTED, "n is %u, but the key's is %" PRIu64, n, n_of(vkey));
+    if (n && n != qn_low_bits(vkey->log_size)) /* fflonk-cuda leaves it 0 */
+        return qn_fail(QUERN_REJECTED, "n is %u, but the key's is %" PRIu64, n, qn_low_bits(vkey->log_size));
     const json_t *marker = json_object_get(root, "_c"), *points = json_object_get(root, "commitments");
     QN_REQUIRE(!marker || json_is_null(marker), "_c is not null");
     QN_TRY(qn_json_list(points, "commitments", 4));
@@ -110,11 +105,12 @@ static json_t *of_g2(quern_g2 point) {
 
 static json_t *write_vkey(const quern_fflonk_vkey *vkey) {
     quern_fr cosets[2];
-    non_residues(vkey, cosets);
-    return json_pack("{si so si si si si so s[oo]}", "n", (int)n_of(vkey), "c0", of_g1(vkey->c0),
-                     "num_inputs", (int)vkey->publics, "num_state_polys", 3, "num_witness_polys", 0,
-                     "total_lookup_entries_length", 0, "non_residues", qn_json_of_frs(DIALECT, cosets, 2),
-                     "g2_elements", of_g2(quern_g2_generator()), of_g2(vkey->tau_g2));
+    non_residues(cosets);
+    return json_pack("{si so si si si si so s[oo]}", "n", (int)qn_low_bits(vkey->log_size), "c0",
+                     of_g1(vkey->c0), "num_inputs", (int)vkey->publics, "num_state_polys", 3,
+                     "num_witness_polys", 0, "total_lookup_entries_length", 0, "non_residues",
+                     qn_json_of_frs(DIALECT, cosets, 2), "g2_elements", of_g2(quern_g2_generator()),
+                     of_g2(vkey->tau_g2));
 }
 
 static json_t *write_proof(const quern_fflonk_vkey *vkey, const quern_fr *publics,
@@ -122,7 +118,7 @@ static json_t *write_proof(const quern_fflonk_vkey *vkey, const quern_fr *public
     quern_fr values[QUERN_FFLONK_EVALUATIONS];
     for (unsigned place = 0; place < QN_COUNT(values); place++)
         values[place] = proof->evaluations[qn_evaluation_at(DIALECT, place)];
-    return json_pack("{si so s[oooo] so so sn}", "n", (int)n_of(vkey), "inputs",
+    return json_pack("{si so s[oooo] so so sn}", "n", (int)qn_low_bits(vkey->log_size), "inputs",
                      qn_json_of_frs(DIALECT, publics, vkey->publics), "commitments", of_g1(proof->c1),
                      of_g1(proof->c2), of_g1(proof->w), of_g1(proof->w_prime), "evaluations",
                      qn_json_of_frs(DIALECT, values, QN_COUNT(values)), "lagrange_basis_inverses",

@@ -7,6 +7,7 @@
 #include "runtime/context.h"
 #include "support/bits.h"
 #include "support/host.h"
+#include "support/list.h"
 #include "workloads/fflonk/dialect.h"
 
 #include <stdlib.h>
@@ -21,8 +22,7 @@ struct term {
 /* A tidy sum has its terms in the order of their variables, each once, and none with the factor 0. */
 struct sum {
     quern_fr constant;
-    struct term *terms;
-    size_t count, capacity;
+    QN_LIST(struct term) terms;
 };
 
 struct row {
@@ -43,6 +43,7 @@ struct builder {
     uint32_t *variables[3];
 };
 
+/* Counts a row, and on the second pass stores it. */
 static void add_row(struct builder *b, struct row row) {
     if (b->addition_list) {
         for (unsigned k = 0; k < 3; k++)
@@ -53,6 +54,7 @@ static void add_row(struct builder *b, struct row row) {
     b->rows++;
 }
 
+/* Makes a new variable of x + y, with its addition and its row. */
 static struct term add_terms(struct builder *b, struct term x, struct term y) {
     const struct term total = {(uint32_t)(b->wires + b->additions), b->one};
     if (b->addition_list)
@@ -64,26 +66,16 @@ static struct term add_terms(struct builder *b, struct term x, struct term y) {
     return total;
 }
 
-/* The terms are a queue, in a ring: the first two leave, and their total joins the end. */
+/* Adds terms up until at most `room` are left, and gives those in `kept`. The terms are a queue, in a ring:
+ * the first two leave, and their total joins the end. */
 static void shorten(struct builder *b, struct sum *sum, struct term *kept, size_t room) {
-    const size_t ring = sum->count;
-    size_t first = 0, count = sum->count;
+    const size_t ring = sum->terms.count;
+    size_t first = 0, count = sum->terms.count;
     for (; count > room; first += 2, count--)
-        sum->terms[(first + count) % ring] =
-            add_terms(b, sum->terms[first % ring], sum->terms[(first + 1) % ring]);
+        sum->terms.at[(first + count) % ring] =
+            add_terms(b, sum->terms.at[first % ring], sum->terms.at[(first + 1) % ring]);
     for (size_t i = 0; i < room; i++)
-        kept[i] = i < count ? sum->terms[(first + i) % ring] : (struct term){0};
-}
-
-static quern_status reserve(struct sum *sum, size_t count) {
-    if (count <= sum->capacity)
-        return QUERN_OK;
-    struct term *terms = realloc(sum->terms, count * sizeof *terms);
-    if (!terms)
-        return qn_fail_host_memory();
-    sum->terms = terms;
-    sum->capacity = count;
-    return QUERN_OK;
+        kept[i] = i < count ? sum->terms.at[(first + i) % ring] : (struct term){0};
 }
 
 static int by_variable(const void *a, const void *b) {
@@ -91,36 +83,36 @@ static int by_variable(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* Moves wire 0 into the constant. Returns whether any variable came twice. */
+/* Makes a sum tidy, and moves wire 0 into the constant. Returns whether any variable came twice. */
 static bool tidy(struct sum *sum) {
-    if (sum->count > 1)
-        qsort(sum->terms, sum->count, sizeof *sum->terms, by_variable);
+    if (sum->terms.count > 1)
+        qsort(sum->terms.at, sum->terms.count, sizeof *sum->terms.at, by_variable);
     bool repeats = false;
     size_t kept = 0;
-    for (size_t i = 0; i < sum->count;) {
-        struct term term = sum->terms[i++];
-        for (; i < sum->count && sum->terms[i].variable == term.variable; i++, repeats = true)
-            term.factor = quern_fr_add(term.factor, sum->terms[i].factor);
+    for (size_t i = 0; i < sum->terms.count;) {
+        struct term term = sum->terms.at[i++];
+        for (; i < sum->terms.count && sum->terms.at[i].variable == term.variable; i++, repeats = true)
+            term.factor = quern_fr_add(term.factor, sum->terms.at[i].factor);
         if (term.variable == 0)
             sum->constant = quern_fr_add(sum->constant, term.factor);
         else if (!qn_fr_is_zero(term.factor))
-            sum->terms[kept++] = term;
+            sum->terms.at[kept++] = term;
     }
-    sum->count = kept;
+    sum->terms.count = kept;
     return repeats;
 }
 
 static quern_status read_sum(struct builder *b, struct qn_cursor *body, struct sum *sum) {
     uint32_t count;
     QN_TRY(qn_r1cs_take_count(body, &count));
-    QN_TRY(reserve(sum, count));
+    sum->terms.count = 0;
+    QN_TRY(QN_RESERVE(sum->terms, count));
     for (uint32_t i = 0; i < count; i++) {
         uint64_t integer[4];
         uint32_t wire;
         QN_TRY(qn_r1cs_take_term(body, b->wires, &wire, integer));
-        sum->terms[i] = (struct term){wire, qn_fr_reduce(integer)};
+        sum->terms.at[sum->terms.count++] = (struct term){wire, qn_fr_reduce(integer)};
     }
-    sum->count = count;
     sum->constant = (quern_fr){{0}};
     QN_REQUIRE(!tidy(sum), "a sum names a wire twice, of which snarkjs would drop one; add them up first");
     return QUERN_OK;
@@ -128,16 +120,18 @@ static quern_status read_sum(struct builder *b, struct qn_cursor *body, struct s
 
 /* sum = scale * sum - other */
 static quern_status scale_and_subtract(struct sum *sum, quern_fr scale, const struct sum *other) {
-    QN_TRY(reserve(sum, sum->count + other->count));
-    for (size_t i = 0; i < sum->count; i++)
-        sum->terms[i].factor = quern_fr_mul(sum->terms[i].factor, scale);
-    for (size_t i = 0; i < other->count; i++)
-        sum->terms[sum->count++] = (struct term){other->terms[i].variable, qn_fr_neg(other->terms[i].factor)};
+    QN_TRY(QN_RESERVE(sum->terms, other->terms.count));
+    for (size_t i = 0; i < sum->terms.count; i++)
+        sum->terms.at[i].factor = quern_fr_mul(sum->terms.at[i].factor, scale);
+    for (size_t i = 0; i < other->terms.count; i++)
+        sum->terms.at[sum->terms.count++] =
+            (struct term){other->terms.at[i].variable, qn_fr_neg(other->terms.at[i].factor)};
     sum->constant = quern_fr_sub(quern_fr_mul(sum->constant, scale), other->constant);
     tidy(sum);
     return QUERN_OK;
 }
 
+/* Adds the rows of the constraint sum = 0. */
 static void add_linear(struct builder *b, struct sum *sum) {
     struct term t[3];
     shorten(b, sum, t, 3);
@@ -145,6 +139,7 @@ static void add_linear(struct builder *b, struct sum *sum) {
                             {t[0].factor, t[1].factor, t[2].factor, [QUERN_FFLONK_QC] = sum->constant}});
 }
 
+/* Adds the rows of A * B = C, where both A and B have variables. */
 static void add_product(struct builder *b) {
     struct term t[3];
     for (unsigned k = 0; k < 3; k++)
@@ -160,17 +155,18 @@ static void add_product(struct builder *b) {
 }
 
 static bool is_zero(const struct sum *sum) {
-    return !sum->count && qn_fr_is_zero(sum->constant);
+    return !sum->terms.count && qn_fr_is_zero(sum->constant);
 }
 
+/* Reads the next constraint, and adds its rows. */
 static quern_status add_constraint(struct builder *b, struct qn_cursor *body) {
     struct sum *left = &b->sums[0], *right = &b->sums[1], *result = &b->sums[2];
     for (unsigned k = 0; k < 3; k++)
         QN_TRY(read_sum(b, body, &b->sums[k]));
     if (is_zero(left) || is_zero(right)) {
         add_linear(b, result);
-    } else if (!left->count || !right->count) {
-        struct sum *scaled = left->count ? left : right, *scale = left->count ? right : left;
+    } else if (!left->terms.count || !right->terms.count) {
+        struct sum *scaled = left->terms.count ? left : right, *scale = left->terms.count ? right : left;
         QN_TRY(scale_and_subtract(scaled, scale->constant, result));
         add_linear(b, scaled);
     } else {
@@ -179,6 +175,7 @@ static quern_status add_constraint(struct builder *b, struct qn_cursor *body) {
     return QUERN_OK;
 }
 
+/* One pass: a row for each public signal, and then those of the constraints. */
 static quern_status add_rows(struct builder *b) {
     struct qn_cursor body = b->r1cs.constraints;
     const uint32_t constraints = b->r1cs.info.constraints;
@@ -194,9 +191,9 @@ static quern_status add_rows(struct builder *b) {
     return QUERN_OK;
 }
 
+/* Chooses the domain for the rows that were counted, and fills in the circuit's counts. */
 static quern_status describe(const struct builder *b, quern_fflonk_circuit *circuit) {
-    const struct qn_dialect *dialect;
-    QN_TRY(qn_dialect_of(QUERN_FFLONK_SNARKJS, 3, &dialect));
+    const struct qn_dialect *dialect = &qn_dialects[QUERN_FFLONK_SNARKJS];
     const unsigned log_size =
         (unsigned)qn_max(dialect->min_log_size, qn_log2(b->rows + dialect->spare_rows - 1) + 1);
     QN_REQUIRE(log_size <= dialect->max_log_size && b->wires + b->additions <= UINT32_MAX,
@@ -210,6 +207,7 @@ static quern_status describe(const struct builder *b, quern_fflonk_circuit *circ
     return QUERN_OK;
 }
 
+/* Makes the circuit's arrays, in one block. */
 static quern_status allocate(struct builder *b, quern_fflonk_circuit *circuit, void **memory) {
     const uint64_t bytes = b->rows * (5 * sizeof(quern_fr) + 3 * sizeof(uint32_t)) +
                            b->additions * sizeof(quern_fflonk_addition);
@@ -240,7 +238,7 @@ quern_status qn_r1cs_rows(quern_context *context, const char *path, quern_fflonk
     struct builder b = {.context = context, .one = quern_fr_of(1)};
     const quern_status status = build(&b, path, circuit, memory);
     for (unsigned k = 0; k < 3; k++)
-        free(b.sums[k].terms);
+        free(b.sums[k].terms.at);
     qn_input_close(&b.r1cs.input);
     return qn_blame_file(status, path);
 }

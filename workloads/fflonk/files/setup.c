@@ -27,7 +27,7 @@ struct setup {
     quern_slice coefficients, values;
 };
 
-/* Failures to write stay with the output, so only the long writes look at them. */
+/* Writes a number. Failures to write stay with the output, so only the long writes look at them. */
 static void put_u32(struct setup *s, uint32_t value) {
     qn_output_write(&s->output, &value, sizeof value);
 }
@@ -37,6 +37,7 @@ static void start_section(struct setup *s, uint32_t id, uint64_t bytes) {
     qn_output_write(&s->output, &bytes, sizeof bytes);
 }
 
+/* Writes many bytes, and reports progress. */
 static quern_status put(struct setup *s, const void *data, uint64_t bytes) {
     const uint64_t about = s->n * ((POLYNOMIALS + s->lagrange_count) * QN_ZKEY_POLYNOMIAL_BYTES +
                                    9 * sizeof(quern_g1) + POLYNOMIALS * sizeof(quern_fr));
@@ -53,6 +54,7 @@ static quern_status put_section(struct setup *s, uint32_t id, const void *data, 
     return put(s, data, bytes);
 }
 
+/* Writes from the device, a chunk at a time. */
 static quern_status put_slice(struct setup *s, quern_slice slice) {
     for (uint64_t done = 0; done < slice.bytes; done += CHUNK_BYTES) {
         const uint64_t bytes = qn_min(slice.bytes - done, CHUNK_BYTES);
@@ -69,11 +71,11 @@ static quern_status put_polynomial(struct setup *s) {
     return put_slice(s, s->values);
 }
 
+/* Writes the sections of the key's eight polynomials, and that of the public signals' Lagrange
+ * polynomials. */
 static quern_status put_polynomials(struct setup *s) {
-    const struct qn_dialect *dialect;
     const unsigned log_size = s->circuit.log_size;
-    QN_TRY(qn_dialect_of(QUERN_FFLONK_SNARKJS, log_size, &dialect));
-    const quern_fr root = quern_fr_root_of_unity(dialect->generator, log_size + 2);
+    const quern_fr root = quern_fr_root_of_unity(qn_dialects[QUERN_FFLONK_SNARKJS].generator, log_size + 2);
     s->coefficients.bytes = s->n * sizeof(quern_fr);
     s->values.bytes = 4 * s->coefficients.bytes;
     QN_TRY(quern_ntt_domain_create(s->context, log_size + 2, root, &s->domain));
@@ -96,7 +98,7 @@ static quern_status put_polynomials(struct setup *s) {
     return QUERN_OK;
 }
 
-/* C0's coefficients are those of the eight, interleaved. */
+/* Writes C0. C0's coefficients are those of the eight, interleaved. */
 static quern_status put_c0(struct setup *s) {
     const uint64_t count = POLYNOMIALS * s->n, step = qn_min(count, CHUNK_BYTES / sizeof(quern_fr));
     start_section(s, QN_ZKEY_C0, count * sizeof(quern_fr));
@@ -127,6 +129,7 @@ static void put_header(struct setup *s) {
     qn_output_write(&s->output, &s->vkey.c0, sizeof s->vkey.c0);
 }
 
+/* Writes the sections in the order that snarkjs has them, and commits the file. */
 static quern_status put_zkey(struct setup *s) {
     const quern_fflonk_circuit *c = &s->circuit;
     const uint32_t version = 1, sections = QN_ZKEY_C0, protocol = QN_ZKEY_FFLONK;
@@ -146,6 +149,7 @@ static quern_status put_zkey(struct setup *s) {
     return qn_output_commit(&s->output, 1);
 }
 
+/* Gets the eight polynomials and the verification key, by making a proving key for a while. */
 static quern_status preprocess(struct setup *s) {
     QN_TRY(qn_host_allocate(s->context->threads, POLYNOMIALS * s->n * sizeof(quern_fr),
                             (void **)&s->polynomials));

@@ -10,8 +10,7 @@
 _Static_assert(sizeof(quern_fflonk_addition) == 72, "a zkey's additions are used as they are");
 
 void qn_zkey_constants(unsigned log_size, quern_fr constants[QN_ZKEY_CONSTANTS]) {
-    const struct qn_dialect *dialect;
-    qn_dialect_of(QUERN_FFLONK_SNARKJS, log_size, &dialect);
+    const struct qn_dialect *dialect = &qn_dialects[QUERN_FFLONK_SNARKJS];
     constants[0] = quern_fr_of(dialect->cosets[1]);
     constants[1] = quern_fr_of(dialect->cosets[2]);
     constants[2] = quern_fr_pow(qn_cube_root_of_unity(), 2);
@@ -25,6 +24,7 @@ static quern_fflonk_vkey vkey_of(const quern_fflonk_circuit *circuit) {
                                circuit->tau_g2};
 }
 
+/* Refuses the zkey of another proof system. */
 static quern_status check_protocol(const struct qn_iden3 *zkey) {
     struct qn_cursor section;
     QN_TRY(qn_section_load(zkey, NULL, QN_ZKEY_PROTOCOL, sizeof(uint32_t), &section));
@@ -45,6 +45,7 @@ quern_status qn_zkey_test(struct qn_input *old, const char *name) {
     return zkey.sections[QN_ZKEY_PROTOCOL].offset ? check_protocol(&zkey) : status;
 }
 
+/* Reads and checks the circuit's counts, tau in G2 and C0. */
 static quern_status read_header(const struct qn_iden3 *zkey, quern_fflonk_file *file,
                                 quern_fflonk_circuit *circuit) {
     struct qn_cursor header;
@@ -121,7 +122,7 @@ quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey) {
     return QUERN_OK;
 }
 
-/* Value 0 is the circuit's constant one, which no row reads. */
+/* Loads a witness, and points `witness` at it. Value 0 is the circuit's constant one, which no row reads. */
 static quern_status read_wtns(const char *path, const quern_fflonk_circuit *circuit,
                               quern_fflonk_witness *witness, quern_fr *publics, quern_fflonk_file *file) {
     quern_fr *integers;

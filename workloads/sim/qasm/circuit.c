@@ -7,15 +7,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static quern_status mark_dynamic(quern_circuit *circuit, const struct qasm_instruction *at) {
-    const char *file = qn_table_key(&circuit->files, at->file);
-    const size_t bytes = strlen(file) + sizeof ":4294967295";
-    char *place = malloc(bytes);
-    if (!place)
+    char *place;
+    if (asprintf(&place, "%s:%u", qn_table_key(&circuit->files, at->file), at->line) < 0)
         return qn_fail_host_memory();
-    snprintf(place, bytes, "%s:%u", file, at->line);
     circuit->info.dynamic = place;
     return QUERN_OK;
 }

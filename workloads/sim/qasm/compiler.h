@@ -65,7 +65,7 @@ struct qasm_compiler {
     quern_circuit *circuit;
     quern_qasm_options options;
     locale_t c_locale;
-    QASM_LIST(struct qasm_symbol)
+    QN_LIST(struct qasm_symbol)
     symbols; /* those in scope; a name's entry has its symbol's number plus one */
 
     unsigned version, libraries;
@@ -110,6 +110,11 @@ static inline const char *qn_name(const struct qasm_compiler *c, uint32_t name) 
     return qn_table_key(&c->circuit->names, name);
 }
 
+/* The last `count` instructions. */
+static inline struct qasm_instruction *qn_last(const struct qasm_compiler *c, size_t count) {
+    return c->circuit->code.at + c->circuit->code.count - count;
+}
+
 /* source.c: files, includes and inputs. */
 
 /* `text` is NULL to read the file `name`. */
@@ -136,11 +141,11 @@ quern_status qn_literal_real(const struct qasm_compiler *c, char *text, struct q
 /* emit.c: instructions, jumps, and room in the machine. */
 
 quern_status qn_emit(struct qasm_compiler *c, struct qasm_instruction instruction);
-#define QASM_EMIT(c, code, ...) qn_emit(c, (struct qasm_instruction){.opcode = (code), __VA_ARGS__})
-quern_status qn_emit_plain(struct qasm_compiler *c, enum qasm_opcode opcode);
+/* Takes the opcode, and then any other fields by name. */
+#define QASM_EMIT(c, ...) qn_emit(c, (struct qasm_instruction){.opcode = __VA_ARGS__})
 quern_status qn_emit_push(struct qasm_compiler *c, struct qasm_value value);
-/* Adds the instruction, a jump, to a chain. */
-quern_status qn_emit_jump(struct qasm_compiler *c, struct qasm_instruction jump, uint32_t *chain);
+/* Emits a jump whose target is still to come, and adds it to a chain. */
+quern_status qn_emit_jump(struct qasm_compiler *c, enum qasm_opcode opcode, uint32_t *chain);
 /* Points a chain's jumps at the next instruction, and gives that one's position. */
 uint32_t qn_emit_label(struct qasm_compiler *c, uint32_t chain);
 /* Whether the last `count` operands are constants; if so, copies them to `values` unless that is NULL. */

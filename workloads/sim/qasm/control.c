@@ -1,20 +1,16 @@
 /* Compiles branches and loops to jumps. */
 #include "workloads/sim/qasm/compiler.h"
 
-static quern_status jump(struct qasm_compiler *c, enum qasm_opcode opcode, uint32_t *chain) {
-    return qn_emit_jump(c, (struct qasm_instruction){.opcode = opcode}, chain);
-}
-
 quern_status qn_begin_if(struct qasm_compiler *c, struct qasm_frame *frame) {
     QN_TRY(qn_compile_truth(c, false));
     *frame = (struct qasm_frame){.decided = qn_are_constant(c, 1, NULL), .outer_scope = qn_open_scope(c)};
     c->maybe_dead += frame->decided;
-    return jump(c, QASM_JUMP_UNLESS, &frame->exits);
+    return qn_emit_jump(c, QASM_JUMP_UNLESS, &frame->exits);
 }
 
 quern_status qn_begin_else(struct qasm_compiler *c, struct qasm_frame *frame) {
     uint32_t exits = 0;
-    QN_TRY(jump(c, QASM_JUMP, &exits));
+    QN_TRY(qn_emit_jump(c, QASM_JUMP, &exits));
     qn_emit_label(c, frame->exits);
     frame->exits = exits;
     qn_close_scope(c, frame->outer_scope);
@@ -44,7 +40,7 @@ quern_status qn_begin_while(struct qasm_compiler *c, struct qasm_frame *frame) {
 
 quern_status qn_test_while(struct qasm_compiler *c) {
     QN_TRY(qn_compile_truth(c, false));
-    return jump(c, QASM_JUMP_UNLESS, &c->loop.breaks);
+    return qn_emit_jump(c, QASM_JUMP_UNLESS, &c->loop.breaks);
 }
 
 quern_status qn_begin_for(struct qasm_compiler *c, struct qasm_value type, uint32_t name,
@@ -53,8 +49,8 @@ quern_status qn_begin_for(struct qasm_compiler *c, struct qasm_value type, uint3
     QN_TRY(qn_take_cells(&c->circuit->slots, 3, &frame->slot));
     QN_TRY(QASM_EMIT(c, QASM_FOR, .variant = source == QASM_A_NUMBER, .slot = frame->slot));
     begin_loop(c, frame);
-    QN_TRY(qn_emit_jump(c, (struct qasm_instruction){.opcode = QASM_NEXT, .slot = frame->slot},
-                        &c->loop.breaks));
+    QN_TRY(qn_emit_jump(c, QASM_NEXT, &c->loop.breaks));
+    qn_last(c, 1)->slot = frame->slot;
     struct qasm_operand element = {.kind = source == QASM_AN_ARRAY ? QASM_A_VARIABLE : source};
     QN_TRY(qn_compile_read(c, &element));
     return qn_declare_variable(c, type, name, &element, false);
@@ -72,7 +68,7 @@ quern_status qn_end_loop(struct qasm_compiler *c, const struct qasm_frame *frame
 
 quern_status qn_compile_break(struct qasm_compiler *c, bool continues) {
     QN_REQUIRE(c->loop.open, "'%s' stands outside any loop", continues ? "continue" : "break");
-    return jump(c, QASM_JUMP, continues ? &c->loop.continues : &c->loop.breaks);
+    return qn_emit_jump(c, QASM_JUMP, continues ? &c->loop.continues : &c->loop.breaks);
 }
 
 quern_status qn_begin_switch(struct qasm_compiler *c, struct qasm_frame *frame) {
@@ -85,18 +81,18 @@ quern_status qn_begin_switch(struct qasm_compiler *c, struct qasm_frame *frame) 
 quern_status qn_begin_case(struct qasm_compiler *c, struct qasm_frame *frame, uint32_t labels) {
     for (uint32_t i = 0; i < labels; i++) {
         if (i)
-            QN_TRY(qn_emit_plain(c, QASM_EXCHANGE));
+            QN_TRY(QASM_EMIT(c, QASM_EXCHANGE));
         QN_TRY(QASM_EMIT(c, QASM_LOAD, .slot = frame->slot));
         QN_TRY(QASM_EMIT(c, QASM_BINARY, .variant = QASM_EQUAL));
         if (i)
             QN_TRY(QASM_EMIT(c, QASM_BINARY, .variant = QASM_OR));
     }
     frame->start = 0;
-    return jump(c, QASM_JUMP_UNLESS, &frame->start);
+    return qn_emit_jump(c, QASM_JUMP_UNLESS, &frame->start);
 }
 
 quern_status qn_end_case(struct qasm_compiler *c, struct qasm_frame *frame) {
-    QN_TRY(jump(c, QASM_JUMP, &frame->exits));
+    QN_TRY(qn_emit_jump(c, QASM_JUMP, &frame->exits));
     qn_emit_label(c, frame->start);
     return QUERN_OK;
 }

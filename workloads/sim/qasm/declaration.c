@@ -32,10 +32,9 @@ const struct qasm_symbol *qn_find_symbol(const struct qasm_compiler *c, uint32_t
 quern_status qn_declare(struct qasm_compiler *c, uint32_t name, struct qasm_symbol symbol) {
     struct qasm_entry *entry = &c->circuit->names.entries.at[name];
     QN_REQUIRE(entry->symbol <= c->scope, "'%s' is already declared", qn_name(c, name));
-    QN_TRY(QASM_RESERVE(c->symbols, 1));
     symbol.operand.name = name;
     symbol.shadowed = entry->symbol;
-    c->symbols.at[c->symbols.count++] = symbol;
+    QN_TRY(QN_APPEND(c->symbols, symbol));
     entry->symbol = (uint32_t)c->symbols.count;
     return QUERN_OK;
 }
@@ -135,7 +134,7 @@ quern_status qn_initialise(struct qasm_compiler *c, const struct qasm_symbol *sy
         c->circuit->code.count -= value.lazy;
         value.lazy = false;
         QN_TRY(qn_emit_push(c, symbol->value));
-        QN_TRY(qn_emit_plain(c, QASM_EXCHANGE));
+        QN_TRY(QASM_EMIT(c, QASM_EXCHANGE));
         return qn_compile_store(c, symbol->operand, value);
     }
     QN_TRY(qn_compile_read(c, &value));
@@ -143,13 +142,6 @@ quern_status qn_initialise(struct qasm_compiler *c, const struct qasm_symbol *sy
     if (symbol->type.type != QASM_NONE)
         QN_TRY(qn_compile_cast(c, symbol->type));
     return QASM_EMIT(c, QASM_SET, .slot = symbol->value.first);
-}
-
-static quern_status add_register(struct qasm_compiler *c, uint32_t name, const struct qasm_value *bits) {
-    QN_TRY(QASM_RESERVE(c->circuit->registers, 1));
-    c->circuit->registers.at[c->circuit->registers.count++] =
-        (struct qasm_register){.name = name, .first = bits->first, .bits = bits->count};
-    return QUERN_OK;
 }
 
 quern_status qn_declare_variable(struct qasm_compiler *c, struct qasm_value type, uint32_t name,
@@ -165,7 +157,8 @@ quern_status qn_declare_variable(struct qasm_compiler *c, struct qasm_value type
     QN_TRY(qn_make_variable(c, type, &symbol));
     const bool is_register = type.type == QASM_WORD && !c->depth && !constant;
     if (is_register)
-        QN_TRY(add_register(c, name, &symbol.value));
+        QN_TRY(QN_APPEND(c->circuit->registers,
+                         ((struct qasm_register){name, symbol.value.first, symbol.value.count})));
     if (value) {
         QN_TRY(qn_initialise(c, &symbol, *value));
     } else if (!is_register) {

@@ -11,17 +11,12 @@ static const struct qasm_gate *find_gate(const struct qasm_compiler *c, uint32_t
     return gate ? &c->circuit->gates.at[gate - 1] : NULL;
 }
 
-static quern_status add_gate(struct qasm_compiler *c, struct qasm_gate gate) {
-    QN_TRY(QASM_RESERVE(c->circuit->gates, 1));
-    c->circuit->gates.at[c->circuit->gates.count++] = gate;
-    c->circuit->names.entries.at[gate.name].gate = (uint32_t)c->circuit->gates.count;
-    return QUERN_OK;
-}
-
 quern_status qn_define_gate(struct qasm_compiler *c, struct qasm_gate gate) {
     const struct qasm_gate *earlier = find_gate(c, gate.name);
     QN_REQUIRE(!earlier || earlier->library, "the gate '%s' is already defined", qn_name(c, gate.name));
-    return add_gate(c, gate);
+    QN_TRY(QN_APPEND(c->circuit->gates, gate));
+    c->circuit->names.entries.at[gate.name].gate = (uint32_t)c->circuit->gates.count;
+    return QUERN_OK;
 }
 
 /* A program's own definition wins over a library's, whichever comes first. */
@@ -37,14 +32,14 @@ quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library) 
         QN_TRY(qn_table_enter(&c->circuit->names, entry->name, strlen(entry->name), &gate.name));
         const struct qasm_gate *earlier = find_gate(c, gate.name);
         if (!earlier || earlier->library)
-            QN_TRY(add_gate(c, gate));
+            QN_TRY(qn_define_gate(c, gate));
     }
     return QUERN_OK;
 }
 
 static quern_status begin_body(struct qasm_compiler *c, struct qasm_frame *frame) {
     *frame = (struct qasm_frame){.slot = c->circuit->slots};
-    QN_TRY(qn_emit_jump(c, (struct qasm_instruction){.opcode = QASM_JUMP}, &frame->exits));
+    QN_TRY(qn_emit_jump(c, QASM_JUMP, &frame->exits));
     frame->start = qn_emit_label(c, 0);
     frame->outer_scope = qn_open_scope(c);
     return QUERN_OK;
@@ -73,7 +68,7 @@ quern_status qn_declare_gate_argument(struct qasm_compiler *c, uint32_t name, en
 
 quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame, struct qasm_gate gate,
                          bool opaque) {
-    QN_TRY(qn_emit_plain(c, QASM_END));
+    QN_TRY(QASM_EMIT(c, QASM_END));
     end_body(c, frame);
     const struct qasm_gate *earlier = find_gate(c, gate.name);
     /* Qiskit declares `delay` opaque. */

@@ -1,18 +1,14 @@
 /* Appends instructions to a circuit, folding those whose operands are constants. */
 #include "workloads/sim/qasm/compiler.h"
 
-static struct qasm_instruction *last(const struct qasm_compiler *c, size_t count) {
-    return c->circuit->code.at + c->circuit->code.count - count;
-}
-
 bool qn_are_constant(const struct qasm_compiler *c, size_t count, struct qasm_value *values) {
     if (c->label + count > c->circuit->code.count)
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (last(c, count)[i].opcode != QASM_PUSH)
+        if (qn_last(c, count)[i].opcode != QASM_PUSH)
             return false;
         if (values)
-            values[i] = last(c, count)[i].value;
+            values[i] = qn_last(c, count)[i].value;
     }
     return true;
 }
@@ -27,8 +23,8 @@ bool qn_take_constant(struct qasm_compiler *c, struct qasm_value *value) {
 static quern_status fold(struct qasm_compiler *c, const struct qasm_instruction *instruction, bool *folded) {
     struct qasm_value operands[4] = {{0}};
     if (instruction->opcode == QASM_EXCHANGE && qn_are_constant(c, 2, operands)) {
-        last(c, 2)->value = operands[1];
-        last(c, 1)->value = operands[0];
+        qn_last(c, 2)->value = operands[1];
+        qn_last(c, 1)->value = operands[0];
         *folded = true;
     }
     if (instruction->opcode > QASM_SLICE || !qn_are_constant(c, qn_arity(instruction->opcode), operands))
@@ -41,7 +37,7 @@ static quern_status fold(struct qasm_compiler *c, const struct qasm_instruction 
     if (status != QUERN_OK)
         return c->maybe_dead ? QUERN_OK : status;
     c->circuit->code.count -= qn_arity(instruction->opcode) - 1;
-    last(c, 1)->value = operands[0];
+    qn_last(c, 1)->value = operands[0];
     *folded = true;
     return QUERN_OK;
 }
@@ -49,7 +45,7 @@ static quern_status fold(struct qasm_compiler *c, const struct qasm_instruction 
 static inline quern_status append(struct qasm_compiler *c, struct qasm_instruction instruction) {
     QN_REQUIRE(c->circuit->code.count < QASM_MAX_INSTRUCTIONS,
                "the circuit is too long: it has more than %d operations and operands", QASM_MAX_INSTRUCTIONS);
-    QN_TRY(QASM_RESERVE(c->circuit->code, 1));
+    QN_TRY(QN_RESERVE(c->circuit->code, 1));
     struct qasm_instruction *added = &c->circuit->code.at[c->circuit->code.count++];
     *added = instruction;
     added->file = (uint16_t)c->file;
@@ -63,17 +59,12 @@ quern_status qn_emit(struct qasm_compiler *c, struct qasm_instruction instructio
     return folded ? QUERN_OK : append(c, instruction);
 }
 
-quern_status qn_emit_plain(struct qasm_compiler *c, enum qasm_opcode opcode) {
-    return qn_emit(c, (struct qasm_instruction){.opcode = opcode});
-}
-
 quern_status qn_emit_push(struct qasm_compiler *c, struct qasm_value value) {
     return append(c, (struct qasm_instruction){.opcode = QASM_PUSH, .value = value});
 }
 
-quern_status qn_emit_jump(struct qasm_compiler *c, struct qasm_instruction jump, uint32_t *chain) {
-    jump.target = *chain;
-    QN_TRY(qn_emit(c, jump));
+quern_status qn_emit_jump(struct qasm_compiler *c, enum qasm_opcode opcode, uint32_t *chain) {
+    QN_TRY(QASM_EMIT(c, opcode, .target = *chain));
     *chain = (uint32_t)c->circuit->code.count;
     return QUERN_OK;
 }

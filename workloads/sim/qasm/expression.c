@@ -3,10 +3,6 @@
 
 #include "support/bits.h"
 
-static struct qasm_instruction *last_instruction(const struct qasm_compiler *c) {
-    return &c->circuit->code.at[c->circuit->code.count - 1];
-}
-
 quern_status qn_compile_name(struct qasm_compiler *c, uint32_t name, struct qasm_operand *result) {
     const struct qasm_symbol *symbol = qn_find_symbol(c, name);
     QN_REQUIRE(symbol, "'%s' is not declared", qn_name(c, name));
@@ -95,7 +91,7 @@ quern_status qn_compile_read(struct qasm_compiler *c, struct qasm_operand *opera
     struct qasm_value reference;
     if (qn_are_constant(c, 1, &reference) && reference.type == QASM_SLOTS && qn_take_constant(c, &reference))
         return QASM_EMIT(c, QASM_LOAD, .slot = reference.first);
-    return qn_emit_plain(c, QASM_READ);
+    return QASM_EMIT(c, QASM_READ);
 }
 
 quern_status qn_require_number(const struct qasm_compiler *c, struct qasm_operand operand) {
@@ -105,7 +101,7 @@ quern_status qn_require_number(const struct qasm_compiler *c, struct qasm_operan
 }
 
 quern_status qn_compile_truth(struct qasm_compiler *c, bool negated) {
-    const struct qasm_instruction *last = last_instruction(c);
+    const struct qasm_instruction *last = qn_last(c, 1);
     if (!negated && c->label < c->circuit->code.count && last->opcode == QASM_BINARY &&
         last->variant >= QASM_EQUAL)
         return QUERN_OK;
@@ -136,10 +132,10 @@ quern_status qn_begin_logic(struct qasm_compiler *c, bool is_or, struct qasm_fra
         c->maybe_dead += frame->decided;
         return QUERN_OK;
     }
-    QN_TRY(qn_emit_plain(c, QASM_COPY));
+    QN_TRY(QASM_EMIT(c, QASM_COPY));
     if (is_or)
         QN_TRY(qn_compile_truth(c, true));
-    QN_TRY(qn_emit_jump(c, (struct qasm_instruction){.opcode = QASM_JUMP_UNLESS}, &frame->exits));
+    QN_TRY(qn_emit_jump(c, QASM_JUMP_UNLESS, &frame->exits));
     return QASM_EMIT(c, QASM_DROP, .count = 1);
 }
 
@@ -179,7 +175,7 @@ quern_status qn_compile_function(struct qasm_compiler *c, uint32_t name, struct 
                arity == 1 ? "one argument" : "two arguments");
     const bool is_sizeof = arity == 1 && function == QASM_SIZEOF;
     QN_REQUIRE(is_sizeof || arguments.kinds == 1 << QASM_A_NUMBER, "'%s' takes numbers", qn_name(c, name));
-    if (is_sizeof && last_instruction(c)->opcode == QASM_READ)
+    if (is_sizeof && qn_last(c, 1)->opcode == QASM_READ)
         c->circuit->code.count--;
     return QASM_EMIT(c, arity == 1 ? QASM_UNARY : QASM_BINARY, .variant = (uint8_t)function);
 }
@@ -195,5 +191,5 @@ quern_status qn_compile_store(struct qasm_compiler *c, struct qasm_operand targe
         QN_TRY(qn_value_pair_measurement(value.most, target.most));
     /* Copying bits is no reason to decide their measurements. */
     c->circuit->code.count -= value.lazy && target.kind == QASM_SOME_BITS;
-    return qn_emit_plain(c, QASM_STORE);
+    return QASM_EMIT(c, QASM_STORE);
 }

@@ -17,7 +17,7 @@ enum {
 
 static quern_status send_matrix(struct qasm_machine *machine, const struct qasm_operation *operation,
                                 const unsigned *targets) {
-    QN_TRY(QASM_RESERVE(machine->entries, qn_bit(2U * operation->count)));
+    QN_TRY(QN_RESERVE(machine->entries, qn_bit(2U * operation->count)));
     double complex *matrix = machine->entries.at + machine->entries.count;
     qn_matrix_of(operation, machine->entries.at, matrix);
     return quern_sim_matrix(machine->sim, targets, operation->count, (const quern_complex *)matrix,
@@ -51,7 +51,7 @@ static quern_status send(struct qasm_machine *machine, const struct qasm_operati
 static quern_status extend_tape(struct qasm_machine *machine, double operations) {
     QN_REQUIRE((double)machine->tape.count + operations <= QASM_MAX_RECORDED,
                "a gate under inv or pow expands to more than %d gates", QASM_MAX_RECORDED);
-    return machine->sim ? QASM_RESERVE(machine->tape, (size_t)operations) : QUERN_OK;
+    return machine->sim ? QN_RESERVE(machine->tape, (size_t)operations) : QUERN_OK;
 }
 
 /* Sends or records an operation under the present controls. Its matrix, if it has one, has just been written
@@ -89,7 +89,7 @@ static quern_status run_library_gate(struct qasm_machine *machine, const struct 
     for (unsigned part = 0, parts = qn_library_length(gate); part < parts; part++) {
         struct qasm_operation operation = {0};
         if (machine->sim) {
-            QN_TRY(QASM_RESERVE(machine->entries, 16));
+            QN_TRY(QN_RESERVE(machine->entries, 16));
             operation = qn_library_operation(gate, part, parameters, targets,
                                              machine->entries.at + machine->entries.count);
         }
@@ -172,7 +172,7 @@ static quern_status condense(struct qasm_machine *machine, size_t start, const s
     struct qasm_operation operation = {.kind = QASM_MATRIX, .count = (uint8_t)count};
     memcpy(operation.targets, targets, count);
     if (machine->sim) {
-        QN_TRY(QASM_RESERVE(machine->entries, size * size));
+        QN_TRY(QN_RESERVE(machine->entries, size * size));
         double complex *matrix = machine->entries.at + machine->entries.count;
         QN_TRY(qn_matrix_power(machine->tape.at + start, length, machine->entries.at, targets, count,
                                exponents, exponent_count, matrix));
@@ -257,10 +257,8 @@ static quern_status run_turns(struct qasm_machine *machine, struct qasm_applicat
     while (application->turn < application->repeats) {
         QN_TRY(begin_turn(machine, application));
         if (body) {
-            QN_TRY(QASM_RESERVE(machine->callers, 1));
-            machine->callers.at[machine->callers.count++] = *application;
             *next = body;
-            return QUERN_OK;
+            return QN_APPEND(machine->callers, *application);
         }
         QN_TRY(end_turn(machine, application));
     }

@@ -24,7 +24,7 @@ static quern_status declare_parameters(struct qasm_compiler *c, const double *pa
                                  .value = qn_reference(QASM_SLOTS, 0, (uint32_t)count, false)};
     uint32_t name;
     QN_TRY(qn_take_cells(&circuit->slots, count, &symbol.value.first));
-    QN_TRY(QASM_RESERVE(circuit->parameters, count));
+    QN_TRY(QN_RESERVE(circuit->parameters, count));
     circuit->parameters.count = count;
     QN_TRY(quern_circuit_bind(circuit, parameters, count));
     QN_TRY(qn_table_enter(&circuit->names, "parameters", strlen("parameters"), &name));
@@ -41,7 +41,7 @@ static quern_status define_matrix(struct qasm_compiler *c, const quern_qasm_matr
                              .given = matrix->is_diagonal ? QASM_GIVEN_DIAGONAL : QASM_GIVEN_MATRIX,
                              .entries = circuit->entries.count};
     const size_t count = qn_bit(matrix->is_diagonal ? matrix->qubits : 2 * matrix->qubits);
-    QN_TRY(QASM_RESERVE(circuit->entries, count));
+    QN_TRY(QN_RESERVE(circuit->entries, count));
     memcpy(circuit->entries.at + gate.entries, matrix->entries, count * sizeof *matrix->entries);
     circuit->entries.count += count;
     QN_TRY(qn_table_enter(&circuit->names, matrix->name, strlen(matrix->name), &gate.name));

@@ -6,11 +6,11 @@
 #include <string.h>
 
 enum form {
+    FLIP = QASM_FLIP, /* these four are operations of their own; the rest become matrices */
+    SWAP = QASM_SWAP,
+    PHASE = QASM_PHASE,   /* where its targets, if any, are 1 */
+    PARITY = QASM_PARITY, /* exp(-i angle/2 Z...Z) */
     IDENTITY,
-    FLIP,
-    SWAP,
-    PHASE,  /* where its targets, if any, are 1 */
-    PARITY, /* exp(-i angle/2 Z...Z) */
     RX,
     RY,
     RXX,
@@ -151,19 +151,10 @@ struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate,
                                            double complex *entries) {
     struct qasm_operation operation = {.kind = QASM_MATRIX, .count = gate->targets};
     memcpy(operation.targets, targets, gate->targets);
-    switch (gate->form) {
-    case FLIP:
-        operation.kind = QASM_FLIP;
-        break;
-    case SWAP:
-        operation.kind = QASM_SWAP;
-        break;
-    case PHASE:
-    case PARITY:
-        operation.kind = gate->form == PHASE ? QASM_PHASE : QASM_PARITY;
+    if (gate->form <= PARITY) {
+        operation.kind = gate->form;
         operation.angle = gate->parameters ? parameters[0] : gate->angle;
-        break;
-    default:
+    } else {
         set_matrix(entries, gate, part, parameters);
     }
     if (gate->form >= RCCX) {

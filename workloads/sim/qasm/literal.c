@@ -15,7 +15,7 @@ static uint32_t digit_value(char digit) {
 static quern_status read_digits(quern_circuit *circuit, const char *digits, unsigned base, uint32_t *bits) {
     const size_t length = strlen(digits), room = length / 8 + 2;
     QN_REQUIRE(length <= QASM_MAX_DIGITS, "a number has more than %d digits", QASM_MAX_DIGITS);
-    QN_TRY(QASM_RESERVE(circuit->limbs, room));
+    QN_TRY(QN_RESERVE(circuit->limbs, room));
     uint32_t *limbs = memset(circuit->limbs.at + circuit->limbs.count, 0, room * sizeof *limbs), used = 0;
     while (*digits) {
         uint64_t scale = 1, carry = 0;

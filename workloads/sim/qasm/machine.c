@@ -43,7 +43,7 @@ quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit 
     machine->group_waits = machine->block_waits + block_count(circuit);
     machine->lists = (uint32_t *)(machine->group_waits + group_count(circuit));
     machine->bits = (uint8_t *)(machine->lists + circuit->listed);
-    return QASM_RESERVE(shot->stack, 1);
+    return QN_RESERVE(shot->stack, 1);
 }
 
 void qn_shot_release(struct qasm_shot *shot) {
@@ -73,7 +73,7 @@ quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_sho
     saved->slots = malloc(memory_bytes(machine->circuit));
     if (!saved->slots)
         return qn_fail_host_memory();
-    QN_TRY(QASM_RESERVE(saved->stack, machine->shot.stack.count + 1));
+    QN_TRY(QN_RESERVE(saved->stack, machine->shot.stack.count + 1));
     copy_shot(saved, &machine->shot, machine->circuit);
     return QUERN_OK;
 }
@@ -252,7 +252,7 @@ static quern_status execute(struct qasm_machine *machine) {
             return exhaust(machine);
         if (instruction->opcode == QASM_END && !machine->callers.count)
             break;
-        QN_TRY(QASM_RESERVE(shot->stack, 1));
+        QN_TRY(QN_RESERVE(shot->stack, 1));
         QN_TRY(step(machine, instruction, &next));
     }
     return QUERN_OK;

@@ -24,7 +24,7 @@ struct qasm_shot {
     uint64_t steps, gates; /* so far */
     uint64_t measured;     /* qubits with an open measurement */
     uint64_t known, ones;  /* qubits with a definite value, and those of them that are 1 */
-    QASM_LIST(struct qasm_value) stack;
+    QN_LIST(struct qasm_value) stack;
     struct qasm_value *slots; /* one allocation: the slots, the waiting masks, the lists, the bits */
 };
 
@@ -51,12 +51,12 @@ struct qasm_machine {
     uint8_t *bits;
 
     /* Within a gate, where nothing is ever asked. */
-    QASM_LIST(struct qasm_application)
+    QN_LIST(struct qasm_application)
     callers;            /* whose gates' bodies are around this point, outermost first */
     unsigned recording; /* how many inv or pow are around it */
     quern_controls controls;
-    QASM_LIST(struct qasm_operation) tape; /* what is being recorded; a rehearsal only counts it */
-    QASM_LIST(double complex) entries;     /* of the matrices on the tape */
+    QN_LIST(struct qasm_operation) tape; /* what is being recorded; a rehearsal only counts it */
+    QN_LIST(double complex) entries;     /* of the matrices on the tape */
 
     bool exhausted;        /* it has failed for lack of steps */
     bool guessing;         /* a rehearsal has been given an outcome */

@@ -109,7 +109,7 @@ static quern_status store_bits(struct qasm_machine *machine, const struct qasm_v
     QN_REQUIRE(value->type < QASM_QUBITS || sized, "bits are needed here, not qubits or an array");
     QN_TRY(qn_machine_spend(machine, target->count));
     /* The two may overlap, so the bits go by way of the stack's free room. */
-    QN_TRY(QASM_RESERVE(machine->shot.stack, 1 + target->count / sizeof *value));
+    QN_TRY(QN_RESERVE(machine->shot.stack, 1 + target->count / sizeof *value));
     uint8_t *copy = (uint8_t *)qn_machine_top(machine, 0);
     for (uint32_t k = 0; k < target->count; k++)
         copy[k] = bit_of(machine, value, k);

@@ -213,17 +213,17 @@ quantum_statement
     : NAME arguments operands            { DO(qn_compile_call(c, no_modifiers, $1, $2, $3)); }
     | modifiers NAME arguments operands  { DO(qn_compile_call(c, $1, $2, $3, $4)); }
     | measurement                        { DO(QASM_EMIT(c, QASM_DROP, .count = 1)); }
-    | measurement ARROW reference        { DO(qn_emit_plain(c, QASM_EXCHANGE));
+    | measurement ARROW reference        { DO(QASM_EMIT(c, QASM_EXCHANGE));
                                            DO(qn_compile_store(c, $3, $1)); }
     | RESET qubits                       { DO(qn_require_outside_gate(c, "'reset'"));
-                                           DO(qn_emit_plain(c, QASM_RESET)); }
+                                           DO(QASM_EMIT(c, QASM_RESET)); }
     | BARRIER operands                   { DO(QASM_EMIT(c, QASM_DROP, .count = $2)); }
     | DELAY '[' number ']' operands      { DO(QASM_EMIT(c, QASM_DROP, .count = $5 + 1)); }
     ;
 
 measurement
     : MEASURE qubits  { DO(qn_require_outside_gate(c, "'measure'"));
-                        DO(qn_emit_plain(c, QASM_MEASURE));
+                        DO(QASM_EMIT(c, QASM_MEASURE));
                         c->circuit->info.measures = true;
                         $$ = $2;
                         $$.kind = QASM_A_MEASUREMENT; }
@@ -263,7 +263,7 @@ value: expression | measurement ;
 
 assignment
     : reference '=' value    { DO(qn_compile_store(c, $1, $3)); }
-    | reference ASSIGN_WITH  <struct qasm_operand>{ $$ = $1; DO(qn_emit_plain(c, QASM_COPY));
+    | reference ASSIGN_WITH  <struct qasm_operand>{ $$ = $1; DO(QASM_EMIT(c, QASM_COPY));
                                                     DO(qn_compile_read(c, &$$)); }
       value                  { DO(qn_compile_read(c, &$4));
                                DO(qn_compile_binary(c, $3, $2, $4));
@@ -280,7 +280,7 @@ control_flow
     | RETURN ';'                       { DO(qn_compile_return(c, NULL)); }
     | RETURN value ';'                 { DO(qn_compile_return(c, &$2)); }
     | END ';'                          { DO(qn_require_outside_gate(c, "'end'"));
-                                         DO(qn_emit_plain(c, QASM_END)); }
+                                         DO(QASM_EMIT(c, QASM_END)); }
     | BOX block
     | BOX '[' number ']' { DO(QASM_EMIT(c, QASM_DROP, .count = 1)); } block
     ;
@@ -337,7 +337,7 @@ members
 
 /* Leaves a start, a step and a stop. */
 range
-    : range_end ':' range_end  { DO(qn_emit_push(c, qn_int(1))); DO(qn_emit_plain(c, QASM_EXCHANGE)); }
+    : range_end ':' range_end  { DO(qn_emit_push(c, qn_int(1))); DO(QASM_EMIT(c, QASM_EXCHANGE)); }
     | range_end ':' number ':' range_end
     ;
 

@@ -97,12 +97,12 @@ struct qasm_register {
 
 struct quern_circuit {
     quern_circuit_info info;
-    QASM_LIST(struct qasm_instruction) code;
-    QASM_LIST(struct qasm_gate) gates;
-    QASM_LIST(struct qasm_register) registers;
-    QASM_LIST(uint32_t) limbs;               /* of long literals, the lowest first */
-    QASM_LIST(struct qasm_value) parameters; /* a machine's first slots */
-    QASM_LIST(quern_complex) entries;        /* of the caller's matrices */
+    QN_LIST(struct qasm_instruction) code;
+    QN_LIST(struct qasm_gate) gates;
+    QN_LIST(struct qasm_register) registers;
+    QN_LIST(uint32_t) limbs;               /* of long literals, the lowest first */
+    QN_LIST(struct qasm_value) parameters; /* a machine's first slots */
+    QN_LIST(quern_complex) entries;        /* of the caller's matrices */
     struct qasm_table names, files;
     uint32_t slots, bits, listed;       /* the sizes of a machine's memories */
     uint64_t max_steps, steps;          /* allowed to a shot, and taken by the rehearsal */

@@ -35,11 +35,11 @@ struct run {
     struct qasm_shot start;
     struct qn_random random;
     uint64_t all_shots, finished;
-    uint64_t shots;              /* on the present branch */
-    QASM_LIST(struct turn) path; /* that it has taken */
+    uint64_t shots;            /* on the present branch */
+    QN_LIST(struct turn) path; /* that it has taken */
     struct fork forks[MAX_FORKS];
     unsigned fork_count;
-    QASM_LIST(uint64_t) drawn;
+    QN_LIST(uint64_t) drawn;
     struct qasm_table samples, keys;
 };
 
@@ -74,8 +74,7 @@ static quern_status collapse(struct run *run, struct turn turn) {
 }
 
 static quern_status take(struct run *run, struct turn turn, uint64_t shots) {
-    QN_TRY(QASM_RESERVE(run->path, 1));
-    run->path.at[run->path.count++] = turn;
+    QN_TRY(QN_APPEND(run->path, turn));
     run->shots = shots;
     run->machine.done = (double)run->finished / (double)run->all_shots;
     run->machine.share = (double)shots / (double)run->all_shots;
@@ -145,7 +144,7 @@ static quern_status tally(struct run *run, uint64_t qubits, uint64_t shots) {
 /* Tallies how the open measurements of the present branch's shots come out. */
 static quern_status sample(struct run *run, uint64_t open) {
     quern_sim *sim = run->machine.sim;
-    QN_TRY(QASM_RESERVE(run->drawn, qn_min(run->shots, SAMPLES_PER_DRAW)));
+    QN_TRY(QN_RESERVE(run->drawn, qn_min(run->shots, SAMPLES_PER_DRAW)));
     for (uint64_t done = 0; done < run->shots; done += SAMPLES_PER_DRAW) {
         const size_t count = qn_min(run->shots - done, SAMPLES_PER_DRAW);
         if (done)

@@ -1,18 +1,16 @@
 /* Where a circuit's text comes from: a file or the caller, included files, and the values of inputs. */
 #include "workloads/sim/qasm/compiler.h"
 
+#include "formats/kinds.h"
 #include "support/bits.h"
 #include "support/digest.h"
-#include "support/download.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-typedef QASM_LIST(char) text_buffer;
+typedef QN_LIST(char) text_buffer;
 
 static quern_status admit_bytes(const struct qasm_compiler *c, const char *name, uint64_t bytes) {
     QN_REQUIRE(bytes <= QASM_MAX_SOURCE_BYTES - c->source_bytes, "%s: the circuit's text is longer than %s",
@@ -20,53 +18,31 @@ static quern_status admit_bytes(const struct qasm_compiler *c, const char *name,
     return QUERN_OK;
 }
 
-static quern_status refuse_file(const char *path, int error) {
-    char cause[128];
-    if (error == ENOMEM)
-        return qn_fail_host_memory();
-    return qn_fail(QUERN_INVALID, "%s: %s", path, strerror_r(error, cause, sizeof cause));
-}
-
-/* Stops early at a NUL, which no circuit has. */
-static quern_status read_stream(const struct qasm_compiler *c, const char *path, FILE *file,
-                                text_buffer *text) {
+/* Reads a file's text. It stops early at a NUL, which no circuit has. */
+static quern_status read_text(const struct qasm_compiler *c, struct qn_input *input, const char *path,
+                              text_buffer *text) {
     enum { CHUNK = 1 << 16 };
-    for (size_t got = CHUNK; got == CHUNK;) {
-        QN_TRY(QASM_RESERVE(*text, CHUNK));
-        got = fread(text->at + text->count, 1, CHUNK, file);
-        if (ferror(file))
-            return refuse_file(path, errno);
-        text->count += got;
-        QN_TRY(admit_bytes(c, path, text->count));
-        if (memchr(text->at + text->count - got, 0, got))
-            break;
+    QN_TRY(qn_blame_file(qn_input_open(input, path, c->include_depth ? QN_REGULAR_FILE : QN_FILE_OR_PIPE),
+                         path));
+    QN_TRY(admit_bytes(c, path, input->bytes));
+    for (bool has_nul = false; !input->overrun && !has_nul; text->count = input->at) {
+        QN_TRY(QN_RESERVE(*text, CHUNK));
+        QN_TRY(qn_blame_file(qn_input_read(input, text->at + text->count, CHUNK), path));
+        QN_TRY(admit_bytes(c, path, input->at));
+        has_nul = memchr(text->at + text->count, 0, input->at - text->count) != NULL;
     }
     return QUERN_OK;
 }
 
-static quern_status read_file(const struct qasm_compiler *c, const char *path, text_buffer *text) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return refuse_file(path, errno);
-    QN_REQUIRE(!c->include_depth || S_ISREG(facts.st_mode), "%s: not a regular file", path);
-    QN_TRY(admit_bytes(c, path, (uint64_t)facts.st_size));
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return refuse_file(path, errno);
-    const quern_status status = read_stream(c, path, file, text);
-    fclose(file);
-    return status;
-}
-
 static quern_status copy_text(const char *from, size_t bytes, text_buffer *text) {
-    QN_TRY(QASM_RESERVE(*text, bytes + 2));
+    QN_TRY(QN_RESERVE(*text, bytes + 2));
     memcpy(text->at, from, bytes);
     text->count = bytes;
     return QUERN_OK;
 }
 
 static quern_status compile_buffer(struct qasm_compiler *c, text_buffer *text, bool is_program) {
-    QN_TRY(QASM_RESERVE(*text, 2));
+    QN_TRY(QN_RESERVE(*text, 2));
     memset(text->at + text->count, 0, 2);
     c->line = 1;
     QN_REQUIRE(memcmp(text->at, "\xFF\xFE", 2) != 0 && memcmp(text->at, "\xFE\xFF", 2) != 0,
@@ -78,7 +54,7 @@ static quern_status compile_buffer(struct qasm_compiler *c, text_buffer *text, b
 
 /* A text is taken for something else only once it has failed to compile, which changes it. */
 static quern_status compile_program(struct qasm_compiler *c, text_buffer *text) {
-    char head[QN_DOWNLOAD_HEAD_BYTES];
+    char head[QN_HEAD_BYTES];
     const size_t bytes = qn_min(text->count, sizeof head);
     memcpy(head, text->at, bytes);
     const quern_status status = compile_buffer(c, text, true);
@@ -93,7 +69,9 @@ static quern_status compile_file(struct qasm_compiler *c, const char *name, cons
     QN_TRY(qn_table_enter(&c->circuit->files, name, strlen(name), &file));
     QN_TRY(admit_bytes(c, name, bytes));
     text_buffer text = {0};
-    quern_status status = given ? copy_text(given, bytes, &text) : read_file(c, name, &text);
+    struct qn_input input = {.may_be_empty = true};
+    quern_status status = given ? copy_text(given, bytes, &text) : read_text(c, &input, name, &text);
+    qn_input_close(&input);
     if (status == QUERN_OK) {
         const unsigned outer = c->file;
         c->file = file;
@@ -138,11 +116,10 @@ static quern_status include_file(struct qasm_compiler *c, const char *name) {
                name);
     QN_REQUIRE(c->includes++ < QASM_MAX_INCLUDES, "there are more than %d includes", QASM_MAX_INCLUDES);
     const char *includer = qn_table_key(&c->circuit->files, c->file), *slash = strrchr(includer, '/');
-    const size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - includer) : 0;
-    char *path = malloc(folder + strlen(name) + 1);
-    if (!path)
+    const int folder = slash && name[0] != '/' ? (int)(slash + 1 - includer) : 0;
+    char *path;
+    if (asprintf(&path, "%.*s%s", folder, includer, name) < 0)
         return qn_fail_host_memory();
-    memcpy(mempcpy(path, includer, folder), name, strlen(name) + 1);
     c->include_depth++;
     const quern_status status = compile_file(c, path, NULL, 0);
     c->include_depth--;
@@ -247,7 +224,7 @@ static quern_status compile(struct qasm_compiler *c, const char *name, const cha
     for (size_t i = 0; i < c->options.input_count; i++)
         QN_REQUIRE(c->inputs.entries.at[i].tally, "%s: the circuit has no input '%s'", name,
                    c->options.inputs[i].name);
-    return qn_blame(c->circuit, 0, c->line, qn_emit_plain(c, QASM_END));
+    return qn_blame(c->circuit, 0, c->line, QASM_EMIT(c, QASM_END));
 }
 
 quern_status qn_compile_circuit(quern_circuit *circuit, const char *name, const char *text, size_t bytes,

@@ -1,4 +1,4 @@
-/* Growing lists, and a hash table with linear probing that is at most half full. */
+/* A hash table with linear probing that is at most half full. */
 #include "workloads/sim/qasm/table.h"
 
 #include "support/bits.h"
@@ -6,22 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-quern_status qn_list_grow(void *address_of_items, size_t *capacity, size_t needed, size_t item_bytes) {
-    /* A long list grows by an eighth, so that it is refused only when the host is nearly full. */
-    enum { DOUBLED_BYTES = 8 << 20 };
-    const size_t step = qn_max(qn_min(*capacity, DOUBLED_BYTES / item_bytes), *capacity / 8);
-    const size_t larger = qn_max(needed, *capacity + step + 16);
-    QN_TRY(qn_host_admit((larger - *capacity) * item_bytes));
-    void *items;
-    memcpy((void *)&items, address_of_items, sizeof items);
-    void *moved = realloc(items, larger * item_bytes);
-    if (!moved)
-        return qn_fail_host_memory();
-    memcpy(address_of_items, (void *)&moved, sizeof moved);
-    *capacity = larger;
-    return QUERN_OK;
-}
 
 /* The bucket that holds a key, or the empty one where it belongs. The hash is FNV-1a, folded. */
 static uint32_t *find_bucket(const struct qasm_table *table, const void *key, size_t bytes) {
@@ -55,10 +39,8 @@ quern_status qn_table_enter(struct qasm_table *table, const void *key, size_t by
         QN_TRY(double_buckets(table));
     uint32_t *bucket = find_bucket(table, key, bytes);
     if (!*bucket) {
-        QN_TRY(QASM_RESERVE(table->entries, 1));
-        QN_TRY(QASM_RESERVE(table->text, bytes + 1));
-        table->entries.at[table->entries.count++] =
-            (struct qasm_entry){.offset = table->text.count, .bytes = bytes};
+        QN_TRY(QN_RESERVE(table->text, bytes + 1));
+        QN_TRY(QN_APPEND(table->entries, ((struct qasm_entry){.offset = table->text.count, .bytes = bytes})));
         memcpy(table->text.at + table->text.count, key, bytes);
         table->text.count += bytes;
         table->text.at[table->text.count++] = '\0';

@@ -1,23 +1,8 @@
-/* The front end's two containers: a list that grows, and a table that numbers distinct strings of bytes.
- * Both start as zeros. */
+/* A table that numbers distinct strings of bytes. It starts as zeros. */
 #ifndef QN_QASM_TABLE_H
 #define QN_QASM_TABLE_H
 
-#include "support/error.h"
-
-#define QASM_LIST(type)                                                                                      \
-    struct {                                                                                                 \
-        type *at;                                                                                            \
-        size_t count, capacity;                                                                              \
-    }
-
-/* Makes room for `more` items past the count. Pointers into the list do not survive it. */
-#define QASM_RESERVE(list, more)                                                                             \
-    ((list).at && (list).count + (more) <= (list).capacity                                                   \
-         ? QUERN_OK                                                                                          \
-         : qn_list_grow((void *)&(list).at, &(list).capacity, (list).count + (more), sizeof *(list).at))
-
-quern_status qn_list_grow(void *address_of_items, size_t *capacity, size_t needed, size_t item_bytes);
+#include "support/list.h"
 
 struct qasm_entry {
     size_t offset, bytes; /* of its key in the table's text */
@@ -30,9 +15,9 @@ struct qasm_entry {
 };
 
 struct qasm_table {
-    QASM_LIST(char) text;
-    QASM_LIST(struct qasm_entry) entries; /* in the order of their arrival */
-    uint32_t *buckets;                    /* an entry's number plus one */
+    QN_LIST(char) text;
+    QN_LIST(struct qasm_entry) entries; /* in the order of their arrival */
+    uint32_t *buckets;                  /* an entry's number plus one */
     size_t bucket_count;
 };
 
