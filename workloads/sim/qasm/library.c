@@ -6,10 +6,10 @@
 #include <string.h>
 
 enum form {
-    FLIP = QASM_FLIP, /* these four are operations of their own; the rest become matrices */
-    SWAP = QASM_SWAP,
-    PHASE = QASM_PHASE,   /* where its targets, if any, are 1 */
-    PARITY = QASM_PARITY, /* exp(-i angle/2 Z...Z) */
+    FLIP, /* these four are kinds of operation; the rest become matrices */
+    SWAP,
+    PHASE,  /* where its targets, if any, are 1 */
+    PARITY, /* exp(-i angle/2 Z...Z) */
     IDENTITY,
     RX,
     RY,
@@ -152,7 +152,9 @@ struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate,
     struct qasm_operation operation = {.kind = QASM_MATRIX, .count = gate->targets};
     memcpy(operation.targets, targets, gate->targets);
     if (gate->form <= PARITY) {
-        operation.kind = gate->form;
+        static const uint8_t kinds[] = {
+            [FLIP] = QASM_FLIP, [SWAP] = QASM_SWAP, [PHASE] = QASM_PHASE, [PARITY] = QASM_PARITY};
+        operation.kind = kinds[gate->form];
         operation.angle = gate->parameters ? parameters[0] : gate->angle;
     } else {
         set_matrix(entries, gate, part, parameters);

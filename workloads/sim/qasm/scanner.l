@@ -6,7 +6,6 @@
 
 %top{
 #include "parser.h"
-#include "support/digest.h"
 }
 
 %{
@@ -205,7 +204,7 @@ int qn_qasm_lex(QN_QASM_STYPE *value, uint32_t *line, struct qasm_compiler *c, s
     source->previous_line = source->token_line;
     source->token_kind = source->first_token ? source->first_token : scan(value, c, source->scanner);
     if (!source->first_token && source->token_kind > 0)
-        *source->digest = qn_digest(*source->digest, source->token, (size_t)source->token_bytes);
+        *source->digest = qn_hash_short(*source->digest, source->token, (size_t)source->token_bytes);
     source->first_token = 0;
     *line = source->token_line;
     if (source->token_kind == QN_QASM_error)

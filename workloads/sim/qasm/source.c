@@ -25,11 +25,14 @@ static quern_status read_text(const struct qasm_compiler *c, struct qn_input *in
     QN_TRY(qn_blame_file(qn_input_open(input, path, c->include_depth ? QN_REGULAR_FILE : QN_FILE_OR_PIPE),
                          path));
     QN_TRY(admit_bytes(c, path, input->bytes));
-    for (bool has_nul = false; !input->overrun && !has_nul; text->count = input->at) {
+    for (size_t got = CHUNK; got == CHUNK;) {
         QN_TRY(QN_RESERVE(*text, CHUNK));
         QN_TRY(qn_blame_file(qn_input_read(input, text->at + text->count, CHUNK), path));
-        QN_TRY(admit_bytes(c, path, input->at));
-        has_nul = memchr(text->at + text->count, 0, input->at - text->count) != NULL;
+        got = input->at - text->count;
+        text->count += got;
+        QN_TRY(admit_bytes(c, path, text->count));
+        if (memchr(text->at + text->count - got, 0, got))
+            break;
     }
     return QUERN_OK;
 }

@@ -7,11 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The bucket that holds a key, or the empty one where it belongs. The hash is FNV-1a, folded. */
+/* The bucket that holds a key, or the empty one where it belongs. */
 static uint32_t *find_bucket(const struct qasm_table *table, const void *key, size_t bytes) {
-    uint64_t hash = 0xCBF29CE484222325;
-    for (size_t i = 0; i < bytes; i++)
-        hash = (hash ^ ((const uint8_t *)key)[i]) * 0x100000001B3;
+    uint64_t hash = qn_hash_short(0xCBF29CE484222325, key, bytes);
     for (hash ^= hash >> 32;; hash++) {
         uint32_t *bucket = &table->buckets[hash & (table->bucket_count - 1)];
         if (!*bucket || (table->entries.at[*bucket - 1].bytes == bytes &&

@@ -21,6 +21,15 @@ struct qasm_table {
     size_t bucket_count;
 };
 
+/* Adds a string and its length to a hash, by FNV-1a. For names and tokens, which have a few bytes each, this
+ * is faster than qn_digest. */
+static inline uint64_t qn_hash_short(uint64_t hash, const void *string, size_t bytes) {
+    const uint64_t prime = 0x100000001B3;
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const uint8_t *)string)[i]) * prime;
+    return (hash ^ bytes) * prime;
+}
+
 /* Finds a key, or adds it. The key must not point into the table. */
 quern_status qn_table_enter(struct qasm_table *table, const void *key, size_t bytes, uint32_t *number);
 void qn_table_release(struct qasm_table *table);
