@@ -121,13 +121,15 @@ static quern_status start(quern_context *context, const char *name) {
     return QUERN_OK;
 }
 
-/* One context, without a twin. */
+/* One context, without a twin. One that works for an owner has its guard words, and no budget or callbacks.
+ */
 static quern_status create(const quern_options *options, const char *name, quern_context *owner,
                            quern_context **made) {
     quern_context *context = calloc(1, sizeof *context);
     if (!context)
         return qn_fail_host_memory();
     context->options = *options;
+    context->options.guard_buffers |= owner && owner->options.guard_buffers;
     context->owner = owner;
     context->tested = context;
     context->options.device = context->options.cross_check = NULL;
@@ -139,12 +141,6 @@ static quern_status create(const quern_options *options, const char *name, quern
     else
         quern_context_destroy(context);
     return status;
-}
-
-/* A context that works for another one, and has no budget or callbacks of its own. */
-static quern_status create_helper(quern_context *context, const char *name, quern_context **helper) {
-    const quern_options options = {.guard_buffers = context->options.guard_buffers};
-    return create(&options, name, context, helper);
 }
 
 quern_status quern_context_create(const quern_options *options, quern_context **context) {
@@ -159,7 +155,8 @@ quern_status quern_context_create(const quern_options *options, quern_context **
                options->threads, QN_MOST_THREADS);
     QN_TRY(create(options, options->device, NULL, context));
     const quern_status status =
-        options->cross_check ? create_helper(*context, options->cross_check, &(*context)->twin) : QUERN_OK;
+        options->cross_check ? create(&(quern_options){0}, options->cross_check, *context, &(*context)->twin)
+                             : QUERN_OK;
     if (status != QUERN_OK) {
         quern_context_destroy(*context);
         *context = NULL;
@@ -196,7 +193,7 @@ const quern_device_info *quern_context_device(const quern_context *context) {
 
 quern_status qn_host_context(quern_context *context, quern_context **host) {
     if (!context->host && !qn_is_host(context))
-        QN_TRY(create_helper(context, "cpu", &context->host));
+        QN_TRY(create(&(quern_options){0}, "cpu", context, &context->host));
     *host = context->host ? context->host : context;
     return QUERN_OK;
 }

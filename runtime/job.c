@@ -35,7 +35,10 @@ static quern_status open_site(struct qn_job *job, int which, quern_context *cont
 }
 
 quern_status qn_job_open(struct qn_job *job, quern_context *context, const struct qn_job_kind *kind) {
-    *job = (struct qn_job){.kind = *kind, .context = context};
+    job->kind = *kind;
+    job->context = context;
+    for (int k = 0; k < QN_SITES; k++) /* zeroing them whole would show in a small call */
+        job->sites[k].context = NULL;
     QN_TRY(open_site(job, QN_MAIN_SITE, context));
     return context->twin ? open_site(job, QN_CHECK_SITE, context->twin) : QUERN_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/staging.h"
 #include "runtime/team/team.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 #include "support/host.h"
 
@@ -54,16 +55,10 @@ static void leave_device(quern_buffer *buffer) {
 
 /* Copies a buffer that for the moment is in both places. */
 static quern_status transfer(quern_buffer *buffer, bool to_host) {
-    quern_context *context = buffer->context;
-    void *stream = context->stream->handle;
-    QN_TRY(qn_wait_all(context));
-    if (buffer->bytes && to_host)
-        QN_TRY(
-            context->backend->download(context->device, stream, buffer->parked, buffer->span, buffer->bytes));
-    else if (buffer->bytes)
-        QN_TRY(
-            context->backend->upload(context->device, stream, buffer->span, buffer->parked, buffer->bytes));
-    return quern_context_wait(context);
+    const struct qn_run run = {.runner = buffer->context};
+    QN_TRY(qn_wait_all(run.runner));
+    return to_host ? qn_run_download(&run, buffer->parked, buffer->span, buffer->bytes)
+                   : qn_run_upload(&run, buffer->span, buffer->parked, buffer->bytes);
 }
 
 static quern_status park(quern_buffer *buffer) {
@@ -78,7 +73,7 @@ static quern_status park(quern_buffer *buffer) {
 
 /* The first in the queue, from this one on, that may be parked now. */
 static quern_buffer *first_idle(quern_buffer *buffer) {
-    while (buffer && (buffer->holds || buffer->fixed))
+    while (buffer && buffer->holds)
         buffer = buffer->busier;
     return buffer;
 }
@@ -325,7 +320,7 @@ quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
     QN_TRY(quern_context_wait(buffer->context));
     buffer->fixed = true;
     leave_queue(buffer);
-    *pointer = (char *)buffer->span.memory + buffer->span.offset;
+    *pointer = qn_address(buffer->span);
     return QUERN_OK;
 }
 

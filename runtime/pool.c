@@ -1,6 +1,7 @@
 /* The budget, the pool of released blocks, and the guard words around them. */
 #include "runtime/pool.h"
 
+#include "runtime/work.h"
 #include "support/bits.h"
 
 #include <stdlib.h>
@@ -90,12 +91,10 @@ static quern_status take_fresh(quern_context *context, uint64_t need, struct qn_
 }
 
 static quern_status set_guards(quern_context *context, const struct qn_block *block) {
-    const struct qn_backend *backend = context->backend;
-    void *stream = context->stream->handle;
-    QN_TRY(backend->fill(context->device, stream, (struct qn_span){block->span.memory, 0}, GUARD_VALUE,
-                         block->bytes + 2 * (uint64_t)GUARD_BYTES));
-    if (block->bytes)
-        QN_TRY(backend->fill(context->device, stream, block->span, JUNK_VALUE, block->bytes));
+    const struct qn_run run = {.runner = context};
+    QN_TRY(qn_run_fill(&run, (struct qn_span){block->span.memory, 0}, GUARD_VALUE,
+                       block->bytes + 2 * (uint64_t)GUARD_BYTES));
+    QN_TRY(qn_run_fill(&run, block->span, JUNK_VALUE, block->bytes));
     return quern_context_wait(context);
 }
 
@@ -105,9 +104,7 @@ quern_status qn_block_check_guards(quern_context *context, const struct qn_block
     for (int side = 0; side < 2; side++) {
         uint8_t guard[GUARD_BYTES];
         const struct qn_span from = {block->span.memory, side ? GUARD_BYTES + block->bytes : 0};
-        QN_TRY(
-            context->backend->download(context->device, context->stream->handle, guard, from, GUARD_BYTES));
-        QN_TRY(quern_context_wait(context));
+        QN_TRY(qn_run_download(&(struct qn_run){.runner = context}, guard, from, GUARD_BYTES));
         for (int i = 0; i < GUARD_BYTES; i++)
             context->memory.guard_broken |= guard[i] != GUARD_VALUE;
     }
@@ -152,8 +149,8 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
 
 void qn_block_give_back(quern_context *context, struct qn_block *block) {
     qn_block_check_guards(context, block);
-    if (context->memory.secret && block->bytes)
-        context->backend->fill(context->device, context->stream->handle, block->span, 0, block->bytes);
+    if (context->memory.secret)
+        qn_run_fill(&(struct qn_run){.runner = context}, block->span, 0, block->bytes);
     pool(context, block);
 }
 

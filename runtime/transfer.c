@@ -2,6 +2,7 @@
  * what is already on the stream. */
 #include "runtime/memory.h"
 #include "runtime/staging.h"
+#include "runtime/work.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -83,12 +84,9 @@ quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffe
 quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t value, uint64_t bytes,
                                quern_stream *stream) {
     QN_TRY(prepare(buffer, offset, bytes, &stream));
-    if (bytes == 0)
-        return QUERN_OK;
-    quern_context *context = buffer->context;
     if (!buffer->parked)
-        return context->backend->fill(context->device, stream->handle, qn_span_after(buffer->span, offset),
-                                      value, bytes);
+        return qn_run_fill(&(struct qn_run){.runner = buffer->context, .stream = stream},
+                           qn_span_after(buffer->span, offset), value, bytes);
     memset((char *)buffer->parked + offset, value, bytes);
     return QUERN_OK;
 }

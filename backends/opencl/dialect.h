@@ -49,8 +49,8 @@
  * 7.1 rearranges those in a kernel itself, and then runs some of them twice. */
 #ifdef QK_ROLLED
 #define QK_BODY(body, Args)                                                                                  \
-    QK_LARGE_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,              \
-                                const uint qk_items)
+    QK_CALLED_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,             \
+                                 const uint qk_items)
 #define QK_KERNEL(name, Args, max_items)                                                                     \
     QK_BODY(qk_body_of_##name, Args);                                                                        \
     __kernel void qk_##name(QK_PARAMETERS(Args)) {                                                           \

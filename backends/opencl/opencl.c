@@ -73,6 +73,7 @@ static quern_status touch(void *user, uint64_t offset, uint64_t bytes) {
  * integrated GPU takes the host's memory, a page at a time as it is touched. */
 static quern_status create_buffer(struct device *device, uint64_t flags, uint64_t bytes, cl_mem *buffer) {
     const bool on_host = !device->facts.info.is_gpu || device->facts.shares_host_memory;
+    QN_TRY(on_host ? qn_host_admit(bytes) : QUERN_OK);
     int32_t code = 0;
     struct fresh_buffer fresh = {device, qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code),
                                  bytes};

@@ -140,34 +140,22 @@ static quern_status pass_turn(const struct qn_team *team, unsigned to, bool tell
     return qn_transported(failure);
 }
 
-/* A transport copies with one thread, and a CPU's back end with all of the rank's. */
-static void copy_on_host(struct exchange *x, char *to, char *from, uint64_t bytes) {
-    const quern_context *context = x->context;
-    if (qn_is_host(context))
-        settle(x, context->backend->copy(context->device, context->stream->handle, (struct qn_span){to, 0},
-                                         (struct qn_span){from, 0}, bytes));
-    else
-        memcpy(to, from, bytes);
-}
-
-/* A piece of what is sent, into host memory. */
+/* A piece of what is sent, into host memory. A transport would copy it with one thread. */
 static void put(struct exchange *x, char *to, uint64_t at, uint64_t bytes) {
-    const quern_context *context = x->context;
     if (x->out.host)
-        copy_on_host(x, to, x->out.host + at, bytes);
+        qn_parallel_copy(x->context->threads, to, x->out.host + at, bytes);
     else
-        settle(x, context->backend->download(context->device, context->stream->handle, to,
-                                             qn_span_after(x->out.span, at), bytes));
+        settle(x, qn_run_download(&(struct qn_run){.runner = x->context}, to, qn_span_after(x->out.span, at),
+                                  bytes));
 }
 
 /* A piece of what is received, from host memory. */
-static void take(struct exchange *x, char *from, uint64_t at, uint64_t bytes) {
-    const quern_context *context = x->context;
+static void take(struct exchange *x, const char *from, uint64_t at, uint64_t bytes) {
     if (x->in.host)
-        copy_on_host(x, x->in.host + at, from, bytes);
+        qn_parallel_copy(x->context->threads, x->in.host + at, from, bytes);
     else
-        settle(x, context->backend->upload(context->device, context->stream->handle,
-                                           qn_span_after(x->in.span, at), from, bytes));
+        settle(x, qn_run_upload(&(struct qn_run){.runner = x->context}, qn_span_after(x->in.span, at), from,
+                                bytes));
 }
 
 static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
