@@ -13,7 +13,7 @@
 
 struct qn_device_facts {
     quern_device_info info;         /* the runtime fills in the id */
-    unsigned vector_bytes;          /* of the dialect's lane types; 0 where a lane type is a scalar */
+    unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */

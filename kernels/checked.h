@@ -9,7 +9,7 @@
 #ifndef QK_CHECKED_H
 #define QK_CHECKED_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 
 #ifdef __cplusplus
 #define QK_STATIC_ASSERT(condition, why) static_assert(condition, why)

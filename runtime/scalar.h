@@ -3,7 +3,7 @@
 #ifndef QN_RUNTIME_SCALAR_H
 #define QN_RUNTIME_SCALAR_H
 
-#include "backends/cpu/dialect.h"
+#include "backends/cpu/language.h"
 
 #undef QK_VECTOR_BYTES
 #define QK_VECTOR_BYTES 0

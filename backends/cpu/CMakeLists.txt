@@ -1,5 +1,5 @@
 # Every module is compiled once for each instruction set; builds.c chooses among them at run time.
-set(flags -ffp-contract=fast -fno-strict-aliasing "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/dialect.h\"")
+set(flags -ffp-contract=fast -fno-strict-aliasing "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/language.h\"")
 qn_add_target(cpu baseline LINKED ${flags})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)

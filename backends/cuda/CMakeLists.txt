@@ -21,7 +21,7 @@ list(GET targets -1 newest)
 if(NOT nvcc_works STREQUAL "${QUERN_NVCC} ${oldest} ${newest}")
   foreach(target IN ITEMS ${oldest} ${newest})
     execute_process(COMMAND ${QUERN_NVCC} ${language} -ptx -arch=sm_${target}
-                            ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
+                            ${CMAKE_CURRENT_SOURCE_DIR}/language.h -o ${CMAKE_CURRENT_BINARY_DIR}/trial.ptx
                     RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
     if(failed)
       message(STATUS "${complaint}")
@@ -39,7 +39,7 @@ if(QUERN_WERROR)
   list(APPEND flags -Werror=all-warnings)
 endif()
 
-qn_add_target(cuda cuda BINARY ${QUERN_NVCC} ${language} -fatbin ${flags} -include ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h)
+qn_add_target(cuda cuda BINARY ${QUERN_NVCC} ${language} -fatbin ${flags} -include ${CMAKE_CURRENT_SOURCE_DIR}/language.h)
 
 target_sources(quern_core PRIVATE cuda.c driver.c)
 execute_process(COMMAND ${QUERN_NVCC} --version OUTPUT_VARIABLE version)

@@ -247,9 +247,9 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return start(stream, code, "fill a buffer");
 }
 
-/* In the order of QK_KERNEL in dialect.h. */
+/* In the order of QK_KERNEL in language.h. */
 static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *launch, cl_mem table) {
-    _Static_assert(QK_MAX_BUFFERS == 4, "dialect.h names each buffer");
+    _Static_assert(QK_MAX_BUFFERS == 4, "language.h names each buffer");
     const struct qn_span *spans = launch->buffers;
     const uint64_t offsets[] = {spans[0].offset, spans[1].offset, spans[2].offset, spans[3].offset};
     const struct {

@@ -19,7 +19,7 @@ struct qn_cl_identity {
     cl_device_id device;
     char platform_name[128], platform_version[256], name[128], version[256], driver_version[128];
     bool is_gpu;
-    bool serial; /* one work-item runs a whole group: see QK_ROLLED in dialect.h */
+    bool serial; /* one work-item runs a whole group: see QK_ROLLED in language.h */
     bool is_oclgrind;
     bool takes_ptx; /* NVIDIA's own driver */
 };
@@ -44,7 +44,7 @@ quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identi
 
 struct qn_cl_kernel {
     cl_kernel handle;
-    unsigned fold;        /* the most items that one work-item runs: see QK_FOLD in dialect.h */
+    unsigned fold;        /* the most items that one work-item runs: see QK_FOLD in language.h */
     size_t work_items;    /* the most that the driver lets it have in a group */
     uint64_t local_bytes; /* that it takes before any shared memory */
 };

@@ -1,6 +1,6 @@
 /* Builds a module with the driver's compiler, and keeps the result in the disk cache. */
 #include "backends/opencl/opencl.h"
-#include "opencl_prelude.h" /* generated: dialect.h, as the text qn_opencl_prelude */
+#include "opencl_prelude.h" /* generated: language.h, as the text qn_opencl_prelude */
 #include "support/cache.h"
 
 #include <stdio.h>

@@ -14,7 +14,7 @@
 #ifndef QK_FIELD_LIMB_H
 #define QK_FIELD_LIMB_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 
 /* Tests set these two, to run the GPUs' arithmetic on the host. */
 #ifndef QK_LIMB_BITS

@@ -11,7 +11,7 @@
 #ifndef QK_LANES_INTEGER_H
 #define QK_LANES_INTEGER_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 
 #if QK_VECTOR_BYTES
 #include "kernels/lanes/integer_vector.h"

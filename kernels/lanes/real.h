@@ -3,7 +3,7 @@
 #ifndef QK_LANES_REAL_H
 #define QK_LANES_REAL_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 
 #if REAL_BYTES == 8
 typedef double real;

@@ -1,6 +1,6 @@
 /* The kernel that opens a tree of any hash: it gathers nodes or rows, so that one transfer fetches them all.
  */
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 #include "kernels/merkle/args.h"
 
 /* `found` gets, column after column, the element at each index of the list. */

@@ -6,7 +6,7 @@
 #ifndef QK_MSM_ARGS_H
 #define QK_MSM_ARGS_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 
 #define MSM_SORT_ITEMS 1024
 #define MSM_LONGEST 256 /* the most points that any item adds up */

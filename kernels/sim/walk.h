@@ -2,7 +2,7 @@
 #ifndef QK_SIM_WALK_H
 #define QK_SIM_WALK_H
 
-#include "kernels/dialect.h"
+#include "kernels/language.h"
 #include "kernels/sim/args.h"
 
 /* Counts within the bits of a mask; gives 0 after the last. */

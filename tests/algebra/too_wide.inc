@@ -1,5 +1,5 @@
 /* Must not compile: the prime of secp256k1 leaves no room for the sum of two elements. */
-#include "backends/cpu/dialect.h"
+#include "backends/cpu/language.h"
 #include "kernels/field/u256.h"
 
 #define QK_FIELD wide

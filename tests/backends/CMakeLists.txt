@@ -25,7 +25,7 @@ endforeach()
 find_program(QUERN_CLANG NAMES clang-19 clang)
 foreach(module IN LISTS QUERN_MODULES)
   set(check ${QUERN_CLANG} -x cl -cl-std=CL1.2 -pedantic-errors -fsyntax-only
-            -include ${PROJECT_SOURCE_DIR}/backends/opencl/dialect.h ${QUERN_GENERATED}/modules/${module}.txt)
+            -include ${PROJECT_SOURCE_DIR}/backends/opencl/language.h ${QUERN_GENERATED}/modules/${module}.txt)
   set(extensions -all)
   if(module MATCHES f64)
     set(extensions -all,+cl_khr_fp64)

@@ -9,7 +9,7 @@
 
 extern struct qn_backend qn_backend_opencl;
 
-static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER(0, uint)[1] = 7; }";
+static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER_AT(0, uint)[1] = 7; }";
 
 static struct qn_cl_functions real;
 static struct qn_cl_identity identity;

@@ -1,5 +1,5 @@
 /* kernels/field/stark252.h against GMP, at the bounds that its contracts state; and the hashes' constants. */
-#include "backends/cpu/dialect.h"
+#include "backends/cpu/language.h"
 
 #include "kernels/hash/blake2s.h"
 #include "kernels/hash/poseidon252.h"

@@ -1,4 +1,4 @@
-/* The kernel dialect (kernels/dialect.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
+/* The kernel language (kernels/language.h) in OpenCL C 1.2. The driver gets this text and then a module's, so
  * it includes nothing. The back end defines QK_PTX for NVIDIA's compiler, which takes inline PTX,
  * QK_OCLGRIND for that emulator, QK_ROLLED for any other device that is no GPU, and QK_FOLD for a kernel that
  * may have too few work-items. */
@@ -37,7 +37,7 @@
         __global uchar *qk_buffer3, const ulong4 qk_offset, __constant uint4 *qk_table,                      \
         __local uint4 *qk_shared, const Args args
 
-#define QK_BUFFER(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
+#define QK_BUFFER_AT(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
 #define QK_TABLE(T) ((__constant T *)qk_table)
 #define QK_SHARED(T) ((__local T *)qk_shared)
 

@@ -1,5 +1,6 @@
-/* The kernel dialect: the C that nvcc, the HIP compiler, OpenCL C and the host compiler all accept. This file
- * is its contract; backends/NAME/dialect.h, which the build puts before each module, spells it for a target.
+/* The kernel language: the C that nvcc, the HIP compiler, OpenCL C and the host compiler all accept. This
+ * file is its contract; backends/NAME/language.h, which the build puts before each module, spells it for a
+ * target.
  *
  * A kernel is a program for one group of items, in phases. On a GPU a group is a thread block and an item is
  * a thread. On the CPU a group is one thread, and each phase is a loop over the items.
@@ -41,13 +42,13 @@
  *
  * QK_VECTOR_BYTES is the width of lane types: 0 on a GPU, where a lane type is a scalar. Headers in
  * kernels/lanes/ build the lane types on it. */
-#ifndef QK_DIALECT_H
-#define QK_DIALECT_H
+#ifndef QK_LANGUAGE_H
+#define QK_LANGUAGE_H
 
 #include "kernels/launch.h"
 
 #ifndef QK_KERNEL
-#error "a back end's dialect.h must come before a module"
+#error "a back end's language.h must come before a module"
 #endif
 
 #if QK_VECTOR_BYTES || defined(QK_ROLLED)
@@ -59,9 +60,10 @@
 #define QK_BUILD_FLAGS(where, flags) /* the build reads it */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
-/* Each macro declares one buffer and calls the next on what follows, and the last call is pasted away. */
+/* A back end defines QK_BUFFER_AT(k, T). Each macro here declares one buffer and calls the next on what
+ * follows, and the last call is pasted away. */
 #define QK_BUFFERS(list) QK_END_LIST(QK_NAME_0 list)
-#define QK_NAME(k, T, name) __attribute__((unused)) QK_GLOBAL T *const name = QK_BUFFER(k, T);
+#define QK_NAME(k, T, name) __attribute__((unused)) QK_GLOBAL T *const name = QK_BUFFER_AT(k, T);
 #define QK_NAME_0(T, name) QK_NAME(0, T, name) QK_NAME_1
 #define QK_NAME_1(T, name) QK_NAME(1, T, name) QK_NAME_2
 #define QK_NAME_2(T, name) QK_NAME(2, T, name) QK_NAME_3

@@ -1,7 +1,7 @@
-/* The kernel dialect (kernels/dialect.h) for AMD cards, in clang's own spellings: no ROCm header or device
+/* The kernel language (kernels/language.h) for AMD cards, in clang's own spellings: no ROCm header or device
  * library is used. Nothing here depends on the width of a wave. */
-#ifndef QK_HIP_DIALECT_H
-#define QK_HIP_DIALECT_H
+#ifndef QK_HIP_LANGUAGE_H
+#define QK_HIP_LANGUAGE_H
 
 #include "backends/hip/frame.h"
 
@@ -26,7 +26,7 @@ extern __attribute__((shared, aligned(16))) u8 qk_shared[];
  * what the whole wave reads into scalar registers. */
 #define QK_TABLE(T) ((const T *)(const __attribute__((address_space(4))) T *)(u64)qk_launch.table)
 
-#define QK_BUFFER(k, T) ((T *)qk_launch.buffers[k])
+#define QK_BUFFER_AT(k, T) ((T *)qk_launch.buffers[k])
 #define QK_SHARED(T) ((T *)qk_shared)
 #define QK_GROUP (qk_launch.first_group + __builtin_amdgcn_workgroup_id_x())
 #define QK_GROUPS (qk_launch.groups)

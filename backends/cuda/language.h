@@ -1,6 +1,6 @@
-/* The kernel dialect (kernels/dialect.h) for nvcc. */
-#ifndef QK_CUDA_DIALECT_H
-#define QK_CUDA_DIALECT_H
+/* The kernel language (kernels/language.h) for nvcc. */
+#ifndef QK_CUDA_LANGUAGE_H
+#define QK_CUDA_LANGUAGE_H
 
 #include "kernels/launch.h"
 
@@ -37,7 +37,7 @@ extern __shared__ __align__(16) u8 qk_shared[];
     extern "C" __global__ void __launch_bounds__(max_items)                                                  \
         qk_##name(const qk_buffers qk_buffer, const QK_GRID_CONSTANT Args args)
 
-#define QK_BUFFER(k, T) ((T *)qk_buffer.at[k])
+#define QK_BUFFER_AT(k, T) ((T *)qk_buffer.at[k])
 #define QK_TABLE(T) ((const T *)qk_table)
 #define QK_SHARED(T) ((T *)qk_shared)
 #define QK_GROUP (blockIdx.x)

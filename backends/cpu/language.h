@@ -1,7 +1,7 @@
-/* The kernel dialect (kernels/dialect.h) for the host compiler. The build defines QK_MODULE and QK_BUILD,
+/* The kernel language (kernels/language.h) for the host compiler. The build defines QK_MODULE and QK_BUILD,
  * which make each entry point's name unique, and the instruction set. */
-#ifndef QK_CPU_DIALECT_H
-#define QK_CPU_DIALECT_H
+#ifndef QK_CPU_LANGUAGE_H
+#define QK_CPU_LANGUAGE_H
 
 /* For a module with more live vectors than registers: GCC then orders the work before it allocates them. */
 #if defined(QK_SCHEDULE_EARLY) && !defined(__clang__)
@@ -46,7 +46,7 @@
     }                                                                                                        \
     QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args)
 
-#define QK_BUFFER(k, T) ((T *)qk_group->buffers[k])
+#define QK_BUFFER_AT(k, T) ((T *)qk_group->buffers[k])
 #define QK_TABLE(T) ((const T *)qk_group->table)
 #define QK_SHARED(T) ((T *)qk_group->shared)
 #define QK_GROUP (qk_group->number)
