@@ -303,6 +303,50 @@ static void ranks_that_differ_are_brought_into_step(void **state) {
     assert_ok(on_four_ranks(differ_and_recover, (quern_options){.progress = go_on}));
 }
 
+static _Thread_local double latest_progress;
+static _Thread_local unsigned steps_forward, steps_back;
+
+static bool follow(void *user, const char *stage, double done) {
+    steps_forward += done > latest_progress;
+    steps_back += done < latest_progress;
+    latest_progress = done;
+    return go_on(user, stage, done);
+}
+
+/* Rotations of these qubits, with a CX from each to the one before it. */
+static quern_status add_layers(quern_sim *sim, uint64_t qubits, int layers) {
+    const quern_complex turn[4] = {{0.6, 0}, {0.8, 0}, {-0.8, 0}, {0.6, 0}};
+    while (layers--)
+        for (uint64_t rest = qubits; rest & (rest - 1); rest &= rest - 1) {
+            const unsigned q = qn_lowest(rest);
+            QN_TRY(quern_sim_matrix(sim, &q, 1, turn, QUERN_NO_CONTROLS));
+            QN_TRY(quern_sim_cx(sim, qn_lowest(rest & (rest - 1)), q));
+        }
+    return QUERN_OK;
+}
+
+/* The other ranks are nearly done when rank 3 cancels. */
+static quern_status cancel_and_go_on(quern_sim *sim, unsigned rank) {
+    QN_TRY(hadamards(sim));
+    QN_TRY(quern_sim_flush(sim));
+    const uint64_t global = sim->split->global, local = qn_low_bits(16) ^ global;
+    QN_TRY(add_layers(sim, local, 40));
+    QN_TRY(add_layers(sim, global, 1));
+    fuses[PROGRESS] = rank == 3;
+    EXPECT(quern_sim_flush(sim) == QUERN_CANCELLED);
+    QN_TRY(add_layers(sim, local, 40));
+    QN_TRY(add_layers(sim, local | global, 40));
+    latest_progress = steps_forward = steps_back = 0;
+    QN_TRY(quern_sim_flush(sim));
+    EXPECT(steps_forward > 1 && steps_back == 0);
+    return QUERN_OK;
+}
+
+static void progress_starts_anew_after_another_ranks_cancellation(void **state) {
+    (void)state;
+    assert_ok(on_four_ranks(cancel_and_go_on, (quern_options){.progress = follow}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_gives_what_one_device_gives),
@@ -313,6 +357,7 @@ int main(void) {
         cmocka_unit_test(one_ranks_failure_is_everyones),
         cmocka_unit_test(a_state_beyond_any_budget_runs_with_one_exchange),
         cmocka_unit_test(ranks_that_differ_are_brought_into_step),
+        cmocka_unit_test(progress_starts_anew_after_another_ranks_cancellation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,19 +15,24 @@ static quern_status check_range(const quern_sim *sim, struct qn_range range, con
     return QUERN_OK;
 }
 
-static quern_status read_range(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
-    const char *name = parts == 1 ? "the range of probabilities" : "the range of amplitudes to read";
-    QN_TRY(check_range(sim, range, values));
-    QN_TRY(qn_sim_settle(sim, QN_CALL(name, &range, sizeof range)));
-    return range.count ? sim->form->read(sim, range, parts, values) : QUERN_OK;
+static quern_status read_range(quern_sim *sim, const char *name, struct qn_reading reading, double *values) {
+    const struct qn_range *range = reading.request;
+    QN_TRY(check_range(sim, *range, values));
+    QN_TRY(qn_sim_settle(sim, QN_CALL(name, range, sizeof *range)));
+    return range->count ? sim->form->observe(sim, reading, values) : QUERN_OK;
 }
 
 quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes) {
-    return QN_COLLECTIVE(sim, read_range(sim, (struct qn_range){first, count}, 2, (double *)amplitudes));
+    const struct qn_range range = {first, count};
+    const struct qn_reading reading = {"part of an amplitude", qn_read_range, &range, 2 * count};
+    return QN_COLLECTIVE(sim,
+                         read_range(sim, "the range of amplitudes to read", reading, (double *)amplitudes));
 }
 
 quern_status quern_sim_probabilities(quern_sim *sim, uint64_t first, size_t count, double *probabilities) {
-    return QN_COLLECTIVE(sim, read_range(sim, (struct qn_range){first, count}, 1, probabilities));
+    const struct qn_range range = {first, count};
+    const struct qn_reading reading = {"probability", qn_read_probabilities, &range, count};
+    return QN_COLLECTIVE(sim, read_range(sim, "the range of probabilities", reading, probabilities));
 }
 
 static quern_status write_range(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
@@ -100,7 +105,9 @@ static quern_status expectation(quern_sim *sim, const quern_pauli *strings, size
     for (size_t i = 0; i < count; i++)
         sorted[i] = (struct qn_numbered_string){strings[i], i};
     qsort(sorted, count, sizeof *sorted, by_x);
-    const quern_status status = sim->form->expectation(sim, (struct qn_strings){sorted, count}, values);
+    const struct qn_strings all = {sorted, count};
+    const quern_status status = sim->form->observe(
+        sim, (struct qn_reading){"expectation value", qn_read_expectations, &all, count}, values);
     free(sorted);
     return status;
 }
@@ -110,9 +117,9 @@ quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, s
 }
 
 /* `units` has room for a batch. */
-static quern_status draw_all(quern_sim *sim, size_t shots, size_t batch, uint64_t *outcomes, double *units) {
-    for (size_t done = 0; done < shots; done += batch) {
-        const size_t count = qn_min(batch, shots - done);
+static quern_status draw_all(quern_sim *sim, size_t shots, uint64_t *outcomes, double *units) {
+    for (size_t done = 0; done < shots; done += QN_BATCH) {
+        const size_t count = qn_min(QN_BATCH, shots - done);
         if (done)
             QN_TRY(qn_progress(sim->context, "shots", (double)done / (double)shots));
         for (size_t i = 0; i < count; i++)
@@ -128,11 +135,11 @@ static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
     if (shots == 0)
         return QUERN_OK;
     double weight;
-    size_t batch;
-    QN_TRY(sim->form->start_sampling(sim, shots, &weight, &batch));
+    QN_TRY(sim->form->observe(sim, (struct qn_reading){"total probability", qn_start_sampling, &shots, 1},
+                              &weight));
     QN_REQUIRE(isnormal(weight), "a state whose norm is zero or not finite cannot be sampled");
-    double *units = malloc(qn_min(shots, batch) * sizeof *units);
-    const quern_status status = units ? draw_all(sim, shots, batch, outcomes, units) : qn_fail_host_memory();
+    double *units = malloc(qn_min(shots, QN_BATCH) * sizeof *units);
+    const quern_status status = units ? draw_all(sim, shots, outcomes, units) : qn_fail_host_memory();
     free(units);
     return status;
 }

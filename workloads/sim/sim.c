@@ -5,8 +5,8 @@
 
 #include <sys/random.h>
 
-static quern_status create(const struct qn_form *form, quern_context *context, unsigned qubits,
-                           quern_precision precision, quern_sim **made) {
+static quern_status open_seeded(const struct qn_form *form, quern_context *context, unsigned qubits,
+                                quern_precision precision, quern_sim **made) {
     QN_REQUIRE(qubits <= QUERN_SIM_MAX_QUBITS, "%u qubits are more than the limit of %d", qubits,
                QUERN_SIM_MAX_QUBITS);
     QN_REQUIRE((unsigned)precision <= QUERN_COMPLEX64, "the precision is neither of the two");
@@ -19,16 +19,23 @@ static quern_status create(const struct qn_form *form, quern_context *context, u
         QN_TRY(quern_team_compare(context, inputs, QN_COUNT(inputs)));
         QN_TRY(quern_team_broadcast(context, 0, &seed, sizeof seed));
     }
-    quern_sim *sim = *made = qn_sim_allocate(form, context, qubits, precision);
-    if (!sim)
-        return qn_fail_host_memory();
-    sim->test = precision == QUERN_COMPLEX64 ? qn_sim_single_known_answers : qn_sim_double_known_answers;
-    sim->identity = seed;
-    sim->random = qn_random_from(seed);
-    return qn_sim_open(sim);
+    qn_test *test = precision == QUERN_COMPLEX64 ? qn_sim_single_known_answers : qn_sim_double_known_answers;
+    QN_TRY(qn_sim_open(form, context, qubits, precision, test, made));
+    (*made)->identity = seed;
+    (*made)->random = qn_random_from(seed);
+    return QUERN_OK;
 }
 
-static quern_status destroy_unless(quern_status status, quern_sim **sim) {
+/* In a collective form, either all ranks get a simulator or none does. */
+static quern_status create(const struct qn_form *form, quern_context *context, unsigned qubits,
+                           quern_precision precision, quern_sim **sim) {
+    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
+    *sim = NULL;
+    if (form->is_collective)
+        qn_team_begin_job(context);
+    quern_status status = open_seeded(form, context, qubits, precision, sim);
+    if (form->is_collective)
+        status = qn_team_end_job(context, status);
     if (status != QUERN_OK) {
         quern_sim_destroy(*sim);
         *sim = NULL;
@@ -38,18 +45,13 @@ static quern_status destroy_unless(quern_status status, quern_sim **sim) {
 
 quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
                               quern_sim **sim) {
-    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
-    *sim = NULL;
-    return destroy_unless(create(&qn_local_form, context, qubits, precision, sim), sim);
+    return create(&qn_local_form, context, qubits, precision, sim);
 }
 
 quern_status quern_sim_create_shared(quern_context *context, unsigned qubits, quern_precision precision,
                                      quern_sim **sim) {
-    QN_REQUIRE(context && sim, "a simulator needs a context and somewhere to put it");
-    *sim = NULL;
-    const struct qn_form *form = quern_team_describe(context).size > 1 ? &qn_split_form : &qn_local_form;
-    qn_team_begin_job(context);
-    return destroy_unless(qn_team_end_job(context, create(form, context, qubits, precision, sim)), sim);
+    const bool has_others = quern_team_describe(context).size > 1;
+    return create(has_others ? &qn_split_form : &qn_local_form, context, qubits, precision, sim);
 }
 
 /* Others may want the memory too. */
@@ -66,9 +68,8 @@ quern_status qn_sim_create_spare(const quern_sim *sim, quern_sim **spare) {
     QN_TRY(QN_COLLECTIVE(sim, QUERN_OK));
     quern_status status = QN_COLLECTIVE(sim, require_spare_room(sim));
     if (status == QUERN_OK)
-        status =
-            QN_COLLECTIVE(sim, create(sim->form, sim->context, sim->qubits, quern_sim_precision(sim), spare));
-    return destroy_unless(status, spare) == QUERN_NO_MEMORY ? QUERN_OK : status;
+        status = create(sim->form, sim->context, sim->qubits, quern_sim_precision(sim), spare);
+    return status == QUERN_NO_MEMORY ? QUERN_OK : status;
 }
 
 unsigned quern_sim_qubits(const quern_sim *sim) {
@@ -124,7 +125,7 @@ quern_status quern_sim_flush(quern_sim *sim) {
 quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes) {
     QN_REQUIRE(sim && amplitudes, "quern_sim_pointer got a NULL argument");
     QN_TRY(qn_sim_usable(sim));
-    return sim->form->expose(sim, amplitudes);
+    return qn_sim_expose(sim, amplitudes);
 }
 
 quern_status qn_sim_mask_of(const quern_sim *sim, const unsigned *qubits, unsigned count, uint64_t *mask) {

@@ -7,20 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-quern_sim *qn_sim_allocate(const struct qn_form *form, quern_context *context, unsigned qubits,
-                           quern_precision precision) {
-    quern_sim *sim = calloc(1, sizeof *sim);
+quern_status qn_sim_open(const struct qn_form *form, quern_context *context, unsigned qubits,
+                         quern_precision precision, qn_test *test, quern_sim **made) {
+    quern_sim *sim = *made = calloc(1, sizeof *sim);
     if (!sim)
-        return NULL;
+        return qn_fail_host_memory();
     sim->form = form;
     sim->context = context;
     sim->qubits = qubits;
     sim->real_bytes = precision == QUERN_COMPLEX64 ? sizeof(float) : sizeof(double);
-    return sim;
-}
-
-quern_status qn_sim_open(quern_sim *sim) {
-    QN_TRY(sim->form->create(sim));
+    sim->test = test;
+    QN_TRY(form->create(sim));
     qn_sim_restart(sim);
     return QUERN_OK;
 }
@@ -61,11 +58,6 @@ quern_status qn_sim_usable(const quern_sim *sim) {
 quern_status qn_sim_settle(quern_sim *sim, const struct qn_call *call) {
     QN_TRY(qn_sim_usable(sim));
     return sim->form->settle(sim, call);
-}
-
-quern_status qn_sim_lose_unless(quern_sim *sim, quern_status status) {
-    sim->lost |= status != QUERN_OK;
-    return status;
 }
 
 double qn_sim_tolerance(const quern_sim *sim) {

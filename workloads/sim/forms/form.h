@@ -58,6 +58,8 @@ struct qn_reading {
     size_t count;
 };
 
+enum { QN_BATCH = 1 << 18 }; /* amplitudes or shots that pass through the host's memory at once */
+
 struct qn_form {
     bool is_collective; /* all ranks of the team make each call, and get one status */
 
@@ -71,31 +73,22 @@ struct qn_form {
     quern_status (*settle)(quern_sim *sim, const struct qn_call *call);
     /* Starts those, and then a gate that needs a pass of its own. */
     quern_status (*apply_wide)(quern_sim *sim, const struct qn_matrix_gate *gate);
-    /* As quern_sim_pointer. */
-    quern_status (*expose)(quern_sim *sim, void **amplitudes);
 
     /* The rest need a settled simulator, checked arguments, and counts above 0. */
 
     quern_status (*wait)(quern_sim *sim);
     quern_status (*copy)(quern_sim *to, const quern_sim *from); /* `to` has just been restarted */
     quern_status (*write)(quern_sim *sim, const struct qn_writing *writing);
-    /* `parts` is 2 for amplitudes and 1 for probabilities. */
-    quern_status (*read)(quern_sim *sim, struct qn_range range, unsigned parts, double *values);
-    /* Any reading whose values are sums over the parts of a state. */
     quern_status (*observe)(quern_sim *sim, struct qn_reading reading, double *values);
-    quern_status (*expectation)(quern_sim *sim, struct qn_strings strings, double *values);
-    /* Prepares for about so many shots. Gives the squared norm, and how many shots to draw at once. */
-    quern_status (*start_sampling)(quern_sim *sim, size_t shots, double *weight, size_t *batch);
-    /* Turns numbers from 0 to 1 into outcomes. */
+    /* Turns up to QN_BATCH numbers from 0 to 1 into outcomes, after a reading of qn_start_sampling. */
     quern_status (*draw)(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
 };
 
 extern const struct qn_form qn_local_form, qn_split_form;
 
-/* A simulator without a state, or NULL. Give it its test and then open it; destroy it even if that fails. */
-quern_sim *qn_sim_allocate(const struct qn_form *form, quern_context *context, unsigned qubits,
-                           quern_precision precision);
-quern_status qn_sim_open(quern_sim *sim);
+/* Makes a simulator in |0...0>. Destroy it even if this fails. */
+quern_status qn_sim_open(const struct qn_form *form, quern_context *context, unsigned qubits,
+                         quern_precision precision, qn_test *test, quern_sim **made);
 
 /* The form's `settle`, for a simulator that is usable. */
 quern_status qn_sim_settle(quern_sim *sim, const struct qn_call *call);
@@ -105,11 +98,11 @@ void qn_sim_restart(quern_sim *sim);
 /* Copies a settled simulator into another of its kind. */
 quern_status qn_sim_copy(quern_sim *to, const quern_sim *from);
 
+/* As quern_sim_pointer, for a simulator that is usable. Only the local form can do it. */
+quern_status qn_sim_expose(quern_sim *sim, void **amplitudes);
+
 /* Refuses a simulator that is NULL or has lost its state. */
 quern_status qn_sim_usable(const quern_sim *sim);
-
-/* Marks the state lost if work that changes it gave this status. */
-quern_status qn_sim_lose_unless(quern_sim *sim, quern_status status);
 
 /* How far, for its norm, rounding may have taken a result. */
 double qn_sim_tolerance(const quern_sim *sim);

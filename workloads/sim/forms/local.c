@@ -7,10 +7,12 @@ enum { FULL_QUEUE = 8 * QN_WINDOW };
 
 static quern_status open_state(struct qn_site *site, const void *request, void *unused) {
     (void)unused;
-    const quern_sim *sim = request;
+    quern_sim *sim = (quern_sim *)request;
     struct qn_state *state = sim->local->states[site->checks] = site->state;
     state->site = site;
     state->listener = site->checks ? site->context : sim->context;
+    state->stats = site->checks ? &sim->local->unreported : &sim->stats;
+    state->lost = &sim->lost;
     state->wire = sim->wire;
     state->qubits = sim->qubits;
     state->real_bytes = sim->real_bytes;
@@ -92,7 +94,7 @@ static quern_status apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate
 static quern_status wait_for_state(struct qn_state *state, const void *unused) {
     (void)unused;
     QN_TRY(state->blank ? qn_state_work(state, (struct qn_state_work){0}) : QUERN_OK);
-    return qn_state_lose_unless(state, quern_context_wait(state->site->context));
+    return qn_lose_unless(state->lost, quern_context_wait(state->site->context));
 }
 
 static quern_status wait_for_states(quern_sim *sim) {
@@ -100,13 +102,14 @@ static quern_status wait_for_states(quern_sim *sim) {
 }
 
 /* Only the main state is put in order, and that is checked as a pass is. */
-static quern_status expose(quern_sim *sim, void **amplitudes) {
+quern_status qn_sim_expose(quern_sim *sim, void **amplitudes) {
+    QN_REQUIRE(sim->form == &qn_local_form && qn_is_on_own_device(sim),
+               "the state is not in the memory of %s alone", sim->context->facts.info.id);
     struct qn_state *state = qn_main_state(sim);
-    QN_REQUIRE(qn_is_on_own_device(sim), "the state is not in the memory of %s alone",
-               sim->context->facts.info.id);
     QN_TRY(quern_buffer_pointer(state->amplitudes, amplitudes));
     QN_TRY(settle(sim, QN_NO_CALL));
-    QN_TRY(qn_sim_lose_unless(sim, qn_state_reorder(state)));
+    QN_TRY(
+        qn_lose_unless(&sim->lost, qn_state_work(state, (struct qn_state_work){.task = qn_state_reorder})));
     sim->local->exposed = true;
     sim->local->passes_checked = UINT64_MAX;
     QN_TRY(qn_compare_states(sim));
@@ -118,7 +121,7 @@ static quern_status copy_state(struct qn_state *to, const void *source) {
     to->layout = from->layout;
     to->blank = from->blank;
     const uint64_t bytes = from->blank ? 0 : quern_buffer_bytes(from->amplitudes);
-    return qn_state_lose_unless(to, quern_buffer_copy(to->amplitudes, 0, from->amplitudes, 0, bytes, NULL));
+    return qn_lose_unless(to->lost, quern_buffer_copy(to->amplitudes, 0, from->amplitudes, 0, bytes, NULL));
 }
 
 static quern_status copy(quern_sim *to, const quern_sim *from) {
@@ -129,23 +132,6 @@ static quern_status write_range(quern_sim *sim, const struct qn_writing *writing
     return qn_change_states(sim, qn_state_write, writing);
 }
 
-static quern_status read_range(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
-    const struct qn_reading reading = {parts == 1 ? "probability" : "part of an amplitude",
-                                       parts == 1 ? qn_read_probabilities : qn_read_range, &range,
-                                       parts * range.count};
-    return qn_observe(sim, reading, values);
-}
-
-static quern_status expectation(quern_sim *sim, struct qn_strings strings, double *values) {
-    return qn_observe(
-        sim, (struct qn_reading){"expectation value", qn_read_expectations, &strings, strings.count}, values);
-}
-
-static quern_status start_sampling(quern_sim *sim, size_t shots, double *weight, size_t *batch) {
-    *batch = qn_state_most_cells(qn_main_state(sim));
-    return qn_observe(sim, (struct qn_reading){"total probability", qn_start_sampling, &shots, 1}, weight);
-}
-
 const struct qn_form qn_local_form = {
     .create = create,
     .destroy = destroy,
@@ -153,13 +139,9 @@ const struct qn_form qn_local_form = {
     .accept = accept,
     .settle = settle,
     .apply_wide = apply_wide,
-    .expose = expose,
     .wait = wait_for_states,
     .copy = copy,
     .write = write_range,
-    .read = read_range,
     .observe = qn_observe,
-    .expectation = expectation,
-    .start_sampling = start_sampling,
     .draw = qn_draw_shots,
 };

@@ -11,6 +11,7 @@ struct qn_local {
     struct qn_state *states[2]; /* by their sites' `checks`: the main one is first */
     double progress[2];         /* where the next run of gates starts and ends in the stage "gates" */
     bool exposed;               /* the caller has the amplitudes' address, and may have written there */
+    quern_sim_stats unreported; /* the cross-check's passes and sweeps */
     uint64_t passes_checked;    /* when the sites' states were last found equal */
 };
 

@@ -6,10 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { COMPARED_AT_ONCE = 1 << 18 }; /* amplitudes */
-
 struct change {
-    quern_sim *sim;
     qn_state_change *make;
     const void *request;
 };
@@ -21,17 +18,12 @@ static quern_status run_change(struct qn_site *site, const void *request, void *
     const struct change *change = request;
     struct qn_state *state = site->state;
     const quern_status status = change->make(state, change->request);
-    change->sim->lost |= state->lost || (status != QUERN_OK && site->checks && change->make != qn_state_run);
-    if (!site->checks) {
-        change->sim->stats.passes = state->passes;
-        change->sim->stats.sweeps = state->sweeps;
-    }
-    return status;
+    return site->checks && change->make != qn_state_run ? qn_lose_unless(state->lost, status) : status;
 }
 
 quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const void *request) {
-    return qn_job_step(sim->local->job, &(struct qn_step){.run = run_change,
-                                                          .request = &(struct change){sim, change, request}});
+    return qn_job_step(sim->local->job,
+                       &(struct qn_step){.run = run_change, .request = &(struct change){change, request}});
 }
 
 /* A reading, and how the sites' values have differed so far: as vectors, and in their worst element. */
@@ -100,7 +92,7 @@ static quern_status carry_range(struct qn_state *state, const void *request) {
 static quern_status visit_all(quern_sim *sim, struct comparison *comparison) {
     if (!qn_job_is_checked(sim->local->job))
         return QUERN_OK;
-    struct qn_range range = {0, qn_min(qn_bit(sim->qubits), COMPARED_AT_ONCE)};
+    struct qn_range range = {0, qn_min(qn_bit(sim->qubits), QN_BATCH)};
     if (comparison)
         comparison->reading = (struct qn_reading){NULL, qn_read_range, &range, 2 * range.count};
     quern_complex *batch = malloc(range.count * sizeof *batch);

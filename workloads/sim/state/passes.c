@@ -70,7 +70,7 @@ static quern_status run_pass(struct qn_state *state, struct qn_scheduler *schedu
         return qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern");
     if (state->listener->options.progress && state->stored >= WATCHED_QUBITS)
         QN_TRY(quern_context_wait(runner));
-    state->passes++;
+    state->stats->passes++;
     return launch_pass(runner, scheduler, state->program.table, state->program.bytes, state->amplitudes, 0);
 }
 
@@ -150,8 +150,8 @@ static quern_status sweep(struct qn_state *state, struct sweeper *sweeper, uint6
     plan_sweep(state, sweeper, positions, &scheduler);
     if (sweeper->pass_count == 0)
         return qn_fail(QUERN_DEVICE, "no gate could be scheduled on a chunk, which is a fault in quern");
-    state->passes += sweeper->pass_count;
-    state->sweeps++;
+    state->stats->passes += sweeper->pass_count;
+    state->stats->sweeps++;
     struct qn_feed *feed = state->site->feeds;
     feed->spread = positions * amplitude_bytes | (amplitude_bytes - 1);
     for (uint64_t chunk = 0; chunk < qn_bit(state->stored - sweeper->chunk_bits); chunk++) {
@@ -174,7 +174,7 @@ static quern_status run_queue(struct qn_state *state, struct sweeper *sweeper, c
         const uint64_t chunk_wires = sweeper ? choose_chunk(state, sweeper) : 0;
         if (chunk_wires)
             scheduler.tile = 0; /* it was chosen for the present layout */
-        QN_TRY(qn_state_lose_unless(state, chunk_wires ? sweep(state, sweeper, chunk_wires)
+        QN_TRY(qn_lose_unless(state->lost, chunk_wires ? sweep(state, sweeper, chunk_wires)
                                                        : run_pass(state, &scheduler)));
         const double left = (double)qn_queue_length(&state->queue) / total;
         if (left == 0)

@@ -39,7 +39,7 @@ static quern_status permute(const struct qn_state *state, uint64_t covered, cons
     return QUERN_OK;
 }
 
-static quern_status put_in_order(struct qn_state *state, const void *request, void *result) {
+quern_status qn_state_reorder(struct qn_state *state, const void *request, void *result) {
     (void)request, (void)result;
     const unsigned most =
         (unsigned)qn_min(qn_log2(quern_buffer_bytes(state->scratch) / state->real_bytes / 2), state->stored);
@@ -49,8 +49,4 @@ static quern_status put_in_order(struct qn_state *state, const void *request, vo
         state->layout = after;
     }
     return QUERN_OK;
-}
-
-quern_status qn_state_reorder(struct qn_state *state) {
-    return qn_state_work(state, (struct qn_state_work){put_in_order, .changes = true});
 }

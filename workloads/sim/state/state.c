@@ -48,12 +48,11 @@ quern_status qn_state_restart(struct qn_state *state, const void *unused) {
         state->layout.position[wire] = wire;
     qn_queue_clear(&state->queue);
     state->blank = true;
-    state->lost = false;
     return QUERN_OK;
 }
 
-quern_status qn_state_lose_unless(struct qn_state *state, quern_status status) {
-    state->lost |= status != QUERN_OK;
+quern_status qn_lose_unless(bool *lost, quern_status status) {
+    *lost |= status != QUERN_OK;
     return status;
 }
 
@@ -72,7 +71,7 @@ static quern_status run_task(const struct qn_run *run) {
     state->run = run;
     QN_TRY(state->blank ? fill_blank(state) : QUERN_OK);
     const quern_status status = work->task ? work->task(state, work->request, work->result) : QUERN_OK;
-    return work->changes ? qn_state_lose_unless(state, status) : status;
+    return work->changes ? qn_lose_unless(state->lost, status) : status;
 }
 
 quern_status qn_state_work(struct qn_state *state, struct qn_state_work work) {

@@ -29,7 +29,9 @@ struct qn_placement {
 struct qn_state {
     struct qn_site *site;
     const quern_context *listener; /* whose progress callback hears of this state's work */
-    const uint8_t *wire;           /* of each qubit. The simulator keeps this and the next */
+    const uint8_t *wire;           /* of each qubit. The simulator keeps this and the next three */
+    bool *lost;                    /* set when a change fails halfway */
+    quern_sim_stats *stats;        /* where passes and sweeps are counted */
     const struct qn_placement *placement;
     unsigned qubits, real_bytes;
     unsigned stored; /* qubits, with idle ones up to QN_LEAST_QUBITS */
@@ -39,8 +41,6 @@ struct qn_state {
     const struct qn_run *run; /* during qn_state_work */
     struct qn_layout layout;
     bool blank; /* the buffer has yet to be set to |0...0> */
-    bool lost;  /* a change failed halfway */
-    uint64_t passes, sweeps;
     struct qn_sampler sampler;
     struct qn_queue queue;
     struct qn_program program;
@@ -84,8 +84,8 @@ struct qn_state_work {
 };
 quern_status qn_state_work(struct qn_state *state, struct qn_state_work work);
 
-/* Marks the state lost if work that changes it gave this status. */
-quern_status qn_state_lose_unless(struct qn_state *state, quern_status status);
+/* Marks a state lost if work that changes it gave this status. */
+quern_status qn_lose_unless(bool *lost, quern_status status);
 
 /* During such work, launches a kernel on the amplitudes and a second buffer. */
 quern_status qn_state_launch(const struct qn_state *state, quern_slice second, struct qn_launch launch);
@@ -159,8 +159,8 @@ struct qn_writing {
 };
 qn_state_change qn_state_write; /* of a qn_writing */
 
-/* Moves each qubit back to its own bit of the index. */
-quern_status qn_state_reorder(struct qn_state *state);
+/* Of nothing. Moves each qubit back to its own bit of the index. */
+qn_state_task qn_state_reorder;
 
 /* Turns numbers from 0 to 1, each with `shift` added, into outcomes. */
 quern_status qn_state_draw(struct qn_state *state, const double *units, double shift, size_t count,

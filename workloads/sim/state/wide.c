@@ -33,7 +33,7 @@ static quern_status launch(struct qn_state *state, const void *request, void *bu
     const struct qn_matrix_gate *gate = request;
     const uint8_t *position = state->layout.position;
     const uint64_t free = qn_low_bits(state->stored) & ~qn_map_bits(gate->condition.mask, position);
-    state->passes++;
+    state->stats->passes++;
     return (gate->is_diagonal ? launch_diagonal
                               : launch_dense)(state, qn_whole(buffer), qn_map_bits(gate->wires, position),
                                               qn_map_bits(gate->condition.want, position), free);

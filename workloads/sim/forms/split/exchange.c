@@ -79,8 +79,8 @@ static quern_status trade_blocks(struct qn_state *part, const void *request, voi
 /* Only the main state is traded; a cross-check takes the result on trust. */
 static quern_status trade_as_holder(const struct trade *trade, quern_sim *part) {
     quern_buffer *parcels = qn_is_on_own_device(part) ? trade->sim->split->parcels : NULL;
-    return qn_sim_lose_unless(
-        part,
+    return qn_lose_unless(
+        &part->lost,
         qn_state_work(qn_main_state(part), (struct qn_state_work){trade_blocks, trade, .extra = parcels}));
 }
 
@@ -121,6 +121,6 @@ quern_status qn_split_exchange(quern_sim *sim, uint64_t global) {
     if (moves)
         QN_TRY(split->part ? trade_as_holder(&trade, split->part) : trade_blocks(NULL, &trade, NULL));
     relabel(&trade, global);
-    return moves && split->part ? qn_sim_lose_unless(split->part, qn_adopt_main_state(split->part))
+    return moves && split->part ? qn_lose_unless(&split->part->lost, qn_adopt_main_state(split->part))
                                 : QUERN_OK;
 }

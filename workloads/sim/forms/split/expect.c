@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 struct run {
+    const char *what; /* of the reading */
     const struct qn_numbered_string *strings;
     size_t count;
     uint64_t x;                         /* of them all */
@@ -35,8 +36,9 @@ static quern_status evaluate_own(quern_sim *sim, const struct run *run) {
         run->of_part[i] =
             (struct qn_numbered_string){{qn_extract(folded.x, local), qn_extract(folded.z, local)}, i};
     }
-    QN_TRY(qn_local_form.expectation(sim->split->part, (struct qn_strings){run->of_part, run->count},
-                                     run->values));
+    const struct qn_strings own = {run->of_part, run->count};
+    QN_TRY(qn_observe(sim->split->part, (struct qn_reading){run->what, qn_read_expectations, &own, own.count},
+                      run->values));
     /* Folding keeps X^x Z^z in form, and a string is that times i for each Y. */
     for (size_t i = 0; i < run->count; i++) {
         const quern_pauli given = run->strings[i].string, folded = fold(run, given);
@@ -81,8 +83,10 @@ static quern_status evaluate_runs(quern_sim *sim, struct qn_strings strings, str
     return QUERN_OK;
 }
 
-quern_status qn_split_expectation(quern_sim *sim, struct qn_strings strings, double *values) {
-    struct run run = {.of_part = malloc(strings.count * sizeof *run.of_part),
+quern_status qn_split_expectation(quern_sim *sim, struct qn_reading reading, double *values) {
+    const struct qn_strings strings = *(const struct qn_strings *)reading.request;
+    struct run run = {.what = reading.what,
+                      .of_part = malloc(strings.count * sizeof *run.of_part),
                       .values = calloc(strings.count, sizeof *run.values)};
     const quern_status status =
         run.of_part && run.values ? evaluate_runs(sim, strings, &run, values) : qn_fail_host_memory();

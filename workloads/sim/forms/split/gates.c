@@ -45,15 +45,13 @@ static uint64_t choose_global(const quern_sim *sim, uint64_t kept_local) {
     return qn_low_bits(sim->qubits) ^ local;
 }
 
-/* `done` is how far the whole queue will then have come. */
-static quern_status settle_part(const quern_sim *sim, double done) {
-    quern_sim *part = sim->split->part;
+/* Takes the progress of the whole queue from `*reached` to `done`. */
+static quern_status settle_part(quern_sim *part, double *reached, double done) {
     if (!part)
         return QUERN_OK;
-    part->local->progress[1] = done;
-    const quern_status status = qn_sim_settle(part, QN_NO_CALL);
-    part->local->progress[0] = status == QUERN_OK && done < 1 ? done : 0;
-    return status;
+    part->local->progress[0] = *reached;
+    part->local->progress[1] = *reached = done;
+    return qn_sim_settle(part, QN_NO_CALL);
 }
 
 static quern_status rearrange(quern_sim *sim, uint64_t kept_local) {
@@ -94,7 +92,7 @@ static quern_status hand_over(quern_sim *sim) {
     const size_t window = qn_queue_window(queue);
     sim->split->blank = false;
     if (split->part)
-        QN_TRY(qn_sim_lose_unless(split->part, qn_queue_reserve(&split->part->fuser.queue, window)));
+        QN_TRY(qn_lose_unless(&split->part->lost, qn_queue_reserve(&split->part->fuser.queue, window)));
     mark_runnable(queue->gates + queue->head, window, ~split->global);
     for (const struct qn_gate *gate = queue->gates + queue->head, *end = gate + window; gate < end; gate++) {
         struct qn_condition condition = {gate->mask, gate->want};
@@ -120,15 +118,16 @@ quern_status qn_split_settle(quern_sim *sim, const struct qn_call *call) {
     QN_TRY(split->part ? qn_sim_usable(split->part) : QUERN_OK);
     qn_fuser_drain(&sim->fuser, UINT64_MAX);
     QN_TRY(adopt_queue(sim, call));
+    double reached = 0;
     for (const double total = (double)qn_queue_length(queue); qn_queue_length(queue);) {
         const uint64_t targets = next_targets(queue);
         if (targets && split->global && (split->blank || !qn_count_runnable(queue, qn_local_wires(sim)))) {
-            QN_TRY(settle_part(sim, 1 - (double)qn_queue_length(queue) / total));
+            QN_TRY(settle_part(split->part, &reached, 1 - (double)qn_queue_length(queue) / total));
             QN_TRY(rearrange(sim, targets));
         }
         QN_TRY(hand_over(sim));
     }
-    return settle_part(sim, 1);
+    return settle_part(split->part, &reached, 1);
 }
 
 /* A diagonal keeps the entries for this part's values of its global wires. */
@@ -140,7 +139,7 @@ static quern_status apply_to_part(const struct qn_split *split, struct qn_matrix
         kept[i] = gate.entries[qn_deposit(i, local_bits) | ones];
     gate.entries = gate.is_diagonal ? kept : gate.entries;
     gate.wires = qn_extract(gate.wires, ~split->global);
-    return qn_sim_lose_unless(split->part, qn_local_form.apply_wide(split->part, &gate));
+    return qn_lose_unless(&split->part->lost, qn_local_form.apply_wide(split->part, &gate));
 }
 
 quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate) {

@@ -89,13 +89,10 @@ static quern_status choose_holders(const quern_sim *sim, struct candidate *candi
 
 static quern_status create_part(quern_sim *sim) {
     struct qn_split *split = sim->split;
-    quern_sim *part = split->part = qn_sim_allocate(
-        &qn_local_form, sim->context, sim->qubits - qn_log2(split->holders), quern_sim_precision(sim));
-    if (!part)
-        return qn_fail_host_memory();
-    part->test = sim->test;
-    part->placement.starts_empty = split->holder != 0;
-    QN_TRY(qn_sim_open(part));
+    QN_TRY(qn_sim_open(&qn_local_form, sim->context, sim->qubits - qn_log2(split->holders),
+                       quern_sim_precision(sim), sim->test, &split->part));
+    quern_sim *part = split->part;
+    part->placement.starts_empty = split->holder != 0; /* in time, as a state is filled at its first use */
     sim->need = part->need;
     if (split->holders == 1)
         return QUERN_OK;
@@ -112,8 +109,9 @@ static quern_status create(quern_sim *sim) {
     split->rank_of = calloc(team.size, sizeof *split->rank_of);
     split->reports = calloc(team.size, sizeof *split->reports);
     split->addends = calloc(team.size, QN_ADDED_AT_ONCE * sizeof *split->addends);
+    split->batch = malloc(QN_BATCH * sizeof(quern_complex));
     struct candidate *candidates = calloc(team.size, sizeof *candidates);
-    quern_status status = split->rank_of && split->reports && split->addends && candidates
+    quern_status status = split->rank_of && split->reports && split->addends && split->batch && candidates
                               ? choose_holders(sim, candidates)
                               : qn_fail_host_memory();
     free(candidates);
@@ -136,6 +134,7 @@ static void destroy(quern_sim *sim) {
     free(split->rank_of);
     free(split->reports);
     free(split->addends);
+    free(split->batch);
     free(split);
 }
 
@@ -158,11 +157,6 @@ static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
     return QUERN_OK;
 }
 
-static quern_status expose(quern_sim *sim, void **amplitudes) {
-    (void)amplitudes;
-    return qn_fail(QUERN_INVALID, "the state is not in the memory of %s alone", sim->context->facts.info.id);
-}
-
 /* The reports bring the statistics up to date. */
 static quern_status wait_for_parts(quern_sim *sim) {
     QN_TRY(sim->split->part ? qn_local_form.wait(sim->split->part) : QUERN_OK);
@@ -174,7 +168,7 @@ static quern_status copy(quern_sim *to, const quern_sim *from) {
     split->global = from->split->global;
     split->blank = from->split->blank;
     memcpy(split->wire_of_bit, from->split->wire_of_bit, sizeof split->wire_of_bit);
-    return split->part ? qn_sim_lose_unless(split->part, qn_sim_copy(split->part, from->split->part))
+    return split->part ? qn_lose_unless(&split->part->lost, qn_sim_copy(split->part, from->split->part))
                        : QUERN_OK;
 }
 
@@ -186,13 +180,9 @@ const struct qn_form qn_split_form = {
     .accept = accept,
     .settle = qn_split_settle,
     .apply_wide = qn_split_apply_wide,
-    .expose = expose,
     .wait = wait_for_parts,
     .copy = copy,
     .write = qn_split_write,
-    .read = qn_split_read,
     .observe = qn_split_observe,
-    .expectation = qn_split_expectation,
-    .start_sampling = qn_split_start_sampling,
     .draw = qn_split_draw,
 };

@@ -1,10 +1,7 @@
 /* Amplitudes and probabilities of a split state. None of these needs an exchange. */
 #include "workloads/sim/forms/split/split.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { BATCH = 1 << 18 }; /* amplitudes */
 
 static uint64_t qubits_on(const quern_sim *sim, uint64_t wires) {
     uint64_t qubits = 0;
@@ -66,40 +63,37 @@ static uint64_t next_index(const struct piece *piece, uint64_t index) {
     return (((index | ~piece->local) + 1) & piece->local) | piece->ones;
 }
 
-static quern_status read_pieces(quern_sim *sim, struct qn_range range, unsigned parts, double *values,
-                                double *batch) {
+/* Each holder in turn reads its piece of the range, and tells the others. */
+static quern_status read_pieces(quern_sim *sim, struct qn_reading reading, double *values) {
     const struct qn_split *split = sim->split;
+    const struct qn_range range = *(const struct qn_range *)reading.request;
+    const size_t parts = reading.count / range.count; /* values for each amplitude */
+    double *batch = split->batch;
     const uint64_t local = qn_split_label(sim);
     for (unsigned holder = 0; holder < split->holders; holder++) {
         const struct piece piece = piece_of(sim, local, holder, range);
         uint64_t index = qn_deposit(piece.first, local) | piece.ones;
-        for (uint64_t at = piece.first; at < piece.end; at += BATCH) {
-            const size_t count = qn_min(BATCH, piece.end - at);
-            if (holder == split->holder)
-                QN_TRY(qn_local_form.read(split->part, (struct qn_range){at, count}, parts, batch));
+        for (uint64_t at = piece.first; at < piece.end; at += QN_BATCH) {
+            const size_t count = qn_min(QN_BATCH, piece.end - at);
+            const struct qn_reading own = {reading.what, reading.task, &(struct qn_range){at, count},
+                                           count * parts};
+            QN_TRY(holder == split->holder ? qn_observe(split->part, own, batch) : QUERN_OK);
             QN_TRY(quern_team_broadcast(sim->context, split->rank_of[holder], batch,
                                         count * parts * sizeof *batch));
             for (size_t i = 0; i < count; i++, index = next_index(&piece, index))
-                for (unsigned k = 0; k < parts; k++)
+                for (size_t k = 0; k < parts; k++)
                     values[(index - range.first) * parts + k] = batch[i * parts + k];
         }
     }
     return QUERN_OK;
 }
 
-quern_status qn_split_read(quern_sim *sim, struct qn_range range, unsigned parts, double *values) {
-    double *batch = calloc(qn_min(BATCH, range.count), parts * sizeof *batch);
-    const quern_status status = batch ? read_pieces(sim, range, parts, values, batch) : qn_fail_host_memory();
-    free(batch);
-    return status;
-}
-
-static quern_status write_piece(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes,
-                                quern_complex *batch) {
+static quern_status write_piece(quern_sim *sim, struct qn_range range, const quern_complex *amplitudes) {
+    quern_complex *batch = sim->split->batch;
     const struct piece piece = piece_of(sim, qn_split_label(sim), sim->split->holder, range);
     uint64_t index = qn_deposit(piece.first, piece.local) | piece.ones;
-    for (uint64_t at = piece.first; at < piece.end; at += BATCH) {
-        const size_t count = qn_min(BATCH, piece.end - at);
+    for (uint64_t at = piece.first; at < piece.end; at += QN_BATCH) {
+        const size_t count = qn_min(QN_BATCH, piece.end - at);
         for (size_t i = 0; i < count; i++, index = next_index(&piece, index))
             batch[i] = amplitudes[index - range.first];
         QN_TRY(qn_local_form.write(sim->split->part, &(struct qn_writing){{at, count}, batch}));
@@ -112,16 +106,18 @@ quern_status qn_split_write(quern_sim *sim, const struct qn_writing *writing) {
     /* Either all parts are written, or one is lost. */
     QN_TRY(quern_team_agree(sim->context, QUERN_OK));
     sim->split->blank = false;
-    if (!part)
-        return QUERN_OK;
-    quern_complex *batch = malloc(qn_min(BATCH, writing->range.count) * sizeof *batch);
-    const quern_status status =
-        batch ? write_piece(sim, writing->range, writing->amplitudes, batch) : qn_fail_host_memory();
-    free(batch);
-    return qn_sim_lose_unless(part, status);
+    return part ? qn_lose_unless(&part->lost, write_piece(sim, writing->range, writing->amplitudes))
+                : QUERN_OK;
 }
 
+/* Picked amplitudes and marginals are sums over the parts; other readings need more than that. */
 quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double *values) {
+    if (reading.task == qn_read_range || reading.task == qn_read_probabilities)
+        return read_pieces(sim, reading, values);
+    if (reading.task == qn_read_expectations)
+        return qn_split_expectation(sim, reading, values);
+    if (reading.task == qn_start_sampling)
+        return qn_split_start_sampling(sim, reading, values);
     qn_split_label(sim);
     QN_TRY(sim->split->part ? qn_observe(sim->split->part, reading, values) : QUERN_OK);
     return qn_split_add_up(sim, values, reading.count);

@@ -3,22 +3,21 @@
 #include "workloads/sim/forms/split/split.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-enum { BATCH = 1 << 18 };
-
-/* `weights` has a zero for each holder. */
-static quern_status find_stretch(quern_sim *sim, size_t shots, double *weights) {
+/* Finds the part's stretch. */
+quern_status qn_split_start_sampling(quern_sim *sim, struct qn_reading reading, double *weight) {
     struct qn_split *split = sim->split;
+    double *weights = memset(split->batch, 0, split->holders * sizeof *weights);
     const unsigned part_qubits = qn_popcount(qn_local_wires(sim));
     QN_TRY(qn_split_localize(sim, qn_map_bits(qn_low_bits(part_qubits), sim->wire)));
     uint64_t own = UINT64_MAX; /* the number of the part's stretch */
     if (split->part) {
-        size_t batch;
         qn_split_label(sim);
         own = split->part->placement.ones >> part_qubits;
-        QN_TRY(qn_local_form.start_sampling(split->part, qn_divide_up(shots, split->holders), &weights[own],
-                                            &batch));
+        const size_t shots = qn_divide_up(*(const size_t *)reading.request, split->holders);
+        reading.request = &shots;
+        QN_TRY(qn_observe(split->part, reading, &weights[own]));
     }
     QN_TRY(qn_split_add_up(sim, weights, split->holders));
     split->total = 0;
@@ -29,16 +28,8 @@ static quern_status find_stretch(quern_sim *sim, size_t shots, double *weights) 
         }
         split->total += weights[k];
     }
+    *weight = split->total;
     return QUERN_OK;
-}
-
-quern_status qn_split_start_sampling(quern_sim *sim, size_t shots, double *weight, size_t *batch) {
-    double *weights = calloc(sim->split->holders, sizeof *weights);
-    const quern_status status = weights ? find_stretch(sim, shots, weights) : qn_fail_host_memory();
-    free(weights);
-    *weight = sim->split->total;
-    *batch = BATCH;
-    return status;
 }
 
 /* Where a shot falls within the part's stretch, from 0 to 1; or -1 if it falls outside. */
@@ -49,16 +40,16 @@ static double own_unit(const struct qn_split *split, double unit, double deepest
 }
 
 /* A double holds an outcome exactly, so the holders' findings are added up, in `values`. */
-static quern_status draw(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes,
-                         double *values) {
+quern_status qn_split_draw(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes) {
     const struct qn_split *split = sim->split;
+    double *values = split->batch;
     const double deepest = nextafter(split->total, 0);
     size_t own = 0;
     for (size_t i = 0; i < count; i++) {
         values[own] = own_unit(split, units[i], deepest);
         own += values[own] >= 0;
     }
-    QN_TRY(own ? qn_local_form.draw(split->part, values, own, outcomes) : QUERN_OK);
+    QN_TRY(own ? qn_draw_shots(split->part, values, own, outcomes) : QUERN_OK);
     for (size_t i = 0, next = 0; i < count; i++)
         values[i] = own_unit(split, units[i], deepest) >= 0
                         ? (double)(split->part->placement.ones | outcomes[next++])
@@ -67,11 +58,4 @@ static quern_status draw(quern_sim *sim, const double *units, size_t count, uint
     for (size_t i = 0; i < count; i++)
         outcomes[i] = (uint64_t)values[i];
     return QUERN_OK;
-}
-
-quern_status qn_split_draw(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes) {
-    double *values = malloc(count * sizeof *values);
-    const quern_status status = values ? draw(sim, units, count, outcomes, values) : qn_fail_host_memory();
-    free(values);
-    return status;
 }
