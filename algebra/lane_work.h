@@ -17,13 +17,8 @@ static inline uint32_t qn_group_items(const quern_context *runner, uint32_t on_c
     return qn_lanes(runner) > 1 ? on_cpu : (uint32_t)qn_bit(qn_log2(qn_min(most, runner->facts.max_items)));
 }
 
-/* The same for a kernel of up to 256 items that passes over its data once. */
-static inline uint32_t qn_usual_items(const quern_context *runner) {
-    return qn_group_items(runner, 32, 256);
-}
-
 /* The launch that most such kernels take, which a caller may amend: its buffers are the first four operands,
- * its groups have the usual items, and each lane takes `each` of so many things. With no things, the caller
+ * its groups have up to 256 items, and each lane takes `each` of so many things. With no things, the caller
  * sets the groups. */
 static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const struct qn_kernel *kernel,
                                                uint64_t things, uint64_t each, const void *args,
@@ -32,7 +27,7 @@ static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const s
     return (struct qn_launch){
         .kernel = kernel,
         .count = qn_divide_up(things, each * qn_lanes(run->runner)),
-        .items = qn_usual_items(run->runner),
+        .items = qn_group_items(run->runner, 32, 256),
         .buffers = {operands[0].slab, operands[1].slab, operands[2].slab, operands[3].slab},
         .args = args,
         .args_bytes = args_bytes};

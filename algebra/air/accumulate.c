@@ -98,8 +98,6 @@ quern_status qn_air_rows(const quern_slice sum[4], const quern_slice *columns, s
 quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern_slice sum[4],
                                const quern_air *air, const quern_slice *columns, size_t count,
                                struct qn_air_domain domain) {
-    quern_context *context = NULL;
-    QN_TRY(qn_context_of(sum, &context));
     QN_TRY(check_steps(machine->field, air, count, domain.log_step >= 0));
     struct request request = {machine->kernel, .args = {.log_rows = domain.log_rows,
                                                         .log_trace_size = air->log_trace_size,
@@ -116,9 +114,9 @@ quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern
         .run = run_program,
         .request = &request};
     if (status == QUERN_OK)
-        status = machine->domain_table(context, domain.log_size, &table);
+        status = machine->domain_table(sum, domain.log_size, &table);
     if (status == QUERN_OK)
-        status = qn_run_work(context, &work);
+        status = qn_run_on_slices(&work);
     free(request.program.words);
     return status;
 }

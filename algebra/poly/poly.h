@@ -5,17 +5,10 @@
 #include "algebra/field.h"
 #include "kernels/poly/args.h"
 
-/* Work that is one launch, with an item for each of `count` things, on these operands as its buffers. */
-struct qn_each {
-    const char *name;
-    qn_test *test;
-    const struct qn_kernel *kernel;
-    uint64_t count;
-    const void *args;
-    size_t args_bytes;
-    struct qn_operand operands[QK_MAX_BUFFERS];
-};
-quern_status qn_operate_each(const struct qn_each *each);
+/* Runs work that is one launch, with an item for each of `count` things and the operands as its buffers. It
+ * may be in place. The caller gives the work's name, test and operands. */
+quern_status qn_run_elementwise_work(struct qn_work work, const struct qn_kernel *kernel, uint64_t count,
+                                     const void *args, size_t args_bytes);
 
 /* products[i] = a[i] * b[i], or a[i] * factor: one of the two is NULL. With the factor R^2 or 1 as an
  * integer, this converts into Montgomery form or out of it, and `a` may hold any integers. */

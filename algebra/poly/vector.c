@@ -4,20 +4,21 @@
 #include "algebra/lane_work.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-static quern_status run_each(const struct qn_run *run) {
-    const struct qn_each *each = run->request;
-    struct qn_launch launch = qn_usual_launch(run, each->kernel, 0, 1, each->args, each->args_bytes);
-    launch.count = each->count;
-    launch.items = VECTOR_ITEMS;
+static quern_status run_elementwise(const struct qn_run *run) {
+    struct qn_launch launch = *(const struct qn_launch *)run->request;
+    for (int k = 0; k < QK_MAX_BUFFERS; k++)
+        launch.buffers[k] = run->operands[k].slab;
     return qn_launch(run->runner, &launch);
 }
 
-quern_status qn_operate_each(const struct qn_each *each) {
-    struct qn_work work = {
-        .name = each->name, .test = each->test, .in_place = true, .run = run_each, .request = each};
-    memcpy(work.operands, each->operands, sizeof each->operands);
+quern_status qn_run_elementwise_work(struct qn_work work, const struct qn_kernel *kernel, uint64_t count,
+                                     const void *args, size_t args_bytes) {
+    const struct qn_launch launch = {
+        .kernel = kernel, .count = count, .items = VECTOR_ITEMS, .args = args, .args_bytes = args_bytes};
+    work.in_place = true;
+    work.run = run_elementwise;
+    work.request = &launch;
     return qn_run_on_slices(&work);
 }
 
@@ -25,14 +26,9 @@ quern_status qn_operate_each(const struct qn_each *each) {
 static quern_status apply(const struct qn_field *field, const char *name, const struct qn_kernel *kernel,
                           const vector_args *args, struct qn_operand to, quern_slice a,
                           const quern_slice *b) {
-    const struct qn_each each = {name,
-                                 field->test,
-                                 kernel,
-                                 args->count,
-                                 args,
-                                 sizeof *args,
+    const struct qn_work work = {name, field->test,
                                  .operands = {to, {QN_READ, &a, 1, 0}, {QN_READ, b, b != NULL, 0}}};
-    return qn_operate_each(&each);
+    return qn_run_elementwise_work(work, kernel, args->count, args, sizeof *args);
 }
 
 quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,

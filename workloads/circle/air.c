@@ -5,8 +5,8 @@
 #include "workloads/circle/scalar.h"
 #include "workloads/circle/twiddles.h"
 
-static quern_status inverse_twiddles(quern_context *context, unsigned log_size, quern_slice *table) {
-    return qn_circle_twiddles(context, log_size, true, table);
+static quern_status inverse_twiddles(const quern_slice *beside, unsigned log_size, quern_slice *table) {
+    return qn_circle_twiddles(beside, log_size, true, table);
 }
 
 static const struct qn_air_machine machine = {&qn_m31_field, qn_circle_air_known_answers,

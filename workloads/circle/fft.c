@@ -1,7 +1,7 @@
 /* Evaluation and interpolation: checks the columns, and gathers neighbours of one shape into batches. */
 #include "quern/circle/fft.h"
 
-#include "support/bits.h"
+#include "algebra/lane_work.h"
 #include "workloads/circle/fft.h"
 #include "workloads/circle/twiddles.h"
 
@@ -69,8 +69,6 @@ static quern_status transform(const struct request *r) {
         return QUERN_OK;
     QN_REQUIRE(r->to && r->from, "a list of columns is NULL");
     QN_REQUIRE(r->scale < QUERN_M31_P, "the scale is not below p");
-    quern_context *context = NULL;
-    QN_TRY(qn_context_of(r->to, &context));
     unsigned log_domain = 0;
     for (size_t c = 0; c < r->count; c++) {
         QN_TRY(check_column(r, c));
@@ -87,8 +85,8 @@ static quern_status transform(const struct request *r) {
         .run = run_batches,
         .request = r,
     };
-    QN_TRY(qn_circle_twiddles(context, log_domain, r->inverse, &twiddles));
-    return qn_run_work(context, &work);
+    QN_TRY(qn_circle_twiddles(r->to, log_domain, r->inverse, &twiddles));
+    return qn_run_on_slices(&work);
 }
 
 quern_status quern_circle_evaluate(const quern_slice *evaluations, const quern_slice *coefficients,

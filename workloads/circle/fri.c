@@ -77,19 +77,17 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
     const struct fold_request request = {qm31_from_api(alpha), (uint32_t)rows, qn_log2(rows / out_rows),
                                          from_circle};
     const uint64_t scratch = scratch_bytes(rows, request.steps);
-    quern_context *context = NULL;
     quern_slice twiddles;
-    QN_TRY(qn_context_of(in->coordinates, &context));
-    QN_TRY(qn_circle_twiddles(context, qn_log2(rows) + !from_circle, true, &twiddles));
-    return qn_run_work(context,
-                       &(struct qn_work){.name = "FRI fold",
-                                         .test = qn_circle_fri_known_answers,
-                                         .operands = {{QN_WRITE, out->coordinates, 4, 0},
-                                                      {QN_READ, in->coordinates, 4, 0},
-                                                      {QN_READ, &twiddles, 1, 0},
-                                                      {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
-                                         .run = run_fold,
-                                         .request = &request});
+    QN_TRY(qn_circle_twiddles(in->coordinates, qn_log2(rows) + !from_circle, true, &twiddles));
+    return qn_run_on_slices(
+        &(struct qn_work){.name = "FRI fold",
+                          .test = qn_circle_fri_known_answers,
+                          .operands = {{QN_WRITE, out->coordinates, 4, 0},
+                                       {QN_READ, in->coordinates, 4, 0},
+                                       {QN_READ, &twiddles, 1, 0},
+                                       {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
+                          .run = run_fold,
+                          .request = &request});
 }
 
 quern_status quern_fri_fold_line(const quern_secure_column *out, const quern_secure_column *in,
@@ -152,9 +150,7 @@ static quern_status run_pack(const struct qn_run *run) {
 }
 
 quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_column *layer) {
-    quern_context *context = NULL;
-    QN_REQUIRE(layer, "the layer is NULL");
-    QN_TRY(qn_context_of(packed, &context));
+    QN_REQUIRE(packed && layer, "the packed columns or the layer are NULL");
     const uint64_t bytes = layer->coordinates[0].bytes, rows = bytes / (4 * sizeof(u32));
     QN_REQUIRE(bytes % (4 * sizeof(u32)) == 0 && bytes <= sizeof(u32) << QUERN_CIRCLE_MAX_LOG_SIZE,
                "a coordinate has %" PRIu64 " bytes, which is not a multiple of 4 words up to 2^30", bytes);
@@ -169,5 +165,5 @@ quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_
                                  .operands = {{QN_WRITE, packed, 16, 0}, {QN_READ, layer->coordinates, 4, 0}},
                                  .run = run_pack,
                                  .request = &rows};
-    return qn_run_work(context, &work);
+    return qn_run_on_slices(&work);
 }

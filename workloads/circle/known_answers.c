@@ -1,5 +1,4 @@
-/* The known-answer tests that a device passes before it runs the circle's calls. The FFT's is in
- * fft_known_answers.c. */
+/* The known-answer tests that a device passes before it runs the circle's calls. */
 #include "workloads/circle/known_answers.h"
 
 #include "quern/circle.h"
@@ -44,7 +43,20 @@ static quern_status expect_digest(quern_slice slice, uint64_t answer, const char
     return QUERN_OK;
 }
 
-/* The digests of the next four tests come from a build that agrees with Stwo in tests/circle/. */
+/* The digests of the next five tests come from a build that agrees with Stwo in tests/circle/. */
+
+/* Each step is one to one, so an error in any word of any step reaches the end. The short column takes the
+ * kernel for small transforms. */
+static quern_status try_fft(quern_buffer *words) {
+    const quern_slice columns[] = {qn_whole(words), words_of(words, 0, 8)};
+    QN_TRY(fill_slice(qn_whole(words), 0));
+    for (const quern_slice *column = columns; column < columns + QN_COUNT(columns); column++) {
+        QN_TRY(quern_circle_evaluate(column, column, 1, 1));
+        QN_TRY(quern_bit_reverse(column, 1, sizeof(uint32_t)));
+        QN_TRY(quern_circle_interpolate(column, column, 1, 0, 1));
+    }
+    return expect_digest(qn_whole(words), 0xBA04FE782F3EDAAD, "circle FFT");
+}
 
 static quern_status try_field(quern_buffer *words) {
     const quern_qm31 constant = {{QUERN_M31_P - 1, 2, 3, 1 << 30}};
@@ -208,6 +220,7 @@ static quern_status try_poseidon252(quern_buffer *buffer) {
         return qn_with_buffer(context, BUFFER_BYTES, calls);                                                 \
     }
 
+DEFINE_TEST(circle_fft, try_fft)
 DEFINE_TEST(circle_field, try_field)
 DEFINE_TEST(circle_fri, try_fri)
 DEFINE_TEST(circle_point, try_point)

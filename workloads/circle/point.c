@@ -158,10 +158,8 @@ static quern_status run_weights(const struct qn_run *run) {
 /* A weight is v(point) / (-2y v'(x) h.y / (1 + h.x)), where v vanishes on the domain. There y v'(x) is half
  * the domain's size, negated in even rows. */
 quern_status quern_circle_weights(quern_slice weights, const quern_circle_point *point) {
-    quern_context *context = NULL;
     uint64_t rows = 0;
     QN_TRY(qn_check_point(point));
-    QN_TRY(qn_context_of(&weights, &context));
     QN_TRY(qn_rows_of(&weights, 1, sizeof(quern_qm31), "the weights", &rows));
     QN_TRY(qn_check_domain(rows, 1, "the weights"));
     qm31 vanishing = qm31_from_api(point->x);
@@ -171,11 +169,11 @@ quern_status quern_circle_weights(quern_slice weights, const quern_circle_point 
     const point_weights_args args = {qm31_from_api(point->x), qm31_from_api(point->y),
                                      qm31_scale(vanishing, m31_inverse((uint32_t)rows)), (uint32_t)rows};
     quern_slice twiddles;
-    QN_TRY(qn_circle_twiddles(context, qn_log2(rows), false, &twiddles));
-    return qn_run_work(context,
-                       &(struct qn_work){.name = "barycentric weighting",
-                                         .test = qn_circle_point_known_answers,
-                                         .operands = {{QN_WRITE, &weights, 1, 0}, {QN_READ, &twiddles, 1, 0}},
-                                         .run = run_weights,
-                                         .request = &args});
+    QN_TRY(qn_circle_twiddles(&weights, qn_log2(rows), false, &twiddles));
+    return qn_run_on_slices(
+        &(struct qn_work){.name = "barycentric weighting",
+                          .test = qn_circle_point_known_answers,
+                          .operands = {{QN_WRITE, &weights, 1, 0}, {QN_READ, &twiddles, 1, 0}},
+                          .run = run_weights,
+                          .request = &args});
 }

@@ -200,14 +200,11 @@ static quern_status check_lifted_terms(const struct lifted_request *request) {
 
 /* Quotients, for a request with a domain, or else a plain sum. */
 static quern_status sum_lifted(const quern_secure_column *out, struct lifted_request request) {
-    quern_context *context = NULL;
     quern_slice twiddles = {0};
     QN_TRY(check_lifted_terms(&request));
-    QN_TRY(qn_context_of(out->coordinates, &context));
     if (request.domain)
-        QN_TRY(qn_circle_twiddles(context, qn_log2(request.domain), false, &twiddles));
-    return qn_run_work(
-        context,
+        QN_TRY(qn_circle_twiddles(out->coordinates, qn_log2(request.domain), false, &twiddles));
+    return qn_run_on_slices(
         &(struct qn_work){.name = request.domain ? "sum of quotients" : "accumulation",
                           .test = qn_circle_quotient_known_answers,
                           .operands = {{request.domain ? QN_WRITE : QN_UPDATE, out->coordinates, 4, 0},

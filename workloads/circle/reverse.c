@@ -1,8 +1,8 @@
 /* Bit reversal of columns, in place. */
+#include "algebra/lane_work.h"
 #include "kernels/circle/fft_args.h"
 #include "modules/circle_tables.h"
 #include "quern/circle/fft.h"
-#include "support/bits.h"
 #include "workloads/circle/fft.h"
 
 #include <inttypes.h>
@@ -48,17 +48,15 @@ quern_status quern_bit_reverse(const quern_slice *columns, size_t count, unsigne
                "an element has 4, 16 or 32 bytes, not %u", element_bytes);
     if (count == 0)
         return QUERN_OK;
-    quern_context *context = NULL;
-    QN_TRY(qn_context_of(columns, &context));
+    QN_REQUIRE(columns, "a list of columns is NULL");
     for (size_t c = 0; c < count; c++)
         QN_REQUIRE(qn_popcount(columns[c].bytes) == 1 && columns[c].bytes >= element_bytes &&
                        columns[c].bytes / element_bytes <= qn_bit(32),
                    "column %zu has %" PRIu64 " bytes, which is not a power of two of elements up to 2^32", c,
                    columns[c].bytes);
-    return qn_run_work(context,
-                       &(struct qn_work){.name = "bit reversal",
-                                         .test = qn_circle_fft_known_answers,
-                                         .operands = {{QN_UPDATE, columns, count, 0}},
-                                         .run = run_batches,
-                                         .request = &(struct request){columns, count, element_bytes}});
+    return qn_run_on_slices(&(struct qn_work){.name = "bit reversal",
+                                              .test = qn_circle_fft_known_answers,
+                                              .operands = {{QN_UPDATE, columns, count, 0}},
+                                              .run = run_batches,
+                                              .request = &(struct request){columns, count, element_bytes}});
 }

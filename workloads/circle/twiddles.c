@@ -55,7 +55,10 @@ quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
     return status;
 }
 
-quern_status qn_circle_twiddles(quern_context *context, unsigned log_size, bool inverse, quern_slice *table) {
+quern_status qn_circle_twiddles(const quern_slice *beside, unsigned log_size, bool inverse,
+                                quern_slice *table) {
+    quern_context *context = NULL;
+    QN_TRY(qn_context_of(beside, &context));
     QN_TRY(quern_circle_prepare(context, log_size));
     void **cache;
     QN_TRY(qn_cached_table(context, &qn_kernel_circle_tables_twiddles, &cache));

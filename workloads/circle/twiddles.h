@@ -5,7 +5,9 @@
 #include "quern/circle/types.h"
 
 /* The table, or that of the inverses, for circle domains of up to 2^log_size points and so for lines of half
- * as many. The context may drop it at its next allocation, so pass it straight to qn_run_work. */
-quern_status qn_circle_twiddles(quern_context *context, unsigned log_size, bool inverse, quern_slice *table);
+ * as many. It is on the context of `beside`, which may drop it at its next allocation, so run the work at
+ * once. */
+quern_status qn_circle_twiddles(const quern_slice *beside, unsigned log_size, bool inverse,
+                                quern_slice *table);
 
 #endif

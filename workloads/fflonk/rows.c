@@ -7,12 +7,11 @@ quern_status qn_rows_run(const struct qn_kernel *kernel, row_args args, enum qn_
                          quern_slice output, const quern_slice *inputs, unsigned count) {
     if (args.count == 0)
         args.count = output.bytes / sizeof(quern_fr);
-    struct qn_each each = {
-        "fflonk prover's step",   qn_fr_known_answers, kernel, args.count, &args, sizeof args,
-        {{access, &output, 1, 0}}};
+    struct qn_work work = {"fflonk prover's step", qn_fr_known_answers,
+                           .operands = {{access, &output, 1, 0}}};
     for (unsigned k = 0; k < count; k++)
-        each.operands[k + 1] = (struct qn_operand){QN_READ, &inputs[k], 1, 0};
-    return qn_operate_each(&each);
+        work.operands[k + 1] = (struct qn_operand){QN_READ, &inputs[k], 1, 0};
+    return qn_run_elementwise_work(work, kernel, args.count, &args, sizeof args);
 }
 
 /* Says whether any of the numbers is at least the bound. */

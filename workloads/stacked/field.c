@@ -2,11 +2,12 @@
  * too, and it has no device, so they are not algebra/ntt's. */
 #include "workloads/stacked/field.h"
 
+#include "kernels/lanes/reversed.h"
 #include "support/bits.h"
 
-bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count) {
-    for (size_t i = 0; i < 4 * count; i++)
-        if (elements[i / 4].c[i % 4] >= BB_P)
+bool qn_bb_are_reduced(const void *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (((const u32 *)words)[i] >= BB_P)
             return false;
     return true;
 }
@@ -40,13 +41,9 @@ void qn_bb4_evaluate(bb4 *values, unsigned log_size) {
             }
         }
     }
-    for (size_t i = 0; i < size; i++) {
-        size_t reversed = 0;
-        for (unsigned bit = 0; bit < log_size; bit++)
-            reversed = 2 * reversed + (i >> bit & 1);
-        if (i < reversed)
-            exchange(values, i, reversed);
-    }
+    for (u32 i = 0; i < size; i++)
+        if (i < reversed(i, log_size))
+            exchange(values, i, reversed(i, log_size));
 }
 
 void qn_bb4_interpolate(bb4 *values, unsigned log_size) {

@@ -19,7 +19,8 @@ static inline quern_babybear4 bb4_to_api(bb4 a) {
     return (quern_babybear4){{a.c[0], a.c[1], a.c[2], a.c[3]}};
 }
 
-bool qn_bb4_are_reduced(const quern_babybear4 *elements, size_t count);
+/* An element of the extension counts as four words. */
+bool qn_bb_are_reduced(const void *words, size_t count);
 
 /* 2^-log_order */
 u32 qn_bb_inverse_order(unsigned log_order);

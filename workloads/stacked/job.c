@@ -28,8 +28,9 @@ quern_status quern_stacked_measure(const quern_stacked_job *job, quern_stacked_s
 }
 
 static quern_status find_claims(struct qn_worker *worker, quern_babybear4 *claims) {
-    const struct qn_layout *layout = worker->layout;
-    const struct qn_stage *stage = worker->plan->stages;
+    const struct qn_layout *layout = &worker->layout;
+    const struct qn_stage *stage = worker->plan.stages;
+    QN_REQUIRE(claims, "the place for the claims is NULL");
     for (unsigned bits = 0; bits <= layout->l_skip; bits++)
         qn_weights_at_r0(layout, bits, worker->tables + stage->at_r.at + qn_bit(bits));
     qn_point_tables_extend(&worker->lists, worker->tables, stage->at_r, layout->l_skip, layout->point + 1);
@@ -47,19 +48,10 @@ static quern_status find_claims(struct qn_worker *worker, quern_babybear4 *claim
 
 quern_status quern_stacked_claims(quern_context *context, const quern_stacked_job *job,
                                   quern_babybear4 *claims) {
-    struct qn_layout layout = {0};
-    struct qn_plan plan = {0};
     struct qn_worker worker = {0};
-    quern_status status = qn_layout_of(job, &layout, NULL);
-    if (status == QUERN_OK)
-        status = qn_plan_claims(&layout, &plan);
-    if (status == QUERN_OK)
-        status = qn_worker_open(&worker, context, &layout, &plan);
-    if (status == QUERN_OK && layout.count)
-        status = claims ? find_claims(&worker, claims)
-                        : qn_fail(QUERN_INVALID, "the place for the claims is NULL");
+    quern_status status = qn_worker_open(&worker, context, job, qn_plan_claims);
+    if (status == QUERN_OK && worker.layout.count)
+        status = find_claims(&worker, claims);
     qn_worker_close(&worker);
-    free(plan.tasks);
-    free(layout.traces);
     return status;
 }

@@ -56,7 +56,7 @@ static quern_status copy_point(const quern_stacked_job *job, struct qn_layout *l
     QN_REQUIRE(job->point_count == count, "the point has %zu entries, and the tallest trace needs %zu",
                job->point_count, count);
     QN_REQUIRE(job->point, "the point is NULL");
-    QN_REQUIRE(qn_bb4_are_reduced(job->point, count), "a word of the point is not below BabyBear's p");
+    QN_REQUIRE(qn_bb_are_reduced(job->point, 4 * count), "a word of the point is not below BabyBear's p");
     for (size_t k = 0; k < count; k++)
         layout->point[k] = bb4_from_api(job->point[k]);
     return QUERN_OK;

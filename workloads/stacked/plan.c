@@ -58,6 +58,26 @@ void qn_point_tables_extend(const struct qn_lists *lists, bb4 *tables, struct qn
     qn_eq_tables(lists, steps + 2 * qn_bit(point.log_steps), point.log_chunks, variables + point.log_steps);
 }
 
+/* A rotation gives each row the weight of the row before. Only for entry 0 does that borrow from the unbound
+ * bits, which is what the third table is for. */
+void qn_stage_terms(const struct qn_lists *lists, struct qn_terms terms, const bb4 *sums, const bb4 *at_r,
+                    const bb4 factors[QN_SUMS]) {
+    const size_t size = terms.count / QN_SUMS;
+    for (size_t k = 0; k < QN_SUMS; k++) {
+        qn_list_scale(lists, terms.weights + k * size, at_r, size, factors[k]);
+        for (size_t x = 0; x < size; x++)
+            terms.values[k * size + x] = sums[k == QN_PLAIN ? x : size + 2 * x + (k == QN_CARRIED)];
+    }
+    bb4 *rotated = terms.weights + QN_ROTATED * size, *carried = terms.weights + QN_CARRIED * size;
+    bb4 before = BB4_ZERO;
+    for (size_t x = 0; x < size; x++) {
+        rotated[x] = bb4_add(rotated[x], before);
+        before = carried[x];
+        carried[x] = BB4_ZERO;
+    }
+    carried[0] = before;
+}
+
 static struct qn_stage *begin_stage(struct qn_plan *plan) {
     struct qn_stage *stage = &plan->stages[plan->count++];
     *stage = (struct qn_stage){.tasks = plan->tasks + plan->task_count, .first_result = plan->result_count};

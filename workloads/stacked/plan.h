@@ -34,6 +34,12 @@ struct qn_point_tables {
 void qn_point_tables_extend(const struct qn_lists *lists, bb4 *tables, struct qn_point_tables point,
                             unsigned from, const bb4 *variables);
 
+/* Fills in the terms of a stage: its three tables of sums, one after the other. `at_r` has the weights of the
+ * stage's bits at r, and `factors` what the bits before have made of each table's weight. Folding all its
+ * bits leaves three terms, whose weights are the next factors. */
+void qn_stage_terms(const struct qn_lists *lists, struct qn_terms terms, const bb4 *sums, const bb4 *at_r,
+                    const bb4 factors[QN_SUMS]);
+
 struct qn_task {
     stacked_task device;          /* without its first group, and for a trace without its source */
     const struct qn_trace *trace; /* or NULL for a class, in the scratch words */
@@ -61,10 +67,11 @@ struct qn_plan {
 };
 
 /* The plan starts as zeros, and the caller frees its `tasks` whatever happens. */
-quern_status qn_plan_proof(const struct qn_layout *layout, struct qn_plan *plan);
+typedef quern_status qn_planner(const struct qn_layout *layout, struct qn_plan *plan);
+qn_planner qn_plan_proof;
 
 /* One stage, whose results are the columns' values at r, each followed by its rotation's if it has one. */
-quern_status qn_plan_claims(const struct qn_layout *layout, struct qn_plan *plan);
+qn_planner qn_plan_claims;
 
 uint32_t qn_task_groups(const struct qn_task *task);
 

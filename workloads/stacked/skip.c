@@ -4,7 +4,6 @@
 
 #include "support/bits.h"
 #include "support/error.h"
-#include "workloads/stacked/lists.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -86,17 +86,10 @@ static void squeeze(quern_sponge *sponge, uint32_t *words, size_t count) {
     }
 }
 
-static bool are_reduced(const uint32_t *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (words[i] >= BB_P)
-            return false;
-    return true;
-}
-
 quern_status qn_sponge_check(const quern_sponge *sponge) {
     QN_REQUIRE(sponge, "the sponge is NULL");
     QN_REQUIRE(sponge->absorb_index < RATE && sponge->sample_index <= RATE &&
-                   are_reduced(sponge->state, WIDTH),
+                   qn_bb_are_reduced(sponge->state, WIDTH),
                "the sponge is in no possible state; a new one is all zeros");
     return QUERN_OK;
 }
@@ -115,7 +108,7 @@ quern_babybear4 qn_sponge_sample(quern_sponge *sponge) {
 quern_status quern_sponge_observe(quern_sponge *sponge, const uint32_t *words, size_t count) {
     QN_TRY(qn_sponge_check(sponge));
     QN_REQUIRE(words || count == 0, "the words to observe are NULL");
-    QN_REQUIRE(are_reduced(words, count), "a word to observe is not below BabyBear's p");
+    QN_REQUIRE(qn_bb_are_reduced(words, count), "a word to observe is not below BabyBear's p");
     absorb(sponge, words, count);
     return QUERN_OK;
 }

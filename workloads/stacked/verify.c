@@ -117,10 +117,13 @@ static bool check_openings(struct verifier *v, const quern_babybear4 *openings) 
 
 static quern_status check_proof(struct verifier *v, const quern_babybear4 *claims,
                                 const quern_babybear4 *proof, size_t count) {
+    QN_REQUIRE(claims || v->layout.count == 0, "the claims are NULL");
+    QN_REQUIRE(qn_bb_are_reduced(claims, 8 * v->layout.sizes.columns),
+               "a word of the claims is not below BabyBear's p");
     if (count != v->layout.sizes.proof)
         return qn_fail(QUERN_REJECTED, "the proof has %zu elements, and one of this job has %zu", count,
                        v->layout.sizes.proof);
-    if (!qn_bb4_are_reduced(proof, count))
+    if (!qn_bb_are_reduced(proof, 4 * count))
         return qn_fail(QUERN_REJECTED, "a word of the proof is not below BabyBear's p");
     batch_claims(v, claims);
     if (!check_first_round(v, proof))
@@ -133,13 +136,6 @@ static quern_status check_proof(struct verifier *v, const quern_babybear4 *claim
     return QUERN_OK;
 }
 
-static quern_status check_claims(const struct qn_layout *layout, const quern_babybear4 *claims) {
-    QN_REQUIRE(claims || layout->count == 0, "the claims are NULL");
-    QN_REQUIRE(qn_bb4_are_reduced(claims, 2 * layout->sizes.columns),
-               "a word of the claims is not below BabyBear's p");
-    return QUERN_OK;
-}
-
 quern_status quern_stacked_verify(const quern_stacked_job *job, const quern_babybear4 *claims,
                                   quern_sponge *sponge, const quern_babybear4 *proof, size_t proof_count,
                                   quern_babybear4 *u) {
@@ -147,8 +143,6 @@ quern_status quern_stacked_verify(const quern_stacked_job *job, const quern_baby
     QN_TRY(qn_sponge_check(sponge));
     struct verifier v = {.sponge = *sponge};
     quern_status status = qn_layout_of(job, &v.layout, NULL);
-    if (status == QUERN_OK)
-        status = check_claims(&v.layout, claims);
     if (status == QUERN_OK)
         status = check_proof(&v, claims, proof, proof_count);
     free(v.layout.traces);

@@ -2,10 +2,10 @@
  * reach is fetched a few columns at a time. */
 #include "workloads/stacked/worker.h"
 
+#include "algebra/lane_work.h"
+#include "modules/stacked_lists.h"
 #include "modules/stacked_products.h"
 #include "runtime/inputs.h"
-#include "support/bits.h"
-#include "workloads/stacked/lists.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,13 +49,13 @@ static struct qn_span scratch_at(const struct step *step, uint64_t offset) {
 }
 
 static size_t input_of(const struct step *step, const struct qn_task *task) {
-    return (size_t)(task->trace - step->worker->layout->traces);
+    return (size_t)(task->trace - step->worker->layout.traces);
 }
 
 /* No memory, if the task's trace is out of reach. */
 static struct qn_span source_of(const struct step *step, const struct qn_task *task) {
     return task->trace ? qn_site_input(step->site, input_of(step, task))
-                       : scratch_at(step, classes_at(step->worker->plan));
+                       : scratch_at(step, classes_at(&step->worker->plan));
 }
 
 /* Neighbouring tasks that share a launch. */
@@ -87,15 +87,15 @@ static struct batch batch_from(const struct step *step, size_t first, char *note
 }
 
 static quern_status launch(const struct step *step, bool combines, struct batch batch) {
-    const struct qn_plan *plan = step->worker->plan;
-    const unsigned lanes = step->run.runner->facts.vector_bytes / 4;
+    const struct qn_plan *plan = &step->worker->plan;
+    const unsigned lanes = qn_lanes(step->run.runner);
     const stacked_args args = {(u32)(batch.end - batch.first)};
     return qn_launch(
         step->run.runner,
         &(struct qn_launch){.kernel = combines ? &qn_kernel_stacked_products_combine
                                                : &qn_kernel_stacked_products_evaluate,
                             .groups = batch.groups,
-                            .items = STACKED_TILE / (lanes ? lanes : STACKED_GPU_RUN),
+                            .items = STACKED_TILE / (lanes > 1 ? lanes : STACKED_GPU_RUN),
                             .shared_bytes = STACKED_SHARED_BYTES,
                             .buffers = {batch.source, scratch_at(step, 0),
                                         scratch_at(step, note_of(step->stage, batch.first)),
@@ -167,9 +167,9 @@ static quern_status finish(struct qn_site *site, const void *request, void *resu
     QN_TRY(begin(&step, site, request));
     const uint64_t each = TOTAL_COUNTERS * sizeof(u32), count = step.stage->result_count;
     u32 *counters = step.worker->counters;
-    QN_TRY(qn_run_download(&step.run, counters,
-                           scratch_at(&step, results_at(step.worker->plan) + step.stage->first_result * each),
-                           count * each));
+    QN_TRY(qn_run_download(
+        &step.run, counters,
+        scratch_at(&step, results_at(&step.worker->plan) + step.stage->first_result * each), count * each));
     for (size_t i = 0; i < 4 * count; i++)
         ((bb4 *)result)[i / 4].c[i % 4] =
             (u32)(TOTAL_COORDINATE(counters + i / 4 * TOTAL_COUNTERS, i % 4) % BB_P);
@@ -188,14 +188,14 @@ static quern_status clear_results(struct qn_site *site, const void *request, voi
     (void)result;
     struct step step;
     QN_TRY(begin(&step, site, request));
-    const struct qn_plan *plan = step.worker->plan;
+    const struct qn_plan *plan = &step.worker->plan;
     return qn_run_fill(&step.run, scratch_at(&step, results_at(plan)), 0,
                        classes_at(plan) - results_at(plan));
 }
 
 static quern_status hold_traces(struct qn_worker *worker, quern_slice *slices) {
-    const struct qn_layout *layout = worker->layout;
-    struct qn_inputs inputs = {slices, layout->count, qn_worker_need(worker->plan), 0};
+    const struct qn_layout *layout = &worker->layout;
+    struct qn_inputs inputs = {slices, layout->count, qn_worker_need(&worker->plan), 0};
     for (size_t i = 0; i < layout->count; i++) {
         const struct qn_trace *trace = &layout->traces[i];
         const uint64_t column_bytes = sizeof(u32) << trace->log_height;
@@ -212,22 +212,33 @@ static quern_status hold_traces(struct qn_worker *worker, quern_slice *slices) {
                        &(struct qn_step){.run = clear_results, .request = &(struct step){.worker = worker}});
 }
 
-quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const struct qn_layout *layout,
-                            const struct qn_plan *plan) {
-    *worker = (struct qn_worker){.context = context, .layout = layout, .plan = plan};
+/* The host's share of the sumcheck is the instance of algebra/sumcheck/lists.h over BabyBear. */
+static quern_status open_lists(quern_context *context, struct qn_lists *lists) {
+    static const struct qn_small_field babybear = QN_SMALL_FIELD("BabyBear's p");
+    *lists = (struct qn_lists){&babybear, &qn_kernel_stacked_lists_scale, &qn_kernel_stacked_lists_fold_pairs,
+                               &qn_kernel_stacked_lists_product_round, NULL};
+    QN_TRY(qn_host_context(context, &lists->host));
+    return qn_load(lists->host, lists->scale->module);
+}
+
+quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const quern_stacked_job *job,
+                            qn_planner *planner) {
+    const struct qn_plan *plan = &worker->plan;
+    QN_TRY(qn_layout_of(job, &worker->layout, NULL));
+    QN_TRY(planner(&worker->layout, &worker->plan));
     QN_TRY(qn_job_create(context,
                          &(struct qn_job_kind){.name = "stacked reduction",
                                                .test = qn_stacked_known_answers,
                                                .state_bytes = plan->note_bytes},
                          &worker->job));
-    QN_TRY(qn_babybear_lists(context, &worker->lists));
+    QN_TRY(open_lists(context, &worker->lists));
     size_t results = 1;
     for (unsigned s = 0; s < plan->count; s++)
         results = qn_max(results, plan->stages[s].result_count);
     worker->tables = calloc(1, plan->note_bytes);
     worker->counters = malloc(TOTAL_COUNTERS * results * sizeof *worker->counters);
     worker->results = malloc(results * sizeof *worker->results);
-    quern_slice *slices = malloc((layout->count + 1) * sizeof *slices);
+    quern_slice *slices = malloc((worker->layout.count + 1) * sizeof *slices);
     const quern_status status = worker->tables && worker->counters && worker->results && slices
                                     ? hold_traces(worker, slices)
                                     : qn_fail_host_memory();
@@ -240,4 +251,6 @@ void qn_worker_close(struct qn_worker *worker) {
     free(worker->tables);
     free(worker->counters);
     free(worker->results);
+    free(worker->plan.tasks);
+    free(worker->layout.traces);
 }

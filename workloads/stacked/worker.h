@@ -7,10 +7,9 @@
 #include "runtime/job.h"
 
 struct qn_worker {
-    quern_context *context;
     struct qn_lists lists;
-    const struct qn_layout *layout;
-    const struct qn_plan *plan;
+    struct qn_layout layout;
+    struct qn_plan plan;
     struct qn_job *job;
     bb4 *tables;   /* the notes of a stage in host memory: its tables, and then its tasks */
     u32 *counters; /* its results as they are downloaded */
@@ -20,9 +19,10 @@ struct qn_worker {
 /* The device memory that a plan takes beside its traces. */
 uint64_t qn_worker_need(const struct qn_plan *plan);
 
-/* The worker starts as zeros, and is closed whatever happens. The layout and the plan outlive it. */
-quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const struct qn_layout *layout,
-                            const struct qn_plan *plan);
+/* Checks and plans a job, and holds its traces. The worker starts as zeros, and is closed whatever happens.
+ */
+quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, const quern_stacked_job *job,
+                            qn_planner *planner);
 void qn_worker_close(struct qn_worker *worker);
 
 /* Starts a stage whose tables the caller has filled in. They stay unchanged until it is finished. */
