@@ -1,7 +1,6 @@
 /* Arithmetic on single elements of a described field, and checks of a caller's. */
 #include "algebra/field.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 u256 qn_field_pow(const struct qn_field *field, u256 x, u256 exponent) {
@@ -35,20 +34,5 @@ quern_status qn_field_read(const struct qn_field *field, const char *name, const
     memcpy(x, bytes, field->bytes);
     QN_REQUIRE(u256_less(*x, field->modulus()), "the limbs of the %s are not below %s", name,
                field->prime_name);
-    return QUERN_OK;
-}
-
-quern_status qn_count_elements(const struct qn_field *field, const char *name, quern_slice slice,
-                               uint64_t *count) {
-    QN_REQUIRE(slice.bytes % field->bytes == 0,
-               "a slice of the %s has %" PRIu64 " bytes, which is no whole number of elements", name,
-               slice.bytes);
-    *count = slice.bytes / field->bytes;
-    return QUERN_OK;
-}
-
-quern_status qn_check_same_length(const char *name, quern_slice a, quern_slice b) {
-    QN_REQUIRE(a.bytes == b.bytes, "the slices of the %s differ in length: %" PRIu64 " and %" PRIu64 " bytes",
-               name, a.bytes, b.bytes);
     return QUERN_OK;
 }

@@ -51,10 +51,4 @@ u256 qn_field_root(const struct qn_field *field, uint64_t generator, unsigned lo
 /* A caller's element, which is refused under this name unless it is reduced. */
 quern_status qn_field_read(const struct qn_field *field, const char *name, const void *bytes, u256 *x);
 
-/* The length of a slice of elements. `name` is the call's. */
-quern_status qn_count_elements(const struct qn_field *field, const char *name, quern_slice slice,
-                               uint64_t *count);
-
-quern_status qn_check_same_length(const char *name, quern_slice a, quern_slice b);
-
 #endif

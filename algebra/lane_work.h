@@ -33,6 +33,11 @@ static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const s
         .args_bytes = args_bytes};
 }
 
+/* The elements in each of `count` > 0 slices, which must be whole and as many in each. `what` is a noun
+ * without its article, as in "fold's input". */
+quern_status qn_rows_of(const quern_slice *slices, size_t count, size_t element_bytes, const char *what,
+                        uint64_t *rows);
+
 /* qn_run_work on the context of the work's slices. Its first or its second operand has some. */
 static inline quern_status qn_run_on_slices(const struct qn_work *work) {
     quern_context *context = NULL;

@@ -1,6 +1,7 @@
 /* The MSM's calls: the sum of its points, a range at a time, on one device or in a team. */
 #include "algebra/msm/plan.h"
 
+#include "algebra/lane_work.h"
 #include "runtime/job.h"
 #include "runtime/team/team.h"
 
@@ -66,7 +67,7 @@ static quern_status check_input(const struct qn_msm_input *input, quern_context 
     QN_REQUIRE((unsigned)input->form <= QUERN_SCALARS_INTEGERS, "the scalars' form is neither of the two");
     QN_TRY(qn_msm_check_copies(input->copies));
     QN_TRY(qn_context_of(&input->scalars, context));
-    QN_TRY(qn_count_elements(input->curve->scalars, "MSM", input->scalars, count));
+    QN_TRY(qn_rows_of(&input->scalars, 1, input->curve->scalars->bytes, "MSM", count));
     const struct qn_work work = {
         .name = "MSM", .operands = {{QN_READ, &input->bases, 1, 0}, {QN_READ, &input->scalars, 1, 0}}};
     QN_TRY(qn_check_slices(*context, &work));

@@ -148,11 +148,11 @@ static quern_status check_sizes(const quern_ntt_domain *domain, const struct tra
     *log_size = qn_log2(bytes / each);
     QN_REQUIRE(*log_size <= domain->log_size, "an NTT of 2^%u elements does not fit a domain of 2^%u",
                *log_size, domain->log_size);
-    for (size_t k = 0; k < t->count; k++) {
-        QN_TRY(qn_check_same_length("NTT", to[0], to[k]));
+    uint64_t size = 0;
+    QN_TRY(qn_rows_of(to, t->count, each, "NTT", &size));
+    for (size_t k = 0; k < t->count; k++)
         if (t->inverse || t->from[k].bytes > bytes || t->from[k].bytes % each != 0)
-            QN_TRY(qn_check_same_length("NTT", to[k], t->from[k]));
-    }
+            QN_TRY(qn_rows_of((quern_slice[]){to[k], t->from[k]}, 2, each, "NTT", &size));
     return QUERN_OK;
 }
 

@@ -66,8 +66,8 @@ quern_status qn_poly_scan(const struct qn_field *field, unsigned kind, const que
     const char *name = output ? names[kind] : "evaluation";
     struct scan scan = {.lowest.kind = kind, .field = field, .has_output = output != NULL};
     u256 result = u256_zero();
-    QN_TRY(qn_count_elements(field, name, values, &scan.lowest.count));
-    QN_TRY(qn_check_same_length(name, output ? *output : values, values));
+    QN_TRY(qn_rows_of((quern_slice[]){values, output ? *output : values}, 2, field->bytes, name,
+                      &scan.lowest.count));
     if (x)
         QN_TRY(qn_field_read(field, "point x", x, &scan.lowest.x));
     const uint64_t need = qn_poly_scan_need(field, scan.lowest.count);

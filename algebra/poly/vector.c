@@ -34,10 +34,9 @@ static quern_status apply(const struct qn_field *field, const char *name, const 
 quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,
                               const quern_slice *b, const void *factor) {
     vector_args args = {0};
-    QN_TRY(b ? qn_check_same_length("product", products, *b)
-             : qn_field_read(field, "factor", factor, &args.factor));
-    QN_TRY(qn_count_elements(field, "product", products, &args.count));
-    QN_TRY(qn_check_same_length("product", products, a));
+    if (!b)
+        QN_TRY(qn_field_read(field, "factor", factor, &args.factor));
+    QN_TRY(qn_rows_of((quern_slice[]){products, a, b ? *b : a}, 3, field->bytes, "product", &args.count));
     return apply(field, "product", b ? field->multiply : field->scale, &args,
                  (struct qn_operand){QN_WRITE, &products, 1, 0}, a, b);
 }
@@ -46,8 +45,8 @@ quern_status qn_poly_add_scaled(const struct qn_field *field, quern_slice sums, 
                                 quern_slice terms, const void *factor) {
     uint64_t room;
     vector_args args = {.stride = stride};
-    QN_TRY(qn_count_elements(field, "sum", sums, &room));
-    QN_TRY(qn_count_elements(field, "sum", terms, &args.count));
+    QN_TRY(qn_rows_of(&sums, 1, field->bytes, "sum", &room));
+    QN_TRY(qn_rows_of(&terms, 1, field->bytes, "sum", &args.count));
     QN_TRY(qn_field_read(field, "factor", factor, &args.factor));
     QN_REQUIRE(stride > 0 && args.count <= qn_divide_up(room, stride),
                "%" PRIu64 " terms at a stride of %" PRIu32 " do not fit %" PRIu64 " sums", args.count, stride,
@@ -84,7 +83,7 @@ static quern_status run_powers(const struct qn_run *run) {
 quern_status qn_poly_powers(const struct qn_field *field, quern_slice slice, const void *first,
                             const void *ratio, unsigned reversed_bits) {
     struct qn_powers powers = {.field = field, .reversed_bits = reversed_bits};
-    QN_TRY(qn_count_elements(field, "powers", slice, &powers.count));
+    QN_TRY(qn_rows_of(&slice, 1, field->bytes, "powers", &powers.count));
     QN_TRY(qn_field_read(field, "first power", first, &powers.first));
     QN_TRY(qn_field_read(field, "ratio", ratio, &powers.ratio));
     return qn_run_on_slices(&(struct qn_work){.name = "table of powers",

@@ -1,7 +1,7 @@
 /* Checks of the arguments that the circle's calls share. */
 #include "workloads/circle/checks.h"
 
-#include "support/bits.h"
+#include "algebra/lane_work.h"
 
 #include <inttypes.h>
 
@@ -15,27 +15,13 @@ quern_status qn_check_point(const quern_circle_point *point) {
     return qn_check_qm31(point->y, "a point");
 }
 
-quern_status qn_rows_of(const quern_slice *slices, size_t count, unsigned element_bytes, const char *what,
-                        uint64_t *rows) {
-    QN_REQUIRE(slices, "NULL was given for %s", what);
-    for (size_t i = 1; i < count; i++)
-        QN_REQUIRE(slices[i].bytes == slices[0].bytes,
-                   "the slices of %s differ in length: %" PRIu64 " and %" PRIu64 " bytes", what,
-                   slices[0].bytes, slices[i].bytes);
-    QN_REQUIRE(slices->bytes % element_bytes == 0,
-               "%" PRIu64 " bytes of %s are no whole number of elements of %u bytes", slices->bytes, what,
-               element_bytes);
-    *rows = slices->bytes / element_bytes;
-    return QUERN_OK;
-}
-
 quern_status qn_secure_rows(const quern_secure_column *column, const char *what, uint64_t *rows) {
     return qn_rows_of(column ? column->coordinates : NULL, 4, sizeof(uint32_t), what, rows);
 }
 
 quern_status qn_check_domain(uint64_t rows, unsigned least, const char *what) {
     QN_REQUIRE(qn_popcount(rows) == 1 && rows >= qn_bit(least) && rows <= qn_bit(QUERN_CIRCLE_MAX_LOG_SIZE),
-               "the length of %s is %" PRIu64 ", and must be a power of two from %u to 2^%d", what, rows,
+               "the length of the %s is %" PRIu64 ", and must be a power of two from %u to 2^%d", what, rows,
                1U << least, QUERN_CIRCLE_MAX_LOG_SIZE);
     return QUERN_OK;
 }

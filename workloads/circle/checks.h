@@ -4,14 +4,11 @@
 
 #include "workloads/circle/scalar.h"
 
-/* Each check names what it refuses by `what`, as in "the input of a fold". */
-
+/* `what` names the value, as in "a sample's weight". */
 quern_status qn_check_qm31(quern_qm31 value, const char *what);
 quern_status qn_check_point(const quern_circle_point *point);
 
-/* The elements in each of `count` > 0 slices, which must be whole and as many in each. */
-quern_status qn_rows_of(const quern_slice *slices, size_t count, unsigned element_bytes, const char *what,
-                        uint64_t *rows);
+/* qn_rows_of, for the four coordinates. Here and below, `what` is as it is there. */
 quern_status qn_secure_rows(const quern_secure_column *column, const char *what, uint64_t *rows);
 
 /* Refuses all but the powers of two from 2^least to the size of the largest domain. */

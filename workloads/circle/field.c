@@ -100,7 +100,7 @@ static quern_status change_layout(const quern_slice *interleaved, const quern_se
                                   bool to_columns) {
     uint64_t count = 0, rows = 0;
     QN_TRY(qn_rows_of(interleaved, 1, sizeof(quern_qm31), "interleaved QM31", &count));
-    QN_TRY(qn_secure_rows(columns, "a secure column", &rows));
+    QN_TRY(qn_secure_rows(columns, "secure column", &rows));
     QN_REQUIRE(count == rows, "the two layouts differ in length: %" PRIu64 " and %" PRIu64 " elements", count,
                rows);
     const struct layout_request request = {

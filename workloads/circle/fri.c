@@ -69,10 +69,10 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
                          bool from_circle) {
     uint64_t rows = 0, out_rows = 0;
     QN_TRY(qn_check_qm31(alpha, "alpha"));
-    QN_TRY(qn_secure_rows(in, "a fold's input", &rows));
-    QN_TRY(qn_check_domain(rows, 1, "a fold's input"));
-    QN_TRY(qn_secure_rows(out, "a fold's output", &out_rows));
-    QN_TRY(qn_check_domain(out_rows, 0, "a fold's output"));
+    QN_TRY(qn_secure_rows(in, "fold's input", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "fold's input"));
+    QN_TRY(qn_secure_rows(out, "fold's output", &out_rows));
+    QN_TRY(qn_check_domain(out_rows, 0, "fold's output"));
     QN_REQUIRE(out_rows < rows, "a fold of %" PRIu64 " rows gives fewer, not %" PRIu64, rows, out_rows);
     const struct fold_request request = {qm31_from_api(alpha), (uint32_t)rows, qn_log2(rows / out_rows),
                                          from_circle};
@@ -123,9 +123,9 @@ quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lam
                                  const quern_secure_column *in) {
     uint64_t rows = 0, out_rows = 0;
     QN_REQUIRE(lambda, "the place for lambda is NULL");
-    QN_TRY(qn_secure_rows(in, "a decomposition's input", &rows));
-    QN_TRY(qn_check_domain(rows, 1, "a decomposition's input"));
-    QN_TRY(qn_secure_rows(out, "a decomposition's output", &out_rows));
+    QN_TRY(qn_secure_rows(in, "decomposition's input", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "decomposition's input"));
+    QN_TRY(qn_secure_rows(out, "decomposition's output", &out_rows));
     QN_REQUIRE(out_rows == rows, "a decomposition of %" PRIu64 " rows gives as many, not %" PRIu64, rows,
                out_rows);
     return qn_run_on_slices(&(struct qn_work){.name = "decomposition",

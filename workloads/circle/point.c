@@ -119,8 +119,8 @@ static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, siz
         return QUERN_OK;
     uint64_t rows = 0;
     QN_REQUIRE(values, "the place for the values is NULL");
-    QN_TRY(qn_rows_of(columns, count, sizeof(uint32_t), "the columns", &rows));
-    QN_TRY(qn_check_domain(rows, 0, "the columns"));
+    QN_TRY(qn_rows_of(columns, count, sizeof(uint32_t), "columns", &rows));
+    QN_TRY(qn_check_domain(rows, 0, "columns"));
     QN_REQUIRE(!weights || weights->bytes == rows * sizeof(quern_qm31),
                "the weights have %" PRIu64 " bytes, and not 16 for each of %" PRIu64 " rows", weights->bytes,
                rows);
@@ -160,8 +160,8 @@ static quern_status run_weights(const struct qn_run *run) {
 quern_status quern_circle_weights(quern_slice weights, const quern_circle_point *point) {
     uint64_t rows = 0;
     QN_TRY(qn_check_point(point));
-    QN_TRY(qn_rows_of(&weights, 1, sizeof(quern_qm31), "the weights", &rows));
-    QN_TRY(qn_check_domain(rows, 1, "the weights"));
+    QN_TRY(qn_rows_of(&weights, 1, sizeof(quern_qm31), "weights", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "weights"));
     qm31 vanishing = qm31_from_api(point->x);
     for (uint64_t size = 2; size < rows; size *= 2)
         vanishing = qm31_double_x(vanishing);

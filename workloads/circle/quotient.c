@@ -108,11 +108,11 @@ static quern_status check_batch(const quern_sample_batch *batch, size_t column_c
 static quern_status fill_numerators(const quern_slice *out, const quern_slice *columns, size_t column_count,
                                     struct numerator_request *request) {
     uint64_t rows = 0, column_rows = 0;
-    QN_TRY(qn_rows_of(out, 4 * request->count, sizeof(uint32_t), "the numerators", &rows));
-    QN_TRY(qn_check_domain(rows, 0, "the numerators"));
+    QN_TRY(qn_rows_of(out, 4 * request->count, sizeof(uint32_t), "numerators", &rows));
+    QN_TRY(qn_check_domain(rows, 0, "numerators"));
     if (column_count) {
-        QN_TRY(qn_rows_of(columns, column_count, sizeof(uint32_t), "the columns", &column_rows));
-        QN_TRY(qn_check_domain(column_rows, qn_log2(rows), "the columns"));
+        QN_TRY(qn_rows_of(columns, column_count, sizeof(uint32_t), "columns", &column_rows));
+        QN_TRY(qn_check_domain(column_rows, qn_log2(rows), "columns"));
     }
     request->rows = (uint32_t)rows;
     return qn_run_on_slices(&(struct qn_work){
@@ -187,13 +187,13 @@ static quern_status run_lifted(const struct qn_run *run) {
 static quern_status check_lifted_terms(const struct lifted_request *request) {
     for (size_t k = 0; k < request->count; k++) {
         uint64_t rows = 0;
-        QN_TRY(qn_rows_of(request->terms + 4 * k, 4, sizeof(uint32_t), "a term", &rows));
+        QN_TRY(qn_rows_of(request->terms + 4 * k, 4, sizeof(uint32_t), "term", &rows));
         if (rows == request->rows)
             continue;
         QN_REQUIRE(rows < request->rows, "a term has %" PRIu64 " rows, and the sum only %" PRIu64, rows,
                    request->rows);
-        QN_TRY(qn_check_domain(rows, 1, "a lifted term"));
-        QN_TRY(qn_check_domain(request->rows, 1, "a sum of lifted terms"));
+        QN_TRY(qn_check_domain(rows, 1, "lifted term"));
+        QN_TRY(qn_check_domain(request->rows, 1, "sum of lifted terms"));
     }
     return QUERN_OK;
 }
@@ -217,8 +217,8 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
 quern_status quern_quotient_combine(const quern_secure_column *out, const quern_numerator *numerators,
                                     size_t count, unsigned log_blowup) {
     uint64_t rows = 0;
-    QN_TRY(qn_secure_rows(out, "the quotient", &rows));
-    QN_TRY(qn_check_domain(rows, 1, "the quotient"));
+    QN_TRY(qn_secure_rows(out, "quotient", &rows));
+    QN_TRY(qn_check_domain(rows, 1, "quotient"));
     QN_REQUIRE(log_blowup <= QUERN_CIRCLE_MAX_LOG_SIZE - qn_log2(rows),
                "%" PRIu64 " rows times 2^%u are more than any domain has", rows, log_blowup);
     QN_REQUIRE(numerators || count == 0, "the numerators are NULL");
@@ -238,7 +238,7 @@ quern_status quern_quotient_combine(const quern_secure_column *out, const quern_
 quern_status quern_secure_accumulate(const quern_secure_column *sum, const quern_secure_column *terms,
                                      size_t count) {
     uint64_t rows = 0;
-    QN_TRY(qn_secure_rows(sum, "the sum", &rows));
+    QN_TRY(qn_secure_rows(sum, "sum", &rows));
     QN_REQUIRE(terms || count == 0, "the terms are NULL");
     return sum_lifted(
         sum, (struct lifted_request){.terms = (const quern_slice *)terms, .count = count, .rows = rows});

@@ -3,6 +3,7 @@
 #include "workloads/stacked/worker.h"
 
 #include "algebra/lane_work.h"
+#include "algebra/sumcheck/totals.h"
 #include "modules/stacked_lists.h"
 #include "modules/stacked_products.h"
 #include "runtime/inputs.h"
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct qn_small_field babybear = QN_SMALL_FIELD("BabyBear's p");
+
 /* The job's scratch memory has the notes, then the results of all stages, then the classes. These are
  * offsets. */
 static uint64_t results_at(const struct qn_plan *plan) {
@@ -18,7 +21,7 @@ static uint64_t results_at(const struct qn_plan *plan) {
 }
 
 static uint64_t classes_at(const struct qn_plan *plan) {
-    return results_at(plan) + qn_buffer_need(plan->result_count * TOTAL_COUNTERS * sizeof(u32));
+    return results_at(plan) + qn_buffer_need(qn_totals_bytes(plan->result_count));
 }
 
 uint64_t qn_worker_need(const struct qn_plan *plan) {
@@ -165,15 +168,8 @@ quern_status qn_worker_start(struct qn_worker *worker, const struct qn_stage *st
 static quern_status finish(struct qn_site *site, const void *request, void *result) {
     struct step step;
     QN_TRY(begin(&step, site, request));
-    const uint64_t each = TOTAL_COUNTERS * sizeof(u32), count = step.stage->result_count;
-    u32 *counters = step.worker->counters;
-    QN_TRY(qn_run_download(
-        &step.run, counters,
-        scratch_at(&step, results_at(&step.worker->plan) + step.stage->first_result * each), count * each));
-    for (size_t i = 0; i < 4 * count; i++)
-        ((bb4 *)result)[i / 4].c[i % 4] =
-            (u32)(TOTAL_COORDINATE(counters + i / 4 * TOTAL_COUNTERS, i % 4) % BB_P);
-    return QUERN_OK;
+    const uint64_t first = results_at(&step.worker->plan) + qn_totals_bytes(step.stage->first_result);
+    return qn_totals_read(&step.run, &babybear, scratch_at(&step, first), step.stage->result_count, result);
 }
 
 quern_status qn_worker_finish(struct qn_worker *worker, const struct qn_stage *stage) {
@@ -214,7 +210,6 @@ static quern_status hold_traces(struct qn_worker *worker, quern_slice *slices) {
 
 /* The host's share of the sumcheck is the instance of algebra/sumcheck/lists.h over BabyBear. */
 static quern_status open_lists(quern_context *context, struct qn_lists *lists) {
-    static const struct qn_small_field babybear = QN_SMALL_FIELD("BabyBear's p");
     *lists = (struct qn_lists){&babybear, &qn_kernel_stacked_lists_scale, &qn_kernel_stacked_lists_fold_pairs,
                                &qn_kernel_stacked_lists_product_round, NULL};
     QN_TRY(qn_host_context(context, &lists->host));
@@ -236,12 +231,10 @@ quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, co
     for (unsigned s = 0; s < plan->count; s++)
         results = qn_max(results, plan->stages[s].result_count);
     worker->tables = calloc(1, plan->note_bytes);
-    worker->counters = malloc(TOTAL_COUNTERS * results * sizeof *worker->counters);
     worker->results = malloc(results * sizeof *worker->results);
     quern_slice *slices = malloc((worker->layout.count + 1) * sizeof *slices);
-    const quern_status status = worker->tables && worker->counters && worker->results && slices
-                                    ? hold_traces(worker, slices)
-                                    : qn_fail_host_memory();
+    const quern_status status =
+        worker->tables && worker->results && slices ? hold_traces(worker, slices) : qn_fail_host_memory();
     free(slices);
     return status;
 }
@@ -249,7 +242,6 @@ quern_status qn_worker_open(struct qn_worker *worker, quern_context *context, co
 void qn_worker_close(struct qn_worker *worker) {
     qn_job_destroy(worker->job);
     free(worker->tables);
-    free(worker->counters);
     free(worker->results);
     free(worker->plan.tasks);
     free(worker->layout.traces);

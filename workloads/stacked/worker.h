@@ -11,8 +11,7 @@ struct qn_worker {
     struct qn_layout layout;
     struct qn_plan plan;
     struct qn_job *job;
-    bb4 *tables;   /* the notes of a stage in host memory: its tables, and then its tasks */
-    u32 *counters; /* its results as they are downloaded */
+    bb4 *tables; /* the notes of a stage in host memory: its tables, and then its tasks */
     bb4 *results;
 };
 
