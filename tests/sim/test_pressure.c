@@ -332,6 +332,44 @@ static void a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pas
     quern_context_destroy(context);
 }
 
+static bool unless_cancelled(void *cancels, const char *stage, double done) {
+    (void)stage, (void)done;
+    return !*(const bool *)cancels;
+}
+
+static void a_streamed_and_checked_state_recovers_from_cancellation_and_failure(void **state) {
+    (void)state;
+    struct meddler meddler = {0};
+    bool cancels = false;
+    quern_context *context = meddled_context(&meddler, (quern_options){.memory_limit = STATE_BYTES / 2,
+                                                                       .cross_check = "cpu:baseline",
+                                                                       .progress = unless_cancelled,
+                                                                       .user = &cancels});
+    struct pair pair = pair_create(context, QUBITS, QUERN_COMPLEX128, 11);
+    make_streaming_pay(context);
+    for (int round = 0; round < 3; round++) {
+        pair_random_gates(&pair, 100, 2);
+        cancels = true;
+        assert_int_equal(quern_sim_flush(pair.sim), QUERN_CANCELLED);
+        cancels = false;
+    }
+    assert_int_equal(quern_sim_statistics(pair.sim).sweeps, 3);
+    pair_assert_equal(&pair);
+
+    pair_random_gates(&pair, 100, 2);
+    meddler.launch_fuse = 5;
+    assert_int_equal(quern_sim_flush(pair.sim), QUERN_DEVICE);
+    assert_refused(quern_sim_flush(pair.sim), QUERN_DEVICE, "the state was lost");
+    assert_ok(quern_sim_restart(pair.sim));
+    memset(pair.amplitudes, 0, STATE_BYTES);
+    pair.amplitudes[0] = 1;
+    pair_random_gates(&pair, 100, 2);
+    pair_assert_equal(&pair);
+    pair_destroy(&pair);
+    assert_int_equal(memory_of(context).in_use, 0);
+    quern_context_destroy(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_peak_never_exceeds_the_need),
@@ -348,6 +386,7 @@ int main(void) {
         cmocka_unit_test(a_cross_check_passes_a_right_device_and_catches_a_wrong_one),
         cmocka_unit_test(a_cross_check_catches_a_wrong_shot),
         cmocka_unit_test(a_cross_check_takes_the_callers_writes_and_still_catches_a_wrong_pass),
+        cmocka_unit_test(a_streamed_and_checked_state_recovers_from_cancellation_and_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,8 +108,7 @@ quern_status qn_sim_expose(quern_sim *sim, void **amplitudes) {
     struct qn_state *state = qn_main_state(sim);
     QN_TRY(quern_buffer_pointer(state->amplitudes, amplitudes));
     QN_TRY(settle(sim, QN_NO_CALL));
-    QN_TRY(
-        qn_lose_unless(&sim->lost, qn_state_work(state, (struct qn_state_work){.task = qn_state_reorder})));
+    QN_TRY(qn_state_work(state, (struct qn_state_work){qn_state_reorder, .changes = true}));
     sim->local->exposed = true;
     sim->local->passes_checked = UINT64_MAX;
     QN_TRY(qn_compare_states(sim));
