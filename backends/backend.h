@@ -57,6 +57,7 @@ struct qn_backend {
     const char *name;
     /* Memory handles are device pointers and stream handles are the vendor's, so a caller's can be used. */
     bool native_handles;
+    bool needs_no_driver;
 
     /* Loads the driver, once. No driver or no device is a failure that says so. */
     quern_status (*count)(unsigned *devices);
@@ -123,10 +124,15 @@ struct qn_backend {
     .event_record = event_record, .event_precede = event_precede, .event_elapsed = event_elapsed
 
 /* In the order that "auto" tries them; the CPU is last. A back end that the build left out has only its name
- * and a `count` that says so. Only the child of a fork writes to one: see forked.h. */
-extern struct qn_backend *const qn_backends[];
+ * and a `count` that says so. */
+extern const struct qn_backend *const qn_backends[];
 extern const unsigned qn_backend_count;
-extern struct qn_backend qn_backend_cpu;
+extern const struct qn_backend qn_backend_cpu;
+
+/* The child of a fork has its parent's drivers without their threads, so a call to one fails or hangs. No
+ * entry is called there. */
+bool qn_is_callable(const struct qn_backend *backend);
+quern_status qn_refuse_after_fork(void);
 
 /* The start of the module's code for a target. */
 quern_status qn_image_of(const struct qn_module *module, const char *target, const void **start);

@@ -1,7 +1,7 @@
 /* dlopen and dlsym over a table of names, and the watch for forks that a loaded driver needs. */
 #include "backends/driver.h"
 
-#include "backends/forked.h"
+#include "backends/backend.h"
 #include "support/error.h"
 
 #include <dlfcn.h>
@@ -11,9 +11,21 @@
 
 static atomic_uint drivers; /* that are loaded, or being loaded by some thread */
 
+static bool are_lost;
+
 static void in_child(void) {
-    if (drivers)
-        qn_forsake_drivers();
+    are_lost = drivers > 0;
+}
+
+/* One loaded driver rules out all, as OpenCL's loader brings in those of CUDA and ROCm. */
+bool qn_is_callable(const struct qn_backend *backend) {
+    return !are_lost || backend->needs_no_driver;
+}
+
+quern_status qn_refuse_after_fork(void) {
+    return qn_fail(QUERN_DEVICE,
+                   "the drivers were loaded before this process was forked, and do not work in the "
+                   "child; use the CPU, fork before the first use of a device, or start a new program");
 }
 
 /* The C library drops the handler if this library is unloaded. */

@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-#define DECLARE(name) extern struct qn_backend qn_backend_##name;
+#define DECLARE(name) extern const struct qn_backend qn_backend_##name;
 #define ADDRESS(name) &qn_backend_##name,
 QN_BACKENDS(DECLARE) // NOLINT(readability-redundant-declaration): backend.h names the CPU's too
-struct qn_backend *const qn_backends[] = {QN_BACKENDS(ADDRESS)};
+const struct qn_backend *const qn_backends[] = {QN_BACKENDS(ADDRESS)};
 const unsigned qn_backend_count = QN_COUNT(qn_backends);
 
 quern_status qn_image_of(const struct qn_module *module, const char *target, const void **start) {

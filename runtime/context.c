@@ -174,11 +174,11 @@ void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion
     }
     for (const struct qn_note *loaded = context->modules; loaded; loaded = loaded->next)
         if (loaded->value)
-            context->backend->unload(context->device, loaded->value);
+            QN_DEVICE_FREE(context, unload, loaded->value);
     qn_notes_free(&context->modules);
     qn_notes_free(&context->tests);
     qn_notes_free(&context->memory.tables);
-    if (context->device)
+    if (context->device && qn_is_callable(context->backend))
         context->backend->close(context->device);
     quern_context_destroy(context->host);
     quern_context_destroy(context->twin);

@@ -73,6 +73,13 @@ struct quern_context {
     char fallback[QN_MESSAGE_BYTES]; /* the latest of any kind */
 };
 
+/* How the runtime calls its device: an entry that gives a status, and one that frees something. */
+#define QN_DEVICE_CALL(context, entry, ...)                                                                  \
+    (qn_is_callable((context)->backend) ? (context)->backend->entry((context)->device, __VA_ARGS__)          \
+                                        : qn_refuse_after_fork())
+#define QN_DEVICE_FREE(context, entry, ...)                                                                  \
+    (qn_is_callable((context)->backend) ? (context)->backend->entry((context)->device, __VA_ARGS__) : (void)0)
+
 static inline bool qn_is_host(const quern_context *context) {
     return context->backend == &qn_backend_cpu;
 }

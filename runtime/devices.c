@@ -19,6 +19,10 @@ static const struct qn_backend *backend_named(const char *name, size_t length) {
     return NULL;
 }
 
+static quern_status count_devices(const struct qn_backend *backend, unsigned *present) {
+    return qn_is_callable(backend) ? backend->count(present) : qn_refuse_after_fork();
+}
+
 static quern_status describe(const struct qn_backend *backend, unsigned index,
                              struct qn_device_choice *choice) {
     *choice = (struct qn_device_choice){.backend = backend, .index = index};
@@ -38,7 +42,7 @@ quern_status quern_devices(const char *backend_name, quern_device_info *devices,
     const struct qn_backend *backend = backend_named(backend_name, strlen(backend_name));
     QN_REQUIRE(backend, "there is no back end named '%s'", backend_name);
     unsigned present = 0;
-    QN_TRY(backend->count(&present));
+    QN_TRY(count_devices(backend, &present));
     quern_status status = QUERN_OK;
     for (unsigned index = 0; index < present; index++) {
         struct qn_device_choice choice;
@@ -53,7 +57,7 @@ quern_status quern_devices(const char *backend_name, quern_device_info *devices,
 static quern_status choose_first(const struct qn_backend *backend, bool any,
                                  struct qn_device_choice *choice) {
     unsigned present = 0;
-    QN_TRY(backend->count(&present));
+    QN_TRY(count_devices(backend, &present));
     quern_status status = QUERN_DEVICE;
     for (unsigned index = 0; index < present; index++) {
         struct qn_device_choice candidate;
@@ -72,7 +76,7 @@ static quern_status choose_first(const struct qn_backend *backend, bool any,
 static quern_status choose_named(const struct qn_backend *backend, const char *suffix,
                                  struct qn_device_choice *choice) {
     unsigned present = 0, index = 0;
-    QN_TRY(backend->count(&present));
+    QN_TRY(count_devices(backend, &present));
     if (strspn(suffix, "0123456789") < strlen(suffix)) {
         QN_TRY(backend->find(suffix, &index));
         QN_TRY(describe(backend, index, choice));

@@ -8,7 +8,7 @@ static quern_status load(quern_context *context, const struct qn_module *module,
     struct qn_note *loaded;
     QN_TRY(qn_note_of(&context->tested->modules, module, &loaded));
     if (!loaded->value)
-        QN_TRY(context->backend->load(context->device, module, &loaded->value));
+        QN_TRY(QN_DEVICE_CALL(context, load, module, &loaded->value));
     *code = loaded->value;
     return QUERN_OK;
 }
@@ -34,5 +34,5 @@ quern_status qn_launch(quern_context *context, const struct qn_launch *asked) {
                        qn_size(launch.shared_bytes).text);
     QN_TRY(qn_resolve_stream(context, &launch.stream));
     QN_TRY(load(context, launch.kernel->module, &launch.code));
-    return context->backend->launch(context->device, launch.stream->handle, &launch);
+    return QN_DEVICE_CALL(context, launch, launch.stream->handle, &launch);
 }

@@ -33,7 +33,7 @@ static void release(quern_context *context, struct pinned *pinned) {
     if (pinned->ordinary)
         free(pinned->data);
     else
-        context->backend->unpin(context->device, pinned->data, pinned->handle);
+        QN_DEVICE_FREE(context, unpin, pinned->data, pinned->handle);
     free(pinned);
 }
 
@@ -46,7 +46,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool for_park
     *pinned = (struct pinned){.bytes = bytes};
     quern_status status = for_parking && bytes < LEAST_PINNED_PARKING_BYTES
                               ? QUERN_NO_MEMORY
-                              : context->backend->pin(context->device, bytes, &pinned->data, &pinned->handle);
+                              : QN_DEVICE_CALL(context, pin, bytes, &pinned->data, &pinned->handle);
     pinned->ordinary = status != QUERN_OK && for_parking;
     if (pinned->ordinary)
         status = qn_host_allocate(context->threads, bytes, &pinned->data);

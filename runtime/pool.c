@@ -50,7 +50,7 @@ static void shrink_pool(quern_context *context, uint64_t keep) {
     while (*link) {
         struct qn_block *block = *link;
         *link = block->next;
-        context->backend->release(context->device, block->span.memory);
+        QN_DEVICE_FREE(context, release, block->span.memory);
         free(block);
     }
     context->memory.pooled = kept;
@@ -78,10 +78,10 @@ static quern_status take_fresh(quern_context *context, uint64_t need, struct qn_
     *block = (struct qn_block){.span.offset = guard_bytes(context)};
     const uint64_t bytes = need + 2 * guard_bytes(context);
     shrink_pool(context, budget_left(context) - need);
-    quern_status status = context->backend->allocate(context->device, bytes, &block->span.memory);
+    quern_status status = QN_DEVICE_CALL(context, allocate, bytes, &block->span.memory);
     if (status == QUERN_NO_MEMORY && context->memory.pool) {
         shrink_pool(context, 0);
-        status = context->backend->allocate(context->device, bytes, &block->span.memory);
+        status = QN_DEVICE_CALL(context, allocate, bytes, &block->span.memory);
     }
     if (status == QUERN_OK)
         *made = block;
@@ -162,7 +162,7 @@ quern_status quern_context_memory(quern_context *context, quern_memory_stats *st
     QN_REQUIRE(context && stats, "quern_context_memory got a NULL argument");
     const struct qn_memory *memory = &context->memory;
     uint64_t free_bytes = 0;
-    QN_TRY(context->backend->free_bytes(context->device, &free_bytes));
+    QN_TRY(QN_DEVICE_CALL(context, free_bytes, &free_bytes));
     *stats = (quern_memory_stats){.limit = memory->limit,
                                   .in_use = memory->in_use,
                                   .pooled = memory->pooled,

@@ -20,8 +20,7 @@ static quern_status add_stream(quern_context *context, bool borrowed, void *nati
     if (!stream)
         return qn_fail_host_memory();
     *stream = (quern_stream){context, native, borrowed, context->streams};
-    const quern_status status =
-        borrowed ? QUERN_OK : context->backend->stream_create(context->device, &stream->handle);
+    const quern_status status = borrowed ? QUERN_OK : QN_DEVICE_CALL(context, stream_create, &stream->handle);
     if (status == QUERN_OK)
         *made = context->streams = stream;
     else
@@ -51,13 +50,13 @@ void quern_stream_destroy(quern_stream *stream) {
         link = &(*link)->next;
     *link = stream->next;
     if (!stream->borrowed)
-        context->backend->stream_destroy(context->device, stream->handle);
+        QN_DEVICE_FREE(context, stream_destroy, stream->handle);
     free(stream);
 }
 
 quern_status quern_stream_wait(quern_stream *stream) {
     QN_REQUIRE(stream, "to wait for the working stream, call quern_context_wait");
-    return stream->context->backend->stream_wait(stream->context->device, stream->handle);
+    return QN_DEVICE_CALL(stream->context, stream_wait, stream->handle);
 }
 
 quern_status quern_context_wait(quern_context *context) {
@@ -86,7 +85,7 @@ quern_status quern_event_create(quern_context *context, quern_event **event) {
     if (!*event)
         return qn_fail_host_memory();
     **event = (quern_event){.context = context};
-    const quern_status status = context->backend->event_create(context->device, &(*event)->handle);
+    const quern_status status = QN_DEVICE_CALL(context, event_create, &(*event)->handle);
     if (status != QUERN_OK) {
         free(*event);
         *event = NULL;
@@ -96,7 +95,7 @@ quern_status quern_event_create(quern_context *context, quern_event **event) {
 
 void quern_event_destroy(quern_event *event) {
     if (event)
-        event->context->backend->event_destroy(event->context->device, event->handle);
+        QN_DEVICE_FREE(event->context, event_destroy, event->handle);
     free(event);
 }
 
@@ -104,7 +103,7 @@ quern_status quern_event_record(quern_event *event, quern_stream *stream) {
     QN_REQUIRE(event, "the event is NULL");
     quern_context *context = event->context;
     QN_TRY(qn_resolve_stream(context, &stream));
-    QN_TRY(context->backend->event_record(context->device, event->handle, stream->handle));
+    QN_TRY(QN_DEVICE_CALL(context, event_record, event->handle, stream->handle));
     event->recorded = true;
     return QUERN_OK;
 }
@@ -113,14 +112,12 @@ quern_status quern_event_precede(quern_event *event, quern_stream *stream) {
     QN_REQUIRE(event, "the event is NULL");
     quern_context *context = event->context;
     QN_TRY(qn_resolve_stream(context, &stream));
-    return event->recorded ? context->backend->event_precede(context->device, event->handle, stream->handle)
-                           : QUERN_OK;
+    return event->recorded ? QN_DEVICE_CALL(context, event_precede, event->handle, stream->handle) : QUERN_OK;
 }
 
 quern_status quern_event_wait(quern_event *event) {
     QN_REQUIRE(event, "the event is NULL");
-    return event->recorded ? event->context->backend->event_wait(event->context->device, event->handle)
-                           : QUERN_OK;
+    return event->recorded ? QN_DEVICE_CALL(event->context, event_wait, event->handle) : QUERN_OK;
 }
 
 quern_status quern_event_elapsed(quern_event *start, quern_event *end, double *seconds) {
@@ -128,6 +125,5 @@ quern_status quern_event_elapsed(quern_event *start, quern_event *end, double *s
                "timing needs two recorded events of one context");
     QN_TRY(quern_event_wait(start));
     QN_TRY(quern_event_wait(end));
-    return start->context->backend->event_elapsed(start->context->device, start->handle, end->handle,
-                                                  seconds);
+    return QN_DEVICE_CALL(start->context, event_elapsed, start->handle, end->handle, seconds);
 }

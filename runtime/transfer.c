@@ -40,8 +40,8 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
     else if (blocking && qn_staging_pays(context, data, bytes))
         return qn_buffer_write_by(buffer, offset, copy_on_all_threads, data, bytes);
     else
-        QN_TRY(context->backend->upload(context->device, stream->handle, qn_span_after(buffer->span, offset),
-                                        data, bytes));
+        QN_TRY(QN_DEVICE_CALL(context, upload, stream->handle, qn_span_after(buffer->span, offset), data,
+                              bytes));
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
 }
 
@@ -56,8 +56,8 @@ quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data
     if (buffer->parked)
         memcpy(data, (char *)buffer->parked + offset, bytes);
     else
-        QN_TRY(context->backend->download(context->device, stream->handle, data,
-                                          qn_span_after(buffer->span, offset), bytes));
+        QN_TRY(QN_DEVICE_CALL(context, download, stream->handle, data, qn_span_after(buffer->span, offset),
+                              bytes));
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
 }
 
@@ -75,9 +75,8 @@ quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffe
     else if (from->parked)
         QN_TRY(quern_buffer_write(to, to_offset, (char *)from->parked + from_offset, bytes, stream));
     else
-        return to->context->backend->copy(to->context->device, stream->handle,
-                                          qn_span_after(to->span, to_offset),
-                                          qn_span_after(from->span, from_offset), bytes);
+        return QN_DEVICE_CALL(to->context, copy, stream->handle, qn_span_after(to->span, to_offset),
+                              qn_span_after(from->span, from_offset), bytes);
     return quern_stream_wait(stream);
 }
 

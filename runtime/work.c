@@ -10,8 +10,7 @@ static quern_stream *stream_of(const struct qn_run *run) {
 quern_status qn_run_start_upload(const struct qn_run *run, struct qn_span to, const void *from,
                                  uint64_t bytes) {
     const quern_context *runner = run->runner;
-    return bytes ? runner->backend->upload(runner->device, stream_of(run)->handle, to, from, bytes)
-                 : QUERN_OK;
+    return bytes ? QN_DEVICE_CALL(runner, upload, stream_of(run)->handle, to, from, bytes) : QUERN_OK;
 }
 
 quern_status qn_run_upload(const struct qn_run *run, struct qn_span to, const void *from, uint64_t bytes) {
@@ -22,18 +21,18 @@ quern_status qn_run_upload(const struct qn_run *run, struct qn_span to, const vo
 quern_status qn_run_download(const struct qn_run *run, void *to, struct qn_span from, uint64_t bytes) {
     const quern_context *runner = run->runner;
     if (bytes)
-        QN_TRY(runner->backend->download(runner->device, stream_of(run)->handle, to, from, bytes));
+        QN_TRY(QN_DEVICE_CALL(runner, download, stream_of(run)->handle, to, from, bytes));
     return quern_stream_wait(stream_of(run));
 }
 
 quern_status qn_run_copy(const struct qn_run *run, struct qn_span to, struct qn_span from, uint64_t bytes) {
     const quern_context *runner = run->runner;
-    return bytes ? runner->backend->copy(runner->device, stream_of(run)->handle, to, from, bytes) : QUERN_OK;
+    return bytes ? QN_DEVICE_CALL(runner, copy, stream_of(run)->handle, to, from, bytes) : QUERN_OK;
 }
 
 quern_status qn_run_fill(const struct qn_run *run, struct qn_span to, uint8_t value, uint64_t bytes) {
     const quern_context *runner = run->runner;
-    return bytes ? runner->backend->fill(runner->device, stream_of(run)->handle, to, value, bytes) : QUERN_OK;
+    return bytes ? QN_DEVICE_CALL(runner, fill, stream_of(run)->handle, to, value, bytes) : QUERN_OK;
 }
 
 bool qn_distance(const quern_context *runner, struct qn_span from, struct qn_span to, i64 *bytes) {

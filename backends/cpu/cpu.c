@@ -233,9 +233,10 @@ static quern_status event_elapsed(void *device, void *start, void *end, double *
     return QUERN_OK;
 }
 
-struct qn_backend qn_backend_cpu = {
+const struct qn_backend qn_backend_cpu = {
     .name = "cpu",
     .native_handles = true,
+    .needs_no_driver = true,
     .count = count,
     .describe = describe,
     .find = find,

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-extern struct qn_backend qn_backend_cuda;
+extern const struct qn_backend qn_backend_cuda;
 
 struct cuda {
     int card;
@@ -233,7 +233,7 @@ static quern_status event_create(void *device, void **event) {
 #define CHECK qn_cuda_check
 #include "backends/card_entries.h"
 
-struct qn_backend qn_backend_cuda = {
+const struct qn_backend qn_backend_cuda = {
     .name = "cuda",
     .native_handles = true,
     .count = qn_cuda_count,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern struct qn_backend qn_backend_hip;
+extern const struct qn_backend qn_backend_hip;
 
 struct hip {
     int card, callers_card;
@@ -210,7 +210,7 @@ static quern_status event_create(void *device, void **event) {
 #define CHECK qn_hip_check
 #include "backends/card_entries.h"
 
-struct qn_backend qn_backend_hip = {
+const struct qn_backend qn_backend_hip = {
     .name = "hip",
     .native_handles = true,
     .count = qn_hip_count,

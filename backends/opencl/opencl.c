@@ -377,7 +377,7 @@ static quern_status event_elapsed(void *device, void *first, void *second, doubl
     return QUERN_OK;
 }
 
-struct qn_backend qn_backend_opencl = {
+const struct qn_backend qn_backend_opencl = {
     .name = "opencl",
     .count = qn_cl_count,
     .describe = qn_cl_describe,

@@ -19,7 +19,7 @@ char *qn_board_between(const struct qn_team *team, unsigned from, unsigned to) {
 void qn_pin_board(const quern_context *context, unsigned rank) {
     char **pinned = &context->team->pinned_boards[rank], *board = qn_board_of(context->team, rank);
     if (!*pinned && context->backend->pin_in_place && (uintptr_t)board % (uintptr_t)getpagesize() == 0 &&
-        context->backend->pin_in_place(context->device, board, QUERN_BOARD_BYTES) == QUERN_OK)
+        QN_DEVICE_CALL(context, pin_in_place, board, QUERN_BOARD_BYTES) == QUERN_OK)
         *pinned = board;
 }
 
@@ -27,5 +27,5 @@ void qn_unpin_boards(const quern_context *context) {
     const struct qn_team *team = context->team;
     for (unsigned rank = 0; rank < team->transport.size; rank++)
         if (team->pinned_boards[rank])
-            context->backend->unpin_in_place(context->device, team->pinned_boards[rank]);
+            QN_DEVICE_FREE(context, unpin_in_place, team->pinned_boards[rank]);
 }

@@ -187,7 +187,6 @@ static quern_status call_transport(struct exchange *x, const char *sent, uint64_
 static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t out_bytes, uint64_t in_bytes) {
     quern_context *context = x->context;
     const struct qn_team *team = context->team;
-    const struct qn_backend *backend = context->backend;
     void *stream = context->stream->handle;
     const struct qn_offer *mine = &team->greetings[team->transport.rank].offer;
     if (out_bytes && is_peer_copy(mine, &team->greetings[x->out.rank].offer))
@@ -201,15 +200,15 @@ static quern_status transport_piece(struct exchange *x, uint64_t at, uint64_t ou
                      : on_device ? qn_address(landing)
                                  : x->in.host + at;
     if (fetched)
-        settle(x, backend->copy_from_peer(context->device, stream, landing, sender->device,
-                                          qn_span_after(sender->sent, at), in_bytes));
+        settle(x, QN_DEVICE_CALL(context, copy_from_peer, stream, landing, sender->device,
+                                 qn_span_after(sender->sent, at), in_bytes));
     /* Within one process this is also the barrier after which no peer reads the piece any more. */
     QN_TRY(call_transport(x, out_bytes ? outgoing(x, at, out_bytes) : NULL, out_bytes, received,
                           fetched ? 0 : in_bytes));
     if (in_bytes && staged)
         take(x, received, at, in_bytes);
     else if (in_bytes && on_device && x->bounce)
-        settle(x, backend->copy(context->device, stream, home, landing, in_bytes));
+        settle(x, QN_DEVICE_CALL(context, copy, stream, home, landing, in_bytes));
     return QUERN_OK;
 }
 

@@ -11,7 +11,7 @@
 
 #ifdef QN_CUDA_OLDEST_TARGET
 
-extern struct qn_backend qn_backend_cuda;
+extern const struct qn_backend qn_backend_cuda;
 
 enum { NO_BINARY_FOR_GPU = 209 };
 static const struct qn_backend *const cuda = &qn_backend_cuda;

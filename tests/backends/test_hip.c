@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern struct qn_backend qn_backend_hip;
+extern const struct qn_backend qn_backend_hip;
 static const struct qn_backend *const hip = &qn_backend_hip;
 
 #ifndef QN_HIP_TARGETS
@@ -63,6 +63,11 @@ static unsigned set_device(int card) {
 static unsigned get_properties(char *properties) {
     snprintf(properties, 256, "gfx in a name");
     snprintf(properties + mock.architecture_at, 256, "%s", mock.architecture);
+    return qn_hipSuccess;
+}
+
+static unsigned get_memory(size_t *bytes) {
+    *bytes = 1u << 30;
     return qn_hipSuccess;
 }
 
@@ -137,6 +142,8 @@ void *__wrap_dlsym(void *library, const char *name) {
         {"hipGetDevice", (void *)get_device},
         {"hipSetDevice", (void *)set_device},
         {"hipGetDeviceProperties", (void *)get_properties},
+        {"hipDeviceTotalMem", (void *)get_memory},
+        {"hipMemGetInfo", (void *)get_memory},
         {"hipMalloc", (void *)make_bytes},
         {"hipHostMalloc", (void *)make_bytes},
         {"hipEventCreate", (void *)make},
@@ -308,20 +315,22 @@ static void the_card_can_be_kept_current_for_another_library(void **state) {
 static void the_child_of_a_fork_never_calls_the_runtime(void **state) {
     (void)state;
     begin();
-    void *device = NULL;
-    assert_ok(hip->open(1, 0, &device));
+    quern_context *context = context_with((quern_options){.device = "hip:1"});
+    quern_buffer *buffer = NULL;
     const pid_t child = fork();
     if (child == 0) {
         const int live = mock.live;
-        const bool refused = launch(device, 1, 0) == QUERN_DEVICE && strstr(quern_error(), "forked");
-        hip->close(device);
-        _exit(!refused || mock.launches != 0 || mock.live != live);
+        const bool refused =
+            quern_buffer_create(context, 64, &buffer) == QUERN_DEVICE && strstr(quern_error(), "forked");
+        quern_context_destroy(context);
+        _exit(!refused || mock.live != live);
     }
     int status = -1;
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
-    assert_ok(launch(device, 1, 0));
-    hip->close(device);
+    assert_ok(quern_buffer_create(context, 64, &buffer));
+    quern_buffer_destroy(buffer);
+    quern_context_destroy(context);
 }
 
 int main(void) {

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-extern struct qn_backend qn_backend_opencl;
+extern const struct qn_backend qn_backend_opencl;
 
 static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER_AT(0, uint)[1] = 7; }";
 

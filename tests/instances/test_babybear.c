@@ -17,8 +17,8 @@ static quern_status always_passes(quern_context *context) {
 
 static quern_slice row_factors;
 
-static quern_status give_row_factors(quern_context *context, unsigned log_size, quern_slice *table) {
-    (void)context, (void)log_size;
+static quern_status give_row_factors(const quern_slice *beside, unsigned log_size, quern_slice *table) {
+    (void)beside, (void)log_size;
     *table = row_factors;
     return QUERN_OK;
 }
