@@ -102,9 +102,9 @@ static quern_status run_on_site(struct qn_site *site, const void *request, void 
     return qn_site_run(site, &work);
 }
 
-static quern_status run_call(struct qn_job *job, struct call *call) {
+static quern_status run_and_compare(struct qn_job *job, struct call *call) {
     const struct qn_work *work = call->work;
-    for (int k = 0; k < QN_OPERANDS && qn_job_is_checked(job); k++)
+    for (int k = 0; k < QN_OPERANDS; k++)
         if (work->operands[k].count)
             QN_TRY(
                 qn_copy_operand(job->context->twin, &work->operands[k], &call->buffers[k], &call->copies[k]));
@@ -118,18 +118,23 @@ static quern_status run_call(struct qn_job *job, struct call *call) {
     return QUERN_OK;
 }
 
-quern_status qn_run_work(quern_context *context, const struct qn_work *work) {
-    QN_TRY(qn_check_slices(context, work));
-    struct qn_job job;
+static quern_status run_checked(struct qn_job *job, const struct qn_work *work) {
     struct call call = {.work = work};
-    quern_status status =
-        qn_job_open(&job, context, &(struct qn_job_kind){.name = work->name, .test = work->test});
-    if (status == QUERN_OK)
-        status = run_call(&job, &call);
-    qn_job_close(&job);
+    const quern_status status = run_and_compare(job, &call);
     for (int k = 0; k < QN_OPERANDS; k++) {
         quern_buffer_destroy(call.buffers[k]);
         free(call.copies[k]);
     }
+    return status;
+}
+
+quern_status qn_run_work(quern_context *context, const struct qn_work *work) {
+    QN_TRY(qn_check_slices(context, work));
+    struct qn_job job;
+    quern_status status =
+        qn_job_open(&job, context, &(struct qn_job_kind){.name = work->name, .test = work->test});
+    if (status == QUERN_OK)
+        status = context->twin ? run_checked(&job, work) : qn_site_run(qn_job_site(&job), work);
+    qn_job_close(&job);
     return status;
 }

@@ -57,6 +57,14 @@ static int by_start(const void *a, const void *b) {
 }
 
 static bool any_overlap(struct extent *extents, size_t count) {
+    /* Most work has a few slices, each in a buffer of its own, and sorting them would show in a small call.
+     */
+    bool share_a_space = count > QN_FEW_SLICES;
+    for (size_t i = 0; i < count && !share_a_space; i++)
+        for (size_t j = 0; j < i; j++)
+            share_a_space |= extents[i].space == extents[j].space;
+    if (!share_a_space)
+        return false;
     qsort(extents, count, sizeof *extents, by_start);
     uint64_t end = 0, written_end = 0;
     for (size_t i = 0; i < count; i++) {

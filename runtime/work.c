@@ -42,8 +42,8 @@ bool qn_distance(const quern_context *runner, struct qn_span from, struct qn_spa
 
 struct placement {
     const struct qn_work *work;
-    quern_buffer **buffers; /* each once */
-    size_t count;
+    quern_buffer **buffers; /* each once: those that the work was given, and then our own */
+    size_t given, count;
     quern_buffer *own[QN_OPERANDS]; /* scratch, or the slab that an operand is packed into */
     i64 *offsets;
 };
@@ -91,7 +91,7 @@ static struct qn_placed place(const quern_context *runner, const struct qn_opera
 
 /* Copies into the packed operands that are read, or out of those that are written. */
 static quern_status repack(const struct placement *p, const struct qn_run *run, bool out) {
-    for (int k = 0; k < QN_OPERANDS; k++) {
+    for (int k = 0; k < QN_OPERANDS && p->count > p->given; k++) {
         const struct qn_operand *operand = &p->work->operands[k];
         for (size_t i = 0; p->own[k] && i < operand->count && operand->access != (out ? QN_READ : QN_WRITE);
              i++) {
@@ -126,7 +126,7 @@ static quern_status run_held(struct qn_site *site, const struct placement *p, co
 
 /* The work's buffers are held from the start, so that making our own does not drive them out. */
 static quern_status place_and_run(struct qn_site *site, struct placement *p) {
-    p->count = qn_list_buffers(p->work->operands, QN_OPERANDS, p->buffers);
+    p->count = p->given = qn_list_buffers(p->work->operands, QN_OPERANDS, p->buffers);
     for (size_t i = 0; i < p->count; i++)
         p->buffers[i]->holds++;
     QN_TRY(make_own_buffers(site->context, p));
@@ -152,8 +152,8 @@ quern_status qn_site_run(struct qn_site *site, const struct qn_work *work) {
     const quern_status status = p.buffers && p.offsets ? place_and_run(site, &p) : qn_fail_host_memory();
     for (size_t i = 0; i < p.count; i++)
         p.buffers[i]->holds--;
-    for (int k = 0; k < QN_OPERANDS; k++)
-        quern_buffer_destroy(p.own[k]);
+    for (size_t i = p.given; i < p.count; i++)
+        quern_buffer_destroy(p.buffers[i]);
     if (!few) {
         free((void *)p.buffers);
         free(p.offsets);

@@ -2,7 +2,7 @@
 
 usage: null_calls.py HEADER_FOLDER OUTPUT
 
-The other arguments are the fixtures of null_arguments.c, chosen by type, so that a call gets as far as it can.
+The other arguments are the fixtures of null_arguments.c, chosen by type, so that a call gets far.
 """
 
 import re
@@ -47,7 +47,8 @@ def calls(text):
         parameters = [part.strip() for part in re.split(r",(?![^(]*\))", inside)]
         for null, parameter in enumerate(parameters):
             if is_pointer(parameter):
-                arguments = ["NULL" if k == null else argument(p, k, opaque) for k, p in enumerate(parameters)]
+                arguments = [argument(p, k, opaque) for k, p in enumerate(parameters)]
+                arguments[null] = "NULL"
                 yield f"CALL({name}({', '.join(arguments)}))\n"
 
 

@@ -85,8 +85,9 @@ class Crowded(CommandTest):
         return self.quern(*words, program=FAULTY, FAULT=fault, code=code)
 
     def test_work_that_the_cpu_took_over_is_no_result(self):
+        jobs = (("check", "ntt", "--small"), ("check", "buffer-fill"), ("bench", "ntt", "--log-size", 4))
         for fault in ("closed card", "full card"):
-            for words in (("check", "ntt", "--small"), ("check", "buffer-fill"), ("bench", "ntt", "--log-size", 4)):
+            for words in jobs:
                 with self.subTest(fault=fault, words=words):
                     self.assertEqual(self.run_with(fault, *words, code=3).stdout, "")
 
