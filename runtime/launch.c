@@ -18,21 +18,21 @@ quern_status qn_load(quern_context *context, const struct qn_module *module) {
     return load(context, module, &code);
 }
 
-quern_status qn_launch(quern_context *context, const struct qn_launch *asked) {
-    struct qn_launch launch = *asked;
-    if (launch.count) {
-        launch.items = (uint32_t)qn_min(launch.items, context->facts.max_items);
-        const uint64_t groups = qn_divide_up(launch.count, launch.items);
-        QN_REQUIRE(groups <= INT32_MAX, "%" PRIu64 " elements are too many for one call", launch.count);
-        launch.groups = (uint32_t)groups;
+quern_status qn_launch(quern_context *context, const struct qn_launch *launch) {
+    struct qn_launch ready = *launch;
+    if (ready.count) {
+        ready.items = (uint32_t)qn_min(ready.items, context->facts.max_items);
+        const uint64_t groups = qn_divide_up(ready.count, ready.items);
+        QN_REQUIRE(groups <= INT32_MAX, "%" PRIu64 " elements are too many for one call", ready.count);
+        ready.groups = (uint32_t)groups;
     }
-    if (launch.groups == 0)
+    if (ready.groups == 0)
         return QUERN_OK;
-    if (launch.items > context->facts.max_items || launch.shared_bytes > context->facts.shared_bytes)
+    if (ready.items > context->facts.max_items || ready.shared_bytes > context->facts.shared_bytes)
         return qn_fail(QUERN_DEVICE, "%s cannot run kernel %s, which needs %u items and %s of shared memory",
-                       context->facts.info.id, launch.kernel->name, launch.items,
-                       qn_size(launch.shared_bytes).text);
-    QN_TRY(qn_resolve_stream(context, &launch.stream));
-    QN_TRY(load(context, launch.kernel->module, &launch.code));
-    return QN_DEVICE_CALL(context, launch, launch.stream->handle, &launch);
+                       context->facts.info.id, ready.kernel->name, ready.items,
+                       qn_size(ready.shared_bytes).text);
+    QN_TRY(qn_resolve_stream(context, &ready.stream));
+    QN_TRY(load(context, ready.kernel->module, &ready.code));
+    return QN_DEVICE_CALL(context, launch, ready.stream->handle, &ready);
 }

@@ -90,7 +90,9 @@ static void yield(struct qn_threads *pool, double start) {
 /* Returns once the bell has rung since it stood at `rings`. */
 static void await(struct qn_threads *pool, struct bell *bell, unsigned rings) {
     const double start = qn_seconds();
-    for (double now = start, yielded = start; atomic_load(&bell->rings) == rings; now = qn_seconds()) {
+    double yielded = start;
+    while (atomic_load(&bell->rings) == rings) {
+        const double now = qn_seconds();
         if (now < yielded + spin_seconds) {
             relax();
             continue;

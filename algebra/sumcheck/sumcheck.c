@@ -180,7 +180,7 @@ static quern_status run_round(const struct qn_run *run) {
     launch.shared_bytes = 2 * TOTAL_SHARED_BYTES * launch.items;
     QN_TRY(qn_totals_clear(run, launch.buffers[0], 2));
     QN_TRY(qn_launch(run->runner, &launch));
-    return qn_totals_read(run, request->instance->field, launch.buffers[0], 2, run->result);
+    return qn_totals_read(run, request->instance->field, launch.buffers[0], TOTAL_HALVES, 2, run->result);
 }
 
 quern_status qn_gkr_round_sums(const struct qn_sumcheck *instance, void *sums, const quern_gkr_layer *layer,

@@ -16,15 +16,17 @@ static inline quern_status qn_totals_clear(const struct qn_run *run, struct qn_s
     return qn_run_fill(run, counters, 0, qn_totals_bytes(count));
 }
 
-/* Waits for the launches, and reads all the totals, an array of elements, in one transfer. */
+/* Waits for the launches, and reads all the totals, an array of elements, in one transfer. `upper` is
+ * TOTAL_HALVES or TOTAL_CARRIES, by how the kernel added. */
 static inline quern_status qn_totals_read(const struct qn_run *run, const struct qn_small_field *field,
-                                          struct qn_span counters, size_t count, void *totals) {
+                                          struct qn_span counters, unsigned upper, size_t count,
+                                          void *totals) {
     uint32_t *words = malloc(qn_totals_bytes(count + 1));
     if (!words)
         return qn_fail_host_memory();
     const quern_status status = qn_run_download(run, words, counters, qn_totals_bytes(count));
     for (size_t i = 0; i < 4 * count && status == QUERN_OK; i++)
-        ((u32 *)totals)[i] = (u32)(TOTAL_COORDINATE(words + i / 4 * TOTAL_COUNTERS, i % 4) % field->p);
+        ((u32 *)totals)[i] = (u32)(TOTAL_COORDINATE(words + i / 4 * TOTAL_COUNTERS, i % 4, upper) % field->p);
     free(words);
     return status;
 }

@@ -102,7 +102,7 @@ QK_KERNEL(balance, fri_decompose_args, 256) {
     ext_words total;
     QK_UNROLL
     for (u32 c = 0; c < 4; c++)
-        total.c[c] = (u32)(TOTAL_COORDINATE(counters, c) % M31_P);
+        total.c[c] = (u32)(TOTAL_COORDINATE(counters, c, TOTAL_HALVES) % M31_P);
     const qm31 lambda = qm31_scale(qm31_splat(total), u32x_splat(args.inverse_of_rows));
     const u64 middle = args.middle;
     FOR_EACH_RUN (at, QK_U32_LANES, middle) {

@@ -11,7 +11,9 @@
 #define TOTAL_MAX_GROUPS 65536
 #define TOTAL_COUNTERS 8      /* words for each total */
 #define TOTAL_SHARED_BYTES 16 /* for each total and item */
-#define TOTAL_COORDINATE(counters, c) ((counters)[c] + ((u64)(counters)[4 + (c)] << 16)) /* not reduced */
+#define TOTAL_HALVES 16       /* log2 of what the upper counters count, after TOTALS_ADD */
+#define TOTAL_CARRIES 32      /* and after total_add_coordinate */
+#define TOTAL_COORDINATE(counters, c, upper) ((counters)[c] + ((u64)(counters)[4 + (c)] << (upper)))
 
 /* What a GKR layer has for numerators: none, elements of the extension or of the base field, or all ones. */
 enum { GKR_PRODUCT, GKR_EXTENSION, GKR_BASE, GKR_ONES };

@@ -68,12 +68,12 @@ QK_FUNCTION void totals_publish(const QK_LOCAL u32 *shared, u32 items, u32 item,
         }                                                                                                    \
     } while (0)
 
-/* In place of TOTALS_ADD, for a total that may get any number of shares: adds `sum` to coordinate c. Whoever
- * makes the counter wrap round adds the lost 2^32 again, modulo p. */
+/* In place of TOTALS_ADD, for a total that may get any number of shares: adds `sum` to coordinate c. Here the
+ * upper counter counts the lower one's carries. */
 QK_FUNCTION void total_add_coordinate(QK_GLOBAL u32 *counters, u32 c, u64 sum) {
-    u32 word = (u32)(sum % BASE_P);
-    while (qk_atomic_add(counters + c, word) > ~word)
-        word = (u32)(((u64)1 << 32) % BASE_P);
+    const u32 word = (u32)(sum % BASE_P);
+    if (qk_atomic_add(counters + c, word) > ~word)
+        qk_atomic_add(counters + 4 + c, 1);
 }
 
 #endif

@@ -114,7 +114,7 @@ static quern_status run_decomposition(const struct qn_run *run) {
     launch = qn_usual_launch(run, &qn_kernel_circle_fri_balance, rows / 2, 1, &args, sizeof args);
     QN_TRY(qn_launch(run->runner, &launch));
     quern_qm31 *lambda = run->result;
-    QN_TRY(qn_totals_read(run, &qn_m31_field, run->operands[0].slab, 1, lambda));
+    QN_TRY(qn_totals_read(run, &qn_m31_field, run->operands[0].slab, TOTAL_HALVES, 1, lambda));
     *lambda = qm31_to_api(qm31_scale(qm31_from_api(*lambda), args.inverse_of_rows));
     return QUERN_OK;
 }

@@ -74,7 +74,8 @@ static quern_status sum_columns(const struct qn_run *run, const struct qn_kernel
         launch.table = offsets, launch.table_bytes = args.columns > 1 ? args.columns * sizeof *offsets : 0;
         QN_TRY(qn_launch(run->runner, &launch));
     }
-    return qn_totals_read(run, &qn_m31_field, run->operands[0].slab, request->count, run->result);
+    return qn_totals_read(run, &qn_m31_field, run->operands[0].slab, TOTAL_HALVES, request->count,
+                          run->result);
 }
 
 static quern_status run_evaluation(const struct qn_run *run) {

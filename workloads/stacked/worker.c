@@ -169,7 +169,8 @@ static quern_status finish(struct qn_site *site, const void *request, void *resu
     struct step step;
     QN_TRY(begin(&step, site, request));
     const uint64_t first = results_at(&step.worker->plan) + qn_totals_bytes(step.stage->first_result);
-    return qn_totals_read(&step.run, &babybear, scratch_at(&step, first), step.stage->result_count, result);
+    return qn_totals_read(&step.run, &babybear, scratch_at(&step, first), TOTAL_CARRIES,
+                          step.stage->result_count, result);
 }
 
 quern_status qn_worker_finish(struct qn_worker *worker, const struct qn_stage *stage) {
