@@ -35,3 +35,10 @@ static quern_status event_elapsed(void *device, void *start, void *end, double *
     *seconds = 1e-3 * milliseconds;
     return QUERN_OK;
 }
+
+/* These, and the entries that both back ends define under the same names. */
+#define CARD_ENTRIES                                                                                         \
+    QN_COMMON_ENTRIES, .native_handles = true, .make_current = make_current,                                 \
+        .restore_current = restore_current, .pin_in_place = pin_in_place, .unpin_in_place = unpin_in_place,  \
+        .copy_from_peer = copy_from_peer, .load = load, .unload = unload, .stream_destroy = stream_destroy,  \
+        .stream_wait = stream_wait, .event_destroy = event_destroy, .event_wait = event_wait

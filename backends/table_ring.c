@@ -17,8 +17,7 @@ quern_status qn_table_ring_open(struct qn_table_ring *ring, const struct qn_back
     void *made = pinned ? NULL : malloc(bytes);
     if (pinned)
         QN_TRY(backend->pin(device, bytes, &made, &ring->handle));
-    if (!made)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(made);
     ring->host = made;
     explicit_bzero(made, bytes); /* so that no launch waits for a page */
     for (int part = 0; part < QN_TABLE_RING_PARTS; part++) {

@@ -201,8 +201,7 @@ quern_status qn_input_load(struct qn_input *input, struct qn_threads *threads, u
     if (lacks(input, bytes))
         return qn_input_skip(input, bytes);
     struct qn_loaded *loaded = malloc(sizeof *loaded);
-    if (!loaded)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(loaded);
     *loaded = (struct qn_loaded){.bytes = bytes, .next = input->loaded};
     input->loaded = loaded;
     QN_TRY(qn_host_allocate(threads, qn_max(bytes, 1), &loaded->memory));

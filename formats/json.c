@@ -80,8 +80,7 @@ static quern_status parse(const char *path, const char *text, size_t bytes, char
 quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root) {
     *root = NULL;
     char *text = malloc(3 * MAX_BYTES + 1); /* and then its quoted copy; only what is used is touched */
-    if (!text)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(text);
     size_t bytes = 0;
     quern_status status = qn_blame_file(read_text(input, needed, text, &bytes), path);
     if (status == QUERN_OK)

@@ -126,8 +126,7 @@ static quern_status start(quern_context *context, const char *name) {
 static quern_status create(const quern_options *options, const char *name, quern_context *owner,
                            quern_context **made) {
     quern_context *context = calloc(1, sizeof *context);
-    if (!context)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(context);
     context->options = *options;
     context->options.guard_buffers |= owner && owner->options.guard_buffers;
     context->owner = owner;

@@ -35,8 +35,7 @@ quern_status qn_copy_operand(quern_context *to, const struct qn_operand *operand
     QN_TRY(quern_buffer_create(to, qn_packed_bytes(operand), buffer));
     *copies = malloc((operand->count + 1) * sizeof **copies);
     void *piece = *copies ? malloc(room_for(operand, 1)) : NULL;
-    if (!piece)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(piece);
     quern_status status = QUERN_OK;
     for (uint64_t i = 0, end = 0; i < operand->count && status == QUERN_OK; i++) {
         (*copies)[i] = (quern_slice){*buffer, qn_packed_offset(end), operand->slices[i].bytes};
@@ -79,8 +78,7 @@ static quern_status compare_slices(const struct qn_job *job, size_t index, quern
 static quern_status compare_operand(const struct qn_job *job, const struct qn_operand *ours,
                                     const quern_slice *theirs) {
     char *pieces = malloc(room_for(ours, 2));
-    if (!pieces)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(pieces);
     quern_status status = QUERN_OK;
     for (size_t i = 0; i < ours->count && status == QUERN_OK; i++)
         status = compare_slices(job, i, ours->slices[i], theirs[i], pieces);

@@ -23,8 +23,7 @@ static quern_status leave_for_doubles(struct qn_site *site) {
 static quern_status open_site(struct qn_job *job, int which, quern_context *context) {
     struct qn_site *site = &job->sites[which];
     void *state = job->kind.state_bytes ? calloc(1, job->kind.state_bytes) : NULL;
-    if (job->kind.state_bytes && !state)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(state || !job->kind.state_bytes);
     *site =
         (struct qn_site){.job = job, .context = context, .state = state, .checks = which == QN_CHECK_SITE};
     for (int k = 0; k < QN_FEEDS; k++)
@@ -60,8 +59,7 @@ quern_status qn_job_create(quern_context *context, const struct qn_job_kind *kin
     *job = NULL;
     QN_REQUIRE(context, "the context is NULL");
     struct qn_job *made = malloc(sizeof *made);
-    if (!made)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(made);
     const quern_status status = qn_job_open(made, context, kind);
     if (status == QUERN_OK)
         *job = made;

@@ -177,8 +177,7 @@ static quern_status unpark(quern_buffer *buffer) {
 static quern_status enrol(quern_context *context, uint64_t bytes, quern_buffer **made) {
     QN_REQUIRE(context && made, "a buffer needs a context and somewhere to put it");
     quern_buffer *buffer = *made = malloc(sizeof *buffer);
-    if (!buffer)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(buffer);
     struct qn_memory *memory = &context->memory;
     *buffer = (quern_buffer){.context = context, .bytes = bytes, .next = memory->buffers};
     if (buffer->next)

@@ -16,8 +16,7 @@ struct qn_note {
 static inline quern_status qn_note_of(struct qn_note **list, const void *key, struct qn_note **note) {
     while (*list && (*list)->key != key)
         list = &(*list)->next;
-    if (!*list && !(*list = calloc(1, sizeof **list)))
-        return qn_fail_host_memory();
+    QN_ALLOCATED(*list || (*list = calloc(1, sizeof **list)));
     (*list)->key = key;
     *note = *list;
     return QUERN_OK;

@@ -41,8 +41,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool for_park
     bytes = qn_max(bytes, 1);
     QN_TRY(qn_host_admit(bytes));
     struct pinned *pinned = malloc(sizeof *pinned);
-    if (!pinned)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(pinned);
     *pinned = (struct pinned){.bytes = bytes};
     quern_status status = for_parking && bytes < LEAST_PINNED_PARKING_BYTES
                               ? QUERN_NO_MEMORY

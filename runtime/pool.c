@@ -73,8 +73,7 @@ static struct qn_block *take_pooled(quern_context *context, uint64_t need) {
 
 static quern_status take_fresh(quern_context *context, uint64_t need, struct qn_block **made) {
     struct qn_block *block = malloc(sizeof *block);
-    if (!block)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(block);
     *block = (struct qn_block){.span.offset = guard_bytes(context)};
     const uint64_t bytes = need + 2 * guard_bytes(context);
     shrink_pool(context, budget_left(context) - need);

@@ -89,8 +89,7 @@ quern_status qn_check_slices(const quern_context *context, const struct qn_work 
     }
     struct extent few[QN_FEW_SLICES],
         *extents = count <= QN_FEW_SLICES ? few : malloc(count * sizeof *extents);
-    if (!extents)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(extents);
     count = 0;
     for (const struct qn_operand *operand = operands; operand < operands + QN_OPERANDS; operand++) {
         for (size_t i = 0; i < operand->count; i++) {

@@ -32,8 +32,7 @@ void qn_staging_release(quern_context *context) {
 
 static quern_status fill_in(quern_context *context) {
     struct qn_staging *staging = context->memory.staging = calloc(1, sizeof *staging);
-    if (!staging)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(staging);
     for (int k = 0; k < PIECES; k++)
         QN_TRY(quern_event_create(context, &staging->left[k]));
     return qn_parking_create(context, (uint64_t)PIECES * PIECE_BYTES, &staging->pieces);

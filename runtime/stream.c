@@ -17,8 +17,7 @@ static quern_status add_stream(quern_context *context, bool borrowed, void *nati
     if (context->stream)
         QN_TRY(quern_context_wait(context));
     quern_stream *stream = malloc(sizeof *stream);
-    if (!stream)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(stream);
     *stream = (quern_stream){context, native, borrowed, context->streams};
     const quern_status status = borrowed ? QUERN_OK : QN_DEVICE_CALL(context, stream_create, &stream->handle);
     if (status == QUERN_OK)
@@ -82,8 +81,7 @@ quern_status quern_context_use_stream(quern_context *context, quern_stream *stre
 quern_status quern_event_create(quern_context *context, quern_event **event) {
     QN_REQUIRE(context && event, "an event needs a context and somewhere to put it");
     *event = malloc(sizeof **event);
-    if (!*event)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(*event);
     **event = (quern_event){.context = context};
     const quern_status status = QN_DEVICE_CALL(context, event_create, &(*event)->handle);
     if (status != QUERN_OK) {

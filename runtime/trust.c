@@ -8,8 +8,7 @@
 static quern_status run_test(quern_context *context, qn_test *test) {
     const quern_options *options = &context->options;
     quern_context *tester = calloc(1, sizeof *tester);
-    if (!tester)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(tester);
     quern_stream stream = {tester, context->stream->handle, true, NULL};
     tester->backend = context->backend;
     tester->device = context->device;

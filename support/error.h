@@ -27,6 +27,13 @@ void qn_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
             return qn_fail(QUERN_INVALID, __VA_ARGS__);                                                      \
     } while (0)
 
+/* Gives up unless the host's allocator gave the memory. */
+#define QN_ALLOCATED(pointer)                                                                                \
+    do {                                                                                                     \
+        if (!(pointer))                                                                                      \
+            return qn_fail_host_memory();                                                                    \
+    } while (0)
+
 /* A size for a message: qn_size(n).text is "1.5 GiB". */
 struct qn_size_text {
     char text[24];

@@ -16,8 +16,7 @@ quern_status qn_list_grow(void *address_of_items, size_t *capacity, size_t neede
     void *items;
     memcpy((void *)&items, address_of_items, sizeof items);
     void *moved = realloc(items, larger * item_bytes);
-    if (!moved)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(moved);
     memcpy(address_of_items, (void *)&moved, sizeof moved);
     *capacity = larger;
     return QUERN_OK;

@@ -174,8 +174,7 @@ static void start_workers(struct qn_threads *pool, unsigned wanted) {
 quern_status qn_threads_create(unsigned count, struct qn_threads **threads) {
     const size_t bytes = sizeof **threads + (count - 1) * sizeof(struct worker);
     *threads = aligned_alloc(CACHE_LINE, qn_divide_up(bytes, CACHE_LINE) * CACHE_LINE);
-    if (!*threads)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(*threads);
     memset(*threads, 0, bytes);
     (*threads)->count = count;
     return QUERN_OK;

@@ -20,8 +20,7 @@ uint64_t quern_air_need(const quern_air *air) {
 /* Uploads the program with each column's index turned into its offset. */
 static quern_status upload_program(const struct qn_run *run, const struct qn_air_program *program) {
     union qn_air_word *words = malloc(program->count * sizeof *words);
-    if (!words)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(words);
     memcpy(words, program->words, program->count * sizeof *words);
     for (size_t at = 0; at < program->count;) {
         const uint32_t operation = words[at++].instruction.operation_and_to & 0xFFFF;

@@ -41,8 +41,7 @@ quern_status qn_commitment_of(const struct qn_hasher *hasher, const quern_slice 
     QN_TRY(qn_check_columns(columns, count, log_size, hasher->kept_bits));
     QN_REQUIRE(count > 0 || log_size == 0, "a tree over no columns has one leaf, not 2^%u", log_size);
     struct qn_leaf_word *words = commitment->words = malloc((count + 1) * sizeof *words);
-    if (!words)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(words);
     for (uint32_t i = 0; i < count; i++)
         words[i] = (struct qn_leaf_word){i, log_size - qn_log2(columns[i].bytes / sizeof(u32))};
     qsort(words, count, sizeof *words, by_place_in_leaf);

@@ -58,8 +58,7 @@ static uint64_t result_bytes(gather_args args) {
 static quern_status upload_list(const struct qn_run *run, gather_args args) {
     const struct read *read = run->request;
     merkle_column *columns = malloc(list_bytes(args));
-    if (!columns)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(columns);
     for (size_t c = 0; c < read->count; c++) {
         const unsigned shift =
             read->kind == ROWS ? read->log_size - qn_log2(read->slices[c].bytes / sizeof(u32)) : 0;

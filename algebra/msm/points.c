@@ -42,8 +42,7 @@ static quern_status make_table(const struct qn_run *run, const struct making *ma
     const struct qn_curve *curve = making->curve;
     const uint64_t count = table_points(making), each = curve->xyzz_bytes;
     char *table = malloc(count * each);
-    if (!table)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(table);
     qn_point unit = {{0}}, multiple = {{0}};
     curve->add_affine(&unit, making->point);
     for (uint64_t at = 0; at < count; at++) {

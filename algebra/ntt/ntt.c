@@ -36,8 +36,7 @@ quern_status qn_ntt_domain_create(const struct qn_field *field, quern_context *c
     QN_REQUIRE(log_size ? u256_is_zero(qn_field_add(field, power, one)) : u256_equal(power, one),
                "the root does not have order 2^%u", log_size);
     quern_ntt_domain *domain = malloc(sizeof *domain);
-    if (!domain)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(domain);
     *domain = (quern_ntt_domain){field, log_size, NULL};
     quern_status status =
         quern_buffer_create(context, qn_ntt_domain_need(field, log_size), &domain->twiddles);

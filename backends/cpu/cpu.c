@@ -91,8 +91,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     struct cpu *cpu = malloc(sizeof *cpu);
-    if (!cpu)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(cpu);
     *cpu = (struct cpu){build_of(index), threads, shared_bytes(), NULL};
     cpu->shared = aligned_alloc(4096, qn_threads_count(cpu->threads) * cpu->shared_bytes);
     if (!cpu->shared) {

@@ -62,8 +62,7 @@ static quern_status set_up(struct cuda *cuda, unsigned index) {
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     struct cuda *cuda = calloc(1, sizeof *cuda);
-    if (!cuda)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(cuda);
     cuda->threads = threads;
     const quern_status status = set_up(cuda, index);
     if (status == QUERN_OK)
@@ -172,8 +171,7 @@ static quern_status load(void *device, const struct qn_module *module, void **lo
     const void *image;
     QN_TRY(qn_image_of(module, "cuda", &image));
     struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof *code->functions);
-    if (!code)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(code);
     int result = WITHIN(device, qn_cuda.cuModuleLoadData(&code->module, image));
     if (result == CU_SUCCESS)
         result = WITHIN(device, qn_cuda.cuModuleGetGlobal(&code->table, NULL, code->module, "qk_table"));
@@ -235,19 +233,7 @@ static quern_status event_create(void *device, void **event) {
 
 const struct qn_backend qn_backend_cuda = {
     .name = "cuda",
-    .native_handles = true,
     .count = qn_cuda_count,
     .describe = qn_cuda_describe,
-    QN_COMMON_ENTRIES,
-    .make_current = make_current,
-    .restore_current = restore_current,
-    .pin_in_place = pin_in_place,
-    .unpin_in_place = unpin_in_place,
-    .copy_from_peer = copy_from_peer,
-    .load = load,
-    .unload = unload,
-    .stream_destroy = stream_destroy,
-    .stream_wait = stream_wait,
-    .event_destroy = event_destroy,
-    .event_wait = event_wait,
+    CARD_ENTRIES,
 };

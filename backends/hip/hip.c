@@ -95,8 +95,7 @@ static quern_status set_up(struct hip *hip) {
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
     (void)threads;
     struct hip *hip = calloc(1, sizeof *hip);
-    if (!hip)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(hip);
     hip->card = (int)index;
     const quern_status status = set_up(hip);
     if (status == QUERN_OK)
@@ -144,8 +143,7 @@ static quern_status load(void *device, const struct qn_module *module, void **lo
     const void *image;
     QN_TRY(qn_image_of(module, ((const struct hip *)device)->architecture.text, &image));
     struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof(qn_hip_function));
-    if (!code)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(code);
     const unsigned result = WITHIN(device, qn_hip.ModuleLoadData(&code->module, image));
     if (result == qn_hipSuccess)
         *loaded = code;
@@ -212,19 +210,7 @@ static quern_status event_create(void *device, void **event) {
 
 const struct qn_backend qn_backend_hip = {
     .name = "hip",
-    .native_handles = true,
     .count = qn_hip_count,
     .describe = qn_hip_describe,
-    QN_COMMON_ENTRIES,
-    .make_current = make_current,
-    .restore_current = restore_current,
-    .pin_in_place = pin_in_place,
-    .unpin_in_place = unpin_in_place,
-    .copy_from_peer = copy_from_peer,
-    .load = load,
-    .unload = unload,
-    .stream_destroy = stream_destroy,
-    .stream_wait = stream_wait,
-    .event_destroy = event_destroy,
-    .event_wait = event_wait,
+    CARD_ENTRIES,
 };

@@ -64,8 +64,7 @@ quern_status qn_cl_load(void *device, const struct qn_module *module, void **loa
     const void *text;
     QN_TRY(qn_image_of(module, "opencl", &text));
     struct code *code = *loaded = calloc(1, sizeof *code + module->kernel_count * sizeof *code->kernels);
-    if (!code)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(code);
     code->text = text;
     code->kernel_count = module->kernel_count;
     return QUERN_OK;

@@ -181,8 +181,7 @@ static quern_status set_up(struct device *device, unsigned index) {
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **handle) {
     (void)threads;
     struct device *device = calloc(1, sizeof *device);
-    if (!device)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(device);
     const quern_status status = set_up(device, index);
     if (status == QUERN_OK)
         *handle = device;

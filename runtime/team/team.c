@@ -30,8 +30,7 @@ static void destroy(struct qn_team *team) {
 
 quern_status qn_team_create(const quern_transport *transport, struct qn_team **made) {
     struct qn_team *team = calloc(1, sizeof *team);
-    if (!team)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(team);
     team->transport = *transport;
     team->greetings = calloc(transport->size, sizeof *team->greetings);
     team->messages = (char(*)[QN_MESSAGE_BYTES])calloc(transport->size, sizeof *team->messages);

@@ -227,8 +227,7 @@ quern_status quern_quotient_combine(const quern_secure_column *out, const quern_
         QN_TRY(qn_check_qm31(numerators[k].linear_term, "a linear term"));
     }
     quern_slice *terms = list_slices(numerators, count);
-    if (!terms)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(terms);
     const quern_status status =
         sum_lifted(out, (struct lifted_request){terms, numerators, count, rows, rows << log_blowup});
     free(terms);

@@ -41,8 +41,7 @@ static quern_status list_steps(quern_fflonk_key *key, uint32_t *starts) {
     for (; depth < key->additions && starts[depth + 1] != 0; depth++)
         wide += starts[depth + 1] >= NARROWEST_LEVEL;
     addition_args *steps = key->addition_steps = malloc((2 * wide + 1) * sizeof *steps);
-    if (!steps)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(steps);
     size_t count = 0;
     for (size_t level = 0; level < depth; level++) {
         const uint32_t size = starts[level + 1];

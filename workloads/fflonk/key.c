@@ -153,8 +153,7 @@ static quern_status create_key(quern_context *context, const quern_fflonk_circui
                                const double *rates, quern_fflonk_key **made) {
     const struct qn_dialect *dialect = &qn_dialects[circuit->dialect];
     quern_fflonk_key *key = *made = malloc(sizeof *key);
-    if (!key)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(key);
     *key = (quern_fflonk_key){.context = context,
                               .dialect = dialect,
                               .vkey = {.dialect = circuit->dialect,

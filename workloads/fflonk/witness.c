@@ -57,8 +57,7 @@ static quern_status make_wire(struct qn_prover *prover, unsigned k, quern_slice 
 quern_status qn_make_wires(struct qn_prover *prover, const quern_fflonk_witness *witness) {
     const quern_fflonk_key *key = prover->key;
     prover->publics = malloc((key->vkey.publics + (size_t)1) * sizeof(quern_fr));
-    if (!prover->publics)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(prover->publics);
     QN_TRY(qn_vector_create(key, 1 + (uint64_t)key->vkey.publics + key->privates + key->additions,
                             &prover->work));
     const quern_slice variables = qn_whole(prover->work);

@@ -100,8 +100,7 @@ static quern_status expectation(quern_sim *sim, const quern_pauli *strings, size
         return QUERN_OK;
     QN_TRY(qn_host_admit(2 * count * sizeof(struct qn_numbered_string))); /* qsort may take a copy */
     struct qn_numbered_string *sorted = malloc(count * sizeof *sorted);
-    if (!sorted)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = (struct qn_numbered_string){strings[i], i};
     qsort(sorted, count, sizeof *sorted, by_x);

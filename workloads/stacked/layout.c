@@ -75,8 +75,7 @@ quern_status qn_layout_of(const quern_stacked_job *job, struct qn_layout *layout
                                  .log_tallest = job->l_skip,
                                  .traces = malloc((count + 1) * sizeof *layout->traces),
                                  .commitments = job->commitment_count};
-    if (!layout->traces)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(layout->traces);
     quern_stacked_sizes *sizes = &layout->sizes;
     uint64_t all_cells = 0;
     for (size_t k = 0; k < job->commitment_count; k++) {

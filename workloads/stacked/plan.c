@@ -214,8 +214,7 @@ quern_status qn_plan_proof(const struct qn_layout *layout, struct qn_plan *plan)
     const size_t stages = 2 + layout->log_tallest - layout->l_skip,
                  most_classes = 2 * (size_t)qn_popcount(heights);
     plan->tasks = malloc((1 + 2 * (layout->count + stages * most_classes)) * sizeof *plan->tasks);
-    if (!plan->tasks)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(plan->tasks);
     struct classes classes;
     plan_first_stage(layout, plan, &classes);
     const uint64_t second_place = qn_divide_up(plan->scratch_words, STACKED_TILE) * STACKED_TILE;
@@ -227,8 +226,7 @@ quern_status qn_plan_proof(const struct qn_layout *layout, struct qn_plan *plan)
 
 quern_status qn_plan_claims(const struct qn_layout *layout, struct qn_plan *plan) {
     plan->tasks = malloc((1 + layout->count) * sizeof *plan->tasks);
-    if (!plan->tasks)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(plan->tasks);
     struct qn_stage *stage = begin_stage(plan);
     stage->at_r = add_tables(stage, layout->log_tallest, layout->l_skip);
     for (size_t i = 0; i < layout->count; i++)

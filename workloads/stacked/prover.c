@@ -187,8 +187,7 @@ static quern_status set_up(quern_stacked *prover, quern_context *context, const 
     prover->columns =
         (struct qn_terms){malloc((count + 1) * sizeof(bb4)), malloc((count + 1) * sizeof(bb4)), count};
     prover->tails = calloc(layout->commitments + 1, sizeof *prover->tails);
-    if (!prover->columns.values || !prover->columns.weights || !prover->tails)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(prover->columns.values && prover->columns.weights && prover->tails);
     qn_list_powers(&prover->worker.lists, prover->columns.weights, count, bb4_mul(lambda, lambda));
     memcpy(prover->worker.tables, prover->columns.weights, count * sizeof(bb4));
     prover->stage = prover->worker.plan.stages;
@@ -201,8 +200,7 @@ quern_status quern_stacked_create(quern_context *context, const quern_stacked_jo
     *prover = NULL;
     QN_REQUIRE(qn_bb_are_reduced(&lambda, 4), "a word of lambda is not below BabyBear's p");
     quern_stacked *made = calloc(1, sizeof *made);
-    if (!made)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(made);
     const quern_status status = set_up(made, context, job, bb4_from_api(lambda));
     if (status == QUERN_OK)
         *prover = made;

@@ -13,8 +13,7 @@ enum { MOST_POINTS = 1 << QUERN_STACKED_MAX_L_SKIP };
 quern_status qn_skip_open(struct qn_skip *skip, const struct qn_layout *layout, bb4 lambda) {
     const size_t points = qn_bit(layout->l_skip), terms = 2 * points * QN_SUMS;
     *skip = (struct qn_skip){.layout = layout, .at_u0 = malloc((points + 2 * terms) * sizeof(bb4))};
-    if (!skip->at_u0)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(skip->at_u0);
     skip->values = skip->at_u0 + points;
     skip->weights = skip->values + terms;
     for (size_t i = 0; i < layout->count; i++)

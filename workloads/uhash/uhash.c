@@ -20,8 +20,7 @@ quern_status quern_uhasher_create_with(quern_context *context, quern_uhash_funct
     QN_REQUIRE(quern_uhash_revision_name(function.revision), "%d is not a quern_uhash_revision",
                (int)function.revision);
     *hasher = malloc(sizeof **hasher);
-    if (!*hasher)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(*hasher);
     **hasher = (quern_uhasher){context, function, NULL};
     return QUERN_OK;
 }

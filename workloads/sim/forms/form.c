@@ -10,8 +10,7 @@
 quern_status qn_sim_open(const struct qn_form *form, quern_context *context, unsigned qubits,
                          quern_precision precision, qn_test *test, quern_sim **made) {
     quern_sim *sim = *made = calloc(1, sizeof *sim);
-    if (!sim)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(sim);
     sim->form = form;
     sim->context = context;
     sim->qubits = qubits;

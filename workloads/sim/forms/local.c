@@ -47,16 +47,16 @@ static void restart(quern_sim *sim) {
 /* The last site to take the gates trades its empty queue for theirs, which saves copying them. */
 static quern_status take_gates(struct qn_state *state, const void *request) {
     struct qn_queue *given = (struct qn_queue *)request, own = state->queue;
-    if (own.count == 0 && state->site->checks == qn_job_is_checked(state->site->job)) {
+    if (own.gates.count == 0 && state->site->checks == qn_job_is_checked(state->site->job)) {
         state->queue = *given;
         *given = own;
         return QUERN_OK;
     }
-    QN_TRY(qn_queue_reserve(&state->queue, given->count));
-    for (size_t g = 0; g < given->count; g++) {
-        const struct qn_gate *gate = &given->gates[g];
+    QN_TRY(qn_queue_reserve(&state->queue, given->gates.count));
+    for (size_t g = 0; g < given->gates.count; g++) {
+        const struct qn_gate *gate = &given->gates.at[g];
         qn_queue_push(&state->queue, gate->kind, gate->targets, (struct qn_condition){gate->mask, gate->want},
-                      given->numbers + gate->numbers);
+                      given->numbers.at + gate->numbers);
     }
     return QUERN_OK;
 }
@@ -80,7 +80,7 @@ static quern_status settle(quern_sim *sim, const struct qn_call *call) {
 /* After a cancellation, gates wait in the state's queue too. Settling may leave the fuser another queue. */
 static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
     (void)gate;
-    if (sim->fuser.queue.count + qn_main_state(sim)->queue.count < FULL_QUEUE)
+    if (sim->fuser.queue.gates.count + qn_main_state(sim)->queue.gates.count < FULL_QUEUE)
         return QUERN_OK;
     QN_TRY(settle(sim, QN_NO_CALL));
     return qn_queue_reserve(&sim->fuser.queue, qn_fuser_room(sim->qubits));

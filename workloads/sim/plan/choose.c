@@ -164,7 +164,7 @@ uint64_t qn_complete_choice(uint64_t wires, const struct qn_choice_rule *rule, c
 }
 
 size_t qn_count_runnable(const struct qn_queue *queue, uint64_t wires) {
-    const struct qn_gate *gates = queue->gates + queue->head;
+    const struct qn_gate *gates = queue->gates.at + queue->head;
     struct qn_blockage blockage = {0};
     size_t count = 0;
     for (size_t g = 0; g < qn_queue_window(queue) && (wires & ~(blockage.mixed | blockage.read)); g++)

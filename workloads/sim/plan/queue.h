@@ -5,6 +5,7 @@
 
 #include "quern/sim.h"
 #include "support/bits.h"
+#include "support/list.h"
 
 #include <complex.h>
 
@@ -36,10 +37,9 @@ struct qn_gate {
 };
 
 struct qn_queue {
-    struct qn_gate *gates; /* those from head to count are waiting */
-    size_t head, count, capacity;
-    qn_complex *numbers;
-    size_t number_count, number_capacity;
+    QN_LIST(struct qn_gate) gates; /* those from head on are waiting */
+    size_t head;
+    QN_LIST(qn_complex) numbers;
 };
 
 /* Makes room for this many more gates, so that pushing them cannot fail. */
@@ -56,7 +56,7 @@ void qn_queue_clear(struct qn_queue *queue);
 void qn_queue_free(struct qn_queue *queue);
 
 static inline size_t qn_queue_length(const struct qn_queue *queue) {
-    return queue->count - queue->head;
+    return queue->gates.count - queue->head;
 }
 
 /* How many gates from the head planning looks at. */

@@ -114,7 +114,7 @@ bool qn_schedule_pass(struct qn_scheduler *s) {
     struct qn_queue *queue = s->queue;
     if (qn_queue_length(queue) == 0)
         return false;
-    struct qn_gate *gates = queue->gates + queue->head;
+    struct qn_gate *gates = queue->gates.at + queue->head;
     const size_t window = qn_queue_window(queue);
     const uint64_t was_low = qn_wires_at(s->layout, s->qubits, qn_low_bits(s->shape.low_bits));
     if (!s->tile) {
@@ -123,7 +123,7 @@ bool qn_schedule_pass(struct qn_scheduler *s) {
     }
 
     struct qn_stager stager;
-    qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, queue->numbers);
+    qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, queue->numbers.at);
     fill_stages(s, &stager, was_low);
     if (!qn_stager_finish(&stager))
         return false;

@@ -33,8 +33,7 @@ static quern_status rehearse(quern_circuit *circuit, struct qasm_machine *machin
 
 static quern_status describe_registers(quern_circuit *circuit) {
     quern_register *registers = calloc(circuit->registers.count + 1, sizeof *registers);
-    if (!registers)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(registers);
     for (size_t i = 0; i < circuit->registers.count; i++)
         registers[i] = (quern_register){.name = qn_table_key(&circuit->names, circuit->registers.at[i].name),
                                         .bits = circuit->registers.at[i].bits};
@@ -58,8 +57,7 @@ static quern_status build(quern_circuit *circuit, const char *name, const char *
 static quern_status create(const char *name, const char *text, size_t bytes,
                            const quern_qasm_options *options, quern_circuit **result) {
     quern_circuit *circuit = calloc(1, sizeof *circuit);
-    if (!circuit)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(circuit);
     const quern_status status =
         build(circuit, name, text, bytes, options ? options : &(quern_qasm_options){0});
     if (status == QUERN_OK)

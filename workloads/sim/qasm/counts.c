@@ -34,8 +34,7 @@ quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *m
                            const struct qasm_table *samples) {
     const quern_circuit *circuit = machine->circuit;
     char *key = malloc(circuit->bits + circuit->registers.count + QUERN_SIM_MAX_QUBITS);
-    if (!key)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(key);
     quern_status status = QUERN_OK;
     for (size_t i = 0; i < samples->entries.count && status == QUERN_OK; i++) {
         uint64_t sample;
@@ -63,8 +62,7 @@ quern_status qn_counts_create(struct qasm_table *keys, uint64_t seed, quern_coun
     const size_t count = keys->entries.count, bytes = count * sizeof(quern_outcome);
     QN_TRY(qn_host_admit(2 * bytes)); /* qsort may take a copy */
     struct owned_counts *owned = malloc(sizeof *owned + bytes);
-    if (!owned)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(owned);
     quern_counts *result = &owned->counts;
     quern_outcome *outcomes = owned->outcomes;
     const char *text = owned->keys = keys->text.at;

@@ -35,8 +35,7 @@ quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit 
     shot->known = zeroed ? UINT64_MAX : 0;
     QN_TRY(qn_host_admit(memory_bytes(circuit)));
     shot->slots = calloc(memory_bytes(circuit), 1);
-    if (!shot->slots)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(shot->slots);
     for (size_t i = 0; i < circuit->parameters.count; i++)
         shot->slots[i] = circuit->parameters.at[i];
     machine->block_waits = (uint64_t *)(shot->slots + circuit->slots);
@@ -71,8 +70,7 @@ quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_sho
     *saved = (struct qasm_shot){0};
     QN_TRY(qn_host_admit(memory_bytes(machine->circuit)));
     saved->slots = malloc(memory_bytes(machine->circuit));
-    if (!saved->slots)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(saved->slots);
     QN_TRY(QN_RESERVE(saved->stack, machine->shot.stack.count + 1));
     copy_shot(saved, &machine->shot, machine->circuit);
     return QUERN_OK;

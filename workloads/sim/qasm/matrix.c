@@ -133,8 +133,7 @@ quern_status qn_matrix_power(const struct qasm_operation *operations, size_t len
                              double complex *result) {
     const size_t size = qn_bit(count);
     double complex *u = malloc(2 * size * size * sizeof *u);
-    if (!u)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(u);
     double complex *vectors = u + size * size;
     set_identity(u, size);
     for (size_t i = 0; i < length; i++) {

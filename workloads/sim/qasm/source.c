@@ -217,8 +217,7 @@ static quern_status number_inputs(struct qasm_compiler *c, const char *file) {
 }
 
 static quern_status compile(struct qasm_compiler *c, const char *name, const char *text, size_t bytes) {
-    if (!c->c_locale)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(c->c_locale);
     QN_TRY(number_inputs(c, name));
     QN_TRY(qn_declare_constants(c));
     QN_TRY(qn_declare_given(c));

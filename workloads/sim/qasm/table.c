@@ -22,8 +22,7 @@ static quern_status double_buckets(struct qasm_table *table) {
     const size_t count = qn_max(16, 2 * table->bucket_count);
     QN_TRY(qn_host_admit(count * sizeof *table->buckets));
     uint32_t *buckets = count <= UINT32_MAX ? calloc(count, sizeof *buckets) : NULL;
-    if (!buckets)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(buckets);
     free(table->buckets);
     table->buckets = buckets;
     table->bucket_count = count;

@@ -116,7 +116,7 @@ static uint64_t choose_chunk(const struct qn_state *state, const struct sweeper 
         .least = sweeper->piece_bits,
         .beam = 2,
     };
-    const uint64_t needed = qn_choose_wires(queue->gates + queue->head, qn_queue_window(queue), &rule),
+    const uint64_t needed = qn_choose_wires(queue->gates.at + queue->head, qn_queue_window(queue), &rule),
                    wires = qn_complete_choice(needed, &rule, state->layout.position);
     return beats_the_cpu(state, sweeper, qn_count_runnable(queue, wires)) ? wires : 0;
 }

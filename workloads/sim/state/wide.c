@@ -47,8 +47,7 @@ static quern_status upload(const struct qn_state *state, quern_buffer *buffer,
     for (uint64_t rest = gate->wires; rest; rest &= rest - 1)
         positions[targets++] = state->layout.position[qn_lowest(rest)];
     qn_complex *sorted = malloc(2 * count * sizeof *sorted);
-    if (!sorted)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(sorted);
     qn_sort_targets(sorted, gate->entries, positions, targets, gate->is_diagonal);
     qn_store_numbers(sorted + count, sorted, count, state->real_bytes);
     const quern_status status =

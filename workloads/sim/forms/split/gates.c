@@ -12,14 +12,15 @@ static quern_status adopt_queue(quern_sim *sim, const struct qn_call *call) {
         qn_queue_clear(queue);
         QN_TRY(qn_queue_reserve(queue, first->count));
         queue->head = first->head;
-        queue->count = first->count;
-        queue->number_count = first->number_count;
+        queue->gates.count = first->count;
+        queue->numbers.count = first->number_count;
     }
-    if (queue->count == 0)
+    if (queue->gates.count == 0)
         return QUERN_OK;
-    QN_TRY(quern_team_broadcast(sim->context, 0, queue->gates, queue->count * sizeof *queue->gates));
-    return quern_team_broadcast(sim->context, 0, queue->numbers,
-                                queue->number_count * sizeof *queue->numbers);
+    QN_TRY(
+        quern_team_broadcast(sim->context, 0, queue->gates.at, queue->gates.count * sizeof *queue->gates.at));
+    return quern_team_broadcast(sim->context, 0, queue->numbers.at,
+                                queue->numbers.count * sizeof *queue->numbers.at);
 }
 
 /* Each in turn is the wire that holds up the fewest gates. Among equals it is one that is global already, or
@@ -93,12 +94,13 @@ static quern_status hand_over(quern_sim *sim) {
     sim->split->blank = false;
     if (split->part)
         QN_TRY(qn_lose_unless(&split->part->lost, qn_queue_reserve(&split->part->fuser.queue, window)));
-    mark_runnable(queue->gates + queue->head, window, ~split->global);
-    for (const struct qn_gate *gate = queue->gates + queue->head, *end = gate + window; gate < end; gate++) {
+    mark_runnable(queue->gates.at + queue->head, window, ~split->global);
+    for (const struct qn_gate *gate = queue->gates.at + queue->head, *end = gate + window; gate < end;
+         gate++) {
         struct qn_condition condition = {gate->mask, gate->want};
         if (gate->done && narrow(split, &condition))
             qn_queue_push(&split->part->fuser.queue, gate->kind, qn_extract(gate->targets, ~split->global),
-                          condition, queue->numbers + gate->numbers);
+                          condition, queue->numbers.at + gate->numbers);
     }
     qn_queue_drop_done(queue, window);
     return QUERN_OK;
@@ -108,7 +110,7 @@ static quern_status hand_over(quern_sim *sim) {
 static uint64_t next_targets(const struct qn_queue *queue) {
     uint64_t targets = 0;
     for (size_t g = 0; g < qn_queue_window(queue) && !targets; g++)
-        targets = queue->gates[queue->head + g].targets;
+        targets = queue->gates.at[queue->head + g].targets;
     return targets;
 }
 

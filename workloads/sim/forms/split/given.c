@@ -45,8 +45,8 @@ quern_status qn_split_gather_reports(quern_sim *sim, const struct qn_call *call)
     const struct qn_queue *queue = &sim->fuser.queue;
     struct qn_split_report mine = {.entries = split->given.entries,
                                    .head = queue->head,
-                                   .count = queue->count,
-                                   .number_count = queue->number_count,
+                                   .count = queue->gates.count,
+                                   .number_count = queue->numbers.count,
                                    .random = sim->random};
     add_numbers(&mine.written, call->written, call->written_count);
     if (split->part) {

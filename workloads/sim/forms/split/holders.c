@@ -104,8 +104,7 @@ static quern_status create_part(quern_sim *sim) {
 static quern_status create(quern_sim *sim) {
     const quern_team_info team = quern_team_describe(sim->context);
     struct qn_split *split = sim->split = calloc(1, sizeof *split);
-    if (!split)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(split);
     split->rank_of = calloc(team.size, sizeof *split->rank_of);
     split->reports = calloc(team.size, sizeof *split->reports);
     split->addends = calloc(team.size, QN_ADDED_AT_ONCE * sizeof *split->addends);
