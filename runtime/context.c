@@ -134,12 +134,9 @@ static quern_status create(const quern_options *options, const char *name, quern
     context->options.device = context->options.cross_check = NULL;
     if (options->wait_seconds == 0)
         context->options.wait_seconds = DEFAULT_WAIT_SECONDS;
-    const quern_status status = start(context, name);
-    if (status == QUERN_OK)
-        *made = context;
-    else
-        quern_context_destroy(context);
-    return status;
+    QN_TRY_OR(start(context, name), quern_context_destroy(context));
+    *made = context;
+    return QUERN_OK;
 }
 
 quern_status quern_context_create(const quern_options *options, quern_context **context) {
@@ -152,15 +149,13 @@ quern_status quern_context_create(const quern_options *options, quern_context **
     QN_REQUIRE(options->wait_seconds >= 0, "wait_seconds must not be negative");
     QN_REQUIRE(options->threads <= QN_MOST_THREADS, "%u threads are more than the limit of %d",
                options->threads, QN_MOST_THREADS);
-    QN_TRY(create(options, options->device, NULL, context));
-    const quern_status status =
-        options->cross_check ? create(&(quern_options){0}, options->cross_check, *context, &(*context)->twin)
-                             : QUERN_OK;
-    if (status != QUERN_OK) {
-        quern_context_destroy(*context);
-        *context = NULL;
-    }
-    return status;
+    quern_context *made;
+    QN_TRY(create(options, options->device, NULL, &made));
+    if (options->cross_check)
+        QN_TRY_OR(create(&(quern_options){0}, options->cross_check, made, &made->twin),
+                  quern_context_destroy(made));
+    *context = made;
+    return QUERN_OK;
 }
 
 void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion): two levels at most

@@ -34,10 +34,8 @@ static quern_status make_windows(struct qn_feed *feed, uint64_t bytes) {
 quern_status qn_feed_reserve(struct qn_feed *feed, unsigned count, uint64_t bytes) {
     qn_feed_close(feed);
     feed->reserved = count;
-    const quern_status status = make_windows(feed, bytes);
-    if (status != QUERN_OK)
-        qn_feed_close(feed);
-    return status;
+    QN_TRY_OR(make_windows(feed, bytes), qn_feed_close(feed));
+    return QUERN_OK;
 }
 
 /* Copies the piece to or from its window, each unbroken run of it at once. */

@@ -95,8 +95,8 @@ static quern_status hold_on_site(struct qn_site *site, const void *request, void
     const struct qn_inputs *inputs = request;
     struct qn_held_inputs *held = site->inputs =
         calloc(1, sizeof *held + (inputs->count + 1) * sizeof(quern_buffer *));
-    if (!held || (!site->checks && !(held->slices = malloc((inputs->count + 1) * sizeof *held->slices))))
-        return qn_fail_host_memory();
+    QN_ALLOCATED(held &&
+                 (site->checks || (held->slices = malloc((inputs->count + 1) * sizeof *held->slices))));
     if (site->checks)
         QN_TRY(qn_copy_operand(site->context, &(struct qn_operand){QN_READ, inputs->slices, inputs->count, 0},
                                &held->copy, &held->slices));

@@ -60,12 +60,9 @@ quern_status qn_job_create(quern_context *context, const struct qn_job_kind *kin
     QN_REQUIRE(context, "the context is NULL");
     struct qn_job *made = malloc(sizeof *made);
     QN_ALLOCATED(made);
-    const quern_status status = qn_job_open(made, context, kind);
-    if (status == QUERN_OK)
-        *job = made;
-    else
-        qn_job_destroy(made);
-    return status;
+    QN_TRY_OR(qn_job_open(made, context, kind), qn_job_destroy(made));
+    *job = made;
+    return QUERN_OK;
 }
 
 void qn_job_destroy(struct qn_job *job) {

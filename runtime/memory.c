@@ -63,12 +63,9 @@ static quern_status transfer(quern_buffer *buffer, bool to_host) {
 
 static quern_status park(quern_buffer *buffer) {
     QN_TRY(start_parking(buffer));
-    const quern_status status = transfer(buffer, true);
-    if (status == QUERN_OK)
-        leave_device(buffer);
-    else
-        end_parking(buffer);
-    return status;
+    QN_TRY_OR(transfer(buffer, true), end_parking(buffer));
+    leave_device(buffer);
+    return QUERN_OK;
 }
 
 /* The first in the queue, from this one on, that may be parked now. */
@@ -165,12 +162,9 @@ static quern_status find_room(quern_buffer *buffer) {
 
 static quern_status unpark(quern_buffer *buffer) {
     QN_TRY(find_room(buffer));
-    const quern_status status = transfer(buffer, false);
-    if (status == QUERN_OK)
-        end_parking(buffer);
-    else
-        leave_device(buffer);
-    return status;
+    QN_TRY_OR(transfer(buffer, false), leave_device(buffer));
+    end_parking(buffer);
+    return QUERN_OK;
 }
 
 /* A buffer that is nowhere yet. */

@@ -49,10 +49,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool for_park
     pinned->ordinary = status != QUERN_OK && for_parking;
     if (pinned->ordinary)
         status = qn_host_allocate(context->threads, bytes, &pinned->data);
-    if (status != QUERN_OK) {
-        free(pinned);
-        return status;
-    }
+    QN_TRY_OR(status, free(pinned));
     if (!tsearch(pinned, &context->memory.pinned, by_address)) {
         release(context, pinned);
         return qn_fail_host_memory();

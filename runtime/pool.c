@@ -82,11 +82,9 @@ static quern_status take_fresh(quern_context *context, uint64_t need, struct qn_
         shrink_pool(context, 0);
         status = QN_DEVICE_CALL(context, allocate, bytes, &block->span.memory);
     }
-    if (status == QUERN_OK)
-        *made = block;
-    else
-        free(block);
-    return status;
+    QN_TRY_OR(status, free(block));
+    *made = block;
+    return QUERN_OK;
 }
 
 static quern_status set_guards(quern_context *context, const struct qn_block *block) {
@@ -138,12 +136,9 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
     block->bytes = bytes;
     context->memory.in_use += need;
     context->memory.peak = qn_max(context->memory.peak, context->memory.in_use);
-    const quern_status guarded = context->options.guard_buffers ? set_guards(context, block) : QUERN_OK;
-    if (guarded == QUERN_OK)
-        *made = block;
-    else
-        pool(context, block);
-    return guarded;
+    QN_TRY_OR(context->options.guard_buffers ? set_guards(context, block) : QUERN_OK, pool(context, block));
+    *made = block;
+    return QUERN_OK;
 }
 
 void qn_block_give_back(quern_context *context, struct qn_block *block) {

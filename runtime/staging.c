@@ -39,10 +39,8 @@ static quern_status fill_in(quern_context *context) {
 }
 
 static quern_status make_ring(quern_context *context) {
-    const quern_status status = context->memory.staging ? QUERN_OK : fill_in(context);
-    if (status != QUERN_OK)
-        qn_staging_release(context);
-    return status;
+    QN_TRY_OR(context->memory.staging ? QUERN_OK : fill_in(context), qn_staging_release(context));
+    return QUERN_OK;
 }
 
 bool qn_staging_pays(quern_context *context, const void *from, uint64_t bytes) {

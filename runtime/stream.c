@@ -19,12 +19,9 @@ static quern_status add_stream(quern_context *context, bool borrowed, void *nati
     quern_stream *stream = malloc(sizeof *stream);
     QN_ALLOCATED(stream);
     *stream = (quern_stream){context, native, borrowed, context->streams};
-    const quern_status status = borrowed ? QUERN_OK : QN_DEVICE_CALL(context, stream_create, &stream->handle);
-    if (status == QUERN_OK)
-        *made = context->streams = stream;
-    else
-        free(stream);
-    return status;
+    QN_TRY_OR(borrowed ? QUERN_OK : QN_DEVICE_CALL(context, stream_create, &stream->handle), free(stream));
+    *made = context->streams = stream;
+    return QUERN_OK;
 }
 
 quern_status quern_stream_create(quern_context *context, quern_stream **stream) {
@@ -80,15 +77,13 @@ quern_status quern_context_use_stream(quern_context *context, quern_stream *stre
 
 quern_status quern_event_create(quern_context *context, quern_event **event) {
     QN_REQUIRE(context && event, "an event needs a context and somewhere to put it");
-    *event = malloc(sizeof **event);
-    QN_ALLOCATED(*event);
-    **event = (quern_event){.context = context};
-    const quern_status status = QN_DEVICE_CALL(context, event_create, &(*event)->handle);
-    if (status != QUERN_OK) {
-        free(*event);
-        *event = NULL;
-    }
-    return status;
+    *event = NULL;
+    quern_event *made = calloc(1, sizeof *made);
+    QN_ALLOCATED(made);
+    made->context = context;
+    QN_TRY_OR(QN_DEVICE_CALL(context, event_create, &made->handle), free(made));
+    *event = made;
+    return QUERN_OK;
 }
 
 void quern_event_destroy(quern_event *event) {

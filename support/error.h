@@ -13,12 +13,14 @@ void qn_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
 #define qn_fail(status, ...) (qn_set_error(__VA_ARGS__), (status))
 #define qn_fail_host_memory() qn_fail(QUERN_NO_MEMORY, "the host is out of memory")
 
-#define QN_TRY(call)                                                                                         \
+/* Passes a failure up, after `undo` has released what the function made so far. */
+#define QN_TRY_OR(call, undo)                                                                                \
     do {                                                                                                     \
         const quern_status qn_tried = (call);                                                                \
         if (qn_tried != QUERN_OK)                                                                            \
-            return qn_tried;                                                                                 \
+            return (undo), qn_tried;                                                                         \
     } while (0)
+#define QN_TRY(call) QN_TRY_OR(call, (void)0)
 
 /* Refuses a caller's mistake. */
 #define QN_REQUIRE(condition, ...)                                                                           \

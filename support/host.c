@@ -97,10 +97,7 @@ quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void *
         return qn_fail(QUERN_NO_MEMORY, "the host refused %s of memory", qn_size(bytes).text);
     if (large)
         madvise(fresh.start, bytes, MADV_HUGEPAGE);
-    const quern_status status = large ? qn_host_take(bytes, touch_in_parallel, &fresh) : QUERN_OK;
-    if (status == QUERN_OK)
-        *memory = fresh.start;
-    else
-        free(fresh.start);
-    return status;
+    QN_TRY_OR(large ? qn_host_take(bytes, touch_in_parallel, &fresh) : QUERN_OK, free(fresh.start));
+    *memory = fresh.start;
+    return QUERN_OK;
 }

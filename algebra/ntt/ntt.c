@@ -38,15 +38,12 @@ quern_status qn_ntt_domain_create(const struct qn_field *field, quern_context *c
     quern_ntt_domain *domain = malloc(sizeof *domain);
     QN_ALLOCATED(domain);
     *domain = (quern_ntt_domain){field, log_size, NULL};
-    quern_status status =
-        quern_buffer_create(context, qn_ntt_domain_need(field, log_size), &domain->twiddles);
-    if (status == QUERN_OK)
-        status = qn_poly_powers(field, qn_whole(domain->twiddles), &one, root, twiddle_bits);
-    if (status == QUERN_OK)
-        *made = domain;
-    else
-        quern_ntt_domain_destroy(domain);
-    return status;
+    QN_TRY_OR(quern_buffer_create(context, qn_ntt_domain_need(field, log_size), &domain->twiddles),
+              free(domain));
+    QN_TRY_OR(qn_poly_powers(field, qn_whole(domain->twiddles), &one, root, twiddle_bits),
+              quern_ntt_domain_destroy(domain));
+    *made = domain;
+    return QUERN_OK;
 }
 
 void quern_ntt_domain_destroy(quern_ntt_domain *domain) {

@@ -64,12 +64,9 @@ static quern_status open_device(unsigned index, struct qn_threads *threads, void
     struct cuda *cuda = calloc(1, sizeof *cuda);
     QN_ALLOCATED(cuda);
     cuda->threads = threads;
-    const quern_status status = set_up(cuda, index);
-    if (status == QUERN_OK)
-        *device = cuda;
-    else
-        close_device(cuda);
-    return status;
+    QN_TRY_OR(set_up(cuda, index), close_device(cuda));
+    *device = cuda;
+    return QUERN_OK;
 }
 
 /* An integrated GPU's driver leaves the page cache out of its figure, though an allocation reclaims it. */
@@ -108,10 +105,8 @@ static quern_status pin(void *device, uint64_t bytes, void **host, void **handle
     *handle = NULL;
     bytes = qn_max(bytes, 2 << 20);
     QN_TRY(qn_host_allocate(((struct cuda *)device)->threads, bytes, host));
-    const quern_status status = pin_in_place(device, *host, bytes);
-    if (status != QUERN_OK)
-        free(*host);
-    return status;
+    QN_TRY_OR(pin_in_place(device, *host, bytes), free(*host));
+    return QUERN_OK;
 }
 
 static void unpin(void *device, void *host, void *handle) {

@@ -97,12 +97,9 @@ static quern_status open_device(unsigned index, struct qn_threads *threads, void
     struct hip *hip = calloc(1, sizeof *hip);
     QN_ALLOCATED(hip);
     hip->card = (int)index;
-    const quern_status status = set_up(hip);
-    if (status == QUERN_OK)
-        *device = hip;
-    else
-        close_device(hip);
-    return status;
+    QN_TRY_OR(set_up(hip), close_device(hip));
+    *device = hip;
+    return QUERN_OK;
 }
 
 static quern_status upload(void *device, void *stream, struct qn_span to, const void *from, uint64_t bytes) {

@@ -78,12 +78,10 @@ static quern_status create_buffer(struct device *device, uint64_t flags, uint64_
     struct fresh_buffer fresh = {device, qn_cl.CreateBuffer(device->context, flags, bytes, NULL, &code),
                                  bytes};
     QN_TRY(check_allocation(code, bytes, "device memory"));
-    const quern_status status = on_host ? qn_host_take(bytes, touch, &fresh) : touch(&fresh, 0, 1);
-    if (status == QUERN_OK)
-        *buffer = fresh.memory;
-    else
-        qn_cl.ReleaseMemObject(fresh.memory);
-    return status;
+    QN_TRY_OR(on_host ? qn_host_take(bytes, touch, &fresh) : touch(&fresh, 0, 1),
+              qn_cl.ReleaseMemObject(fresh.memory));
+    *buffer = fresh.memory;
+    return QUERN_OK;
 }
 
 static quern_status free_bytes(void *handle, uint64_t *bytes) {
@@ -182,12 +180,9 @@ static quern_status open_device(unsigned index, struct qn_threads *threads, void
     (void)threads;
     struct device *device = calloc(1, sizeof *device);
     QN_ALLOCATED(device);
-    const quern_status status = set_up(device, index);
-    if (status == QUERN_OK)
-        *handle = device;
-    else
-        close_device(device);
-    return status;
+    QN_TRY_OR(set_up(device, index), close_device(device));
+    *handle = device;
+    return QUERN_OK;
 }
 
 /* Work */

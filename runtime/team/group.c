@@ -80,8 +80,7 @@ static quern_status open_members(quern_group *group, const quern_options *given,
             options.threads = threads_for_cpus(list);
         member->group = group;
         QN_TRY(quern_context_create(&options, &member->context));
-        if (qn_is_host(member->context) && !(member->board = malloc(QUERN_BOARD_BYTES)))
-            return qn_fail_host_memory();
+        QN_ALLOCATED(!qn_is_host(member->context) || (member->board = malloc(QUERN_BOARD_BYTES)));
         const quern_transport transport = {.rank = rank,
                                            .size = group->size,
                                            .gather = gather,
@@ -108,12 +107,9 @@ quern_status quern_group_create(const quern_options *options, quern_group **made
     }
     group->size = list.count;
     group->gate = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    const quern_status status = open_members(group, options, &list);
-    if (status == QUERN_OK)
-        *made = group;
-    else
-        quern_group_destroy(group);
-    return status;
+    QN_TRY_OR(open_members(group, options, &list), quern_group_destroy(group));
+    *made = group;
+    return QUERN_OK;
 }
 
 void quern_group_destroy(quern_group *group) {

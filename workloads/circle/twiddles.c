@@ -47,12 +47,9 @@ quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
         return QUERN_OK;
     quern_buffer_destroy(*cache);
     *cache = NULL;
-    const quern_status status = make(context, table_bytes(log_size), &buffer);
-    if (status == QUERN_OK)
-        *cache = buffer;
-    else
-        quern_buffer_destroy(buffer);
-    return status;
+    QN_TRY_OR(make(context, table_bytes(log_size), &buffer), quern_buffer_destroy(buffer));
+    *cache = buffer;
+    return QUERN_OK;
 }
 
 quern_status qn_circle_twiddles(const quern_slice *beside, unsigned log_size, bool inverse,

@@ -73,11 +73,7 @@ quern_status qn_values(struct qn_prover *prover, unsigned which, unsigned domain
         quern_slice polynomial;
         QN_TRY(qn_coefficients(prover, which, next_of_its_kind(which), &polynomial));
         QN_TRY(qn_vector_create(prover->key, prover->key->n, values));
-        const quern_status status = qn_to_values(prover->key, domain, qn_whole(*values), polynomial);
-        if (status != QUERN_OK) {
-            qn_vector_drop(values);
-            return status;
-        }
+        QN_TRY_OR(qn_to_values(prover->key, domain, qn_whole(*values), polynomial), qn_vector_drop(values));
     }
     *slice = qn_whole(*values);
     return QUERN_OK;

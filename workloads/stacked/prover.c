@@ -201,12 +201,9 @@ quern_status quern_stacked_create(quern_context *context, const quern_stacked_jo
     QN_REQUIRE(qn_bb_are_reduced(&lambda, 4), "a word of lambda is not below BabyBear's p");
     quern_stacked *made = calloc(1, sizeof *made);
     QN_ALLOCATED(made);
-    const quern_status status = set_up(made, context, job, bb4_from_api(lambda));
-    if (status == QUERN_OK)
-        *prover = made;
-    else
-        quern_stacked_destroy(made);
-    return status;
+    QN_TRY_OR(set_up(made, context, job, bb4_from_api(lambda)), quern_stacked_destroy(made));
+    *prover = made;
+    return QUERN_OK;
 }
 
 void quern_stacked_destroy(quern_stacked *prover) {

@@ -10,8 +10,7 @@
 
 static quern_status mark_dynamic(quern_circuit *circuit, const struct qasm_instruction *at) {
     char *place;
-    if (asprintf(&place, "%s:%u", qn_table_key(&circuit->files, at->file), at->line) < 0)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(asprintf(&place, "%s:%u", qn_table_key(&circuit->files, at->file), at->line) >= 0);
     circuit->info.dynamic = place;
     return QUERN_OK;
 }
@@ -58,13 +57,10 @@ static quern_status create(const char *name, const char *text, size_t bytes,
                            const quern_qasm_options *options, quern_circuit **result) {
     quern_circuit *circuit = calloc(1, sizeof *circuit);
     QN_ALLOCATED(circuit);
-    const quern_status status =
-        build(circuit, name, text, bytes, options ? options : &(quern_qasm_options){0});
-    if (status == QUERN_OK)
-        *result = circuit;
-    else
-        quern_circuit_destroy(circuit);
-    return status;
+    QN_TRY_OR(build(circuit, name, text, bytes, options ? options : &(quern_qasm_options){0}),
+              quern_circuit_destroy(circuit));
+    *result = circuit;
+    return QUERN_OK;
 }
 
 quern_status quern_qasm_load(const char *path, const quern_qasm_options *options, quern_circuit **circuit) {

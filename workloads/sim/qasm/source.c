@@ -121,8 +121,7 @@ static quern_status include_file(struct qasm_compiler *c, const char *name) {
     const char *includer = qn_table_key(&c->circuit->files, c->file), *slash = strrchr(includer, '/');
     const int folder = slash && name[0] != '/' ? (int)(slash + 1 - includer) : 0;
     char *path;
-    if (asprintf(&path, "%.*s%s", folder, includer, name) < 0)
-        return qn_fail_host_memory();
+    QN_ALLOCATED(asprintf(&path, "%.*s%s", folder, includer, name) >= 0);
     c->include_depth++;
     const quern_status status = compile_file(c, path, NULL, 0);
     c->include_depth--;
