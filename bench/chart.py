@@ -17,7 +17,7 @@ INK, BAR, GRID = "#333", "#2a6f97", "#ccc"
 
 
 def peer_times(page: str) -> dict[str, float]:
-    """In ms, by benchmark. A lower bound, as in "over 1,100", counts as the time."""
+    """In ms, by benchmark."""
     times = {}
     for table in re.findall(r"(?:^\|.*\n)+", page, re.MULTILINE):
         head, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table.splitlines())
