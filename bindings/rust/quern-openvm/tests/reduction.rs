@@ -138,7 +138,7 @@ fn a_job_over_the_budget_streams_and_gives_the_same_proof() {
     let device = QuernDevice::new(context.clone(), job.config());
     let ours = device.reduce(&mut default_duplex_sponge(), &[&job.commit()[0]], &job.need_rot(), &job.r);
     assert!(ours.unwrap() == reference(&job, &mut default_duplex_sponge()));
-    assert!(context.fallback().unwrap().contains("streamed"));
+    assert!(context.fallback().unwrap().contains("streams its data"));
 }
 
 #[test]
