@@ -12,22 +12,18 @@ struct job {
 
 static const struct job usual = {{QUERN_UHASH_0_5_1, true}, "abc", 3, 0, 999, 6};
 
+static quern_uhash_result results[3]; /* by rank */
+
 /* Rank 1 gets the job that is passed. */
 static quern_status search(quern_context *context, void *user) {
-    const struct job *job = quern_team_describe(context).rank == 1 ? user : &usual;
+    const unsigned rank = quern_team_describe(context).rank;
+    const struct job *job = rank == 1 ? user : &usual;
     quern_uhasher *hasher = NULL;
-    quern_uhash_result result;
     QN_TRY(quern_uhasher_create_with(context, job->function, &hasher));
     const quern_status status = quern_uhash_search_shared(hasher, job->header, job->header_bytes, job->first,
-                                                          job->last, job->difficulty, &result);
+                                                          job->last, job->difficulty, &results[rank]);
     quern_uhasher_destroy(hasher);
-    QN_TRY(status);
-    const quern_uhash_digest hash =
-        plain_uhash(QUERN_UHASH_0_5_1, (const uint8_t *)"abc", 3, result.nonce, 32, 48);
-    return result.found && result.revision == QUERN_UHASH_0_5_1 &&
-                   memcmp(&hash, &result.hash, sizeof hash) == 0
-               ? QUERN_OK
-               : qn_fail(QUERN_MISMATCH, "the result is wrong");
+    return status;
 }
 
 static void ranks_that_differ_in_anything_are_refused(void **state) {
@@ -53,6 +49,13 @@ static void ranks_that_differ_in_anything_are_refused(void **state) {
     }
     assert_ok(quern_group_run(group, search, (void *)&usual));
     quern_group_destroy(group);
+    for (size_t rank = 0; rank < QN_COUNT(results); rank++) {
+        assert_true(results[rank].found);
+        assert_int_equal(results[rank].revision, QUERN_UHASH_0_5_1);
+        assert_int_equal(results[rank].nonce, results[0].nonce);
+        assert_same_hash(results[rank].hash, plain_uhash(QUERN_UHASH_0_5_1, (const uint8_t *)"abc", 3,
+                                                         results[rank].nonce, 32, 48));
+    }
 }
 
 int main(void) {
