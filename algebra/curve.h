@@ -20,7 +20,7 @@ struct qn_curve {
     void (*twice)(void *sum);
     void (*to_affine)(void *affine, const void *xyzz);
     qn_test *msm_test, *points_test;
-    const struct qn_kernel *digits, *accumulate, *combine, *collect, *copies, *multiples, *normalise;
+    const quern_kernel *digits, *accumulate, *combine, *collect, *copies, *multiples, *normalise;
 };
 
 /* Initialisers for those kernels, from the modules that instantiate kernels/msm/buckets.h and points.h. */

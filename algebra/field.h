@@ -20,9 +20,9 @@ struct qn_field {
     u256 (*to_integer)(u256 x); /* for the scalars of a curve */
     u256 (*mul)(u256 a, u256 b);
     qn_test *test;
-    const struct qn_kernel *powers;
-    const struct qn_kernel *forward, *inverse, *reverse; /* for algebra/ntt */
-    const struct qn_kernel *scale, *multiply, *add_scaled, *scan_up, *scan_down, *invert_down; /* the rest */
+    const quern_kernel *powers;
+    const quern_kernel *forward, *inverse, *reverse; /* for algebra/ntt */
+    const quern_kernel *scale, *multiply, *add_scaled, *scan_up, *scan_down, *invert_down; /* the rest */
 };
 
 /* Initialisers for those kernels, from the module that instantiates kernels/ntt/passes.h, or

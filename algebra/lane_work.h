@@ -20,7 +20,7 @@ static inline uint32_t qn_group_items(const quern_context *runner, uint32_t on_c
 /* The launch that most such kernels take, which a caller may amend: its buffers are the first four operands,
  * its groups have up to 256 items, and each lane takes `each` of so many things. With no things, the caller
  * sets the groups. */
-static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const struct qn_kernel *kernel,
+static inline struct qn_launch qn_usual_launch(const struct qn_run *run, const quern_kernel *kernel,
                                                uint64_t things, uint64_t each, const void *args,
                                                size_t args_bytes) {
     const struct qn_placed *operands = run->operands;

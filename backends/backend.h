@@ -7,12 +7,14 @@
 #ifndef QN_BACKENDS_BACKEND_H
 #define QN_BACKENDS_BACKEND_H
 
-#include "backends/module.h"
 #include "kernels/launch.h"
+#include "quern/module.h"
 #include "support/threads.h"
 
 struct qn_device_facts {
     quern_device_info info;         /* the runtime fills in the id */
+    char target[16];                /* the image of a module that it loads */
+    char architecture[16];          /* for a compiler at run time, as in "sm_90" */
     unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
@@ -38,7 +40,7 @@ static inline char *qn_address(struct qn_span span) {
 
 /* Every kernel has this one signature. `args` and `table` are copied before launch returns. */
 struct qn_launch {
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     uint64_t count;  /* for qn_launch, in place of `groups`: things that get an item each */
     uint32_t groups; /* under 2^31 */
     uint32_t items;  /* in each group */
@@ -58,6 +60,7 @@ struct qn_backend {
     /* Memory handles are device pointers and stream handles are the vendor's, so a caller's can be used. */
     bool native_handles;
     bool needs_no_driver;
+    const struct qn_compiler *compiler; /* see compiler.h; NULL where `load` takes source */
 
     /* Loads the driver, once. No driver or no device is a failure that says so. */
     quern_status (*count)(unsigned *devices);
@@ -95,8 +98,9 @@ struct qn_backend {
                                    struct qn_span from, uint64_t bytes);
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
 
-    /* Makes a module ready to launch. It is unloaded before the device is closed, with no work pending. */
-    quern_status (*load)(void *device, const struct qn_module *module, void **code);
+    /* Makes a module ready to launch, from its image for the device's target, which lasts until it is
+     * unloaded. That happens before the device is closed, with no work pending. */
+    quern_status (*load)(void *device, const quern_module *module, const quern_image *image, void **code);
     void (*unload)(void *device, void *code);
     quern_status (*launch)(void *device, void *stream, const struct qn_launch *launch);
     /* Optional: the host memory that serves as its groups' shared memory, which outlasts a launch. */
@@ -133,8 +137,5 @@ extern const struct qn_backend qn_backend_cpu;
  * entry is called there. */
 bool qn_is_callable(const struct qn_backend *backend);
 quern_status qn_refuse_after_fork(void);
-
-/* The start of the module's code for a target. */
-quern_status qn_image_of(const struct qn_module *module, const char *target, const void **start);
 
 #endif

@@ -47,7 +47,7 @@
 
 #include "kernels/launch.h"
 
-#ifndef QK_KERNEL
+#ifndef QK_ENTRY
 #error "a back end's language.h must come before a module"
 #endif
 
@@ -60,6 +60,19 @@
 #define QK_BUILD_FLAGS(where, flags) /* the build reads it */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
+/* Each kernel of a user's module has a second one, which tells the host what a launch of the first must keep
+ * to. */
+#ifdef QK_USERS_MODULE
+#define QK_KERNEL(name, Args, max_items)                                                                     \
+    QK_ENTRY(limits_of_##name, u32, 1) {                                                                     \
+        QK_BUFFER_AT(0, u32)[args] = sizeof(Args);                                                           \
+        QK_BUFFER_AT(0, u32)[args + 1] = max_items;                                                          \
+    }                                                                                                        \
+    QK_ENTRY(name, Args, max_items)
+#else
+#define QK_KERNEL QK_ENTRY
+#endif
+
 /* A back end defines QK_BUFFER_AT(k, T). Each macro here declares one buffer and calls the next on what
  * follows, and the last call is pasted away. */
 #define QK_BUFFERS(list) QK_END_LIST(QK_NAME_0 list)
@@ -68,12 +81,20 @@
 #define QK_NAME_1(T, name) QK_NAME(1, T, name) QK_NAME_2
 #define QK_NAME_2(T, name) QK_NAME(2, T, name) QK_NAME_3
 #define QK_NAME_3(T, name) QK_NAME(3, T, name) QK_NAME_4
+#define QK_NAME_4(T, name) QK_NAME(4, T, name) QK_NAME_5
+#define QK_NAME_5(T, name) QK_NAME(5, T, name) QK_NAME_6
+#define QK_NAME_6(T, name) QK_NAME(6, T, name) QK_NAME_7
+#define QK_NAME_7(T, name) QK_NAME(7, T, name) QK_NAME_8
 #define QK_END_LIST(declarations) QK_PASTE_END(declarations)
 #define QK_PASTE_END(declarations) declarations##_END(void) 0
 #define QK_NAME_1_END
 #define QK_NAME_2_END
 #define QK_NAME_3_END
 #define QK_NAME_4_END
+#define QK_NAME_5_END
+#define QK_NAME_6_END
+#define QK_NAME_7_END
+#define QK_NAME_8_END
 
 #define QK_FOR_EACH(at, count)                                                                               \
     QK_FOR_ITEMS (qk_item)                                                                                   \

@@ -94,7 +94,7 @@ quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
 
 /* Loads a module now, rather than at its first launch. On the CPU, a launch of it that is within the device's
  * limits then cannot fail. */
-quern_status qn_load(quern_context *context, const struct qn_module *module);
+quern_status qn_load(quern_context *context, const quern_module *module);
 
 /* The stream itself, or for NULL the working stream; refuses one of another context. */
 quern_status qn_resolve_stream(quern_context *context, quern_stream **stream);

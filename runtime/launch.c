@@ -3,17 +3,25 @@
 #include "support/bits.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-static quern_status load(quern_context *context, const struct qn_module *module, void **code) {
+static quern_status load_image(quern_context *context, const quern_module *module, void **code) {
+    for (const quern_image *image = module->images; image < module->images + module->image_count; image++)
+        if (strcmp(image->target, context->facts.target) == 0)
+            return QN_DEVICE_CALL(context, load, module, image, code);
+    return qn_fail(QUERN_DEVICE, "the module %s was not built for %s", module->name, context->facts.target);
+}
+
+static quern_status load(quern_context *context, const quern_module *module, void **code) {
     struct qn_note *loaded;
     QN_TRY(qn_note_of(&context->tested->modules, module, &loaded));
     if (!loaded->value)
-        QN_TRY(QN_DEVICE_CALL(context, load, module, &loaded->value));
+        QN_TRY(load_image(context, module, &loaded->value));
     *code = loaded->value;
     return QUERN_OK;
 }
 
-quern_status qn_load(quern_context *context, const struct qn_module *module) {
+quern_status qn_load(quern_context *context, const quern_module *module) {
     void *code;
     return load(context, module, &code);
 }

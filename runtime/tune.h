@@ -15,7 +15,7 @@ struct qn_shape {
 
 struct qn_tuner {
     const char *name; /* this and the values' names are literals */
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     const char *value_names[QUERN_TUNED_VALUES];
     /* At least one, the cheapest first: a later one must be clearly faster to win. Those that are not reached
      * in a few seconds are left out. */

@@ -17,7 +17,7 @@ enum qn_access {
     QN_SCRATCH, /* no slices, but scratch_bytes of junk for the length of the call */
 };
 
-enum { QN_OPERANDS = 6 };
+enum { QN_OPERANDS = QK_MAX_BUFFERS };
 
 struct qn_operand {
     enum qn_access access;

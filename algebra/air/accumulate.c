@@ -8,7 +8,7 @@
 enum { SUM, COLUMNS, PROGRAM, DOMAIN_TABLE };
 
 struct request {
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     struct qn_air_program program;
     struct air_args args;
 };

@@ -12,7 +12,7 @@
 struct qn_air_machine {
     const struct qn_small_field *field;
     qn_test *test;
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     /* Gives the table that the module's air_row_factor reads, on the context of `beside`. */
     quern_status (*domain_table)(const quern_slice *beside, unsigned log_size, quern_slice *table);
 };

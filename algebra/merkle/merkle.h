@@ -11,7 +11,7 @@
 /* A hash: the kernels of a module that includes kernels/merkle/tree.h and grind.h, what that module says of
  * it, and how its work is best cut up. */
 struct qn_hasher {
-    const struct qn_kernel *leaves, *nodes, *seed, *grind;
+    const quern_kernel *leaves, *nodes, *seed, *grind;
     qn_test *test;
     const u32 *constants; /* the start of each launch's table */
     size_t constant_bytes;

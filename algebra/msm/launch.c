@@ -25,7 +25,7 @@ static struct qn_span scratch_at(const struct msm *msm, uint64_t offset) {
     return qn_span_after(msm->run->operands[0].slab, offset);
 }
 
-static struct qn_launch launch_of(const struct msm *msm, const struct qn_kernel *kernel, uint32_t items) {
+static struct qn_launch launch_of(const struct msm *msm, const quern_kernel *kernel, uint32_t items) {
     return (struct qn_launch){.kernel = kernel,
                               .items = items,
                               .buffers = {scratch_at(msm, 0)},
@@ -75,7 +75,7 @@ static quern_status sort_tiles(struct msm *msm, u32 kind) {
 }
 
 /* `table` may be NULL. */
-static quern_status for_buckets(const struct msm *msm, const struct qn_kernel *kernel, const u32 *table) {
+static quern_status for_buckets(const struct msm *msm, const quern_kernel *kernel, const u32 *table) {
     struct qn_launch launch = launch_of(msm, kernel, MSM_SORT_ITEMS);
     launch.shared_bytes = (MSM_LONGEST + 1) * sizeof(u32);
     launch.table = table;
@@ -114,8 +114,7 @@ static quern_status order(struct msm *msm, uint32_t *tasks) {
 
 /* On a CPU a group's items share an inversion, so they are as many as still leaves each thread
  * some groups. */
-static quern_status add(struct msm *msm, const struct qn_kernel *kernel, uint32_t tasks,
-                        struct qn_span bases) {
+static quern_status add(struct msm *msm, const quern_kernel *kernel, uint32_t tasks, struct qn_span bases) {
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t each = (uint32_t)MSM_CPU_ITEM_BYTES(msm->curve->affine_bytes / 2),
                    most = (uint32_t)qn_min(CPU_SUM_ITEMS, msm->facts->shared_bytes / each),

@@ -21,7 +21,7 @@ static uint64_t table_points(const struct making *making) {
     return making->point ? (uint64_t)making->shape.windows << making->shape.bits : 0;
 }
 
-static quern_status launch(const struct qn_run *run, const struct qn_kernel *kernel, uint64_t count,
+static quern_status launch(const struct qn_run *run, const quern_kernel *kernel, uint64_t count,
                            struct qn_span second) {
     const struct making *making = run->request;
     const points_args args = {making->shape, count};

@@ -83,8 +83,7 @@ static quern_status make_shift_powers(const struct qn_run *run, const struct tra
 }
 
 /* One launch, or more for a batch that is too long for its table. */
-static quern_status launch_pass(const struct qn_run *run, const struct qn_kernel *kernel,
-                                const ntt_args *args) {
+static quern_status launch_pass(const struct qn_run *run, const quern_kernel *kernel, const ntt_args *args) {
     const struct transform *t = run->request;
     const struct qn_device_facts *facts = &run->runner->facts;
     const unsigned group_bits = args->log_size - args->log_tile;

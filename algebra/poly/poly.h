@@ -7,7 +7,7 @@
 
 /* Runs work that is one launch, with an item for each of `count` things and the operands as its buffers. It
  * may be in place. The caller gives the work's name, test and operands. */
-quern_status qn_run_elementwise_work(struct qn_work work, const struct qn_kernel *kernel, uint64_t count,
+quern_status qn_run_elementwise_work(struct qn_work work, const quern_kernel *kernel, uint64_t count,
                                      const void *args, size_t args_bytes);
 
 /* products[i] = a[i] * b[i], or a[i] * factor: one of the two is NULL. With the factor R^2 or 1 as an

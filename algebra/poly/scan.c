@@ -18,9 +18,8 @@ uint64_t qn_poly_scan_need(const struct qn_field *field, uint64_t count) {
     return (count / (SCAN_WIDTH - 1) + MOST_LEVELS) * field->bytes;
 }
 
-static quern_status launch_level(const struct qn_run *run, const struct qn_kernel *kernel,
-                                 const scan_args *args, struct qn_span to, struct qn_span from,
-                                 struct qn_span upper) {
+static quern_status launch_level(const struct qn_run *run, const quern_kernel *kernel, const scan_args *args,
+                                 struct qn_span to, struct qn_span from, struct qn_span upper) {
     return qn_launch(run->runner, &(struct qn_launch){.kernel = kernel,
                                                       .count = qn_divide_up(args->count, SCAN_WIDTH),
                                                       .items = VECTOR_ITEMS,

@@ -12,7 +12,7 @@ static quern_status run_elementwise(const struct qn_run *run) {
     return qn_launch(run->runner, &launch);
 }
 
-quern_status qn_run_elementwise_work(struct qn_work work, const struct qn_kernel *kernel, uint64_t count,
+quern_status qn_run_elementwise_work(struct qn_work work, const quern_kernel *kernel, uint64_t count,
                                      const void *args, size_t args_bytes) {
     const struct qn_launch launch = {
         .kernel = kernel, .count = count, .items = VECTOR_ITEMS, .args = args, .args_bytes = args_bytes};
@@ -23,7 +23,7 @@ quern_status qn_run_elementwise_work(struct qn_work work, const struct qn_kernel
 }
 
 /* Runs a kernel of kernels/poly/vector.h on `to`, `a`, and `b` unless that is NULL. */
-static quern_status apply(const struct qn_field *field, const char *name, const struct qn_kernel *kernel,
+static quern_status apply(const struct qn_field *field, const char *name, const quern_kernel *kernel,
                           const vector_args *args, struct qn_operand to, quern_slice a,
                           const quern_slice *b) {
     const struct qn_work work = {name, field->test,

@@ -5,7 +5,7 @@
 #include "support/bits.h"
 
 /* One group on the CPU is a plain call, which cannot fail. */
-static void run(const struct qn_lists *lists, const struct qn_kernel *kernel, size_t count, ext_words factor,
+static void run(const struct qn_lists *lists, const quern_kernel *kernel, size_t count, ext_words factor,
                 ext_words *output, const ext_words *first, const ext_words *second) {
     const mle_args args = {.count = count, .factor = factor};
     const struct qn_launch launch = {.kernel = kernel,

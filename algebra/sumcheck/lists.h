@@ -9,7 +9,7 @@
  * on the CPU that has loaded that module. So no call here can fail. */
 struct qn_lists {
     const struct qn_small_field *field;
-    const struct qn_kernel *scale, *fold_pairs, *product_round;
+    const quern_kernel *scale, *fold_pairs, *product_round;
     quern_context *host;
 };
 

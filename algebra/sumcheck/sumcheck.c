@@ -38,7 +38,7 @@ static quern_status check_bytes(const char *name, quern_slice slice, uint64_t by
 /* One launch, whose buffers are the work's first four operands. */
 struct request {
     const struct qn_sumcheck *instance;
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     mle_args args;                        /* per_group is the least that it may be */
     ext_words y[QUERN_MLE_MAX_VARIABLES]; /* an eq table's, from the lowest bit of an index */
 };

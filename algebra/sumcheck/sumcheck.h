@@ -10,7 +10,7 @@
 struct qn_sumcheck {
     const struct qn_small_field *field;
     qn_test *test;
-    const struct qn_kernel *fold, *fold_base, *eq, *next_layer, *round_sums;
+    const quern_kernel *fold, *fold_base, *eq, *next_layer, *round_sums;
 };
 
 #define QN_SUMCHECK_KERNELS(module)                                                                          \

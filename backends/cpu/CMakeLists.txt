@@ -7,4 +7,4 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   qn_add_target(cpu avx512 LINKED ${flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 endif()
 
-target_sources(quern_core PRIVATE cpu.c builds.c)
+target_sources(quern_core PRIVATE cpu.c builds.c modules.c)

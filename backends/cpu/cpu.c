@@ -2,6 +2,7 @@
  * so a stream holds nothing and an event is a time. Device 0 is the widest build that runs here; the builds
  * by name follow it. */
 #include "backends/cpu/builds.h"
+#include "backends/cpu/modules.h"
 #include "support/bits.h"
 #include "support/clock.h"
 #include "support/cores.h"
@@ -16,7 +17,6 @@
 enum { RUNS_PER_THREAD = 16 };
 
 struct cpu {
-    const struct qn_cpu_build *build;
     struct qn_threads *threads;
     size_t shared_bytes;
     char *shared; /* shared_bytes for each thread */
@@ -82,6 +82,8 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
         .shared_bytes = shared_bytes(),
         .shared_bytes_per_unit = shared_bytes(),
     };
+    snprintf(facts->target, sizeof facts->target, "%s", build_of(index)->name);
+    snprintf(facts->architecture, sizeof facts->architecture, "%s", build_of(index)->name);
     read_model_name(facts->info.name, sizeof facts->info.name);
     snprintf(facts->info.detail, sizeof facts->info.detail, "%s", build_of(index)->instructions);
     if (index != 1) /* "cpu:baseline" is what the others are checked against */
@@ -90,9 +92,10 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
 }
 
 static quern_status open_device(unsigned index, struct qn_threads *threads, void **device) {
+    (void)index;
     struct cpu *cpu = malloc(sizeof *cpu);
     QN_ALLOCATED(cpu);
-    *cpu = (struct cpu){build_of(index), threads, shared_bytes(), NULL};
+    *cpu = (struct cpu){threads, shared_bytes(), NULL};
     cpu->shared = aligned_alloc(4096, qn_threads_count(cpu->threads) * cpu->shared_bytes);
     if (!cpu->shared) {
         free(cpu);
@@ -154,11 +157,6 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
     return QUERN_OK;
 }
 
-/* The code is linked in: a module's image is an array of its kernels' functions. */
-static quern_status load(void *device, const struct qn_module *module, void **code) {
-    return qn_image_of(module, ((const struct cpu *)device)->build->name, (const void **)code);
-}
-
 struct running {
     const struct cpu *cpu;
     qn_cpu_kernel *kernel;
@@ -176,9 +174,11 @@ static void run_groups(void *user, uint64_t first, uint64_t end, unsigned thread
 static quern_status launch(void *device, void *stream, const struct qn_launch *work) {
     (void)stream;
     const struct cpu *cpu = device;
+    qn_cpu_kernel *kernel;
+    QN_TRY(qn_cpu_find_kernel(work->code, work->kernel, &kernel));
     struct running running = {
         cpu,
-        ((qn_cpu_kernel *const *)work->code)[work->kernel->index],
+        kernel,
         {.args = work->args, .table = work->table, .groups = work->groups, .items = work->items}};
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
         running.group.buffers[k] = qn_address(work->buffers[k]);
@@ -200,8 +200,8 @@ static quern_status stream_create(void *device, void **stream) {
     return QUERN_OK;
 }
 
-static void leave_alone(void *device, void *stream_or_code) {
-    (void)device, (void)stream_or_code;
+static void leave_alone(void *device, void *stream) {
+    (void)device, (void)stream;
 }
 
 static quern_status already_done(void *device, void *stream_or_event) {
@@ -240,8 +240,8 @@ const struct qn_backend qn_backend_cpu = {
     .describe = describe,
     .find = find,
     QN_COMMON_ENTRIES,
-    .load = load,
-    .unload = leave_alone,
+    .load = qn_cpu_load,
+    .unload = qn_cpu_unload,
     .shared_memory = shared_memory,
     .stream_destroy = leave_alone,
     .stream_wait = already_done,

@@ -38,7 +38,7 @@
 #define QK_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
-#define QK_KERNEL(name, Args, max_items)                                                                     \
+#define QK_ENTRY(name, Args, max_items)                                                                      \
     QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args);                   \
     qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name);                                                   \
     void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name)(const struct qn_cpu_group *group) {                         \

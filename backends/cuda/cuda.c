@@ -162,12 +162,10 @@ static void unload(void *device, void *loaded) {
     free(code);
 }
 
-static quern_status load(void *device, const struct qn_module *module, void **loaded) {
-    const void *image;
-    QN_TRY(qn_image_of(module, "cuda", &image));
-    struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof *code->functions);
+static quern_status load(void *device, const quern_module *module, const quern_image *image, void **loaded) {
+    struct code *code = calloc(1, sizeof *code + module->entry_count * sizeof *code->functions);
     QN_ALLOCATED(code);
-    int result = WITHIN(device, qn_cuda.cuModuleLoadData(&code->module, image));
+    int result = WITHIN(device, qn_cuda.cuModuleLoadData(&code->module, image->start));
     if (result == CU_SUCCESS)
         result = WITHIN(device, qn_cuda.cuModuleGetGlobal(&code->table, NULL, code->module, "qk_table"));
     if (result == CU_SUCCESS)
@@ -179,11 +177,11 @@ static quern_status load(void *device, const struct qn_module *module, void **lo
         "load this build's code for the card (update the driver, or add the card to QUERN_CUDA_TARGETS)");
 }
 
-static quern_status find_function(const struct cuda *cuda, struct code *code,
-                                  const struct qn_kernel *kernel) {
+static quern_status find_function(const struct cuda *cuda, struct code *code, const quern_kernel *kernel) {
     void *function = NULL;
-    QN_TRY(
-        qn_cuda_check(qn_cuda.cuModuleGetFunction(&function, code->module, kernel->entry), "load a kernel"));
+    QN_TRY(qn_cuda_check(
+        qn_cuda.cuModuleGetFunction(&function, code->module, kernel->module->entries[kernel->index]),
+        "load a kernel"));
     QN_TRY(qn_cuda_check(
         qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)cuda->facts.shared_bytes),
         "give a kernel its shared memory"));

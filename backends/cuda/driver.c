@@ -147,6 +147,7 @@ quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
                  .compute_units = (unsigned)attribute(card, CU_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                  .memory = memory,
                  .largest_buffer = memory},
+        .target = "cuda",
         .max_items = (unsigned)attribute(card, CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .shared_bytes = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN),
         .shared_bytes_per_unit = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_MULTIPROCESSOR),
@@ -158,6 +159,7 @@ quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
     qn_cuda.cuDriverGetVersion(&version);
     const int target =
         10 * attribute(card, CU_ATTRIBUTE_CAPABILITY_MAJOR) + attribute(card, CU_ATTRIBUTE_CAPABILITY_MINOR);
+    snprintf(facts->architecture, sizeof facts->architecture, "sm_%d", target);
     snprintf(info->detail, sizeof info->detail, "sm_%d, driver for CUDA %d.%d", target, major_of(version),
              minor_of(version));
     return check_code(info->name, target, version);

@@ -33,7 +33,7 @@ extern __shared__ __align__(16) u8 qk_shared[];
 #define QK_GRID_CONSTANT
 #endif
 
-#define QK_KERNEL(name, Args, max_items)                                                                     \
+#define QK_ENTRY(name, Args, max_items)                                                                      \
     extern "C" __global__ void __launch_bounds__(max_items)                                                  \
         qk_##name(const qk_buffers qk_buffer, const QK_GRID_CONSTANT Args args)
 

@@ -23,7 +23,7 @@ endif()
 if(NOT hip_clang_suits STREQUAL "${QUERN_HIP_CLANG} ${targets}")
   unset(hip_clang CACHE)
   set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)
-  file(WRITE ${trial}.c "#include \"backends/hip/language.h\"\nQK_KERNEL(trial, u32, 1) { *QK_BUFFER_AT(0, u32) = args; }\n")
+  file(WRITE ${trial}.c "#include \"backends/hip/language.h\"\nQK_ENTRY(trial, u32, 1) { *QK_BUFFER_AT(0, u32) = args; }\n")
   foreach(candidate IN LISTS candidates)
     foreach(target IN LISTS targets)
       execute_process(COMMAND ${candidate} ${flags} --offload-arch=${target} ${trial}.c -o ${trial}.co

@@ -46,9 +46,13 @@ quern_status qn_hip_count(unsigned *devices) {
     return QUERN_OK;
 }
 
+struct architecture {
+    char text[16];
+};
+
 /* Only hipDeviceProp_t gives it, as in "gfx942:sramecc+:xnack-". That struct's layout differs between
  * versions, but in each it is the only such text after the card's name. */
-static quern_status find_architecture(int card, struct qn_hip_architecture *architecture) {
+static quern_status find_architecture(int card, struct architecture *architecture) {
     enum { NAME_BYTES = 256 };
     _Alignas(16) char properties[QN_HIP_PROPERTIES_BYTES] = "";
     QN_TRY(qn_hip_check(qn_hip.GetDeviceProperties((struct hipDeviceProp_t *)properties, card),
@@ -60,7 +64,8 @@ static quern_status find_architecture(int card, struct qn_hip_architecture *arch
     return QUERN_OK;
 }
 
-quern_status qn_hip_find_target(int card, struct qn_hip_architecture *target) {
+/* The card's architecture; or, if this build has no code for that, a failure that says how to add it. */
+static quern_status find_target(int card, struct architecture *target) {
     QN_TRY(find_architecture(card, target));
     char word[sizeof target->text + 2];
     snprintf(word, sizeof word, " %s ", target->text);
@@ -78,10 +83,12 @@ static quern_status attribute(int card, unsigned which, unsigned *value) {
 
 quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     const int card = (int)index;
-    struct qn_hip_architecture architecture;
-    QN_TRY(qn_hip_find_target(card, &architecture));
+    struct architecture architecture;
+    QN_TRY(find_target(card, &architecture));
 
     *facts = (struct qn_device_facts){.info = {.is_gpu = true, .has_doubles = true}};
+    snprintf(facts->target, sizeof facts->target, "%s", architecture.text);
+    snprintf(facts->architecture, sizeof facts->architecture, "%s", architecture.text);
     quern_device_info *info = &facts->info;
     QN_TRY(qn_hip_check(qn_hip.DeviceTotalMem(&info->memory, card), "read the card's size"));
     QN_TRY(attribute(card, qn_hipDeviceAttributeMultiprocessorCount, &info->compute_units));

@@ -14,11 +14,4 @@ quern_status qn_hip_check(unsigned result, const char *doing);
 quern_status qn_hip_count(unsigned *devices);
 quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts);
 
-struct qn_hip_architecture {
-    char text[16];
-};
-
-/* The card's architecture; or, if this build has no code for that, a failure that says how to add it. */
-quern_status qn_hip_find_target(int card, struct qn_hip_architecture *target);
-
 #endif

@@ -14,7 +14,6 @@ extern const struct qn_backend qn_backend_hip;
 
 struct hip {
     int card, callers_card;
-    struct qn_hip_architecture architecture;
     void *table; /* on the device */
     struct qn_table_ring ring;
 };
@@ -85,7 +84,6 @@ static void unpin_in_place(void *device, void *host) {
 }
 
 static quern_status set_up(struct hip *hip) {
-    QN_TRY(qn_hip_find_target(hip->card, &hip->architecture));
     void *table = NULL;
     QN_TRY(allocate(hip, QK_MAX_TABLE_BYTES, &table));
     hip->table = table;
@@ -136,12 +134,10 @@ struct code {
     qn_hip_function functions[]; /* each found at its first launch */
 };
 
-static quern_status load(void *device, const struct qn_module *module, void **loaded) {
-    const void *image;
-    QN_TRY(qn_image_of(module, ((const struct hip *)device)->architecture.text, &image));
-    struct code *code = calloc(1, sizeof *code + module->kernel_count * sizeof(qn_hip_function));
+static quern_status load(void *device, const quern_module *module, const quern_image *image, void **loaded) {
+    struct code *code = calloc(1, sizeof *code + module->entry_count * sizeof(qn_hip_function));
     QN_ALLOCATED(code);
-    const unsigned result = WITHIN(device, qn_hip.ModuleLoadData(&code->module, image));
+    const unsigned result = WITHIN(device, qn_hip.ModuleLoadData(&code->module, image->start));
     if (result == qn_hipSuccess)
         *loaded = code;
     else
@@ -159,7 +155,8 @@ static quern_status launch_within(struct hip *hip, qn_hip_stream stream, const s
     struct code *code = work->code;
     qn_hip_function *function = &code->functions[work->kernel->index];
     if (!*function)
-        QN_TRY(qn_hip_check(qn_hip.ModuleGetFunction(function, code->module, work->kernel->entry),
+        QN_TRY(qn_hip_check(qn_hip.ModuleGetFunction(function, code->module,
+                                                     work->kernel->module->entries[work->kernel->index]),
                             "load a kernel"));
     struct {
         struct qk_frame frame;

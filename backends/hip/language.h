@@ -18,7 +18,7 @@
 
 extern __attribute__((shared, aligned(16))) u8 qk_shared[];
 
-#define QK_KERNEL(name, Args, max_items)                                                                     \
+#define QK_ENTRY(name, Args, max_items)                                                                      \
     extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, max_items))) void qk_##name(            \
         const qk_frame qk_launch, const Args args)
 

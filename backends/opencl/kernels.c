@@ -47,7 +47,8 @@ quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *
         if (!*program)
             QN_TRY(qn_cl_build(context, identity, launch->kernel->module->name, code->text, fold, program));
         if (!candidate->handle)
-            QN_TRY(make_kernel(*program, identity->device, launch->kernel->entry, candidate));
+            QN_TRY(make_kernel(*program, identity->device,
+                               launch->kernel->module->entries[launch->kernel->index], candidate));
         candidate->fold = fold;
         work_items = candidate->work_items;
         if (needed <= work_items) {
@@ -59,14 +60,12 @@ quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *
                    launch->kernel->name);
 }
 
-quern_status qn_cl_load(void *device, const struct qn_module *module, void **loaded) {
+quern_status qn_cl_load(void *device, const quern_module *module, const quern_image *image, void **loaded) {
     (void)device;
-    const void *text;
-    QN_TRY(qn_image_of(module, "opencl", &text));
-    struct code *code = *loaded = calloc(1, sizeof *code + module->kernel_count * sizeof *code->kernels);
+    struct code *code = *loaded = calloc(1, sizeof *code + module->entry_count * sizeof *code->kernels);
     QN_ALLOCATED(code);
-    code->text = text;
-    code->kernel_count = module->kernel_count;
+    code->text = image->start;
+    code->kernel_count = module->entry_count;
     return QUERN_OK;
 }
 

@@ -34,8 +34,9 @@
  * memory give their alignment. */
 #define QK_PARAMETERS(Args)                                                                                  \
     __global uchar *qk_buffer0, __global uchar *qk_buffer1, __global uchar *qk_buffer2,                      \
-        __global uchar *qk_buffer3, const ulong4 qk_offset, __constant uint4 *qk_table,                      \
-        __local uint4 *qk_shared, const Args args
+        __global uchar *qk_buffer3, __global uchar *qk_buffer4, __global uchar *qk_buffer5,                  \
+        __global uchar *qk_buffer6, __global uchar *qk_buffer7, const ulong8 qk_offset,                      \
+        __constant uint4 *qk_table, __local uint4 *qk_shared, const Args args
 
 #define QK_BUFFER_AT(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
 #define QK_TABLE(T) ((__constant T *)qk_table)
@@ -51,17 +52,18 @@
 #define QK_BODY(body, Args)                                                                                  \
     QK_CALLED_FUNCTION void body(QK_PARAMETERS(Args), const uint qk_group, const uint qk_groups,             \
                                  const uint qk_items)
-#define QK_KERNEL(name, Args, max_items)                                                                     \
+#define QK_ENTRY(name, Args, max_items)                                                                      \
     QK_BODY(qk_body_of_##name, Args);                                                                        \
     __kernel void qk_##name(QK_PARAMETERS(Args)) {                                                           \
-        qk_body_of_##name(qk_buffer0, qk_buffer1, qk_buffer2, qk_buffer3, qk_offset, qk_table, qk_shared,    \
-                          args, (uint)get_group_id(0), (uint)get_num_groups(0), (uint)get_global_offset(0)); \
+        qk_body_of_##name(qk_buffer0, qk_buffer1, qk_buffer2, qk_buffer3, qk_buffer4, qk_buffer5,            \
+                          qk_buffer6, qk_buffer7, qk_offset, qk_table, qk_shared, args,                      \
+                          (uint)get_group_id(0), (uint)get_num_groups(0), (uint)get_global_offset(0));       \
     }                                                                                                        \
     QK_BODY(qk_body_of_##name, Args)
 #define QK_GROUP qk_group
 #define QK_GROUPS qk_groups
 #else
-#define QK_KERNEL(name, Args, max_items) __kernel void qk_##name(QK_PARAMETERS(Args))
+#define QK_ENTRY(name, Args, max_items) __kernel void qk_##name(QK_PARAMETERS(Args))
 #define QK_GROUP ((uint)get_group_id(0))
 #define QK_GROUPS ((uint)get_num_groups(0))
 #endif

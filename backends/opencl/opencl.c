@@ -243,25 +243,26 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
 
 /* In the order of QK_KERNEL in language.h. */
 static quern_status set_arguments(cl_kernel kernel, const struct qn_launch *launch, cl_mem table) {
-    _Static_assert(QK_MAX_BUFFERS == 4, "language.h names each buffer");
-    const struct qn_span *spans = launch->buffers;
-    const uint64_t offsets[] = {spans[0].offset, spans[1].offset, spans[2].offset, spans[3].offset};
+    uint64_t offsets[QK_MAX_BUFFERS];
+    for (uint32_t k = 0; k < QK_MAX_BUFFERS; k++) {
+        offsets[k] = launch->buffers[k].offset;
+        QN_TRY(qn_cl_check(
+            qn_cl.SetKernelArg(kernel, k, sizeof(cl_mem), (const void *)&launch->buffers[k].memory),
+            "set a kernel's buffer"));
+    }
     const struct {
         size_t bytes;
         const void *value;
     } arguments[] = {
-        {sizeof(cl_mem), (const void *)&spans[0].memory},
-        {sizeof(cl_mem), (const void *)&spans[1].memory},
-        {sizeof(cl_mem), (const void *)&spans[2].memory},
-        {sizeof(cl_mem), (const void *)&spans[3].memory},
         {sizeof offsets, offsets},
         {sizeof(cl_mem), (const void *)&table},
         {qn_max(launch->shared_bytes, 16), NULL}, /* none is an error */
         {launch->args_bytes, launch->args},
     };
     for (uint32_t i = 0; i < QN_COUNT(arguments); i++)
-        QN_TRY(qn_cl_check(qn_cl.SetKernelArg(kernel, i, arguments[i].bytes, arguments[i].value),
-                           "set a kernel's argument"));
+        QN_TRY(qn_cl_check(
+            qn_cl.SetKernelArg(kernel, QK_MAX_BUFFERS + i, arguments[i].bytes, arguments[i].value),
+            "set a kernel's argument"));
     return QUERN_OK;
 }
 

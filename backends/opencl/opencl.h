@@ -50,7 +50,7 @@ struct qn_cl_kernel {
 };
 
 /* The vtable's `load` and `unload`. A module is built at its first launch, which tells the fold. */
-quern_status qn_cl_load(void *device, const struct qn_module *module, void **loaded);
+quern_status qn_cl_load(void *device, const quern_module *module, const quern_image *image, void **loaded);
 void qn_cl_unload(void *device, void *loaded);
 
 /* Finds or builds the launch's kernel, folded if the driver allows it fewer work-items than the launch has

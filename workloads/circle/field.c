@@ -14,12 +14,12 @@ const struct qn_small_field qn_m31_field = QN_SMALL_FIELD("2^31 - 1");
 #define NO_CONSTANT ((quern_qm31){{0}})
 
 struct request {
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     field_args args;
 };
 
 /* The quads of words that a lane takes. */
-static uint64_t quads_of(const struct qn_kernel *kernel) {
+static uint64_t quads_of(const quern_kernel *kernel) {
     if (kernel == &qn_kernel_circle_field_invert)
         return FIELD_INVERT_QUADS;
     return kernel == &qn_kernel_circle_field_powers ? FIELD_POWERS_STEPS : 1;
@@ -36,7 +36,7 @@ static quern_status run_arithmetic(const struct qn_run *run) {
 /* Runs a kernel of kernels/circle/field.c, which says what its variant does. The slices are the output and
  * then the inputs. */
 static quern_status compute(quern_field field, const quern_slice *slices, size_t inputs,
-                            const struct qn_kernel *kernel, quern_qm31 constant, bool variant) {
+                            const quern_kernel *kernel, quern_qm31 constant, bool variant) {
     QN_REQUIRE(field == QUERN_M31 || field == QUERN_CM31 || field == QUERN_QM31, "%d is not a quern_field",
                (int)field);
     QN_TRY(qn_check_qm31(constant, "a constant"));
@@ -84,7 +84,7 @@ quern_status quern_qm31_powers(quern_slice out, quern_qm31 base) {
 }
 
 struct layout_request {
-    const struct qn_kernel *kernel;
+    const quern_kernel *kernel;
     uint64_t count;
 };
 

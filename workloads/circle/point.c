@@ -58,7 +58,7 @@ static struct tiling choose_tiling(const struct qn_run *run, uint32_t rows, uint
 
 /* Sums the columns with a kernel that takes `bundle` of them in each group, and reads the totals. Operands:
  * counters, columns, the kernel's third buffer. */
-static quern_status sum_columns(const struct qn_run *run, const struct qn_kernel *kernel, uint32_t bundle,
+static quern_status sum_columns(const struct qn_run *run, const quern_kernel *kernel, uint32_t bundle,
                                 struct tiling tiling, point_sum_args args) {
     const struct request *request = run->request;
     args.rows = request->rows, args.tiles = tiling.tiles, args.steps = tiling.steps;

@@ -3,8 +3,8 @@
 #include "modules/fflonk_rows.h"
 #include "workloads/fflonk/key.h"
 
-quern_status qn_rows_run(const struct qn_kernel *kernel, row_args args, enum qn_access access,
-                         quern_slice output, const quern_slice *inputs, unsigned count) {
+quern_status qn_rows_run(const quern_kernel *kernel, row_args args, enum qn_access access, quern_slice output,
+                         const quern_slice *inputs, unsigned count) {
     if (args.count == 0)
         args.count = output.bytes / sizeof(quern_fr);
     struct qn_work work = {"fflonk prover's step", qn_fr_known_answers,

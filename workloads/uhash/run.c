@@ -42,7 +42,7 @@ static uint32_t items_of(const struct qn_uhash_pipeline *pipeline, uint64_t all_
 }
 
 static quern_status launch(const struct qn_uhash_pipeline *pipeline, const struct qn_uhash_batch *batch,
-                           const uhash_args *args, const struct qn_kernel *kernel, uint64_t all_items) {
+                           const uhash_args *args, const quern_kernel *kernel, uint64_t all_items) {
     const bool mix = kernel == &qn_kernel_uhash_chains_mix;
     const uint32_t items =
         mix || !pipeline->context->facts.vector_bytes ? items_of(pipeline, all_items) : UHASH_MAX_ITEMS;

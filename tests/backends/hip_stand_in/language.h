@@ -4,7 +4,7 @@
 #include "backends/hip/frame.h"
 
 #undef QK_CUDA
-#undef QK_KERNEL
+#undef QK_ENTRY
 #undef QK_BUFFER_AT
 #undef QK_TABLE
 #undef QK_GROUP
@@ -12,7 +12,7 @@
 #undef QK_ITEMS
 
 #define QK_HIP 1
-#define QK_KERNEL(name, Args, max_items)                                                                     \
+#define QK_ENTRY(name, Args, max_items)                                                                      \
     extern "C" __global__ void __launch_bounds__(max_items)                                                  \
         qk_##name(const qk_frame qk_launch, const __grid_constant__ Args args)
 #define QK_BUFFER_AT(k, T) ((T *)qk_launch.buffers[k])
