@@ -10,19 +10,23 @@ typedef struct ihipStream_t *qn_hip_stream;
 typedef struct ihipEvent_t *qn_hip_event;
 typedef struct ihipModule_t *qn_hip_module;
 typedef struct ihipModuleSymbol_t *qn_hip_function;
+typedef void (*qn_hip_callback)(qn_hip_stream stream, unsigned status, void *user);
 struct hipDeviceProp_t;
+struct hipUUID_t; /* 16 bytes */
 
 /* clang-format off */
 #define QN_HIP_CONSTANTS(X) \
     X(Success, 0) \
     X(ErrorOutOfMemory, 2) \
     X(ErrorNoDevice, 100) \
+    X(ErrorNotReady, 600) \
     X(MemcpyHostToDevice, 1) \
     X(MemcpyDeviceToHost, 2) \
     X(MemcpyDeviceToDevice, 3) \
     X(DeviceAttributeMaxThreadsPerBlock, 56) \
     X(DeviceAttributeMultiprocessorCount, 63) \
     X(DeviceAttributeMaxSharedMemoryPerBlock, 74) \
+    X(DeviceAttributeWarpSize, 87) \
     X(HostMallocDefault, 0) \
     X(HostRegisterPortable, 1) \
     X(StreamNonBlocking, 1)
@@ -43,6 +47,8 @@ struct hipDeviceProp_t;
     X(unsigned, GetDeviceProperties, (struct hipDeviceProp_t *properties, int card)) \
     X(unsigned, DeviceGetName, (char *name, int capacity, int card)) \
     X(unsigned, DeviceGetAttribute, (int *value, unsigned attribute, int card)) \
+    X(unsigned, DeviceGetUuid, (struct hipUUID_t *uuid, int card)) \
+    X(unsigned, DeviceGetPCIBusId, (char *address, int capacity, int card)) \
     X(unsigned, DeviceTotalMem, (size_t *bytes, int card)) \
     X(unsigned, MemGetInfo, (size_t *free_bytes, size_t *total_bytes)) \
     X(unsigned, Malloc, (void **memory, size_t bytes)) \
@@ -63,9 +69,11 @@ struct hipDeviceProp_t;
     X(unsigned, StreamDestroy, (qn_hip_stream stream)) \
     X(unsigned, StreamSynchronize, (qn_hip_stream stream)) \
     X(unsigned, StreamWaitEvent, (qn_hip_stream stream, qn_hip_event event, unsigned flags)) \
+    X(unsigned, StreamAddCallback, (qn_hip_stream stream, qn_hip_callback callback, void *user, unsigned flags)) \
     X(unsigned, EventCreate, (qn_hip_event *event)) \
     X(unsigned, EventDestroy, (qn_hip_event event)) \
     X(unsigned, EventRecord, (qn_hip_event event, qn_hip_stream stream)) \
+    X(unsigned, EventQuery, (qn_hip_event event)) \
     X(unsigned, EventSynchronize, (qn_hip_event event)) \
     X(unsigned, EventElapsedTime, (float *milliseconds, qn_hip_event start, qn_hip_event end))
 /* clang-format on */

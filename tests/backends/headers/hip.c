@@ -13,6 +13,7 @@ QN_HIP_FUNCTIONS(FUNCTION)
 
 _Static_assert(sizeof(hipDeviceProp_t) < QN_HIP_PROPERTIES_BYTES, "room for the properties");
 _Static_assert(offsetof(hipDeviceProp_t, name) == 0 && sizeof((hipDeviceProp_t){0}.name) == 256, "the name");
+_Static_assert(sizeof(hipUUID) == 16, "the UUID");
 
 #define WORD(name) _Static_assert(QN_##name == (name), #name);
 WORD(HIP_LAUNCH_PARAM_BUFFER_POINTER)
