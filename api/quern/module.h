@@ -6,6 +6,12 @@
 /* Goes up when these structs change, or the way in which a back end calls a kernel. */
 #define QUERN_MODULE_FORMAT 1
 
+/* A file of kernels, or a header that it includes. */
+typedef struct {
+    const char *name; /* as messages and #include lines have it */
+    const char *text;
+} quern_source;
+
 /* A module's code for one target. What the bytes are is the back end's affair; a zero byte follows them. */
 typedef struct {
     const char *target; /* "cuda", "gfx942", "avx2"; or "source", its text with all that it includes */

@@ -232,8 +232,9 @@ static void code_that_the_driver_refuses_is_reported(void **state) {
     mock.has_code = false;
     void *device = open_card();
     void *code;
-    assert_refused(cuda->load(device, qn_kernel_probe_integer_product.module, &code), QUERN_DEVICE,
-                   "QUERN_CUDA_TARGETS): no kernel image");
+    assert_refused(
+        cuda->load(device, qn_kernel_probe_integer_product.module, &(quern_image){"cuda", "", NULL}, &code),
+        QUERN_DEVICE, "QUERN_CUDA_TARGETS): no kernel image");
     close_card(device);
 }
 
@@ -242,7 +243,8 @@ static void each_launch_sees_its_own_table_however_late_it_is_read(void **state)
     begin();
     void *device = open_card();
     void *code;
-    assert_ok(cuda->load(device, qn_kernel_probe_integer_product.module, &code));
+    assert_ok(
+        cuda->load(device, qn_kernel_probe_integer_product.module, &(quern_image){"cuda", "", NULL}, &code));
     uint32_t table[QK_MAX_TABLE_BYTES / 4];
     for (uint32_t k = 0; k < QN_COUNT(mock.queue) / 2; k++) {
         const size_t words = k % 3 ? 1 + k * 61 % QN_COUNT(table) : QN_COUNT(table);

@@ -220,7 +220,13 @@ static quern_status launch(void *device, uint32_t groups, uint32_t table) {
     static char memory[64];
     const uint32_t args = 42;
     void *code;
-    QN_TRY(hip->load(device, qn_kernel_probe_integer_product.module, &code));
+    struct qn_device_facts facts;
+    QN_TRY(hip->describe(0, &facts));
+    const quern_module *module = qn_kernel_probe_integer_product.module;
+    const quern_image *image = module->images;
+    while (strcmp(image->target, facts.target) != 0)
+        image++;
+    QN_TRY(hip->load(device, module, image, &code));
     const quern_status status = hip->launch(device, NULL,
                                             &(struct qn_launch){.kernel = &qn_kernel_probe_integer_product,
                                                                 .groups = groups,
@@ -253,9 +259,10 @@ static void each_card_gets_the_code_of_its_architecture(void **state) {
         mock.launches = 0;
         void *device = NULL;
         const bool built = strstr(QN_HIP_TARGETS, cards[i / 2].target) != NULL;
-        assert_int_equal(hip->open(0, 0, &device), built ? QUERN_OK : QUERN_DEVICE);
+        assert_int_equal(hip->describe(0, &(struct qn_device_facts){0}), built ? QUERN_OK : QUERN_DEVICE);
         if (!built)
             continue;
+        assert_int_equal(hip->open(0, 0, &device), QUERN_OK);
         assert_int_equal(launch(device, 1, 0), QUERN_OK);
         assert_int_equal(mock.machine, cards[i / 2].machine);
         hip->close(device);
