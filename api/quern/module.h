@@ -3,6 +3,8 @@
 #ifndef QUERN_MODULE_H
 #define QUERN_MODULE_H
 
+#include <stddef.h>
+
 /* Goes up when these structs change, or the way in which a back end calls a kernel. */
 #define QUERN_MODULE_FORMAT 1
 
