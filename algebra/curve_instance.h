@@ -97,16 +97,19 @@ QN_POINT POINT(mul)(QN_POINT point, QN_SCALAR scalar) {
 }
 
 quern_status POINT(multiples)(quern_slice multiples, QN_POINT point, quern_slice scalars) {
+    QN_OBSERVE_SLICE(&multiples);
     return qn_msm_multiples(&DESCRIPTION, multiples, &point, scalars);
 }
 
 quern_status QN_MSM(QN_POINT *sum, quern_slice bases, unsigned copies, quern_slice scalars,
                     quern_scalar_form form) {
+    QN_OBSERVE_SLICE(&bases);
     return qn_msm(sum, &(struct qn_msm_input){&DESCRIPTION, bases, copies, scalars, form});
 }
 
 quern_status MSM(shared)(quern_context *context, QN_POINT *sum, quern_slice bases, unsigned copies,
                          quern_slice scalars, quern_scalar_form form) {
+    QN_OBSERVE(context);
     return qn_msm_shared(context, sum, &(struct qn_msm_input){&DESCRIPTION, bases, copies, scalars, form});
 }
 
@@ -115,5 +118,6 @@ uint64_t MSM(need)(const quern_context *context, uint64_t count, unsigned copies
 }
 
 quern_status MSM(precompute)(quern_slice table, unsigned copies, quern_slice points) {
+    QN_OBSERVE_SLICE(&table);
     return qn_msm_precompute(&DESCRIPTION, table, copies, points);
 }

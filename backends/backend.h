@@ -13,6 +13,7 @@
 
 struct qn_device_facts {
     quern_device_info info;         /* the runtime fills in the id */
+    quern_device_details details;   /* and the two limits, from those below */
     char target[16];                /* the image of a module that it loads */
     char architecture[16];          /* for a compiler at run time, as in "sm_90" */
     unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
@@ -21,6 +22,16 @@ struct qn_device_facts {
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
     bool shares_host_memory; /* a GPU whose memory is the host's, so that parking a buffer frees none */
     bool has_aes, has_sha;   /* a CPU's instructions: see kernels/lanes/crypto.h */
+};
+
+/* Fills in the text of a UUID's 16 bytes, unless all are zero. */
+void qn_set_uuid(quern_device_details *details, const uint8_t *bytes);
+/* Fills in a PCI address, in lower case, from a driver's text. */
+void qn_set_pci_address(quern_device_details *details, const char *text);
+
+/* A call that a stream makes when it gets there, on any thread. */
+struct qn_notice {
+    void (*deliver)(struct qn_notice *notice, bool succeeded);
 };
 
 /* A place in device memory. */
@@ -75,6 +86,8 @@ struct qn_backend {
      * be the thread's current one. No other entry is called in between. */
     quern_status (*make_current)(void *device);
     void (*restore_current)(void *device);
+    /* OpenCL's alone, whose memory handles are cl_mem and whose streams are cl_command_queue. */
+    quern_opencl_handles (*opencl_handles)(void *device);
 
     /* What the driver would hand out now; where it cannot tell, the whole memory. */
     quern_status (*free_bytes)(void *device, uint64_t *bytes);
@@ -85,7 +98,7 @@ struct qn_backend {
     /* Host memory for fast transfers. `handle` is whatever unpin needs. */
     quern_status (*pin)(void *device, uint64_t bytes, void **host, void **handle);
     void (*unpin)(void *device, void *host, void *handle);
-    /* Optional: the same for whole pages that the caller has. */
+    /* Optional: the same for memory that the caller has. */
     quern_status (*pin_in_place)(void *device, void *host, uint64_t bytes);
     void (*unpin_in_place)(void *device, void *host);
 
@@ -109,13 +122,17 @@ struct qn_backend {
     quern_status (*stream_create)(void *device, void **stream);
     void (*stream_destroy)(void *device, void *stream);
     quern_status (*stream_wait)(void *device, void *stream);
+    /* Delivers the notice once, after the work now on the stream; after a failure here, never. */
+    quern_status (*stream_notify)(void *device, void *stream, struct qn_notice *notice);
 
     quern_status (*event_create)(void *device, void **event);
     void (*event_destroy)(void *device, void *event);
-    /* An event may be recorded again. The three entries after this one get only recorded events. */
+    /* An event may be recorded again, or destroyed, before it happens. The four entries after this one get
+     * only recorded events. */
     quern_status (*event_record)(void *device, void *event, void *stream);
     quern_status (*event_precede)(void *device, void *event, void *stream);
     quern_status (*event_wait)(void *device, void *event);
+    quern_status (*event_poll)(void *device, void *event, bool *happened);
     /* Both events have happened. */
     quern_status (*event_elapsed)(void *device, void *start, void *end, double *seconds);
 };
@@ -125,7 +142,8 @@ struct qn_backend {
     .open = open_device, .close = close_device, .free_bytes = free_bytes, .allocate = allocate,              \
     .release = release, .pin = pin, .unpin = unpin, .upload = upload, .download = download, .copy = copy,    \
     .fill = fill, .launch = launch, .stream_create = stream_create, .event_create = event_create,            \
-    .event_record = event_record, .event_precede = event_precede, .event_elapsed = event_elapsed
+    .event_record = event_record, .event_precede = event_precede, .event_elapsed = event_elapsed,            \
+    .event_poll = event_poll, .stream_notify = stream_notify
 
 /* In the order that "auto" tries them; the CPU is last. A back end that the build left out has only its name
  * and a `count` that says so. */

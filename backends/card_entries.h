@@ -3,7 +3,9 @@
  *
  *   DRIVER(Name)          the driver's function
  *   WITHIN(device, call)  the result of a call made with the device's card current
- *   CHECK(result, doing)  that result as a status, with "could not `doing`" as its message */
+ *   CHECK(result, doing)  that result as a status, with "could not `doing`" as its message
+ *   IS_PENDING(result)    whether a query's result says that the work is not yet done
+ *   STREAM, RESULT        the driver's types for those */
 
 static void stream_destroy(void *device, void *stream) {
     WITHIN(device, DRIVER(StreamDestroy)(stream));
@@ -11,6 +13,17 @@ static void stream_destroy(void *device, void *stream) {
 
 static quern_status stream_wait(void *device, void *stream) {
     return CHECK(WITHIN(device, DRIVER(StreamSynchronize)(stream)), "finish its work");
+}
+
+static void deliver(STREAM stream, RESULT result, void *user) {
+    (void)stream;
+    struct qn_notice *notice = user;
+    notice->deliver(notice, result == 0);
+}
+
+/* Not LaunchHostFunc, which is never called after a fault, and which ROCm 5.2 lacks. */
+static quern_status stream_notify(void *device, void *stream, struct qn_notice *notice) {
+    return CHECK(WITHIN(device, DRIVER(StreamAddCallback)(stream, deliver, notice, 0)), "add a callback");
 }
 
 static void event_destroy(void *device, void *event) {
@@ -27,6 +40,12 @@ static quern_status event_precede(void *device, void *event, void *stream) {
 
 static quern_status event_wait(void *device, void *event) {
     return CHECK(WITHIN(device, DRIVER(EventSynchronize)(event)), "finish its work");
+}
+
+static quern_status event_poll(void *device, void *event, bool *happened) {
+    const RESULT result = WITHIN(device, DRIVER(EventQuery)(event));
+    *happened = result == 0;
+    return IS_PENDING(result) ? QUERN_OK : CHECK(result, "finish its work");
 }
 
 static quern_status event_elapsed(void *device, void *start, void *end, double *seconds) {

@@ -1,12 +1,15 @@
-/* dlopen and dlsym over a table of names, and the watch for forks that a loaded driver needs. */
+/* What the drivers' back ends share: dlopen and dlsym over a table of names, the watch for forks that a
+ * loaded driver needs, and one spelling of a card's identity. */
 #include "backends/driver.h"
 
 #include "backends/backend.h"
 #include "support/error.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 static atomic_uint drivers; /* that are loaded, or being loaded by some thread */
@@ -55,4 +58,18 @@ quern_status qn_driver_load(const char *const *libraries, const struct qn_symbol
     }
     drivers--;
     return QUERN_DEVICE;
+}
+
+void qn_set_uuid(quern_device_details *details, const uint8_t *bytes) {
+    static const uint8_t zeros[16];
+    if (memcmp(bytes, zeros, sizeof zeros) == 0)
+        return;
+    char *at = details->uuid;
+    for (int i = 0; i < 16; i++)
+        at += snprintf(at, sizeof "-00", i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);
+}
+
+void qn_set_pci_address(quern_device_details *details, const char *text) {
+    for (size_t i = 0; text[i] && i < sizeof details->pci_address - 1; i++)
+        details->pci_address[i] = (char)tolower((unsigned char)text[i]);
 }

@@ -37,7 +37,8 @@ void qn_table_ring_close(const struct qn_table_ring *ring) {
         ring->backend->unpin(ring->device, ring->host, ring->handle);
 }
 
-/* Tables are never pending on two streams at once, so an event on this one covers the whole part. */
+/* Tables go to the working stream, which starts after the one before it, so an event on it covers the whole
+ * part. */
 static quern_status start_next_part(struct qn_table_ring *ring, void *stream) {
     const uint64_t next = ring->parts_filled + 1;
     QN_TRY(ring->backend->event_record(ring->device, ring->copied[ring->parts_filled % QN_TABLE_RING_PARTS],

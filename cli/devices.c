@@ -8,11 +8,19 @@
 
 enum { MAX_DEVICES = 64 }; /* of one back end */
 
-static json_t *describe(const quern_device_info *device) {
-    return json_pack("{ss so sI so sb sb sI sI}", "id", device->id, "name", cli_json_text(device->name),
-                     "memory", (json_int_t)device->memory, "detail", cli_json_text(device->detail), "gpu",
-                     device->is_gpu, "doubles", device->has_doubles, "compute_units",
-                     (json_int_t)device->compute_units, "largest_buffer", (json_int_t)device->largest_buffer);
+static json_t *text_or_null(const char *text) {
+    return *text ? cli_json_text(text) : json_null();
+}
+
+static json_t *describe(const quern_device_info *device, const quern_device_details *details) {
+    return json_pack("{ss so sI so sb sb sI sI so so so sI sI}", "id", device->id, "name",
+                     cli_json_text(device->name), "memory", (json_int_t)device->memory, "detail",
+                     cli_json_text(device->detail), "gpu", device->is_gpu, "doubles", device->has_doubles,
+                     "compute_units", (json_int_t)device->compute_units, "largest_buffer",
+                     (json_int_t)device->largest_buffer, "uuid", text_or_null(details->uuid), "pci_address",
+                     text_or_null(details->pci_address), "wave_width",
+                     details->wave_width ? json_integer(details->wave_width) : json_null(), "largest_group",
+                     (json_int_t)details->largest_group, "shared_bytes", (json_int_t)details->shared_bytes);
 }
 
 static json_t *describe_tuning(const quern_tuning *tuning) {
@@ -29,7 +37,9 @@ json_t *cli_json_device(const quern_context *context) {
     for (unsigned index = 0; (tuning = quern_context_tuning(context, index)); index++)
         if (json_object_set_new(tunings, tuning->name, describe_tuning(tuning)) != 0)
             cli_out_of_memory();
-    return json_pack("{so so}", "device_facts", describe(quern_context_device(context)), "tuning", tunings);
+    return json_pack("{so so}", "device_facts",
+                     describe(quern_context_device(context), quern_context_details(context)), "tuning",
+                     tunings);
 }
 
 void cli_prefer_cpu(struct cli *cli) {
@@ -38,10 +48,19 @@ void cli_prefer_cpu(struct cli *cli) {
         cli->options.device = "cpu";
 }
 
-static void print_device(const quern_device_info *device) {
+static void print_device(const quern_device_info *device, const quern_device_details *details) {
     printf("%-10s%s, %s, %u %s%s%s (%s)\n", device->id, device->name, cli_size(device->memory).text,
            device->compute_units, device->is_gpu ? "compute unit" : "thread",
            device->compute_units == 1 ? "" : "s", device->has_doubles ? "" : ", no doubles", device->detail);
+    printf("%-10sgroups of up to %u items and %s", "", details->largest_group,
+           cli_size(details->shared_bytes).text);
+    if (details->wave_width > 1)
+        printf(", waves of %u", details->wave_width);
+    if (details->pci_address[0])
+        printf(", PCI %s", details->pci_address);
+    if (details->uuid[0])
+        printf(", UUID %s", details->uuid);
+    putchar('\n');
 }
 
 static enum cli_exit run_devices(struct cli *cli) {
@@ -56,9 +75,11 @@ static enum cli_exit run_devices(struct cli *cli) {
             continue;
         }
         for (size_t i = 0; i < count && i < MAX_DEVICES; i++) {
-            failed |= json_array_append_new(found, describe(&devices[i]));
+            quern_device_details details = {0};
+            quern_device_describe(devices[i].id, &details);
+            failed |= json_array_append_new(found, describe(&devices[i], &details));
             if (!cli->json)
-                print_device(&devices[i]);
+                print_device(&devices[i], &details);
         }
     }
     json_t *result = json_pack("{so so}", "devices", found, "unavailable", unavailable);

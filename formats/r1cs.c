@@ -2,6 +2,7 @@
 #include "formats/r1cs.h"
 
 #include "formats/wtns.h"
+#include "runtime/observe.h"
 
 enum { HEADER = 1, CONSTRAINTS = 2, LABELS = 3, CUSTOM_GATE_USES = 5, TERM_BYTES = 36 };
 
@@ -125,6 +126,7 @@ static quern_status check(struct qn_r1cs *r1cs, const char *r1cs_path, struct qn
 }
 
 quern_status quern_r1cs_check(const char *r1cs_path, const char *wtns_path, uint32_t *constraint) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(r1cs_path && wtns_path, "quern_r1cs_check got a NULL argument");
     struct qn_r1cs r1cs = {0};
     struct qn_input wtns = {0};

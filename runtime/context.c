@@ -140,6 +140,7 @@ static quern_status create(const quern_options *options, const char *name, quern
 }
 
 quern_status quern_context_create(const quern_options *options, quern_context **context) {
+    QN_OBSERVE(NULL);
     static const quern_options defaults;
     QN_REQUIRE(context, "quern_context_create has nowhere to put the context");
     *context = NULL;
@@ -183,6 +184,17 @@ void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion
 
 const quern_device_info *quern_context_device(const quern_context *context) {
     return context ? &context->facts.info : NULL;
+}
+
+const quern_device_details *quern_context_details(const quern_context *context) {
+    return context ? &context->facts.details : NULL;
+}
+
+quern_status quern_context_opencl(quern_context *context, quern_opencl_handles *handles) {
+    QN_REQUIRE(context && handles, "quern_context_opencl got a NULL argument");
+    QN_REQUIRE(context->backend->opencl_handles, "%s is not an OpenCL device", context->facts.info.id);
+    *handles = context->backend->opencl_handles(context->device);
+    return QUERN_OK;
 }
 
 quern_status qn_host_context(quern_context *context, quern_context **host) {

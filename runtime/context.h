@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "runtime/notes.h"
+#include "runtime/observe.h"
 
 /* A workload's known-answer test: QUERN_MISMATCH if the device is wrong. */
 typedef quern_status qn_test(quern_context *context);
@@ -21,12 +22,6 @@ struct quern_stream {
     void *handle;
     bool borrowed;
     quern_stream *next;
-};
-
-struct quern_event {
-    quern_context *context;
-    void *handle;
-    bool recorded;
 };
 
 /* Device memory that a context holds, and host memory that it has pinned: see memory.h. */
@@ -57,7 +52,8 @@ struct quern_context {
     void *device;
     struct qn_device_facts facts;
     quern_options options; /* without its strings */
-    quern_context *owner;  /* of a host context or a twin, which shares its threads and reports through it */
+    quern_observer observer;
+    quern_context *owner; /* of a host context or a twin, which shares its threads and reports through it */
     struct qn_threads *threads;
     quern_stream *streams; /* all that live */
     quern_stream *own_stream, *stream;
@@ -98,6 +94,9 @@ quern_status qn_load(quern_context *context, const quern_module *module);
 
 /* The stream itself, or for NULL the working stream; refuses one of another context. */
 quern_status qn_resolve_stream(quern_context *context, quern_stream **stream);
+
+/* Has the device start later work on every other stream after what is now on the working stream. */
+quern_status qn_order_streams(quern_context *context);
 
 /* Waits for every stream of the context. */
 quern_status qn_wait_all(quern_context *context);

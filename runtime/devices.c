@@ -27,6 +27,8 @@ static quern_status describe(const struct qn_backend *backend, unsigned index,
                              struct qn_device_choice *choice) {
     *choice = (struct qn_device_choice){.backend = backend, .index = index};
     QN_TRY(backend->describe(index, &choice->facts));
+    choice->facts.details.largest_group = choice->facts.max_items;
+    choice->facts.details.shared_bytes = choice->facts.shared_bytes;
     quern_device_info *info = &choice->facts.info;
     if (backend == &qn_backend_cpu)
         snprintf(info->id, sizeof info->id, "%s", backend->name);
@@ -114,4 +116,12 @@ quern_status qn_choose_device(const char *name, struct qn_device_choice *choice)
         suffix ? choose_named(backend, suffix, choice) : choose_first(backend, true, choice);
     return status == QUERN_OK ? status
                               : qn_fail(status, "device %s is not available: %s", name, quern_error());
+}
+
+quern_status quern_device_describe(const char *device, quern_device_details *details) {
+    QN_REQUIRE(details, "quern_device_describe has nowhere to put the details");
+    struct qn_device_choice choice;
+    QN_TRY(qn_choose_device(device, &choice));
+    *details = choice.facts.details;
+    return QUERN_OK;
 }

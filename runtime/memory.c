@@ -304,16 +304,32 @@ void quern_buffer_destroy(quern_buffer *buffer) {
     free(buffer);
 }
 
-quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
-    QN_REQUIRE(buffer && pointer, "quern_buffer_pointer got a NULL argument");
-    QN_REQUIRE(buffer->context->backend->native_handles, "%s has no device pointers",
-               buffer->context->facts.info.id);
+/* Brings a buffer to the device for good, with no work pending on it. */
+static quern_status expose(quern_buffer *buffer) {
     if (buffer->parked)
         QN_TRY(unpark(buffer));
     QN_TRY(quern_context_wait(buffer->context));
     buffer->fixed = true;
     leave_queue(buffer);
+    return QUERN_OK;
+}
+
+quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer) {
+    QN_REQUIRE(buffer && pointer, "quern_buffer_pointer got a NULL argument");
+    QN_REQUIRE(buffer->context->backend->native_handles, "%s has no device pointers",
+               buffer->context->facts.info.id);
+    QN_TRY(expose(buffer));
     *pointer = qn_address(buffer->span);
+    return QUERN_OK;
+}
+
+quern_status quern_buffer_opencl(quern_buffer *buffer, void **memory, uint64_t *offset) {
+    QN_REQUIRE(buffer && memory && offset, "quern_buffer_opencl got a NULL argument");
+    QN_REQUIRE(buffer->context->backend->opencl_handles, "%s is not an OpenCL device",
+               buffer->context->facts.info.id);
+    QN_TRY(expose(buffer));
+    *memory = buffer->span.memory;
+    *offset = buffer->span.offset;
     return QUERN_OK;
 }
 

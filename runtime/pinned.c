@@ -1,4 +1,4 @@
-/* Host memory that a context hands out for transfers, or parks buffers in. */
+/* Host memory that a context hands out for transfers or parks buffers in, and the caller's that it pins. */
 #include "runtime/pool.h"
 #include "support/bits.h"
 #include "support/host.h"
@@ -14,6 +14,7 @@ struct pinned {
     void *data, *handle;
     uint64_t bytes;
     bool ordinary; /* not pinned after all */
+    bool borrowed; /* the caller's */
 };
 
 /* Ranges that overlap are equal, so a search for one byte finds the range that holds it. */
@@ -30,11 +31,22 @@ static struct pinned *find(const quern_context *context, const void *data) {
 }
 
 static void release(quern_context *context, struct pinned *pinned) {
-    if (pinned->ordinary)
+    if (pinned->borrowed) {
+        if (!pinned->ordinary)
+            QN_DEVICE_FREE(context, unpin_in_place, pinned->data);
+    } else if (pinned->ordinary) {
         free(pinned->data);
-    else
+    } else {
         QN_DEVICE_FREE(context, unpin, pinned->data, pinned->handle);
+    }
     free(pinned);
+}
+
+static quern_status enrol(quern_context *context, struct pinned *pinned) {
+    if (tsearch(pinned, &context->memory.pinned, by_address))
+        return QUERN_OK;
+    release(context, pinned);
+    return qn_fail_host_memory();
 }
 
 static quern_status create(quern_context *context, uint64_t bytes, bool for_parking, void **data) {
@@ -50,10 +62,7 @@ static quern_status create(quern_context *context, uint64_t bytes, bool for_park
     if (pinned->ordinary)
         status = qn_host_allocate(context->threads, bytes, &pinned->data);
     QN_TRY_OR(status, free(pinned));
-    if (!tsearch(pinned, &context->memory.pinned, by_address)) {
-        release(context, pinned);
-        return qn_fail_host_memory();
-    }
+    QN_TRY(enrol(context, pinned));
     *data = pinned->data;
     return QUERN_OK;
 }
@@ -64,12 +73,27 @@ quern_status quern_pinned_create(quern_context *context, uint64_t bytes, void **
     return create(context, bytes, false, data);
 }
 
+quern_status quern_pinned_wrap(quern_context *context, void *data, uint64_t bytes) {
+    QN_REQUIRE(context && data, "quern_pinned_wrap got a NULL argument");
+    QN_REQUIRE(bytes > 0 && bytes <= UINTPTR_MAX - (uintptr_t)data,
+               "the memory to pin is empty, or too long");
+    const struct pinned range = {
+        .data = data, .bytes = bytes, .ordinary = !context->backend->pin_in_place, .borrowed = true};
+    QN_REQUIRE(!tfind(&range, &context->memory.pinned, by_address), "some of the memory is pinned already");
+    struct pinned *pinned = malloc(sizeof *pinned);
+    QN_ALLOCATED(pinned);
+    *pinned = range;
+    QN_TRY_OR(range.ordinary ? QUERN_OK : QN_DEVICE_CALL(context, pin_in_place, data, bytes), free(pinned));
+    return enrol(context, pinned);
+}
+
 quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **data) {
     return create(context, bytes, true, data);
 }
 
 bool qn_is_pinned(const quern_context *context, const void *data) {
-    return find(context, data) != NULL;
+    const struct pinned *pinned = find(context, data);
+    return pinned && !(pinned->borrowed && pinned->ordinary);
 }
 
 void quern_pinned_destroy(quern_context *context, void *data) {

@@ -62,7 +62,7 @@ static struct qn_block *take_pooled(quern_context *context, uint64_t need) {
         if (qn_buffer_need(block->bytes) != need)
             continue;
         /* The working stream keeps old and new uses in order; another stream would not. */
-        if (context->streams->next && quern_context_wait(context) != QUERN_OK)
+        if (qn_order_streams(context) != QUERN_OK)
             return NULL;
         *link = block->next;
         context->memory.pooled -= need;

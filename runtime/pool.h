@@ -29,7 +29,7 @@ quern_status qn_block_check_guards(quern_context *context, const struct qn_block
  * quern_pinned_destroy. */
 quern_status qn_parking_create(quern_context *context, uint64_t bytes, void **data);
 
-/* Whether this is memory from either of the two. */
+/* Whether this is memory from either of the two, or the caller's that the driver has pinned. */
 bool qn_is_pinned(const quern_context *context, const void *data);
 
 #endif

@@ -1,4 +1,4 @@
-/* Streams and events. */
+/* Streams, and which of them is the working stream. */
 #include "runtime/context.h"
 
 #include <stdlib.h>
@@ -10,17 +10,35 @@ quern_status qn_resolve_stream(quern_context *context, quern_stream **stream) {
     return QUERN_OK;
 }
 
+/* Has the streams from `first` up to `end` start their later work after what is now on the working stream. */
+static quern_status follow(quern_context *context, const quern_stream *first, const quern_stream *end) {
+    if (!context->stream || (first == context->stream && first->next == end))
+        return QUERN_OK;
+    void *event = NULL;
+    QN_TRY(QN_DEVICE_CALL(context, event_create, &event));
+    quern_status status = QN_DEVICE_CALL(context, event_record, event, context->stream->handle);
+    for (const quern_stream *stream = first; stream != end && status == QUERN_OK; stream = stream->next)
+        if (stream != context->stream)
+            status = QN_DEVICE_CALL(context, event_precede, event, stream->handle);
+    QN_DEVICE_FREE(context, event_destroy, event);
+    return status;
+}
+
+quern_status qn_order_streams(quern_context *context) {
+    return follow(context, context->streams, NULL);
+}
+
 /* The pool hands out memory that the working stream may still be using; see take_pooled. */
 static quern_status add_stream(quern_context *context, bool borrowed, void *native, quern_stream **made) {
     QN_REQUIRE(context && made, "a stream needs a context and somewhere to put it");
     *made = NULL;
-    if (context->stream)
-        QN_TRY(quern_context_wait(context));
     quern_stream *stream = malloc(sizeof *stream);
     QN_ALLOCATED(stream);
     *stream = (quern_stream){context, native, borrowed, context->streams};
     QN_TRY_OR(borrowed ? QUERN_OK : QN_DEVICE_CALL(context, stream_create, &stream->handle), free(stream));
-    *made = context->streams = stream;
+    context->streams = stream;
+    QN_TRY_OR(follow(context, stream, stream->next), quern_stream_destroy(stream));
+    *made = stream;
     return QUERN_OK;
 }
 
@@ -66,57 +84,26 @@ quern_status qn_wait_all(quern_context *context) {
     return QUERN_OK;
 }
 
-quern_status quern_context_use_stream(quern_context *context, quern_stream *stream) {
-    QN_TRY(quern_context_wait(context));
+/* All the working streams in turn then act as one, on whose order the pool, the tables of launches and the
+ * workloads' states rely. */
+quern_status quern_context_switch_stream(quern_context *context, quern_stream *stream) {
+    QN_REQUIRE(context, "the context is NULL");
     if (!stream)
         stream = context->own_stream;
     QN_TRY(qn_resolve_stream(context, &stream));
+    QN_TRY(follow(context, stream, stream->next));
     context->stream = stream;
     return QUERN_OK;
 }
 
-quern_status quern_event_create(quern_context *context, quern_event **event) {
-    QN_REQUIRE(context && event, "an event needs a context and somewhere to put it");
-    *event = NULL;
-    quern_event *made = calloc(1, sizeof *made);
-    QN_ALLOCATED(made);
-    made->context = context;
-    QN_TRY_OR(QN_DEVICE_CALL(context, event_create, &made->handle), free(made));
-    *event = made;
-    return QUERN_OK;
+quern_status quern_context_use_stream(quern_context *context, quern_stream *stream) {
+    QN_TRY(quern_context_wait(context));
+    return quern_context_switch_stream(context, stream);
 }
 
-void quern_event_destroy(quern_event *event) {
-    if (event)
-        QN_DEVICE_FREE(event->context, event_destroy, event->handle);
-    free(event);
-}
-
-quern_status quern_event_record(quern_event *event, quern_stream *stream) {
-    QN_REQUIRE(event, "the event is NULL");
-    quern_context *context = event->context;
+quern_status quern_stream_native(quern_context *context, quern_stream *stream, void **native) {
+    QN_REQUIRE(context && native, "quern_stream_native needs a context and somewhere to put the stream");
     QN_TRY(qn_resolve_stream(context, &stream));
-    QN_TRY(QN_DEVICE_CALL(context, event_record, event->handle, stream->handle));
-    event->recorded = true;
+    *native = stream->handle;
     return QUERN_OK;
-}
-
-quern_status quern_event_precede(quern_event *event, quern_stream *stream) {
-    QN_REQUIRE(event, "the event is NULL");
-    quern_context *context = event->context;
-    QN_TRY(qn_resolve_stream(context, &stream));
-    return event->recorded ? QN_DEVICE_CALL(context, event_precede, event->handle, stream->handle) : QUERN_OK;
-}
-
-quern_status quern_event_wait(quern_event *event) {
-    QN_REQUIRE(event, "the event is NULL");
-    return event->recorded ? QN_DEVICE_CALL(event->context, event_wait, event->handle) : QUERN_OK;
-}
-
-quern_status quern_event_elapsed(quern_event *start, quern_event *end, double *seconds) {
-    QN_REQUIRE(start && end && seconds && start->recorded && end->recorded && start->context == end->context,
-               "timing needs two recorded events of one context");
-    QN_TRY(quern_event_wait(start));
-    QN_TRY(quern_event_wait(end));
-    return QN_DEVICE_CALL(start->context, event_elapsed, start->handle, end->handle, seconds);
 }

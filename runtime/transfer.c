@@ -29,6 +29,7 @@ static quern_status copy_on_all_threads(struct qn_threads *threads, void *to, co
 
 quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const void *data, uint64_t bytes,
                                 quern_stream *stream) {
+    QN_OBSERVE_OF(buffer);
     const bool blocking = !stream;
     QN_TRY(prepare(buffer, offset, bytes, &stream));
     if (bytes == 0)
@@ -47,6 +48,7 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
 
 quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
                                quern_stream *stream) {
+    QN_OBSERVE_OF(buffer);
     const bool blocking = !stream;
     QN_TRY(prepare(buffer, offset, bytes, &stream));
     if (bytes == 0)
@@ -63,6 +65,7 @@ quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data
 
 quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffer *from, uint64_t from_offset,
                                uint64_t bytes, quern_stream *stream) {
+    QN_OBSERVE_OF(to);
     QN_REQUIRE(to && from && to->context == from->context, "a copy needs two buffers of one context");
     QN_TRY(prepare(to, to_offset, bytes, &stream));
     QN_TRY(prepare(from, from_offset, bytes, &stream));
@@ -82,6 +85,7 @@ quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffe
 
 quern_status quern_buffer_fill(quern_buffer *buffer, uint64_t offset, uint8_t value, uint64_t bytes,
                                quern_stream *stream) {
+    QN_OBSERVE_OF(buffer);
     QN_TRY(prepare(buffer, offset, bytes, &stream));
     if (!buffer->parked)
         return qn_run_fill(&(struct qn_run){.runner = buffer->context, .stream = stream},

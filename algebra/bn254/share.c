@@ -37,5 +37,6 @@ quern_status qn_msm_probe(quern_context *context, uint64_t *size, double *second
 }
 
 quern_status quern_msm_share(quern_context *context, uint64_t count, quern_share *share) {
+    QN_OBSERVE(context);
     return qn_team_share(context, qn_msm_probe, count, share);
 }

@@ -28,26 +28,32 @@ quern_status qn_fr_known_answers(quern_context *context) {
 
 /* A Montgomery product with R^2 converts into that form, and one with the integer 1 out of it. */
 quern_status quern_fr_from_integers(quern_slice elements, quern_slice integers) {
+    QN_OBSERVE_SLICE(&elements);
     return quern_fr_scale(elements, integers, fr_to_api(fr_from_integer(fr_one())));
 }
 
 quern_status quern_fr_to_integers(quern_slice integers, quern_slice elements) {
+    QN_OBSERVE_SLICE(&integers);
     return quern_fr_scale(integers, elements, (quern_fr){{1}});
 }
 
 quern_status quern_fr_scale(quern_slice products, quern_slice values, quern_fr factor) {
+    QN_OBSERVE_SLICE(&products);
     return qn_poly_multiply(field, products, values, NULL, &factor);
 }
 
 quern_status quern_fr_multiply(quern_slice products, quern_slice a, quern_slice b) {
+    QN_OBSERVE_SLICE(&products);
     return qn_poly_multiply(field, products, a, &b, NULL);
 }
 
 quern_status quern_fr_add_scaled(quern_slice sums, uint32_t stride, quern_slice terms, quern_fr factor) {
+    QN_OBSERVE_SLICE(&sums);
     return qn_poly_add_scaled(field, sums, stride, terms, &factor);
 }
 
 quern_status quern_fr_powers(quern_slice powers, quern_fr first, quern_fr ratio) {
+    QN_OBSERVE_SLICE(&powers);
     return qn_poly_powers(field, powers, &first, &ratio, 0);
 }
 
@@ -60,19 +66,23 @@ uint64_t quern_fr_scan_need(uint64_t count) {
 }
 
 quern_status quern_fr_invert(quern_slice inverses, quern_slice values) {
+    QN_OBSERVE_SLICE(&inverses);
     return qn_poly_scan(field, SCAN_INVERSE, &inverses, NULL, values, NULL);
 }
 
 quern_status quern_fr_running_product(quern_slice products, quern_fr *total, quern_slice values) {
+    QN_OBSERVE_SLICE(&products);
     return qn_poly_scan(field, SCAN_PRODUCT, &products, total, values, NULL);
 }
 
 quern_status quern_fr_evaluate(quern_fr *value, quern_slice polynomial, quern_fr x) {
+    QN_OBSERVE_SLICE(&polynomial);
     QN_REQUIRE(value, "quern_fr_evaluate has nowhere to put the value");
     return qn_poly_scan(field, SCAN_DIVISION, NULL, value, polynomial, &x);
 }
 
 quern_status quern_fr_divide(quern_slice quotient, quern_fr *remainder, quern_slice polynomial, quern_fr x) {
+    QN_OBSERVE_SLICE(&quotient);
     return qn_poly_scan(field, SCAN_DIVISION, &quotient, remainder, polynomial, &x);
 }
 

@@ -103,6 +103,7 @@ static quern_status read_into(void *result, const struct read *read, uint64_t bo
 
 quern_status quern_merkle_read_nodes(quern_hash *nodes, quern_slice hashes, const uint64_t *indices,
                                      size_t count) {
+    QN_OBSERVE_SLICE(&hashes);
     QN_REQUIRE(hashes.bytes % QN_HASH_BYTES == 0, "%" PRIu64 " bytes are not a whole number of hashes",
                hashes.bytes);
     return read_into(nodes, &(struct read){&hashes, 1, indices, count, NODES, 0, 0},
@@ -111,6 +112,7 @@ quern_status quern_merkle_read_nodes(quern_hash *nodes, quern_slice hashes, cons
 
 quern_status quern_merkle_read_paths(quern_hash *paths, quern_slice tree, const uint64_t *queries,
                                      size_t query_count) {
+    QN_OBSERVE_SLICE(&tree);
     unsigned log_nodes = 0;
     QN_TRY(qn_log_hashes(tree, "the tree", &log_nodes));
     QN_REQUIRE(log_nodes > 0, "a tree has at least 2 hashes, with its node 0");

@@ -11,17 +11,20 @@ uint64_t QK_JOIN(QN_NTT, _domain_need)(unsigned log_size) {
 
 quern_status QK_JOIN(QN_NTT, _domain_create)(quern_context *context, unsigned log_size, QN_ELEMENT root,
                                              quern_ntt_domain **domain) {
+    QN_OBSERVE(context);
     return qn_ntt_domain_create(&QN_FIELD, context, log_size, &root, domain);
 }
 
 quern_status QK_JOIN(QN_NTT, _forward)(quern_ntt_domain *domain, const quern_slice *values,
                                        const quern_slice *polynomials, size_t count, const QN_ELEMENT *shift,
                                        quern_ntt_order order) {
+    QN_OBSERVE_SLICE(count ? values : NULL);
     return qn_ntt(&QN_FIELD, domain, QN_FORWARD, values, polynomials, count, shift, order);
 }
 
 quern_status QK_JOIN(QN_NTT, _inverse)(quern_ntt_domain *domain, const quern_slice *polynomials,
                                        const quern_slice *values, size_t count, const QN_ELEMENT *shift,
                                        quern_ntt_order order) {
+    QN_OBSERVE_SLICE(count ? values : NULL);
     return qn_ntt(&QN_FIELD, domain, QN_INVERSE, polynomials, values, count, shift, order);
 }

@@ -54,6 +54,19 @@ QUERN_API const char *quern_backend_name(unsigned index);
 QUERN_API quern_status quern_devices(const char *backend, quern_device_info *devices, size_t capacity,
                                      size_t *count);
 
+/* Which hardware a device is, and what it allows a kernel. */
+typedef struct {
+    /* As in "1b9e6a2c-0f3d-4e5a-8b7c-9d0e1f2a3b4c" and "0000:3b:00.0"; empty where the driver has none.
+     * Unlike an id, they do not change with the process or with which cards are visible. */
+    char uuid[40], pci_address[16];
+    unsigned wave_width;    /* items that run in step: 1 on a CPU, and 0 where the driver does not tell */
+    unsigned largest_group; /* the most items in one group of a launch */
+    uint32_t shared_bytes;  /* the most shared memory of one group */
+} quern_device_details;
+
+/* `device` is as in quern_options.device, such as a quern_device_info's id. This does not open it. */
+QUERN_API quern_status quern_device_describe(const char *device, quern_device_details *details);
+
 /* Deletes the compiled programs and tuned launch shapes that are cached under the user's cache folder. */
 QUERN_API quern_status quern_clear_cache(void);
 
@@ -96,6 +109,7 @@ QUERN_API quern_status quern_context_create(const quern_options *options, quern_
 QUERN_API void quern_context_destroy(quern_context *context);
 
 QUERN_API const quern_device_info *quern_context_device(const quern_context *context);
+QUERN_API const quern_device_details *quern_context_details(const quern_context *context);
 
 /* Why work last left the context's device, and where it went; NULL if none has. */
 QUERN_API const char *quern_context_fallback(const quern_context *context);
@@ -109,6 +123,21 @@ QUERN_API quern_status quern_context_wait(quern_context *context);
 
 /* With guard_buffers: QUERN_MISMATCH if anything wrote just outside a buffer, living or destroyed. */
 QUERN_API quern_status quern_context_check_guards(quern_context *context);
+
+/* Hears of each operation on a context: a call that computes or moves data. Its name is the function's, as in
+ * "quern_msm", or a user's kernel's, and lasts until `end` returns. Operations nest. Both callbacks are
+ * optional, run on the calling thread, and must not use the context. */
+typedef struct {
+    bool (*begin)(void *user, const char *name); /* false: this one is not timed, and gets no `end` */
+    void (*end)(void *user, const char *name, double seconds);
+    /* Waits for the working stream around each timed operation, so that its time is that of its work on the
+     * device. Otherwise it is the time until the call returned. */
+    bool waits;
+    void *user;
+} quern_observer;
+
+/* The observer is copied, and replaces any earlier one. NULL: none. */
+QUERN_API quern_status quern_context_observe(quern_context *context, const quern_observer *observer);
 
 #define QUERN_TUNED_VALUES 4
 
@@ -154,14 +183,37 @@ QUERN_API quern_status quern_stream_wait(quern_stream *stream);
 
 /* Waits for the working stream, then makes `stream` the working stream; NULL restores the context's own. */
 QUERN_API quern_status quern_context_use_stream(quern_context *context, quern_stream *stream);
+/* The same without waiting: the device starts later work on `stream` after what is now on the working stream.
+ * The stream that is left must outlast that work. */
+QUERN_API quern_status quern_context_switch_stream(quern_context *context, quern_stream *stream);
+
+/* A stream's cudaStream_t, hipStream_t or in-order cl_command_queue, on which the caller may put its own
+ * work. On the CPU it is NULL. It stays the stream's own. */
+QUERN_API quern_status quern_stream_native(quern_context *context, quern_stream *stream, void **native);
+
+/* The cl_platform_id, cl_device_id and cl_context of an OpenCL context, which stay its own. */
+typedef struct {
+    void *platform, *device, *context;
+} quern_opencl_handles;
+
+QUERN_API quern_status quern_context_opencl(quern_context *context, quern_opencl_handles *handles);
 
 QUERN_API quern_status quern_event_create(quern_context *context, quern_event **event);
+/* Waits for its callbacks first. */
 QUERN_API void quern_event_destroy(quern_event *event);
 /* The event happens when the work now on `stream` is done. */
 QUERN_API quern_status quern_event_record(quern_event *event, quern_stream *stream);
 /* Later work on `stream` starts after the event. The caller does not block. */
 QUERN_API quern_status quern_event_precede(quern_event *event, quern_stream *stream);
 QUERN_API quern_status quern_event_wait(quern_event *event);
+/* Never blocks. An event that was never recorded has happened. */
+QUERN_API quern_status quern_event_poll(quern_event *event, bool *happened);
+/* Has `callback` called once, when the event as now recorded has happened, with QUERN_OK, or with
+ * QUERN_DEVICE if the work before it failed. If this call fails, it is never called. It runs on a thread of
+ * the driver's, or on this one before the call returns. It must be brief, and call neither quern nor the
+ * driver. */
+typedef void quern_event_callback(void *user, quern_status status);
+QUERN_API quern_status quern_event_notify(quern_event *event, quern_event_callback *callback, void *user);
 /* Waits for two recorded events, and gives the device's time between them. */
 QUERN_API quern_status quern_event_elapsed(quern_event *start, quern_event *end, double *seconds);
 
@@ -181,6 +233,8 @@ QUERN_API void quern_buffer_destroy(quern_buffer *buffer);
 QUERN_API uint64_t quern_buffer_bytes(const quern_buffer *buffer);
 /* The device pointer, for the caller's own kernels; not on OpenCL. The buffer is never parked afterwards. */
 QUERN_API quern_status quern_buffer_pointer(quern_buffer *buffer, void **pointer);
+/* The same for OpenCL: the buffer's bytes start `offset` bytes into the cl_mem `memory`. */
+QUERN_API quern_status quern_buffer_opencl(quern_buffer *buffer, void **memory, uint64_t *offset);
 
 /* With a NULL stream these two return when the bytes have arrived. With a stream they may return at once,
  * and `data` must stay valid until the stream has been waited for; use pinned memory to overlap them. */
@@ -205,6 +259,10 @@ typedef struct {
 
 /* Host memory that the context's device reads and writes at full speed. */
 QUERN_API quern_status quern_pinned_create(quern_context *context, uint64_t bytes, void **data);
+/* Pins the caller's own memory where it lies. It must overlap no other pinned memory, and a transfer must lie
+ * wholly inside it or outside. The CPU needs no pinning and OpenCL has none, so there it stays as it is. */
+QUERN_API quern_status quern_pinned_wrap(quern_context *context, void *data, uint64_t bytes);
+/* Waits for the context's streams. Wrapped memory is unpinned, and stays the caller's. */
 QUERN_API void quern_pinned_destroy(quern_context *context, void *data);
 
 #ifdef __cplusplus

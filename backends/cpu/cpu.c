@@ -77,6 +77,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
                  .compute_units = qn_default_threads(),
                  .memory = memory,
                  .largest_buffer = memory},
+        .details = {.wave_width = 1},
         .vector_bytes = build_of(index)->vector_bytes,
         .max_items = 2048,
         .shared_bytes = shared_bytes(),
@@ -196,7 +197,8 @@ static void *shared_memory(void *device, size_t *bytes) {
 }
 
 static quern_status stream_create(void *device, void **stream) {
-    *stream = device;
+    (void)device;
+    *stream = NULL;
     return QUERN_OK;
 }
 
@@ -207,6 +209,11 @@ static void leave_alone(void *device, void *stream) {
 static quern_status already_done(void *device, void *stream_or_event) {
     (void)device, (void)stream_or_event;
     return QUERN_OK;
+}
+
+static quern_status stream_notify(void *device, void *stream, struct qn_notice *notice) {
+    notice->deliver(notice, true);
+    return already_done(device, stream);
 }
 
 static quern_status event_create(void *device, void **event) {
@@ -223,6 +230,11 @@ static quern_status event_record(void *device, void *event, void *stream) {
 
 static quern_status event_precede(void *device, void *event, void *stream) {
     (void)stream;
+    return already_done(device, event);
+}
+
+static quern_status event_poll(void *device, void *event, bool *happened) {
+    *happened = true;
     return already_done(device, event);
 }
 

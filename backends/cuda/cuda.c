@@ -222,6 +222,9 @@ static quern_status event_create(void *device, void **event) {
 
 #define DRIVER(name) qn_cuda.cu##name
 #define CHECK qn_cuda_check
+#define IS_PENDING(result) ((result) == CU_ERROR_NOT_READY)
+#define STREAM void *
+#define RESULT int
 #include "backends/card_entries.h"
 
 const struct qn_backend qn_backend_cuda = {

@@ -136,6 +136,18 @@ static quern_status check_code(const char *name, int target, int driver) {
     return QUERN_OK;
 }
 
+/* The UUID of a MIG instance is its own, not its card's. */
+static quern_device_details details_of(int card) {
+    quern_device_details details = {.wave_width = (unsigned)attribute(card, CU_ATTRIBUTE_WARP_SIZE)};
+    uint8_t uuid[16] = {0};
+    char address[sizeof details.pci_address] = "";
+    qn_cuda.cuDeviceGetUuid(uuid, card);
+    qn_cuda.cuDeviceGetPCIBusId(address, sizeof address - 1, card);
+    qn_set_uuid(&details, uuid);
+    qn_set_pci_address(&details, address);
+    return details;
+}
+
 quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
     int card = 0, version = 0;
     size_t memory = 0;
@@ -147,6 +159,7 @@ quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
                  .compute_units = (unsigned)attribute(card, CU_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                  .memory = memory,
                  .largest_buffer = memory},
+        .details = details_of(card),
         .target = "cuda",
         .max_items = (unsigned)attribute(card, CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .shared_bytes = (uint32_t)attribute(card, CU_ATTRIBUTE_SHARED_PER_BLOCK_OPTIN),

@@ -11,6 +11,7 @@ enum {
     CU_ERROR_NOT_INITIALIZED = 3,
     CU_ERROR_NO_DEVICE = 100,
     CU_ERROR_CONTAINED = 226,
+    CU_ERROR_NOT_READY = 600,
     CU_ERROR_ILLEGAL_ADDRESS = 700,
     CU_ERROR_LAUNCH_TIMEOUT = 702,
     CU_ERROR_ASSERT = 710,
@@ -25,6 +26,7 @@ enum {
     CU_ERROR_EXTERNAL_DEVICE = 911,
 
     CU_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+    CU_ATTRIBUTE_WARP_SIZE = 10,
     CU_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     CU_ATTRIBUTE_INTEGRATED = 18,
     CU_ATTRIBUTE_CAPABILITY_MAJOR = 75,
@@ -46,6 +48,8 @@ enum {
     X(cuDeviceGet, "", (int *device, int ordinal))                                                           \
     X(cuDeviceGetName, "", (char *name, int capacity, int device))                                           \
     X(cuDeviceGetAttribute, "", (int *value, int attribute, int device))                                     \
+    X(cuDeviceGetUuid, "_v2", (uint8_t *uuid, int device))                                                   \
+    X(cuDeviceGetPCIBusId, "", (char *address, int capacity, int device))                                    \
     X(cuDeviceTotalMem, "_v2", (size_t *bytes, int device))                                                  \
     X(cuDevicePrimaryCtxRetain, "", (void **context, int device))                                            \
     X(cuDevicePrimaryCtxRelease, "_v2", (int device))                                                        \
@@ -76,9 +80,12 @@ enum {
     X(cuStreamDestroy, "_v2", (void *stream))                                                                \
     X(cuStreamSynchronize, "", (void *stream))                                                               \
     X(cuStreamWaitEvent, "", (void *stream, void *event, unsigned flags))                                    \
+    X(cuStreamAddCallback, "",                                                                               \
+      (void *stream, void (*callback)(void *, int, void *), void *user, unsigned flags))                     \
     X(cuEventCreate, "", (void **event, unsigned flags))                                                     \
     X(cuEventDestroy, "_v2", (void *event))                                                                  \
     X(cuEventRecord, "", (void *event, void *stream))                                                        \
+    X(cuEventQuery, "", (void *event))                                                                       \
     X(cuEventSynchronize, "", (void *event))                                                                 \
     X(cuEventElapsedTime, "", (float *milliseconds, void *start, void *end))
 

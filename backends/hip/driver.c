@@ -81,6 +81,16 @@ static quern_status attribute(int card, unsigned which, unsigned *value) {
     return qn_hip_check(qn_hip.DeviceGetAttribute((int *)value, which, card), "read the card's limits");
 }
 
+static quern_status find_details(int card, quern_device_details *details) {
+    uint8_t uuid[16] = {0};
+    char address[sizeof details->pci_address] = "";
+    qn_hip.DeviceGetUuid((struct hipUUID_t *)uuid, card);
+    qn_hip.DeviceGetPCIBusId(address, sizeof address - 1, card);
+    qn_set_uuid(details, uuid);
+    qn_set_pci_address(details, address);
+    return attribute(card, qn_hipDeviceAttributeWarpSize, &details->wave_width);
+}
+
 quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     const int card = (int)index;
     struct architecture architecture;
@@ -94,6 +104,7 @@ quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     QN_TRY(attribute(card, qn_hipDeviceAttributeMultiprocessorCount, &info->compute_units));
     QN_TRY(attribute(card, qn_hipDeviceAttributeMaxThreadsPerBlock, &facts->max_items));
     QN_TRY(attribute(card, qn_hipDeviceAttributeMaxSharedMemoryPerBlock, &facts->shared_bytes));
+    QN_TRY(find_details(card, &facts->details));
     info->largest_buffer = info->memory;
     facts->shared_bytes_per_unit = facts->shared_bytes; /* one group may have all of a compute unit's */
 

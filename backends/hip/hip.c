@@ -198,8 +198,18 @@ static quern_status event_create(void *device, void **event) {
     return qn_hip_check(WITHIN(device, qn_hip.EventCreate((qn_hip_event *)event)), "make an event");
 }
 
+/* ROCm 5 keeps this as the thread's last error, which a host program would take for its own. */
+static bool is_pending(unsigned result) {
+    if (result == qn_hipErrorNotReady)
+        qn_hip.GetLastError();
+    return result == qn_hipErrorNotReady;
+}
+
 #define DRIVER(name) qn_hip.name
 #define CHECK qn_hip_check
+#define IS_PENDING is_pending
+#define STREAM qn_hip_stream
+#define RESULT unsigned
 #include "backends/card_entries.h"
 
 const struct qn_backend qn_backend_hip = {

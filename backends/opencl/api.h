@@ -24,6 +24,7 @@ typedef struct _cl_event *cl_event;
     X(OUT_OF_HOST_MEMORY, -6) \
     X(MAP_FAILURE, -12) \
     X(INVALID_BUFFER_SIZE, -61) \
+    X(COMPLETE, 0) \
     X(DEVICE_TYPE_CPU, 2) \
     X(DEVICE_TYPE_GPU, 4) \
     X(DEVICE_TYPE_ACCELERATOR, 8) \
@@ -48,6 +49,7 @@ typedef struct _cl_event *cl_event;
     X(DRIVER_VERSION, 0x102D) \
     X(DEVICE_PROFILE, 0x102E) \
     X(DEVICE_VERSION, 0x102F) \
+    X(DEVICE_EXTENSIONS, 0x1030) \
     X(DEVICE_PLATFORM, 0x1031) \
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
     X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
@@ -57,7 +59,12 @@ typedef struct _cl_event *cl_event;
     X(PROGRAM_BUILD_LOG, 0x1183) \
     X(KERNEL_WORK_GROUP_SIZE, 0x11B0) \
     X(KERNEL_LOCAL_MEM_SIZE, 0x11B2) \
-    X(PROFILING_COMMAND_END, 0x1283)
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
+    X(PROFILING_COMMAND_END, 0x1283) \
+    X(DEVICE_UUID_KHR, 0x106A) \
+    X(DEVICE_PCI_BUS_INFO_KHR, 0x410F) \
+    X(DEVICE_WARP_SIZE_NV, 0x4003) \
+    X(DEVICE_WAVEFRONT_WIDTH_AMD, 0x4043)
 
 /* How each enqueueing function ends: the events to wait for, and the event that it gives. */
 #define QN_CL_EVENTS uint32_t, const cl_event *, cl_event *
@@ -106,6 +113,8 @@ typedef struct _cl_event *cl_event;
     X(int32_t, EnqueueMarkerWithWaitList, (cl_command_queue, QN_CL_EVENTS)) \
     X(int32_t, EnqueueBarrierWithWaitList, (cl_command_queue, QN_CL_EVENTS)) \
     X(int32_t, WaitForEvents, (uint32_t, const cl_event *)) \
+    X(int32_t, GetEventInfo, (cl_event, QN_CL_QUERY)) \
+    X(int32_t, SetEventCallback, (cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)) \
     X(int32_t, GetEventProfilingInfo, (cl_event, QN_CL_QUERY)) \
     X(int32_t, ReleaseEvent, (cl_event))
 /* clang-format on */

@@ -132,6 +132,30 @@ static bool shares_host_memory(cl_device_id device) {
                (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
 }
 
+/* All of these are extensions. Oclgrind, for one, reports a query that it does not know as our fault. */
+static quern_device_details details_of(const struct qn_cl_identity *identity) {
+    cl_device_id device = identity->device;
+    char extensions[8192] = "";
+    qn_cl.GetDeviceInfo(device, QN_CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
+    quern_device_details details = {.wave_width = !identity->is_gpu};
+    if (strstr(extensions, "cl_nv_device_attribute_query"))
+        details.wave_width = (unsigned)number(device, QN_CL_DEVICE_WARP_SIZE_NV);
+    if (identity->is_gpu && strstr(extensions, "cl_amd_device_attribute_query"))
+        details.wave_width = (unsigned)number(device, QN_CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    uint8_t uuid[16] = {0};
+    if (strstr(extensions, "cl_khr_device_uuid"))
+        qn_cl.GetDeviceInfo(device, QN_CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
+    qn_set_uuid(&details, uuid);
+    struct {
+        uint32_t domain, bus, device, function;
+    } pci;
+    if (strstr(extensions, "cl_khr_pci_bus_info") &&
+        qn_cl.GetDeviceInfo(device, QN_CL_DEVICE_PCI_BUS_INFO_KHR, sizeof pci, &pci, NULL) == 0)
+        snprintf(details.pci_address, sizeof details.pci_address, "%04x:%02x:%02x.%x", pci.domain, pci.bus,
+                 pci.device, pci.function);
+    return details;
+}
+
 quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
     struct qn_cl_identity identity;
     qn_cl_identify(index, &identity);
@@ -148,6 +172,7 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
                  .compute_units = (unsigned)number(device, QN_CL_DEVICE_MAX_COMPUTE_UNITS),
                  .memory = number(device, QN_CL_DEVICE_GLOBAL_MEM_SIZE),
                  .largest_buffer = number(device, QN_CL_DEVICE_MAX_MEM_ALLOC_SIZE)},
+        .details = details_of(&identity),
         .max_items = max_items(device),
         .shared_bytes = local_bytes - (identity.takes_ptx ? NVIDIA_LOCAL_RESERVE : 0),
         .shared_bytes_per_unit = local_bytes, /* at least: OpenCL does not tell */

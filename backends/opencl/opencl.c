@@ -185,6 +185,11 @@ static quern_status open_device(unsigned index, struct qn_threads *threads, void
     return QUERN_OK;
 }
 
+static quern_opencl_handles opencl_handles(void *handle) {
+    const struct device *device = handle;
+    return (quern_opencl_handles){device->identity.platform, device->identity.device, device->context};
+}
+
 /* Work */
 
 /* A queue may hold its commands back until it is flushed. */
@@ -319,6 +324,24 @@ static quern_status stream_wait(void *device, void *stream) {
     return qn_cl_check(qn_cl.Finish(stream), "finish its work");
 }
 
+static void deliver(cl_event marker, int32_t state, void *user) {
+    (void)marker;
+    struct qn_notice *notice = user;
+    notice->deliver(notice, state == QN_CL_COMPLETE);
+}
+
+/* The driver keeps a released event until its callbacks have run. */
+static quern_status stream_notify(void *device, void *stream, struct qn_notice *notice) {
+    (void)device;
+    cl_event marker = NULL;
+    QN_TRY(qn_cl_check(qn_cl.EnqueueMarkerWithWaitList(stream, 0, NULL, &marker), "add a callback"));
+    int32_t code = qn_cl.Flush(stream);
+    if (code == 0)
+        code = qn_cl.SetEventCallback(marker, QN_CL_COMPLETE, deliver, notice);
+    qn_cl.ReleaseEvent(marker);
+    return qn_cl_check(code, "add a callback");
+}
+
 static quern_status event_create(void *device, void **event) {
     (void)device;
     *event = calloc(1, sizeof(struct event));
@@ -347,14 +370,26 @@ static quern_status event_record(void *device, void *handle, void *stream) {
 static quern_status event_precede(void *device, void *handle, void *stream) {
     (void)device;
     const struct event *event = handle;
-    return qn_cl_check(qn_cl.EnqueueBarrierWithWaitList(stream, 1, &event->latest, NULL),
-                       "order two streams");
+    return start(stream, qn_cl.EnqueueBarrierWithWaitList(stream, 1, &event->latest, NULL),
+                 "order two streams");
 }
 
 static quern_status event_wait(void *device, void *handle) {
     (void)device;
     const struct event *event = handle;
     return qn_cl_check(qn_cl.WaitForEvents(1, &event->latest), "wait for an event");
+}
+
+/* A negative state is the error that ended the command. */
+static quern_status event_poll(void *device, void *handle, bool *happened) {
+    (void)device;
+    const struct event *event = handle;
+    int32_t state = 0;
+    QN_TRY(qn_cl_check(
+        qn_cl.GetEventInfo(event->latest, QN_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL),
+        "poll an event"));
+    *happened = state == QN_CL_COMPLETE;
+    return qn_cl_check(state < 0 ? state : 0, "finish its work");
 }
 
 static quern_status event_time(const struct event *event, int64_t *nanoseconds) {
@@ -377,6 +412,7 @@ const struct qn_backend qn_backend_opencl = {
     .count = qn_cl_count,
     .describe = qn_cl_describe,
     QN_COMMON_ENTRIES,
+    .opencl_handles = opencl_handles,
     .load = qn_cl_load,
     .unload = qn_cl_unload,
     .stream_destroy = stream_destroy,

@@ -48,6 +48,7 @@ static quern_status find_outlier(quern_context *context, quern_status status, ui
 
 /* One message serves where all is well. Only after a difference are the inputs compared one by one. */
 quern_status quern_team_compare(quern_context *context, const quern_team_input *inputs, size_t count) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context, "quern_team_compare got no context");
     const quern_status status = check_inputs(inputs, count);
     if (quern_team_describe(context).size == 1)

@@ -257,6 +257,7 @@ static struct end end_of(unsigned rank, quern_slice slice) {
 
 quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slice sent, unsigned from,
                                  quern_slice received) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context, "quern_team_exchange got no context");
     const quern_status status =
         qn_check_slices(context, &(struct qn_work){.name = "exchange",
@@ -282,6 +283,7 @@ quern_status quern_team_exchange(quern_context *context, unsigned to, quern_slic
 
 /* The ranks that have the data double at each step. */
 quern_status quern_team_broadcast(quern_context *context, unsigned root, void *data, uint64_t bytes) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context, "quern_team_broadcast got no context");
     const quern_team_info team = quern_team_describe(context);
     const quern_status valid =
@@ -302,6 +304,7 @@ quern_status quern_team_broadcast(quern_context *context, unsigned root, void *d
 }
 
 quern_status quern_team_gather(quern_context *context, void *all, const void *mine, uint64_t bytes) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context, "quern_team_gather got no context");
     const struct qn_team *team = context->team;
     const quern_team_info info = quern_team_describe(context);

@@ -94,6 +94,7 @@ static quern_status open_members(quern_group *group, const quern_options *given,
 }
 
 quern_status quern_group_create(const quern_options *options, quern_group **made) {
+    QN_OBSERVE(NULL);
     static const quern_options defaults;
     QN_REQUIRE(made, "quern_group_create has nowhere to put the group");
     *made = NULL;
@@ -143,6 +144,7 @@ static void *run_member(void *argument) {
 }
 
 quern_status quern_group_run(quern_group *group, quern_team_job *job, void *user) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(group && job, "quern_group_run got a NULL argument");
     pthread_mutex_lock(&group->gate);
     unsigned started = 1;

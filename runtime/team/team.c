@@ -150,6 +150,7 @@ quern_status qn_team_end_job(quern_context *context, quern_status status) {
 }
 
 quern_status quern_team_run(quern_context *context, quern_team_job *job, void *user) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context && job, "quern_team_run got a NULL argument");
     qn_team_begin_job(context);
     return qn_team_end_job(context, job(context, user));
@@ -179,6 +180,7 @@ static quern_status on_any_rank(const quern_transport *transport, bool *holds) {
 
 quern_status quern_team_join(const quern_options *options, const quern_transport *transport,
                              quern_context **context) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(
         transport && context && transport->rank < transport->size && transport->host_size > 0 &&
             transport->gather && transport->exchange,

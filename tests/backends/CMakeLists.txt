@@ -15,7 +15,8 @@ endfunction()
 # Our declarations of the drivers agree with the vendors' headers.
 find_path(QUERN_HEADERS_opencl CL/cl.h)
 find_path(QUERN_HEADERS_hip hip/hip_runtime_api.h PATHS /opt/rocm/include)
-foreach(api IN ITEMS opencl hip)
+find_path(QUERN_HEADERS_nvtx nvtx3/nvToolsExt.h PATHS /usr/local/cuda/include)
+foreach(api IN ITEMS opencl hip nvtx)
   qn_test_if("${QUERN_HEADERS_${api}}" "the header" ${api}_header ${CMAKE_C_COMPILER} -fsyntax-only
              -I${PROJECT_SOURCE_DIR} -I${QUERN_HEADERS_${api}} ${CMAKE_CURRENT_SOURCE_DIR}/headers/${api}.c)
 endforeach()

@@ -19,7 +19,7 @@ static struct qn_device_facts facts;
 
 /* Uploads and launches wait in a queue, and are done as late as the driver's documents allow. */
 static struct mock {
-    int target, version, pushed;
+    int target, version, pushed, fault;
     bool integrated, has_code;
     struct command {
         const uint32_t *table; /* to upload; or NULL for a launch */
@@ -55,7 +55,19 @@ static int get_attribute(int *value, int attribute, int card) {
     *value = attribute == CU_ATTRIBUTE_CAPABILITY_MAJOR   ? mock.target / 10
              : attribute == CU_ATTRIBUTE_CAPABILITY_MINOR ? mock.target % 10
              : attribute == CU_ATTRIBUTE_INTEGRATED       ? mock.integrated
+             : attribute == CU_ATTRIBUTE_WARP_SIZE        ? 32
                                                           : card;
+    return CU_SUCCESS;
+}
+
+static int get_uuid(uint8_t *uuid, int card) {
+    for (int i = 0; i < 16; i++)
+        uuid[i] = (uint8_t)(0x11 * i + card);
+    return CU_SUCCESS;
+}
+
+static int get_address(char *address, int capacity, int card) {
+    snprintf(address, (size_t)capacity, "0000:3B:00.%d", card);
     return CU_SUCCESS;
 }
 
@@ -161,6 +173,16 @@ static int wait_for_event(void *event) {
     run_until(*(const size_t *)event);
     return CU_SUCCESS;
 }
+
+static int query_event(void *event) {
+    return mock.fault ? mock.fault : mock.done < *(const size_t *)event ? CU_ERROR_NOT_READY : CU_SUCCESS;
+}
+
+static int add_callback(void *stream, void (*callback)(void *, int, void *), void *user, unsigned flags) {
+    assert_int_equal(flags, 0);
+    callback(stream, mock.fault, user);
+    return CU_SUCCESS;
+}
 // NOLINTEND(readability-non-const-parameter)
 
 static void begin(void) {
@@ -168,6 +190,8 @@ static void begin(void) {
     qn_cuda = (struct qn_cuda_driver){.cuDeviceGet = get_card,
                                       .cuDeviceGetName = get_name,
                                       .cuDeviceGetAttribute = get_attribute,
+                                      .cuDeviceGetUuid = get_uuid,
+                                      .cuDeviceGetPCIBusId = get_address,
                                       .cuDeviceTotalMem = get_memory,
                                       .cuDriverGetVersion = get_version,
                                       .cuGetErrorString = get_error_string,
@@ -183,6 +207,8 @@ static void begin(void) {
                                       .cuModuleGetGlobal = get_global,
                                       .cuFuncSetAttribute = set_attribute,
                                       .cuLaunchKernel = launch,
+                                      .cuStreamAddCallback = add_callback,
+                                      .cuEventQuery = query_event,
                                       .cuEventCreate = create_event,
                                       .cuEventDestroy = destroy_event,
                                       .cuEventRecord = record_event,
@@ -303,7 +329,44 @@ static void an_error_that_lasts_says_to_restart(void **state) {
     assert_null(strstr(quern_error(), "restart"));
 }
 
+static void a_card_is_named_as_the_system_names_it(void **state) {
+    (void)state;
+    begin();
+    assert_ok(cuda->describe(0, &facts));
+    assert_string_equal(facts.details.uuid, "00112233-4455-6677-8899-aabbccddeeff");
+    assert_string_equal(facts.details.pci_address, "0000:3b:00.0");
+    assert_int_equal(facts.details.wave_width, 32);
+}
+
+static void check_outcome(struct qn_notice *notice, bool succeeded) {
+    assert_int_equal(succeeded, !mock.fault);
+    notice->deliver = NULL;
+}
+
+static void polls_and_callbacks_tell_pending_work_from_a_fault(void **state) {
+    (void)state;
+    begin();
+    void *device = open_card();
+    size_t event = 1;
+    bool happened = true;
+    assert_ok(cuda->event_poll(device, &event, &happened));
+    assert_false(happened);
+    mock.done = 1;
+    assert_ok(cuda->event_poll(device, &event, &happened));
+    assert_true(happened);
+    for (int faulty = 0; faulty < 2; faulty++) {
+        struct qn_notice notice = {check_outcome};
+        mock.fault = faulty ? CU_ERROR_ILLEGAL_ADDRESS : CU_SUCCESS;
+        assert_ok(cuda->stream_notify(device, NULL, &notice));
+        assert_true(notice.deliver == NULL);
+    }
+    assert_refused(cuda->event_poll(device, &event, &happened), QUERN_DEVICE, "restart the process");
+    close_card(device);
+}
+
 static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(a_card_is_named_as_the_system_names_it),
+    cmocka_unit_test(polls_and_callbacks_tell_pending_work_from_a_fault),
     cmocka_unit_test(an_old_card_is_told_which_nvcc_builds_for_it),
     cmocka_unit_test(ptx_needs_a_driver_as_new_as_nvcc_and_machine_code_does_not),
     cmocka_unit_test(code_that_the_driver_refuses_is_reported),

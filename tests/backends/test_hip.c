@@ -35,6 +35,7 @@ static struct mock {
         int card;
     } launched[8];
     int launches;
+    unsigned last_error;
 } mock;
 
 static unsigned succeed(void) {
@@ -64,6 +65,28 @@ static unsigned get_properties(char *properties) {
     snprintf(properties, 256, "gfx in a name");
     snprintf(properties + mock.architecture_at, 256, "%s", mock.architecture);
     return qn_hipSuccess;
+}
+
+/* ROCm's sixteen bytes are the digits that follow "GPU-" in rocminfo. */
+static unsigned get_uuid(char *uuid) {
+    for (int i = 0; i < 16; i++)
+        uuid[i] = "0123456789abcdef"[i];
+    return qn_hipSuccess;
+}
+
+static unsigned get_address(char *address, int capacity, int card) {
+    snprintf(address, (size_t)capacity, "0000:c%d:00.0", card);
+    return qn_hipSuccess;
+}
+
+static unsigned query_event(void) {
+    return mock.last_error = qn_hipErrorNotReady;
+}
+
+static unsigned get_last_error(void) {
+    const unsigned error = mock.last_error;
+    mock.last_error = qn_hipSuccess;
+    return error;
 }
 
 static unsigned get_memory(size_t *bytes) {
@@ -142,6 +165,10 @@ void *__wrap_dlsym(void *library, const char *name) {
         {"hipGetDevice", (void *)get_device},
         {"hipSetDevice", (void *)set_device},
         {"hipGetDeviceProperties", (void *)get_properties},
+        {"hipDeviceGetUuid", (void *)get_uuid},
+        {"hipDeviceGetPCIBusId", (void *)get_address},
+        {"hipEventQuery", (void *)query_event},
+        {"hipGetLastError", (void *)get_last_error},
         {"hipDeviceTotalMem", (void *)get_memory},
         {"hipMemGetInfo", (void *)get_memory},
         {"hipMalloc", (void *)make_bytes},
@@ -156,8 +183,7 @@ void *__wrap_dlsym(void *library, const char *name) {
         {"hipModuleGetFunction", (void *)get_function},
         {"hipModuleLaunchKernel", (void *)launch_kernel},
     };
-    (void)library;
-    if (mock.lacks && strcmp(name, mock.lacks) == 0)
+    if (library != &mock || (mock.lacks && strcmp(name, mock.lacks) == 0))
         return NULL;
     for (size_t i = 0; i < QN_COUNT(functions); i++)
         if (strcmp(name, functions[i].name) == 0)
@@ -319,6 +345,26 @@ static void the_card_can_be_kept_current_for_another_library(void **state) {
     hip->close(device);
 }
 
+static void each_card_tells_its_own_identity(void **state) {
+    (void)state;
+    begin();
+    quern_device_details details;
+    assert_ok(quern_device_describe("hip:1", &details));
+    assert_string_equal(details.uuid, "30313233-3435-3637-3839-616263646566");
+    assert_string_equal(details.pci_address, "0000:c1:00.0");
+}
+
+static void polling_pending_work_leaves_no_error_for_the_host_program(void **state) {
+    (void)state;
+    begin();
+    void *device = NULL;
+    bool happened = true;
+    assert_ok(hip->open(1, 0, &device));
+    assert_ok(hip->event_poll(device, NULL, &happened));
+    assert_true(!happened && mock.last_error == qn_hipSuccess && mock.current == 0);
+    hip->close(device);
+}
+
 static void the_child_of_a_fork_never_calls_the_runtime(void **state) {
     (void)state;
     begin();
@@ -349,6 +395,8 @@ int main(void) {
         cmocka_unit_test(a_huge_launch_runs_in_parts_and_the_callers_card_stays_current),
         cmocka_unit_test(each_refusal_is_a_clean_error_that_leaks_nothing),
         cmocka_unit_test(the_card_can_be_kept_current_for_another_library),
+        cmocka_unit_test(each_card_tells_its_own_identity),
+        cmocka_unit_test(polling_pending_work_leaves_no_error_for_the_host_program),
         cmocka_unit_test(the_child_of_a_fork_never_calls_the_runtime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,6 +14,7 @@ static const struct qn_air_machine machine = {&qn_m31_field, qn_circle_air_known
 
 quern_status quern_air_accumulate(const quern_secure_column *sum, const quern_air *air,
                                   const quern_slice *columns, size_t count, unsigned log_blowup) {
+    QN_OBSERVE_SLICE(sum ? sum->coordinates : NULL);
     QN_REQUIRE(sum && air && (columns || !count), "quern_air_accumulate got a NULL argument");
     unsigned log_rows = 0;
     QN_TRY(qn_air_rows(sum->coordinates, columns, count, &log_rows));

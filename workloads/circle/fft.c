@@ -91,10 +91,12 @@ static quern_status transform(const struct request *r) {
 
 quern_status quern_circle_evaluate(const quern_slice *evaluations, const quern_slice *coefficients,
                                    size_t count, uint32_t scale) {
+    QN_OBSERVE_SLICE(count ? coefficients : NULL);
     return transform(&(struct request){evaluations, coefficients, count, 0, scale, false});
 }
 
 quern_status quern_circle_interpolate(const quern_slice *coefficients, const quern_slice *evaluations,
                                       size_t count, unsigned log_blowup, uint32_t scale) {
+    QN_OBSERVE_SLICE(count ? coefficients : NULL);
     return transform(&(struct request){coefficients, evaluations, count, log_blowup, scale, true});
 }

@@ -34,5 +34,6 @@ static quern_status probe(quern_context *context, uint64_t *size, double *second
 }
 
 quern_status quern_circle_share(quern_context *context, uint64_t columns, quern_share *share) {
+    QN_OBSERVE(context);
     return qn_team_share(context, probe, columns, share);
 }

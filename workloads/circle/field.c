@@ -59,27 +59,33 @@ static quern_status compute(quern_field field, const quern_slice *slices, size_t
 }
 
 quern_status quern_field_add(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
+    QN_OBSERVE_SLICE(&out);
     return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_add, NO_CONSTANT, false);
 }
 
 quern_status quern_field_subtract(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
+    QN_OBSERVE_SLICE(&out);
     return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_add, NO_CONSTANT, true);
 }
 
 quern_status quern_field_multiply(quern_field field, quern_slice out, quern_slice a, quern_slice b) {
+    QN_OBSERVE_SLICE(&out);
     return compute(field, (quern_slice[]){out, a, b}, 2, &qn_kernel_circle_field_multiply, NO_CONSTANT,
                    false);
 }
 
 quern_status quern_field_scale(quern_field field, quern_slice out, quern_slice a, quern_qm31 factor) {
+    QN_OBSERVE_SLICE(&out);
     return compute(field, (quern_slice[]){out, a}, 1, &qn_kernel_circle_field_multiply, factor, true);
 }
 
 quern_status quern_field_invert(quern_field field, quern_slice out, quern_slice a) {
+    QN_OBSERVE_SLICE(&out);
     return compute(field, (quern_slice[]){out, a}, 1, &qn_kernel_circle_field_invert, NO_CONSTANT, false);
 }
 
 quern_status quern_qm31_powers(quern_slice out, quern_qm31 base) {
+    QN_OBSERVE_SLICE(&out);
     return compute(QUERN_QM31, &out, 0, &qn_kernel_circle_field_powers, base, false);
 }
 
@@ -115,9 +121,11 @@ static quern_status change_layout(const quern_slice *interleaved, const quern_se
 }
 
 quern_status quern_qm31_to_columns(const quern_secure_column *out, quern_slice interleaved) {
+    QN_OBSERVE_SLICE(&interleaved);
     return change_layout(&interleaved, out, true);
 }
 
 quern_status quern_qm31_from_columns(quern_slice out, const quern_secure_column *columns) {
+    QN_OBSERVE_SLICE(&out);
     return change_layout(&out, columns, false);
 }

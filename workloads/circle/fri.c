@@ -92,11 +92,13 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
 
 quern_status quern_fri_fold_line(const quern_secure_column *out, const quern_secure_column *in,
                                  quern_qm31 alpha) {
+    QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
     return fold(out, in, alpha, false);
 }
 
 quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_secure_column *in,
                                    quern_qm31 alpha) {
+    QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
     return fold(out, in, alpha, true);
 }
 
@@ -121,6 +123,7 @@ static quern_status run_decomposition(const struct qn_run *run) {
 
 quern_status quern_fri_decompose(const quern_secure_column *out, quern_qm31 *lambda,
                                  const quern_secure_column *in) {
+    QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
     uint64_t rows = 0, out_rows = 0;
     QN_REQUIRE(lambda, "the place for lambda is NULL");
     QN_TRY(qn_secure_rows(in, "decomposition's input", &rows));
@@ -150,6 +153,7 @@ static quern_status run_pack(const struct qn_run *run) {
 }
 
 quern_status quern_merkle_pack(const quern_slice packed[16], const quern_secure_column *layer) {
+    QN_OBSERVE_SLICE(layer ? layer->coordinates : NULL);
     QN_REQUIRE(packed && layer, "the packed columns or the layer are NULL");
     const uint64_t bytes = layer->coordinates[0].bytes, rows = bytes / (4 * sizeof(u32));
     QN_REQUIRE(bytes % (4 * sizeof(u32)) == 0 && bytes <= sizeof(u32) << QUERN_CIRCLE_MAX_LOG_SIZE,

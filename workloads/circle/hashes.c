@@ -34,17 +34,20 @@ static quern_status check_hasher(quern_hasher hasher) {
 
 quern_status quern_merkle_leaves(quern_hasher hasher, quern_slice leaves, const quern_slice *columns,
                                  size_t count) {
+    QN_OBSERVE_SLICE(&leaves);
     QN_TRY(check_hasher(hasher));
     return qn_merkle_commit(&hashers[hasher], leaves, columns, count, false);
 }
 
 quern_status quern_merkle_tree(quern_hasher hasher, quern_slice tree, const quern_slice *columns,
                                size_t count) {
+    QN_OBSERVE_SLICE(&tree);
     QN_TRY(check_hasher(hasher));
     return qn_merkle_commit(&hashers[hasher], tree, columns, count, true);
 }
 
 quern_status quern_merkle_next_layer(quern_hasher hasher, quern_slice next, quern_slice layer) {
+    QN_OBSERVE_SLICE(&next);
     QN_TRY(check_hasher(hasher));
     return qn_merkle_next_layer(&hashers[hasher], next, layer);
 }
@@ -58,6 +61,7 @@ quern_status quern_merkle_need(quern_hasher hasher, const quern_slice *columns, 
 quern_status quern_merkle_stream(quern_context *context, quern_hasher hasher, quern_hash *root,
                                  quern_hash *paths, const quern_slice *columns, size_t count,
                                  unsigned log_size, const uint64_t *queries, size_t query_count) {
+    QN_OBSERVE(context);
     QN_TRY(check_hasher(hasher));
     return qn_merkle_stream(context, &hashers[hasher], root, paths, columns, count, log_size, queries,
                             query_count);
@@ -71,11 +75,13 @@ quern_status quern_merkle_stream_need(quern_hasher hasher, const quern_slice *co
 
 quern_status quern_merkle_read_rows(uint32_t *values, const quern_slice *columns, size_t count,
                                     unsigned log_size, const uint64_t *queries, size_t query_count) {
+    QN_OBSERVE_SLICE(count ? columns : NULL);
     return qn_merkle_read_rows(CIRCLE_KEPT_BITS, values, columns, count, log_size, queries, query_count);
 }
 
 quern_status quern_grind(quern_context *context, quern_hasher hasher, const quern_hash *digest, unsigned bits,
                          uint64_t *nonce) {
+    QN_OBSERVE(context);
     QN_TRY(check_hasher(hasher));
     return qn_grind(context, &hashers[hasher], digest, sizeof *digest, bits, nonce);
 }
@@ -103,6 +109,7 @@ static quern_status run_chains(const struct qn_run *run) {
 
 quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, quern_chain_input kind,
                                       const quern_segment *segments, size_t count, uint64_t chunk) {
+    QN_OBSERVE_SLICE(&hashes);
     QN_REQUIRE(kind == QUERN_CHAIN_ELEMENTS || kind == QUERN_CHAIN_M31, "%d is not a quern_chain_input",
                (int)kind);
     QN_REQUIRE(chunk > 0, "a chunk has at least one element");

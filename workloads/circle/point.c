@@ -140,12 +140,14 @@ static quern_status evaluate(quern_qm31 *values, const quern_slice *columns, siz
 
 quern_status quern_circle_evaluate_at(quern_qm31 *values, const quern_slice *coefficients, size_t count,
                                       const quern_circle_point *point) {
+    QN_OBSERVE_SLICE(count ? coefficients : NULL);
     QN_TRY(qn_check_point(point));
     return evaluate(values, coefficients, count, point, NULL);
 }
 
 quern_status quern_circle_evaluate_weighted(quern_qm31 *values, const quern_slice *evaluations, size_t count,
                                             quern_slice weights) {
+    QN_OBSERVE_SLICE(&weights);
     return evaluate(values, evaluations, count, NULL, &weights);
 }
 
@@ -159,6 +161,7 @@ static quern_status run_weights(const struct qn_run *run) {
 /* A weight is v(point) / (-2y v'(x) h.y / (1 + h.x)), where v vanishes on the domain. There y v'(x) is half
  * the domain's size, negated in even rows. */
 quern_status quern_circle_weights(quern_slice weights, const quern_circle_point *point) {
+    QN_OBSERVE_SLICE(&weights);
     uint64_t rows = 0;
     QN_TRY(qn_check_point(point));
     QN_TRY(qn_rows_of(&weights, 1, sizeof(quern_qm31), "weights", &rows));

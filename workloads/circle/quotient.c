@@ -125,6 +125,7 @@ static quern_status fill_numerators(const quern_slice *out, const quern_slice *c
 
 quern_status quern_quotient_numerators(quern_numerator *numerators, const quern_sample_batch *batches,
                                        size_t batch_count, const quern_slice *columns, size_t column_count) {
+    QN_OBSERVE_SLICE(column_count ? columns : NULL);
     if (batch_count == 0)
         return QUERN_OK;
     QN_REQUIRE(numerators && batches, "the numerators or their batches are NULL");
@@ -216,6 +217,7 @@ static quern_status sum_lifted(const quern_secure_column *out, struct lifted_req
 
 quern_status quern_quotient_combine(const quern_secure_column *out, const quern_numerator *numerators,
                                     size_t count, unsigned log_blowup) {
+    QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
     uint64_t rows = 0;
     QN_TRY(qn_secure_rows(out, "quotient", &rows));
     QN_TRY(qn_check_domain(rows, 1, "quotient"));
@@ -236,6 +238,7 @@ quern_status quern_quotient_combine(const quern_secure_column *out, const quern_
 
 quern_status quern_secure_accumulate(const quern_secure_column *sum, const quern_secure_column *terms,
                                      size_t count) {
+    QN_OBSERVE_SLICE(sum ? sum->coordinates : NULL);
     uint64_t rows = 0;
     QN_TRY(qn_secure_rows(sum, "sum", &rows));
     QN_REQUIRE(terms || count == 0, "the terms are NULL");

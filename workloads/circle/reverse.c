@@ -44,6 +44,7 @@ static quern_status run_batches(const struct qn_run *run) {
 }
 
 quern_status quern_bit_reverse(const quern_slice *columns, size_t count, unsigned element_bytes) {
+    QN_OBSERVE_SLICE(count ? columns : NULL);
     QN_REQUIRE(element_bytes == 4 || element_bytes == 16 || element_bytes == 32,
                "an element has 4, 16 or 32 bytes, not %u", element_bytes);
     if (count == 0)

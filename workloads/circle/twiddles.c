@@ -37,6 +37,7 @@ static quern_status make(quern_context *context, uint64_t bytes, quern_buffer **
 }
 
 quern_status quern_circle_prepare(quern_context *context, unsigned log_size) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context, "the context is NULL");
     QN_REQUIRE(log_size <= QUERN_CIRCLE_MAX_LOG_SIZE, "no domain has 2^%u points; the largest has 2^%d",
                log_size, QUERN_CIRCLE_MAX_LOG_SIZE);

@@ -219,11 +219,13 @@ static quern_status make_key(quern_context *context, const quern_fflonk_circuit 
 
 quern_status quern_fflonk_key_create(quern_context *context, const quern_fflonk_circuit *circuit,
                                      quern_fflonk_key **key) {
+    QN_OBSERVE(context);
     return make_key(context, circuit, false, key);
 }
 
 quern_status quern_fflonk_key_create_shared(quern_context *context, const quern_fflonk_circuit *circuit,
                                             quern_fflonk_key **key) {
+    QN_OBSERVE(context);
     return make_key(context, circuit, context && quern_team_describe(context).size > 1, key);
 }
 
@@ -249,6 +251,7 @@ const quern_fflonk_vkey *quern_fflonk_key_vkey(const quern_fflonk_key *key) {
 }
 
 quern_status quern_fflonk_key_polynomial(quern_fflonk_key *key, unsigned which, quern_fr *coefficients) {
+    QN_OBSERVE_OF(key);
     QN_REQUIRE(key && coefficients, "quern_fflonk_key_polynomial got a NULL argument");
     QN_REQUIRE(which < QN_KEY_POLYNOMIALS, "a key has polynomials 0 to %d", QN_KEY_POLYNOMIALS - 1);
     QN_REQUIRE(key->polynomials[which], "of a shared key, only rank %u holds the polynomials",

@@ -233,6 +233,7 @@ static quern_status take_part(quern_context *context, void *user) {
 
 quern_status quern_fflonk_prove(quern_fflonk_key *key, const quern_fflonk_witness *witness,
                                 const quern_fflonk_transcript *transcript, quern_fflonk_proof *proof) {
+    QN_OBSERVE_OF(key);
     QN_REQUIRE(key, "quern_fflonk_prove got a NULL argument");
     /* The other arguments are refused within the job, which tells the other ranks. */
     struct request request = {.key = key, .witness = proof ? witness : NULL, .transcript = transcript};

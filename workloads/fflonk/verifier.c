@@ -4,6 +4,7 @@
 #include "formats/powers.h"
 #include "formats/words.h"
 #include "quern/bn254/pairing.h"
+#include "runtime/observe.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "workloads/fflonk/protocol.h"
@@ -50,6 +51,7 @@ static quern_status check_hints(const struct qn_protocol *protocol, const quern_
 
 quern_status quern_fflonk_verify(const quern_fflonk_vkey *vkey, const quern_fr *publics, size_t public_count,
                                  const quern_fflonk_proof *proof, const quern_fflonk_transcript *transcript) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(vkey && proof && (publics || !public_count), "quern_fflonk_verify got a NULL argument");
     struct qn_protocol protocol;
     QN_TRY(qn_vkey_check(vkey));

@@ -74,6 +74,7 @@ static quern_status run_call(const struct call *call) {
 
 quern_status quern_probe_butterfly(quern_buffer *a, quern_buffer *b, quern_buffer *twiddles, uint64_t count,
                                    uint32_t rounds) {
+    QN_OBSERVE(a ? qn_buffer_context(a) : NULL);
     return run_call(
         &(struct call){.name = "butterfly",
                        .run = run_butterfly,
@@ -84,6 +85,7 @@ quern_status quern_probe_butterfly(quern_buffer *a, quern_buffer *b, quern_buffe
 
 quern_status quern_probe_histogram(quern_buffer *bins, quern_buffer *keys, uint64_t count,
                                    unsigned log_bins) {
+    QN_OBSERVE(bins ? qn_buffer_context(bins) : NULL);
     QN_REQUIRE(log_bins <= QUERN_PROBE_MAX_LOG_BINS, "the histogram takes at most 2^%d bins, not 2^%u",
                QUERN_PROBE_MAX_LOG_BINS, log_bins);
     return run_call(&(struct call){.name = "histogram",
@@ -94,6 +96,7 @@ quern_status quern_probe_histogram(quern_buffer *bins, quern_buffer *keys, uint6
 }
 
 quern_status quern_probe_product(quern_buffer *a, quern_buffer *b, uint64_t count, uint32_t rounds) {
+    QN_OBSERVE(a ? qn_buffer_context(a) : NULL);
     return run_call(&(struct call){.name = "product",
                                    .run = run_product,
                                    .args = {.count = count, .rounds = rounds},

@@ -24,6 +24,7 @@ static unsigned draw(quern_sim *sim, const double weights[2]) {
 }
 
 quern_status quern_sim_measure(quern_sim *sim, unsigned qubit, unsigned *outcome) {
+    QN_OBSERVE_OF(sim);
     double weights[2];
     if (!outcome)
         return qn_sim_share_failure(sim, qn_fail(QUERN_INVALID, "there is nowhere to put the outcome"));
@@ -33,6 +34,7 @@ quern_status quern_sim_measure(quern_sim *sim, unsigned qubit, unsigned *outcome
 }
 
 quern_status quern_sim_reset(quern_sim *sim, unsigned qubit) {
+    QN_OBSERVE_OF(sim);
     double weights[2];
     QN_TRY(weigh(sim, qubit, weights));
     const unsigned outcome = draw(sim, weights);
@@ -40,6 +42,7 @@ quern_status quern_sim_reset(quern_sim *sim, unsigned qubit) {
 }
 
 quern_status quern_sim_collapse(quern_sim *sim, unsigned qubit, unsigned outcome, double *probability) {
+    QN_OBSERVE_OF(sim);
     double weights[2];
     if (outcome > 1)
         return qn_sim_share_failure(sim, qn_fail(QUERN_INVALID, "an outcome is 0 or 1, not %u", outcome));

@@ -23,6 +23,7 @@ static quern_status read_range(quern_sim *sim, const char *name, struct qn_readi
 }
 
 quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_complex *amplitudes) {
+    QN_OBSERVE_OF(sim);
     const struct qn_range range = {first, count};
     const struct qn_reading reading = {"part of an amplitude", qn_read_range, &range, 2 * count};
     return QN_COLLECTIVE(sim,
@@ -30,6 +31,7 @@ quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count, quern_
 }
 
 quern_status quern_sim_probabilities(quern_sim *sim, uint64_t first, size_t count, double *probabilities) {
+    QN_OBSERVE_OF(sim);
     const struct qn_range range = {first, count};
     const struct qn_reading reading = {"probability", qn_read_probabilities, &range, count};
     return QN_COLLECTIVE(sim, read_range(sim, "the range of probabilities", reading, probabilities));
@@ -47,6 +49,7 @@ static quern_status write_range(quern_sim *sim, struct qn_range range, const que
 }
 
 quern_status quern_sim_write(quern_sim *sim, uint64_t first, size_t count, const quern_complex *amplitudes) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, write_range(sim, (struct qn_range){first, count}, amplitudes));
 }
 
@@ -64,6 +67,7 @@ static quern_status pick(quern_sim *sim, const uint64_t *indices, size_t count, 
 
 quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indices, size_t count,
                                   quern_complex *amplitudes) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, pick(sim, indices, count, amplitudes));
 }
 
@@ -79,6 +83,7 @@ static quern_status marginal(quern_sim *sim, const unsigned *qubits, unsigned co
 
 quern_status quern_sim_marginal(quern_sim *sim, const unsigned *qubits, unsigned count,
                                 double *probabilities) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, marginal(sim, qubits, count, probabilities));
 }
 
@@ -112,6 +117,7 @@ static quern_status expectation(quern_sim *sim, const quern_pauli *strings, size
 }
 
 quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count, double *values) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, expectation(sim, strings, count, values));
 }
 
@@ -144,5 +150,6 @@ static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
 }
 
 quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, sample(sim, shots, outcomes));
 }

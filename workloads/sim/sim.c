@@ -45,11 +45,13 @@ static quern_status create(const struct qn_form *form, quern_context *context, u
 
 quern_status quern_sim_create(quern_context *context, unsigned qubits, quern_precision precision,
                               quern_sim **sim) {
+    QN_OBSERVE(context);
     return create(&qn_local_form, context, qubits, precision, sim);
 }
 
 quern_status quern_sim_create_shared(quern_context *context, unsigned qubits, quern_precision precision,
                                      quern_sim **sim) {
+    QN_OBSERVE(context);
     const bool has_others = quern_team_describe(context).size > 1;
     return create(has_others ? &qn_split_form : &qn_local_form, context, qubits, precision, sim);
 }
@@ -93,6 +95,7 @@ void quern_sim_seed(quern_sim *sim, uint64_t seed) {
 }
 
 quern_status quern_sim_restart(quern_sim *sim) {
+    QN_OBSERVE_OF(sim);
     QN_REQUIRE(sim, "the simulator is NULL");
     qn_sim_restart(sim);
     return QUERN_OK;
@@ -110,6 +113,7 @@ static quern_status copy(quern_sim *to, quern_sim *from) {
 }
 
 quern_status quern_sim_copy(quern_sim *to, quern_sim *from) {
+    QN_OBSERVE_OF(to);
     return QN_COLLECTIVE(from, copy(to, from));
 }
 
@@ -119,10 +123,12 @@ static quern_status flush(quern_sim *sim) {
 }
 
 quern_status quern_sim_flush(quern_sim *sim) {
+    QN_OBSERVE_OF(sim);
     return QN_COLLECTIVE(sim, flush(sim));
 }
 
 quern_status quern_sim_pointer(quern_sim *sim, void **amplitudes) {
+    QN_OBSERVE_OF(sim);
     QN_REQUIRE(sim && amplitudes, "quern_sim_pointer got a NULL argument");
     QN_TRY(qn_sim_usable(sim));
     return qn_sim_expose(sim, amplitudes);

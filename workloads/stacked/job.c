@@ -48,6 +48,7 @@ static quern_status find_claims(struct qn_worker *worker, quern_babybear4 *claim
 
 quern_status quern_stacked_claims(quern_context *context, const quern_stacked_job *job,
                                   quern_babybear4 *claims) {
+    QN_OBSERVE(context);
     struct qn_worker worker = {0};
     quern_status status = qn_worker_open(&worker, context, job, qn_plan_claims);
     if (status == QUERN_OK && worker.layout.count)

@@ -25,6 +25,10 @@ struct quern_stacked {
     bb4 stage_values[QN_SUMS << QN_STAGE_BITS], stage_weights[QN_SUMS << QN_STAGE_BITS];
 };
 
+static quern_context *context_of(const quern_stacked *prover) {
+    return prover ? qn_job_site(prover->worker.job)->context : NULL;
+}
+
 /* The index in r and u of the variable for a bit of a row's number, from l_skip on. */
 static unsigned variable_of(const quern_stacked *prover, unsigned bit) {
     return 1 + bit - prover->worker.layout.l_skip;
@@ -116,6 +120,7 @@ static quern_status finish_stage(quern_stacked *prover) {
 }
 
 quern_status quern_stacked_first_round(quern_stacked *prover, quern_babybear4 *coefficients) {
+    QN_OBSERVE(context_of(prover));
     QN_TRY(check_call(prover, coefficients));
     QN_REQUIRE(prover->folds == 0, "the first round is over");
     QN_TRY(finish_stage(prover));
@@ -129,6 +134,7 @@ static quern_status fold_first_round(quern_stacked *prover, bb4 challenge) {
 }
 
 quern_status quern_stacked_round(quern_stacked *prover, quern_babybear4 values[2]) {
+    QN_OBSERVE(context_of(prover));
     QN_TRY(check_call(prover, values));
     QN_REQUIRE(prover->folds > 0, "the first round has not been folded");
     QN_REQUIRE(prover->folds <= prover->worker.layout.n_stack, "all the rounds are over");
@@ -156,6 +162,7 @@ static quern_status fold_round(quern_stacked *prover, bb4 challenge) {
 }
 
 quern_status quern_stacked_fold(quern_stacked *prover, quern_babybear4 challenge) {
+    QN_OBSERVE(context_of(prover));
     QN_TRY(check_call(prover, true));
     QN_REQUIRE(prover->folds <= prover->worker.layout.n_stack, "all the rounds are over");
     QN_REQUIRE(qn_bb_are_reduced(&challenge, 4), "a word of the challenge is not below BabyBear's p");
@@ -167,6 +174,7 @@ quern_status quern_stacked_fold(quern_stacked *prover, quern_babybear4 challenge
 }
 
 quern_status quern_stacked_openings(quern_stacked *prover, quern_babybear4 *openings) {
+    QN_OBSERVE(context_of(prover));
     QN_TRY(check_call(prover, openings || (prover && prover->worker.layout.sizes.openings == 0)));
     QN_REQUIRE(prover->folds > prover->worker.layout.n_stack,
                "the openings come after %u folds, and there have been %u", 1 + prover->worker.layout.n_stack,
@@ -196,6 +204,7 @@ static quern_status set_up(quern_stacked *prover, quern_context *context, const 
 
 quern_status quern_stacked_create(quern_context *context, const quern_stacked_job *job,
                                   quern_babybear4 lambda, quern_stacked **prover) {
+    QN_OBSERVE(context);
     QN_REQUIRE(prover, "the place for the prover is NULL");
     *prover = NULL;
     QN_REQUIRE(qn_bb_are_reduced(&lambda, 4), "a word of lambda is not below BabyBear's p");
@@ -236,6 +245,7 @@ static quern_status run_rounds(quern_stacked *prover, quern_sponge *sponge, quer
 
 quern_status quern_stacked_prove(quern_context *context, const quern_stacked_job *job, quern_sponge *sponge,
                                  quern_babybear4 *proof, size_t proof_count, quern_babybear4 *u) {
+    QN_OBSERVE(context);
     QN_TRY(qn_sponge_check(sponge));
     QN_REQUIRE(proof && u, "the place for the proof or for u is NULL");
     quern_sponge ours = *sponge;

@@ -3,6 +3,7 @@
 #include "workloads/stacked/layout.h"
 #include "workloads/stacked/sponge.h"
 
+#include "runtime/observe.h"
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -139,6 +140,7 @@ static quern_status check_proof(struct verifier *v, const quern_babybear4 *claim
 quern_status quern_stacked_verify(const quern_stacked_job *job, const quern_babybear4 *claims,
                                   quern_sponge *sponge, const quern_babybear4 *proof, size_t proof_count,
                                   quern_babybear4 *u) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(proof && u, "the proof or the place for u is NULL");
     QN_TRY(qn_sponge_check(sponge));
     struct verifier v = {.sponge = *sponge};

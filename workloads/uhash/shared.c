@@ -177,6 +177,7 @@ static quern_status search(quern_context *context, void *user) {
 quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
                                        uint64_t first, uint64_t last, unsigned difficulty,
                                        quern_uhash_result *result) {
+    QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher, "the hasher is NULL");
     quern_context *context = hasher->context;
     struct search s = {.hasher = hasher,

@@ -95,12 +95,14 @@ static quern_status run(quern_uhasher *hasher, const struct qn_uhash_request *re
 }
 
 quern_status quern_uhasher_prepare(quern_uhasher *hasher, quern_uhasher_info *info) {
+    QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher, "the hasher is NULL");
     return take_step(hasher, (struct step){.hashes = UINT64_MAX, .info = info});
 }
 
 quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t header_bytes,
                                const uint64_t *nonces, size_t count, quern_uhash_digest *hashes) {
+    QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher && ((nonces && hashes) || !count), "quern_uhash_batch got a NULL argument");
     struct qn_uhash_request request = {.nonces = nonces,
                                        .last = count - 1,
@@ -113,11 +115,13 @@ quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t
 
 quern_status quern_uhash(quern_context *context, const void *header, size_t header_bytes, uint64_t nonce,
                          quern_uhash_digest *hash) {
+    QN_OBSERVE(context);
     return quern_uhash_with(context, (quern_uhash_function){0}, header, header_bytes, nonce, hash);
 }
 
 quern_status quern_uhash_with(quern_context *context, quern_uhash_function function, const void *header,
                               size_t header_bytes, uint64_t nonce, quern_uhash_digest *hash) {
+    QN_OBSERVE(context);
     QN_REQUIRE(hash, "quern_uhash has nowhere to put the hash");
     quern_context *cpu = NULL;
     quern_uhasher *hasher = NULL;
@@ -188,6 +192,7 @@ static quern_status confirm_on_cpu(quern_uhasher *hasher, const struct qn_uhash_
 quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_t header_bytes,
                                 uint64_t first, uint64_t last, unsigned difficulty,
                                 quern_uhash_result *result) {
+    QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher && result, "quern_uhash_search got a NULL argument");
     *result = (quern_uhash_result){.revision = hasher->function.revision, .nonce = first};
     QN_REQUIRE(difficulty <= QUERN_UHASH_MAX_DIFFICULTY, "a difficulty is at most %d bits, not %u",

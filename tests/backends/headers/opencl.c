@@ -1,6 +1,7 @@
 /* Compiles only if backends/opencl/api.h agrees with Khronos's header. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include "backends/opencl/api.h"
 

@@ -2,6 +2,7 @@
  * and two G2 points. Counts are big-endian, of 32 bits before a selector and 64 elsewhere. The arrays are as
  * in memory. */
 #include "formats/powers.h"
+#include "runtime/observe.h"
 #include "support/bits.h"
 #include "support/host.h"
 #include "workloads/fflonk/dialect.h"
@@ -105,11 +106,13 @@ static quern_status open_setup(struct qn_source source, uint32_t publics, quern_
 
 quern_status quern_fflonk_device_setup_open(const char *path, uint32_t publics, quern_fflonk_circuit *circuit,
                                             quern_fflonk_file **file) {
+    QN_OBSERVE(NULL);
     return open_setup((struct qn_source){.path = path}, publics, circuit, file);
 }
 
 quern_status quern_fflonk_device_setup_read(const quern_reader *reader, uint32_t publics,
                                             quern_fflonk_circuit *circuit, quern_fflonk_file **file) {
+    QN_OBSERVE(NULL);
     return open_setup((struct qn_source){.reader = reader}, publics, circuit, file);
 }
 
@@ -141,6 +144,7 @@ static quern_status write_setup(struct qn_output *output, quern_fflonk_key *key,
 
 quern_status quern_fflonk_device_setup_save(const char *path, quern_fflonk_key *key,
                                             const void *const wires[3], uint32_t rows) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(path && key && wires && (!rows || (wires[0] && wires[1] && wires[2])),
                "quern_fflonk_device_setup_save got a NULL argument");
     const quern_fflonk_vkey *vkey = quern_fflonk_key_vkey(key);

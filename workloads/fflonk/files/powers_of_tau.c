@@ -74,15 +74,18 @@ static quern_status open_powers(enum format format, quern_context *context, stru
 
 quern_status quern_fflonk_ptau_open(quern_context *context, const char *path, quern_fflonk_circuit *circuit,
                                     quern_fflonk_file **file) {
+    QN_OBSERVE(context);
     return open_powers(PTAU, context, (struct qn_source){.path = path}, circuit, file);
 }
 
 quern_status quern_fflonk_crs_open(quern_context *context, const char *path, quern_fflonk_circuit *circuit,
                                    quern_fflonk_file **file) {
+    QN_OBSERVE(context);
     return open_powers(CRS, context, (struct qn_source){.path = path}, circuit, file);
 }
 
 quern_status quern_fflonk_crs_read(quern_context *context, const quern_reader *reader,
                                    quern_fflonk_circuit *circuit, quern_fflonk_file **file) {
+    QN_OBSERVE(context);
     return open_powers(CRS, context, (struct qn_source){.reader = reader}, circuit, file);
 }

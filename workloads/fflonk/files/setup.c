@@ -176,6 +176,7 @@ static quern_status run(struct setup *s, const char *r1cs_path, const char *ptau
 quern_status quern_fflonk_setup_described(quern_context *context, const char *r1cs_path,
                                           const char *ptau_path, const char *zkey_path,
                                           quern_fflonk_setup_info *info) {
+    QN_OBSERVE(context);
     QN_REQUIRE(context && r1cs_path && ptau_path && zkey_path && info, "setup got a NULL argument");
     struct setup s = {.context = context};
     const quern_status status = run(&s, r1cs_path, ptau_path, zkey_path);
@@ -195,6 +196,7 @@ quern_status quern_fflonk_setup_described(quern_context *context, const char *r1
 
 quern_status quern_fflonk_setup(quern_context *context, const char *r1cs_path, const char *ptau_path,
                                 const char *zkey_path, quern_fflonk_vkey *vkey) {
+    QN_OBSERVE(context);
     quern_fflonk_setup_info info;
     QN_TRY(quern_fflonk_setup_described(context, r1cs_path, ptau_path, zkey_path, &info));
     if (vkey)

@@ -3,6 +3,7 @@
 
 #include "formats/powers.h"
 #include "formats/wtns.h"
+#include "runtime/observe.h"
 #include "support/bits.h"
 #include "workloads/fflonk/protocol.h"
 #include "workloads/fflonk/verifier.h"
@@ -107,6 +108,7 @@ static quern_status read_zkey(const char *path, quern_fflonk_circuit *circuit, q
 
 quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
                                     quern_fflonk_file **file) {
+    QN_OBSERVE(NULL);
     const struct qn_source source = {.path = path};
     QN_TRY(qn_file_new(source, circuit, file));
     return qn_file_opened(read_zkey(path, circuit, *file), source, file);
@@ -141,6 +143,7 @@ static quern_status read_wtns(const char *path, const quern_fflonk_circuit *circ
 quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                     quern_fflonk_witness *witness, quern_fr *publics,
                                     quern_fflonk_file **file) {
+    QN_OBSERVE(NULL);
     const struct qn_source source = {.path = path};
     QN_TRY(qn_file_new(source, circuit && witness, file));
     return qn_file_opened(read_wtns(path, circuit, witness, publics, *file), source, file);

@@ -3,6 +3,7 @@
 #include "workloads/sim/qasm/machine.h"
 #include "workloads/sim/sim.h"
 
+#include "runtime/observe.h"
 #include "support/bits.h"
 
 #include <stdio.h>
@@ -64,6 +65,7 @@ static quern_status create(const char *name, const char *text, size_t bytes,
 }
 
 quern_status quern_qasm_load(const char *path, const quern_qasm_options *options, quern_circuit **circuit) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(path && circuit, "quern_qasm_load needs a path and a place for the circuit");
     *circuit = NULL;
     return create(path, NULL, 0, options, circuit);
@@ -71,6 +73,7 @@ quern_status quern_qasm_load(const char *path, const quern_qasm_options *options
 
 quern_status quern_qasm_parse(const char *text, size_t bytes, const char *name,
                               const quern_qasm_options *options, quern_circuit **circuit) {
+    QN_OBSERVE(NULL);
     QN_REQUIRE(text && name && circuit, "quern_qasm_parse needs text, its name and a place for the circuit");
     *circuit = NULL;
     return create(name, text, bytes, options, circuit);
@@ -127,6 +130,7 @@ static quern_status apply(struct qasm_machine *machine, const quern_circuit *cir
 }
 
 quern_status quern_circuit_apply(const quern_circuit *circuit, quern_sim *sim) {
+    QN_OBSERVE_OF(sim);
     QN_TRY(qn_sim_share_failure(sim, qn_require_room(circuit, sim)));
     struct qasm_machine machine = {0};
     const quern_status status = QN_COLLECTIVE(sim, apply(&machine, circuit, sim));

@@ -228,6 +228,7 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
 
 quern_status quern_circuit_run(const quern_circuit *circuit, quern_sim *sim, uint64_t shots,
                                const uint64_t *seed, quern_counts **counts) {
+    QN_OBSERVE_OF(sim);
     if (!counts)
         return qn_sim_share_failure(sim,
                                     qn_fail(QUERN_INVALID, "quern_circuit_run needs a place for the counts"));
