@@ -33,8 +33,15 @@ extern __shared__ __align__(16) u8 qk_shared[];
 #define QK_GRID_CONSTANT
 #endif
 
+/* A module's build flags may ask for few enough registers that so many groups fit on a multiprocessor. */
+#ifdef QK_RESIDENT_GROUPS
+#define QK_BOUNDS(max_items) __launch_bounds__(max_items, QK_RESIDENT_GROUPS)
+#else
+#define QK_BOUNDS(max_items) __launch_bounds__(max_items)
+#endif
+
 #define QK_ENTRY(name, Args, max_items)                                                                      \
-    extern "C" __global__ void __launch_bounds__(max_items)                                                  \
+    extern "C" __global__ void QK_BOUNDS(max_items)                                                          \
         qk_##name(const qk_buffers qk_buffer, const QK_GRID_CONSTANT Args args)
 
 #define QK_BUFFER_AT(k, T) ((T *)qk_buffer.at[k])

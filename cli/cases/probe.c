@@ -1,4 +1,5 @@
-/* The probe's operations: an M31 butterfly, a histogram and a 256-bit Montgomery product. */
+/* The probe's operations: an M31 butterfly, a histogram, a 256-bit Montgomery product, and the work of
+ * sub-groups. */
 #include "quern/probe.h"
 #include "cli/operation.h"
 #include "support/bits.h"
@@ -16,6 +17,8 @@ static const struct sizes butterfly_sizes = {
 static const struct sizes histogram_sizes = {"keys", SIZES(0, 1, 3, 257),
                                              SIZES(255, 32767, 32768, 32769, 300007)};
 static const struct sizes product_sizes = {"numbers", SIZES(0, 1, 3, 257), SIZES(255, 256, 10007)};
+static const struct sizes scan_sizes = {"numbers", SIZES(0, 1, 33, 257), SIZES(31, 32, 64, 255, 256, 10007)};
+static const struct sizes tile_sizes = {"products", SIZES(0, 1, 5), SIZES(2, 3, 4, 1001)};
 
 struct job;
 
@@ -137,6 +140,53 @@ static quern_status check_histogram(struct trial *trial) {
     return check_each(trial, &histogram, log_bins, QN_COUNT(log_bins) - (trial->small ? 1 : 0));
 }
 
+typedef quern_status pair_call(quern_buffer *first, quern_buffer *second, uint64_t count);
+
+/* Makes a call on buffers with these contents, and brings back what they hold afterwards. */
+static quern_status call_on_pair(struct trial *trial, pair_call *call, void *const data[2],
+                                 const size_t bytes[2]) {
+    struct job job = {0};
+    quern_status status = QUERN_OK;
+    for (int k = 0; k < 2 && status == QUERN_OK; k++) {
+        status = quern_buffer_create(trial->context, bytes[k], &job.buffers[k]);
+        if (status == QUERN_OK)
+            status = quern_buffer_write(job.buffers[k], 0, data[k], bytes[k], NULL);
+    }
+    if (status == QUERN_OK)
+        status = call(job.buffers[0], job.buffers[1], trial->size);
+    for (int k = 0; k < 2 && status == QUERN_OK; k++)
+        status = quern_buffer_read(job.buffers[k], 0, data[k], bytes[k], NULL);
+    destroy_buffers(&job);
+    return status;
+}
+
+/* Words for call_on_pair, which are results afterwards. */
+static void *edgy_results(struct trial *trial, const char *name, size_t bytes) {
+    return memcpy(trial_integers(trial, name, bytes / WORD_BYTES, WORD_BYTES, 0),
+                  edgy_elements(trial, bytes, WORD_BYTES), bytes);
+}
+
+static quern_status check_scan(struct trial *trial) {
+    const size_t bytes = trial->size * sizeof(uint64_t);
+    void *sums = edgy_results(trial, "word of the sums", bytes),
+         *totals = edgy_results(trial, "word of the totals", bytes);
+    return call_on_pair(trial, quern_probe_scan, (void *[]){sums, totals}, (size_t[]){bytes, bytes});
+}
+
+/* Doubles are small integers, so that a cross-check has no rounding to judge. */
+static quern_status check_tiles(struct trial *trial) {
+    const bool doubles = trial->precision == QUERN_COMPLEX128;
+    const size_t entry_bytes = trial->size * (doubles ? sizeof(double) : WORD_BYTES),
+                 bytes[2] = {128 * entry_bytes, 192 * entry_bytes};
+    void *data[2];
+    for (int k = 0; k < 2; k++) {
+        data[k] = edgy_results(trial, k ? "word of the factors" : "word of the sums", bytes[k]);
+        for (size_t i = 0; doubles && i < bytes[k] / sizeof(double); i++)
+            ((double *)data[k])[i] = (double)trial_below(trial, 1 << 24) - (1 << 23);
+    }
+    return call_on_pair(trial, doubles ? quern_probe_double_tiles : quern_probe_byte_tiles, data, bytes);
+}
+
 enum { CHUNK_WORDS = 1 << 14, SAMPLE_BYTES = 1 << 14, BENCH_LOG_BINS = 10 };
 
 /* Fills the buffers with random words, and counts those of the last as a histogram would. */
@@ -246,6 +296,9 @@ const struct operation probe_operations[] = {
     {"butterfly", "butterflies modulo 2^31 - 1", check_butterfly, &butterfly_sizes, 0, bench_butterfly},
     {"histogram", "a histogram of 32-bit keys", check_histogram, &histogram_sizes, 0, bench_histogram},
     {"montgomery", "256-bit Montgomery products", check_product, &product_sizes, 0, bench_product},
+    {"scan", "sums within sub-groups", check_scan, &scan_sizes, 0, NULL},
+    {"tiles", "matrix tiles of doubles, and in single precision of bytes", check_tiles, &tile_sizes,
+     BOTH_PRECISIONS, NULL},
     {"launch", "10,000 launches of one butterfly", NULL, NULL, 0, bench_launch},
     {0},
 };

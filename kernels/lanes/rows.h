@@ -10,6 +10,7 @@
 #ifndef QK_LANES_ROWS_H
 #define QK_LANES_ROWS_H
 
+#include "kernels/group/exchange.h"
 #include "kernels/lanes/hashing.h"
 
 #if QK_VECTOR_BYTES
@@ -87,7 +88,7 @@ QK_FUNCTION qk_quad qk_trade(qk_quad quad, u32 item, u32 callers) {
     u32x_of_row(x, &quad);
     QK_UNROLL
     for (u32 k = 0; k < 4; k++)
-        __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, %1;" : "+r"(x[k]) : "r"(mask));
+        x[k] = qk_shuffle_among(mask, x[k], item ^ 1);
     return qk_quad_of(x[0], x[1], x[2], x[3]);
 }
 #endif

@@ -53,7 +53,7 @@ static void settle(quern_buffer *buffer, uint32_t *expected) {
     quern_buffer_destroy(buffer);
 }
 
-/* In these three each buffer has a word more than the job uses, which must not change. */
+/* In these each buffer has a word more than the job uses, which must not change. */
 
 static void check_butterfly(quern_context *context, size_t count, uint32_t rounds) {
     uint32_t *words[3];
@@ -140,12 +140,81 @@ static void check_product(quern_context *context, size_t count, uint32_t rounds)
     settle(b_buffer, b);
 }
 
+static void check_scan(quern_context *context, size_t count) {
+    uint32_t *sums = words_from(count, 2 * count + 1), *totals = words_from(count + 1, 2 * count + 1);
+    quern_buffer *sum_buffer = buffer_of(context, sums, 2 * count + 1);
+    quern_buffer *total_buffer = buffer_of(context, totals, 2 * count + 1);
+    assert_ok(quern_probe_scan(sum_buffer, total_buffer, count));
+    for (size_t first = 0; first < count; first += 32) {
+        uint64_t sum = 0;
+        for (size_t i = first; i < qn_min(first + 32, count); i++) {
+            sum += sums[2 * i] | (uint64_t)sums[2 * i + 1] << 32;
+            memcpy(sums + 2 * i, &sum, sizeof sum);
+        }
+        for (size_t i = first; i < qn_min(first + 32, count); i++)
+            memcpy(totals + 2 * i, &sum, sizeof sum);
+    }
+    settle(sum_buffer, sums);
+    settle(total_buffer, totals);
+}
+
+static void check_byte_tiles(quern_context *context, size_t count) {
+    uint32_t *sums = words_from(count, 128 * count + 1), *factors = words_from(count + 1, 192 * count + 1);
+    quern_buffer *sum_buffer = buffer_of(context, sums, 128 * count + 1);
+    quern_buffer *factor_buffer = buffer_of(context, factors, 192 * count + 1);
+    assert_ok(quern_probe_byte_tiles(sum_buffer, factor_buffer, count));
+    for (size_t i = 0; i < 128 * count; i++) {
+        const uint8_t *lines = (const uint8_t *)(factors + i / 128 * 192);
+        for (size_t k = 0; k < 32; k++)
+            sums[i] += (uint32_t)lines[i / 8 % 16 * 32 + k] * lines[(16 + i % 8) * 32 + k];
+    }
+    settle(sum_buffer, sums);
+    settle(factor_buffer, factors);
+}
+
+/* Integers of 24 bits, as doubles: a sum of their products is exact in any order. */
+static double *exact_doubles(uint64_t seed, size_t count) {
+    struct qn_random random = qn_random_from(seed);
+    double *numbers = test_calloc(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (double)(qn_random_next(&random) >> 40) - (1 << 23);
+    return numbers;
+}
+
+static void check_double_tiles(quern_context *context, size_t count) {
+    double *sums = exact_doubles(count, 128 * count + 1), *factors = exact_doubles(~count, 192 * count + 1);
+    quern_buffer *sum_buffer = buffer_of(context, (uint32_t *)sums, 2 * (128 * count + 1));
+    quern_buffer *factor_buffer = buffer_of(context, (uint32_t *)factors, 2 * (192 * count + 1));
+    const quern_status status = quern_probe_double_tiles(sum_buffer, factor_buffer, count);
+    assert_int_equal(status, quern_context_device(context)->has_doubles ? QUERN_OK : QUERN_DEVICE);
+    for (size_t i = 0; i < 128 * count && status == QUERN_OK; i++) {
+        const double *lines = factors + i / 128 * 192;
+        for (size_t k = 0; k < 8; k++)
+            sums[i] += lines[i / 8 % 16 * 8 + k] * lines[(16 + i % 8) * 8 + k];
+    }
+    settle(sum_buffer, (uint32_t *)sums);
+    settle(factor_buffer, (uint32_t *)factors);
+}
+
 /* Under oclgrind only the tests named small_ are run. */
 static void small_jobs_match_the_definitions(void **state) {
     check_butterfly(*state, 1029, 2);
     check_histogram(*state, 1000, 5);
     check_histogram(*state, 300, 13);
     check_product(*state, 70, 1);
+    check_scan(*state, 300);
+    check_byte_tiles(*state, 5);
+    check_double_tiles(*state, 5);
+    assert_ok(quern_context_check_guards(*state));
+}
+
+static void sub_groups_match_plain_loops(void **state) {
+    static const size_t counts[] = {0, 1, 2, 4, 31, 32, 33, 255, 256, 257, 1001};
+    for (size_t i = 0; i < QN_COUNT(counts); i++) {
+        check_scan(*state, counts[i]);
+        check_byte_tiles(*state, counts[i]);
+        check_double_tiles(*state, counts[i]);
+    }
     assert_ok(quern_context_check_guards(*state));
 }
 
@@ -257,6 +326,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(butterflies_match_at_every_boundary),
         cmocka_unit_test(histograms_match_in_shared_and_global_memory),
         cmocka_unit_test(products_match_gmp),
+        cmocka_unit_test(sub_groups_match_plain_loops),
         cmocka_unit_test(bad_arguments_are_refused_and_change_nothing),
         cmocka_unit_test(a_job_over_the_budget_falls_back_and_says_so),
         cmocka_unit_test(a_cross_check_agrees),

@@ -2,6 +2,8 @@
 #include "quern/probe.h"
 
 #include "kernels/probe/args.h"
+#include "modules/probe_f64.h"
+#include "modules/probe_group.h"
 #include "modules/probe_integer.h"
 #include "runtime/work.h"
 #include "support/bits.h"
@@ -58,6 +60,28 @@ static quern_status run_product(const struct qn_run *run) {
     return start(run, launch, launch.items);
 }
 
+static quern_status run_scan(const struct qn_run *run) {
+    const struct qn_launch launch = {.kernel = &qn_kernel_probe_group_scan,
+                                     .items = (uint32_t)qn_max(items_of(run) / PROBE_RUN, 1) * PROBE_RUN};
+    return start(run, launch, launch.items);
+}
+
+static quern_status run_tiles(const struct qn_run *run, const quern_kernel *kernel, uint32_t entry_bytes) {
+    const struct qn_launch launch = {
+        .kernel = kernel, .items = PROBE_RUN, .shared_bytes = 2 * PROBE_FACTOR_ENTRIES * entry_bytes};
+    return start(run, launch, PROBE_TILES_PER_GROUP);
+}
+
+static quern_status run_byte_tiles(const struct qn_run *run) {
+    return run_tiles(run, &qn_kernel_probe_group_tiles, sizeof(uint32_t));
+}
+
+static quern_status run_double_tiles(const struct qn_run *run) {
+    const quern_device_info *device = &run->runner->facts.info;
+    return device->has_doubles ? run_tiles(run, &qn_kernel_probe_f64_tiles, sizeof(double))
+                               : qn_fail(QUERN_DEVICE, "%s has no double precision", device->id);
+}
+
 static quern_status run_call(const struct call *call) {
     QN_REQUIRE(call->args.count <= QUERN_PROBE_MAX_COUNT,
                "the %s takes fewer than 2^32 elements, not %" PRIu64, call->name, (uint64_t)call->args.count);
@@ -102,4 +126,30 @@ quern_status quern_probe_product(quern_buffer *a, quern_buffer *b, uint64_t coun
                                    .args = {.count = count, .rounds = rounds},
                                    .access = {QN_UPDATE, QN_READ},
                                    .slices = {{a, 0, 32 * count}, {b, 0, 32 * count}}});
+}
+
+quern_status quern_probe_scan(quern_buffer *numbers, quern_buffer *totals, uint64_t count) {
+    return run_call(&(struct call){.name = "scan",
+                                   .run = run_scan,
+                                   .args = {.count = count},
+                                   .access = {QN_UPDATE, QN_WRITE},
+                                   .slices = {{numbers, 0, 8 * count}, {totals, 0, 8 * count}}});
+}
+
+static quern_status multiply_tiles(quern_buffer *sums, quern_buffer *factors, uint64_t count, bool doubles) {
+    const uint64_t bytes = count * (doubles ? sizeof(double) : sizeof(uint32_t));
+    return run_call(&(struct call){
+        .name = "matrix product",
+        .run = doubles ? run_double_tiles : run_byte_tiles,
+        .args = {.count = count},
+        .access = {QN_UPDATE, QN_READ},
+        .slices = {{sums, 0, PROBE_SUM_ENTRIES * bytes}, {factors, 0, PROBE_FACTOR_ENTRIES * bytes}}});
+}
+
+quern_status quern_probe_byte_tiles(quern_buffer *sums, quern_buffer *factors, uint64_t count) {
+    return multiply_tiles(sums, factors, count, false);
+}
+
+quern_status quern_probe_double_tiles(quern_buffer *sums, quern_buffer *factors, uint64_t count) {
+    return multiply_tiles(sums, factors, count, true);
 }
