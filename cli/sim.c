@@ -72,8 +72,8 @@ static bool is_small(const quern_circuit_info *info, uint64_t shots) {
     const unsigned cached_qubits = 13;
     const double amplitudes_times_gates = 3e8, gates_for_results = 16;
     const double branches = info->dynamic ? (double)shots : 1;
-    return info->qubits <= cached_qubits || ldexp(((double)info->gates + gates_for_results) * branches,
-                                                  (int)info->qubits) <= amplitudes_times_gates;
+    return info->used_qubits <= cached_qubits || ldexp(((double)info->gates + gates_for_results) * branches,
+                                                       (int)info->used_qubits) <= amplitudes_times_gates;
 }
 
 /* The stage "circuit" tells how much has been queued, and "gates" how far the simulator has come in running
@@ -108,7 +108,7 @@ static enum cli_exit simulate(const struct cli *cli, const quern_circuit *circui
                                     sizeof given.probabilities};
     enum cli_exit code = cli_status(quern_team_compare(context, &asked, 1));
     if (code == CLI_DONE)
-        code = cli_status(quern_sim_create_shared(context, info->qubits, given.precision, &sim));
+        code = cli_status(quern_sim_create_shared(context, info->used_qubits, given.precision, &sim));
     if (code == CLI_DONE)
         code = circuit_status(wanted.shots
                                   ? quern_circuit_run(circuit, sim, wanted.shots,

@@ -15,8 +15,8 @@ static const double least_probability = 1e-12;
 /* One table of results, which come in the order of their keys. */
 struct table {
     enum { JSON, LINES, CHART } style;
-    unsigned qubits;
-    const quern_counts *counts; /* NULL for probabilities */
+    const quern_circuit_info *info; /* the state has its used qubits */
+    const quern_counts *counts;     /* NULL for probabilities */
     uint64_t rows;
     struct row {
         uint64_t index; /* of the amplitude or the outcome */
@@ -26,10 +26,18 @@ struct table {
 };
 
 static void print_key(const struct table *table, uint64_t index) {
-    char bits[QUERN_SIM_MAX_QUBITS + 1] = "";
-    for (unsigned k = 0; k < table->qubits; k++)
-        bits[k] = (char)('0' + (index >> (table->qubits - 1 - k) & 1));
-    fputs(table->counts ? table->counts->outcomes[index].key : bits, stdout);
+    if (table->counts) {
+        fputs(table->counts->outcomes[index].key, stdout);
+        return;
+    }
+    const quern_circuit_info *info = table->info;
+    flockfile(stdout);
+    for (unsigned qubit = info->qubits, left = info->used_qubits; qubit--;) {
+        const bool used = left && info->used[left - 1] == qubit;
+        left -= used;
+        putchar_unlocked('0' + (used && (index >> left & 1))); // NOLINT(concurrency-mt-unsafe): it is locked
+    }
+    funlockfile(stdout);
 }
 
 static void keep_if_likely(struct table *table, struct row row) {
@@ -82,7 +90,7 @@ static void draw_chart(const struct table *table) {
 }
 
 static enum cli_exit add_probabilities(struct table *table, quern_sim *state) {
-    const uint64_t total = qn_bit(table->qubits);
+    const uint64_t total = qn_bit(table->info->used_qubits);
     const size_t count = qn_min(total, CHUNK);
     double *chunk = malloc(count * sizeof *chunk);
     if (!chunk)
@@ -106,7 +114,7 @@ static enum cli_exit add_probabilities(struct table *table, quern_sim *state) {
 /* `counts` is NULL for the probabilities. */
 static enum cli_exit print_table(const struct cli_sim_results *results, const quern_counts *counts,
                                  bool json) {
-    struct table table = {.style = JSON, .qubits = results->info->qubits, .counts = counts};
+    struct table table = {.style = JSON, .info = results->info, .counts = counts};
     if (json)
         printf(", \"%s\": {", counts ? "counts" : "probabilities");
     else
@@ -163,9 +171,8 @@ static void print_heading(const struct cli_sim_results *results, bool json) {
 
 enum cli_exit cli_sim_print(const struct cli_sim_results *results, bool json) {
     if (!cli_leads())
-        return results->state
-                   ? add_probabilities(&(struct table){.qubits = results->info->qubits}, results->state)
-                   : CLI_DONE;
+        return results->state ? add_probabilities(&(struct table){.info = results->info}, results->state)
+                              : CLI_DONE;
     cli_end_progress();
     print_heading(results, json);
     enum cli_exit code = CLI_DONE;

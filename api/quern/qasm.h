@@ -72,6 +72,11 @@ typedef struct {
     const char *dynamic;
     const quern_register *registers; /* the classical registers, in the order of their declaration */
     size_t register_count;
+    /* How many qubits a gate may touch. A simulator of just so many runs the circuit, however many it
+     * declares: its qubit k is then the circuit's qubit used[k], and the others stay 0 and take no memory. A
+     * simulator that has all the declared qubits numbers them as the circuit does. */
+    unsigned used_qubits;
+    const unsigned *used; /* in rising order */
 } quern_circuit_info;
 
 /* Valid while the circuit lives. NULL is described as an empty circuit. */

@@ -4,6 +4,10 @@
 
 #include "kernels/launch.h"
 
+#ifdef __CUDACC_RTC__ /* NVRTC knows only the plain keyword */
+#define __asm__ asm   // NOLINT(bugprone-reserved-identifier)
+#endif
+
 #define QK_CUDA 1
 #define QK_VECTOR_BYTES 0
 

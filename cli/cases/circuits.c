@@ -191,6 +191,8 @@ struct job {
 static quern_status prepare(void *argument) {
     struct job *job = argument;
     QN_TRY(quern_sim_restart(job->sim));
+    /* The simulator knows nothing of a state that has been written to, and so takes no shortcut. */
+    QN_TRY(quern_sim_write(job->sim, 0, 1, &(quern_complex){1, 0}));
     QN_TRY(run_gates(job->sim, &job->circuit, 0, job->circuit.untimed));
     job->before = quern_sim_statistics(job->sim);
     return QUERN_OK;

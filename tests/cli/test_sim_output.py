@@ -35,15 +35,22 @@ class SimOutput(CommandTest):
         self.assertIn(f"{path}:3: the input 'n'", self.refusal("sim", path, *words[:2]))
 
     def test_probabilities_past_the_first_chunk_keep_their_keys(self):
-        answer = self.answer("sim", self.circuit(HEAD + "qubit[21] q; h q[20]; x q[1];"))
+        answer = self.answer("sim", self.circuit(HEAD + "qubit[21] q; z q; h q[20]; x q[1];"))
         self.assertEqual(list(answer["probabilities"]), [f"{2:021b}", f"{2**20 + 2:021b}"])
+
+    def test_idle_qubits_take_no_memory_and_keep_their_place_in_keys(self):
+        path = self.circuit(HEAD + "qubit[127] q; x q[3]; h q[70]; cx q[70], q[126];")
+        answer = self.answer("sim", path, "--probabilities", "--shots", 100)
+        keys = [f"{8:0127b}", f"{8 + 2**70 + 2**126:0127b}"]
+        self.assertEqual((answer["qubits"], list(answer["probabilities"])), (127, keys))
+        self.assertEqual(list(answer["counts"]), keys)
 
     def test_circuits_without_an_answer_are_refused(self):
         path = self.circuit(HEAD + "qubit q; h q; measure q;\nh q;")
         self.assertTrue(self.refusal("sim", path, "--probabilities").startswith(f"{path}:4: "))
         self.assertIn("too long", self.refusal("sim", path, "--max-steps", 3))
         self.assertIn("empty", self.refusal("sim", self.circuit("")))
-        self.assertIn("47 qubits", self.refusal("sim", self.circuit("qubit[47] q;"), code=3))
+        self.assertIn("47 qubits", self.refusal("sim", self.circuit(HEAD + "qubit[47] q; h q;"), code=3))
 
     def test_a_pipe_gets_every_line_and_a_terminal_a_chart_of_the_likeliest(self):
         path = self.circuit(HEAD + "qubit[6] q; ry(2.0) q;")

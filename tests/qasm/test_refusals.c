@@ -138,10 +138,13 @@ static void wrong_inputs_are_refused(void **state) {
 static void oversized_programs_are_refused(void **state) {
     (void)state;
     static const struct refusal refusals[] = {
-        {V3 "qubit[40] a;\nqubit[9] b;", 3, "too many qubits"},
+        {V3 "qubit[40] a;\nqubit[9] b;\nx a;\nx b;", 3, "too many qubits"},
+        {V3 "qubit[127] q;\nfor int i in [0:48]\nx q[i];", 2, "too many qubits"},
+        {V3 "qubit[65536] a;\nqubit b;", 3, "too many qubits"},
+        {V3 "qubit[127] q;\nccx q[1], q[65], q[65];", 3, "operand 3 repeats"},
         {V3 "qubit[4294967297] q;", 2, "too many qubits"},
         {V3 "qubit[99999999999999999999999] q;", 2, "too large"},
-        {V3 "x $48;", 2, "too many qubits"},
+        {V3 "x $65536;", 2, "too many qubits"},
         {V3 "bit[1000000] a;\nbit[1000000] b;", 3, "too many bits"},
         {V3 "array[int, 10000000000] a;", 2, "variables"},
         {V3 "for int i in [0:9223372036854775807] {}", 2, "too long"},

@@ -135,7 +135,7 @@ static void applying_starts_from_the_callers_state(void **state) {
     SUCCEED(quern_circuit_apply(circuit, sim));
     SUCCEED(quern_sim_probabilities(sim, 0, 8, probabilities));
     assert_true(fabs(probabilities[2] - 0.5) < 1e-12 && fabs(probabilities[6] - 0.5) < 1e-12);
-    SUCCEED(quern_sim_create(*state, 2, QUERN_COMPLEX128, &small));
+    SUCCEED(quern_sim_create(*state, 1, QUERN_COMPLEX128, &small));
     assert_refused(quern_circuit_apply(circuit, small), "the circuit has 3 qubits", "", "a small simulator");
     quern_sim_destroy(small);
     quern_sim_destroy(sim);

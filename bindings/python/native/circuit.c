@@ -45,7 +45,9 @@ static PyObject *read_circuit(const char *name, const char *text, size_t bytes,
         return NULL;
     }
     const quern_circuit_info *info = quern_circuit_describe(circuit);
-    return Py_BuildValue("NIN", capsule, info->qubits, PyBool_FromLong(info->dynamic != NULL));
+    return Py_BuildValue("NINN", capsule, info->qubits, PyBool_FromLong(info->dynamic != NULL),
+                         PyBytes_FromStringAndSize((const char *)info->used,
+                                                   (Py_ssize_t)(info->used_qubits * sizeof *info->used)));
 }
 
 FUNCTION(circuit_read) {

@@ -24,6 +24,8 @@ class Circuit:
 
     `inputs` are the values of its `input` declarations. It may also read the array `parameters`, which `bind`
     sets again, and use `gates` without defining them: each is a unitary matrix, or the diagonal of one.
+
+    Of its `qubits`, gates touch those listed in `used`. A simulator of `len(used)` qubits is enough to run it.
     """
 
     def __init__(
@@ -35,7 +37,7 @@ class Circuit:
         gates: Mapping[str, ArrayLike] | None = None,
         max_steps: int = 0,
     ) -> None:
-        self._circuit, self.qubits, self.is_dynamic = _native.circuit_read(
+        self._circuit, self.qubits, self.is_dynamic, used = _native.circuit_read(
             b"circuit" if isinstance(source, str) else os.fsencode(source),
             source if isinstance(source, str) else None,
             tuple(
@@ -46,6 +48,7 @@ class Circuit:
             max_steps,
             np.ascontiguousarray(parameters, np.float64),
         )
+        self.used: tuple[int, ...] = tuple(memoryview(used).cast("I"))
 
     def bind(self, parameters: ArrayLike) -> None:
         _native.circuit_bind(self._circuit, np.ascontiguousarray(parameters, np.float64))

@@ -93,7 +93,8 @@ static quern_status apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate
 
 static quern_status wait_for_state(struct qn_state *state, const void *unused) {
     (void)unused;
-    QN_TRY(state->blank ? qn_state_work(state, (struct qn_state_work){0}) : QUERN_OK);
+    QN_TRY(state->filled < qn_bit(state->stored) ? qn_state_work(state, (struct qn_state_work){0})
+                                                 : QUERN_OK);
     return qn_lose_unless(state->lost, quern_context_wait(state->site->context));
 }
 
@@ -118,8 +119,8 @@ quern_status qn_sim_expose(quern_sim *sim, void **amplitudes) {
 static quern_status copy_state(struct qn_state *to, const void *source) {
     const struct qn_state *from = ((const struct qn_local *)source)->states[to->site->checks];
     to->layout = from->layout;
-    to->blank = from->blank;
-    const uint64_t bytes = from->blank ? 0 : quern_buffer_bytes(from->amplitudes);
+    to->filled = qn_min(from->filled, qn_bit(qn_state_extent(from)));
+    const uint64_t bytes = 2 * to->filled * from->real_bytes;
     return qn_lose_unless(to->lost, quern_buffer_copy(to->amplitudes, 0, from->amplitudes, 0, bytes, NULL));
 }
 

@@ -20,7 +20,15 @@ struct qn_pass_shape {
 /* Where each wire is in the index of a stored amplitude. */
 struct qn_layout {
     uint8_t position[QUERN_SIM_MAX_QUBITS];
+    /* Wires that no gate has mixed: an amplitude in which one is 1 is zero. They trade places for nothing, so
+     * the others are kept low, and passes cover only the start of the state. */
+    uint64_t zeros;
 };
+
+/* How many of the lowest positions it takes to hold these wires. */
+static inline unsigned qn_extent_of(const struct qn_layout *layout, uint64_t wires) {
+    return wires ? qn_log2(qn_map_bits(wires, layout->position)) + 1 : 0;
+}
 
 enum { QN_MAX_STAGES = 128, QN_MAX_CONDITIONS = QK_MAX_TABLE_BYTES / SIM_TERM_BYTES };
 

@@ -18,14 +18,18 @@ void qn_queue_push(struct qn_queue *queue, enum qn_gate_kind kind, uint64_t targ
         queue->numbers.at[queue->numbers.count++] = numbers[i];
 }
 
-void qn_queue_drop_done(struct qn_queue *queue, size_t window) {
+uint64_t qn_queue_drop_done(struct qn_queue *queue, size_t window) {
+    uint64_t mixed = 0;
     size_t kept = queue->head + window;
     for (size_t i = queue->head + window; i-- > queue->head;)
-        if (!queue->gates.at[i].done)
+        if (queue->gates.at[i].done)
+            mixed |= queue->gates.at[i].targets;
+        else
             queue->gates.at[--kept] = queue->gates.at[i];
     queue->head = kept;
     if (queue->head == queue->gates.count)
         qn_queue_clear(queue);
+    return mixed;
 }
 
 void qn_queue_clear(struct qn_queue *queue) {

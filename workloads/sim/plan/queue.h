@@ -49,8 +49,9 @@ quern_status qn_queue_reserve(struct qn_queue *queue, size_t gates);
 void qn_queue_push(struct qn_queue *queue, enum qn_gate_kind kind, uint64_t targets,
                    struct qn_condition condition, const qn_complex *numbers);
 
-/* Drops the gates that are marked done, all of which are among the first `window`. */
-void qn_queue_drop_done(struct qn_queue *queue, size_t window);
+/* Drops the gates that are marked done, all of which are among the first `window`. Gives the wires that
+ * they mixed. */
+uint64_t qn_queue_drop_done(struct qn_queue *queue, size_t window);
 
 void qn_queue_clear(struct qn_queue *queue);
 void qn_queue_free(struct qn_queue *queue);

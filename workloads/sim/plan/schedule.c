@@ -110,17 +110,43 @@ static void end_stages(const struct qn_scheduler *s, uint64_t was_low, uint64_t 
         qn_program_stage(program, qn_complete_choice(0, &rule, s->layout->position));
 }
 
+/* Gives these wires, which are zeros, the lowest of the positions that zeros have, in the same order. */
+static void lower_zeros(struct qn_layout *layout, unsigned qubits, uint64_t wires) {
+    uint64_t to = qn_map_bits(layout->zeros, layout->position);
+    for (uint64_t from = qn_map_bits(wires, layout->position); from; from &= from - 1, to &= to - 1) {
+        const unsigned moved = qn_lowest(qn_wires_at(layout, qubits, from & -from));
+        layout->position[qn_lowest(qn_wires_at(layout, qubits, to & -to))] = layout->position[moved];
+        layout->position[moved] = (uint8_t)qn_lowest(to);
+    }
+}
+
+/* Sets the tile and the extent, and gives the tile's low wires. Only a whole state's zeros are moved. */
+static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates, size_t window) {
+    struct qn_layout *layout = s->layout;
+    const uint64_t low_positions = qn_low_bits(s->shape.low_bits);
+    const unsigned least_extent = s->shape.tile_bits + s->shape.lane_bits;
+    const bool grows = layout->zeros && s->local_bits == s->qubits && s->qubits > least_extent;
+    struct qn_choice_rule rule = tile_rule(s, qn_wires_at(layout, s->qubits, low_positions));
+    if (!s->needed) {
+        rule.least = grows && !(rule.favoured & ~layout->zeros) ? 0 : rule.least;
+        s->needed = qn_choose_wires(gates, window, &rule);
+    }
+    if (grows)
+        lower_zeros(layout, s->qubits, s->needed & layout->zeros);
+    rule = tile_rule(s, qn_wires_at(layout, s->qubits, low_positions));
+    s->tile = qn_complete_choice(s->needed, &rule, layout->position);
+    const unsigned extent = qn_extent_of(layout, s->tile | (qn_low_bits(s->qubits) & ~layout->zeros));
+    s->extent = grows ? (unsigned)qn_max(extent, least_extent) : s->local_bits;
+    return rule.favoured;
+}
+
 bool qn_schedule_pass(struct qn_scheduler *s) {
     struct qn_queue *queue = s->queue;
     if (qn_queue_length(queue) == 0)
         return false;
     struct qn_gate *gates = queue->gates.at + queue->head;
     const size_t window = qn_queue_window(queue);
-    const uint64_t was_low = qn_wires_at(s->layout, s->qubits, qn_low_bits(s->shape.low_bits));
-    if (!s->tile) {
-        const struct qn_choice_rule rule = tile_rule(s, was_low);
-        s->tile = qn_complete_choice(qn_choose_wires(gates, window, &rule), &rule, s->layout->position);
-    }
+    const uint64_t was_low = choose_tile(s, gates, window);
 
     struct qn_stager stager;
     qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, queue->numbers.at);
@@ -136,8 +162,7 @@ bool qn_schedule_pass(struct qn_scheduler *s) {
     qn_program_place(s->program, &s->shape, s->tile, s->layout, &after, s->qubits);
 
     *s->layout = after;
-    const struct qn_choice_rule rule = tile_rule(s, low);
-    s->tile = next ? qn_complete_choice(next, &rule, after.position) : 0;
-    qn_queue_drop_done(queue, window);
+    s->needed = next;
+    s->layout->zeros &= ~qn_queue_drop_done(queue, window);
     return true;
 }

@@ -14,7 +14,9 @@ struct qn_scheduler {
     struct qn_pass_shape shape;
     unsigned qubits;
     unsigned local_bits; /* a launch covers these lowest positions, and only wires there can be mixed */
-    uint64_t tile;       /* of the next pass; 0 if not chosen yet */
+    uint64_t needed;     /* by the next pass's tile; 0 if not chosen yet */
+    uint64_t tile;       /* of the latest pass */
+    unsigned extent;     /* the positions that it must cover: beyond them all is zero, before it and after */
     struct qn_program *program;
 };
 

@@ -17,9 +17,10 @@ static quern_status mark_dynamic(quern_circuit *circuit, const struct qasm_instr
 }
 
 /* Guesses 0 for every outcome. That may be impossible, so a fault met after a guess is left for a real shot
- * to meet, unless it is the circuit's length. */
+ * to meet, unless it is the circuit's length or width. */
 static quern_status rehearse(quern_circuit *circuit, struct qasm_machine *machine) {
     QN_TRY(qn_machine_start(machine, circuit, NULL, true));
+    machine->new_places = &circuit->places;
     quern_status status;
     while ((status = qn_machine_run(machine)) == QUERN_OK && machine->shot.question != QASM_NO_QUESTION) {
         if (!circuit->info.dynamic)
@@ -28,7 +29,8 @@ static quern_status rehearse(quern_circuit *circuit, struct qasm_machine *machin
     }
     circuit->steps = machine->shot.steps;
     circuit->info.gates = machine->shot.gates;
-    return status == QUERN_INVALID && machine->guessing && !machine->exhausted ? QUERN_OK : status;
+    const bool fatal = machine->exhausted || circuit->places.overflowed;
+    return status == QUERN_INVALID && machine->guessing && !fatal ? QUERN_OK : status;
 }
 
 static quern_status describe_registers(quern_circuit *circuit) {
@@ -51,7 +53,7 @@ static quern_status build(quern_circuit *circuit, const char *name, const char *
     struct qasm_machine machine;
     const quern_status status = rehearse(circuit, &machine);
     qn_machine_release(&machine);
-    return status;
+    return status == QUERN_OK ? qn_settle_places(circuit) : status;
 }
 
 static quern_status create(const char *name, const char *text, size_t bytes,
@@ -90,6 +92,7 @@ void quern_circuit_destroy(quern_circuit *circuit) {
     free(circuit->limbs.at);
     free(circuit->parameters.at);
     free(circuit->entries.at);
+    free(circuit->places.of.at);
     qn_table_release(&circuit->names);
     qn_table_release(&circuit->files);
     free(circuit);

@@ -9,16 +9,19 @@
 #include <string.h>
 
 uint64_t qn_counts_open_qubits(const struct qasm_machine *machine) {
-    return machine->circuit->registers.count ? machine->shot.measured
-                                             : qn_low_bits(machine->circuit->info.qubits);
+    const quern_circuit_info *info = &machine->circuit->info;
+    return info->register_count ? machine->shot.measured
+                                : qn_low_bits(machine->keeps_numbers ? info->qubits : info->used_qubits);
 }
 
 /* Returns the key's length. */
 static size_t write_key(char *key, const struct qasm_machine *machine, uint64_t sample) {
     const quern_circuit *circuit = machine->circuit;
     char *end = key;
-    for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;)
-        *end++ = (char)('0' + (sample >> qubit & 1));
+    for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;) {
+        const unsigned place = qn_machine_place(machine, qubit);
+        *end++ = (char)('0' + (place != QASM_IDLE && (sample >> place & 1)));
+    }
     for (size_t i = circuit->registers.count; i--;) {
         const uint8_t *bits = machine->bits + circuit->registers.at[i].first;
         for (uint32_t k = circuit->registers.at[i].bits; k--;)
@@ -33,7 +36,7 @@ static size_t write_key(char *key, const struct qasm_machine *machine, uint64_t 
 quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *machine,
                            const struct qasm_table *samples) {
     const quern_circuit *circuit = machine->circuit;
-    char *key = malloc(circuit->bits + circuit->registers.count + QUERN_SIM_MAX_QUBITS);
+    char *key = malloc(circuit->bits + circuit->registers.count + circuit->info.qubits + 1);
     QN_ALLOCATED(key);
     quern_status status = QUERN_OK;
     for (size_t i = 0; i < samples->entries.count && status == QUERN_OK; i++) {

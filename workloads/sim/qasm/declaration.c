@@ -81,9 +81,8 @@ quern_status qn_compile_size(struct qasm_compiler *c, int64_t *size) {
 quern_status qn_compile_type(enum qasm_type kind, int64_t size, struct qasm_value *type) {
     *type = (struct qasm_value){.type = kind, .count = size < 0 ? 0 : (uint32_t)size};
     if (kind == QASM_QUBITS || kind == QASM_WORD) {
-        QN_REQUIRE(kind == QASM_WORD || size <= QUERN_SIM_MAX_QUBITS,
-                   "too many qubits: a state of %" PRId64 " cannot be addressed; the limit is %d", size,
-                   QUERN_SIM_MAX_QUBITS);
+        QN_REQUIRE(kind == QASM_WORD || size <= QASM_MAX_QUBITS,
+                   "too many qubits: %" PRId64 " are declared, and the limit is %d", size, QASM_MAX_QUBITS);
         QN_REQUIRE(size <= QASM_MAX_BITS, "too many bits: the limit is %d", QASM_MAX_BITS);
         type->single = size < 0;
         type->count += type->single;
@@ -102,6 +101,10 @@ quern_status qn_declare_qubits(struct qasm_compiler *c, uint32_t name, int64_t s
     QN_TRY(qn_compile_type(QASM_QUBITS, size, &type));
     QN_TRY(qn_compile_type(QASM_QUBITS, info->qubits + type.count, &all));
     const struct qasm_value qubits = qn_reference(QASM_QUBITS, info->qubits, type.count, type.single);
+    if (info->qubits <= QUERN_SIM_MAX_QUBITS && all.count > QUERN_SIM_MAX_QUBITS) {
+        c->circuit->places.wide_file = c->file;
+        c->circuit->places.wide_line = c->line;
+    }
     info->qubits = all.count;
     return qn_declare(
         c, name,

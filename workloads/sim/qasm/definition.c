@@ -114,6 +114,21 @@ static quern_status check_count(const char *name, const char *what, uint32_t nee
     return QUERN_OK;
 }
 
+/* Constant operands are checked and given their places now, as a branch may never be rehearsed. */
+static quern_status note_operands(struct qasm_compiler *c, const struct qasm_gate *gate, unsigned count) {
+    struct qasm_value operands[QUERN_SIM_MAX_QUBITS];
+    if (c->maybe_dead || !qn_are_constant(c, count, operands)) {
+        c->circuit->computes_qubits |= !c->gate_scope;
+        return QUERN_OK;
+    }
+    uint32_t repeats;
+    QN_TRY(qn_value_broadcast(operands, count, NULL, &repeats));
+    for (uint32_t k = 0; k < repeats && qn_gate_acts(gate); k++)
+        for (unsigned i = 0; i < count; i++)
+            QN_TRY(qn_use_qubit(&c->circuit->places, qn_operand_in_turn(&operands[i], k, NULL)));
+    return QUERN_OK;
+}
+
 quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers, uint32_t name,
                              struct qasm_list arguments, uint32_t operands) {
     const char *text = qn_name(c, name);
@@ -134,12 +149,7 @@ quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers
     QN_TRY(check_count(text, "parameter", gate->parameters, arguments.count));
     QN_TRY(check_count(text, "qubit", gate->qubits + modifiers.controls, operands));
     QN_REQUIRE(operands <= QUERN_SIM_MAX_QUBITS, "'%s' has more operands than there can be qubits", text);
-    /* Checked now too, as a branch may never be rehearsed. */
-    struct qasm_value qubits[QUERN_SIM_MAX_QUBITS];
-    uint32_t repeats;
-    uint64_t mask;
-    if (!c->maybe_dead && qn_are_constant(c, operands, qubits))
-        QN_TRY(qn_value_broadcast(qubits, operands, NULL, &repeats, &mask));
+    QN_TRY(note_operands(c, gate, operands));
     c->gate_depth = (uint32_t)qn_max(c->gate_depth, gate->depth);
     if (c->scope == c->gate_scope && c->depth == 1)
         c->gate_steps += 1 + gate->least_steps;

@@ -23,9 +23,8 @@ quern_status qn_compile_physical(struct qasm_compiler *c, struct qasm_value numb
     quern_circuit_info *info = &c->circuit->info;
     QN_TRY(qn_require_outside_gate(c, "a physical qubit"));
     QN_REQUIRE(c->has_physical_qubits || !info->qubits, "physical qubits cannot be mixed with declared ones");
-    QN_REQUIRE(number.type == QASM_INT && number.word < QUERN_SIM_MAX_QUBITS,
-               "too many qubits: physical ones end at $%d, as all below the highest are simulated",
-               QUERN_SIM_MAX_QUBITS - 1);
+    QN_REQUIRE(number.type == QASM_INT && number.word < QASM_MAX_QUBITS,
+               "too many qubits: physical ones end at $%d", QASM_MAX_QUBITS - 1);
     c->has_physical_qubits = true;
     info->qubits = (unsigned)qn_max(info->qubits, number.word + 1);
     *result = (struct qasm_operand){.kind = QASM_SOME_QUBITS, .most = 1};

@@ -225,8 +225,8 @@ static quern_status begin_turn(struct qasm_machine *machine, struct qasm_applica
     const unsigned controls = call->controls + (gate->library ? gate->library->controls : 0U);
     QN_TRY(qn_machine_spend(machine, CALL_STEPS + (double)(call->exponents + gate->parameters + count)));
     for (unsigned i = 0; i < count; i++) {
-        const uint32_t qubit =
-            qn_element(&operands[i], operands[i].single ? 0 : application->turn, machine->lists);
+        const uint32_t named = qn_operand_in_turn(&operands[i], application->turn, machine->lists),
+                       qubit = machine->callers.count ? named : qn_machine_place(machine, named);
         if (i >= controls)
             application->targets[i - controls] = (uint8_t)qubit;
         else
@@ -274,6 +274,27 @@ quern_status qn_machine_end_body(struct qasm_machine *machine, uint32_t *next) {
     return run_turns(machine, &application, next);
 }
 
+/* The mask of the places that some operands have. With `touched`, each must have one. */
+static quern_status places_of(struct qasm_machine *machine, const struct qasm_value *operands, unsigned count,
+                              bool touched, uint64_t *mask) {
+    *mask = 0;
+    for (const struct qasm_value *operand = operands; operand < operands + count; operand++) {
+        for (uint32_t k = 0; k < operand->count; k++) {
+            const uint32_t qubit = qn_element(operand, k, machine->lists);
+            if (touched && machine->new_places)
+                QN_TRY(qn_use_qubit(machine->new_places, qubit));
+            const unsigned place = qn_machine_place(machine, qubit);
+            QN_REQUIRE(
+                place != QASM_IDLE || !touched,
+                "qubit %u was taken for idle, as this gate reaches it only after some outcomes or with "
+                "other parameters; name it in a gate by a constant index, or declare at most %d qubits",
+                qubit, QUERN_SIM_MAX_QUBITS);
+            *mask |= place == QASM_IDLE ? 0 : qn_bit(place);
+        }
+    }
+    return QUERN_OK;
+}
+
 quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next) {
     struct qasm_shot *shot = &machine->shot;
     const struct qasm_call *call = call_at(machine, shot->next);
@@ -281,9 +302,10 @@ quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next) {
     const unsigned numbers = call->exponents + gate->parameters, count = call->controls + gate->qubits;
     const size_t base = shot->stack.count - count - numbers;
     uint32_t repeats;
-    uint64_t qubits;
-    QN_TRY(qn_value_broadcast(qn_machine_top(machine, count), count, machine->lists, &repeats, &qubits));
-    if (!machine->callers.count && !(gate->library && qn_library_length(gate->library) == 0)) {
+    QN_TRY(qn_value_broadcast(qn_machine_top(machine, count), count, machine->lists, &repeats));
+    if (!machine->callers.count && repeats && qn_gate_acts(gate)) {
+        uint64_t qubits;
+        QN_TRY(places_of(machine, qn_machine_top(machine, count), count, true, &qubits));
         if (qubits & shot->measured) {
             shot->question = (int)qn_lowest(qubits & shot->measured);
             return QUERN_OK;
@@ -303,9 +325,8 @@ quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next) {
 
 static quern_status top_qubits(struct qasm_machine *machine, uint64_t *qubits) {
     const struct qasm_value *operand = qn_machine_top(machine, 1);
-    uint32_t count;
-    QN_TRY(qn_value_broadcast(operand, 1, machine->lists, &count, qubits));
-    return qn_machine_spend(machine, CALL_STEPS + count);
+    QN_TRY(places_of(machine, operand, 1, false, qubits));
+    return qn_machine_spend(machine, CALL_STEPS + operand->count);
 }
 
 quern_status qn_machine_measure(struct qasm_machine *machine) {

@@ -41,6 +41,11 @@ extern const struct qasm_library_gate qn_library_gates[];
 /* How many operations a gate takes: 0, 1 or 2. */
 unsigned qn_library_length(const struct qasm_library_gate *gate);
 
+/* False for the identity, which touches no qubit. */
+static inline bool qn_gate_acts(const struct qasm_gate *gate) {
+    return !gate->library || qn_library_length(gate->library) > 0;
+}
+
 /* Gives one of a gate's operations on its targets, apart from its controls, and up to 16 matrix entries. */
 struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate, unsigned part,
                                            const double *parameters, const uint8_t *targets,

@@ -30,6 +30,7 @@ static size_t memory_bytes(const quern_circuit *circuit) {
 quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim,
                               bool zeroed) {
     *machine = (struct qasm_machine){.circuit = circuit, .sim = sim, .share = 1};
+    machine->keeps_numbers = sim && quern_sim_qubits(sim) >= circuit->info.qubits;
     struct qasm_shot *shot = &machine->shot;
     shot->question = QASM_NO_QUESTION;
     shot->known = zeroed ? UINT64_MAX : 0;

@@ -5,6 +5,9 @@
  * Measurements that are still open at the end are the final ones. All that changes is in one `shot`, so that
  * a driver can save it at a question and come back to give the other answer.
  *
+ * References name qubits as the circuit does, but in a gate's body. All else names their places in the
+ * simulator.
+ *
  * Without a simulator it rehearses: it checks the program and counts its work, in constant memory. */
 #ifndef QN_QASM_MACHINE_H
 #define QN_QASM_MACHINE_H
@@ -43,6 +46,8 @@ struct qasm_application {
 struct qasm_machine {
     const quern_circuit *circuit;
     quern_sim *sim;
+    bool keeps_numbers;             /* the simulator has every qubit, so each is its own place */
+    struct qasm_places *new_places; /* the circuit's, to which a rehearsal adds */
     struct qasm_shot shot;
     /* For each block of bits, and each group of blocks, the qubits that some of them may be waiting for. So
      * an outcome finds its bits without a search of them all. */
@@ -84,6 +89,11 @@ void qn_shot_release(struct qasm_shot *shot);
 
 /* Tells the progress callback how far the shot has come. */
 quern_status qn_machine_report(struct qasm_machine *machine);
+
+/* A qubit's place in the simulator, or QASM_IDLE. */
+static inline unsigned qn_machine_place(const struct qasm_machine *machine, uint32_t qubit) {
+    return machine->keeps_numbers ? qubit : qn_place_of(&machine->circuit->places, qubit);
+}
 
 /* The rest is for the machine's own files. */
 

@@ -16,7 +16,10 @@ static uint8_t bit_of(const struct qasm_machine *machine, const struct qasm_valu
     const uint32_t element = qn_element(value, k, machine->lists);
     if (value->type == QASM_BITS)
         return machine->bits[element];
-    return machine->shot.known >> element & 1 ? machine->shot.ones >> element & 1 : QASM_WAITING + element;
+    const unsigned place = qn_machine_place(machine, element);
+    if (place == QASM_IDLE)
+        return 0;
+    return machine->shot.known >> place & 1 ? machine->shot.ones >> place & 1 : QASM_WAITING + place;
 }
 
 static quern_status read_bits(struct qasm_machine *machine, struct qasm_value *value) {

@@ -15,6 +15,7 @@ enum {
     QASM_MAX_INCLUDE_DEPTH = 16,
     QASM_MAX_PARSER_DEPTH = 20000,
     QASM_MAX_GATE_DEPTH = 256,
+    QASM_MAX_QUBITS = 1 << 16, /* declared; gates may touch QUERN_SIM_MAX_QUBITS of them */
     QASM_MAX_BITS = 1 << 20,
     QASM_MAX_CELLS = 1 << 22, /* of slots, and of lists */
     QASM_MAX_DIGITS = 1 << 16,
@@ -95,6 +96,15 @@ struct qasm_register {
     uint32_t name, first, bits;
 };
 
+/* Which qubit of a simulator stands for each of the circuit's. */
+enum { QASM_IDLE = UINT8_MAX }; /* none: the qubit stays 0 */
+struct qasm_places {
+    QN_LIST(uint8_t) of; /* by the circuit's number, as far as any has a place */
+    unsigned count, qubits[QUERN_SIM_MAX_QUBITS];
+    bool overflowed;
+    uint32_t wide_file, wide_line; /* of the declaration that made more qubits than there are places, or 0 */
+};
+
 struct quern_circuit {
     quern_circuit_info info;
     QN_LIST(struct qasm_instruction) code;
@@ -104,14 +114,21 @@ struct quern_circuit {
     QN_LIST(struct qasm_value) parameters; /* a machine's first slots */
     QN_LIST(quern_complex) entries;        /* of the caller's matrices */
     struct qasm_table names, files;
+    struct qasm_places places;
+    bool computes_qubits;               /* some gate's operands are known only when it runs */
     uint32_t slots, bits, listed;       /* the sizes of a machine's memories */
     uint64_t max_steps, steps;          /* allowed to a shot, and taken by the rehearsal */
     uint64_t text_digest, input_digest; /* of the tokens, and of the values of inputs: for ranks to compare */
 };
 
-/* Starts the thread's error message with "FILE:LINE: " if it is about the text; returns `status`. */
+/* Starts the thread's error message with "FILE:LINE: " if it is about the text; returns `status`. Too
+ * many qubits are the fault of their declaration. */
 static inline quern_status qn_blame(const quern_circuit *circuit, unsigned file, uint32_t line,
                                     quern_status status) {
+    if (circuit->places.overflowed && circuit->places.wide_line) {
+        file = circuit->places.wide_file;
+        line = circuit->places.wide_line;
+    }
     if (status == QUERN_INVALID)
         qn_set_error("%s:%u: %s", qn_table_key(&circuit->files, file), line, quern_error());
     return status;
@@ -119,11 +136,24 @@ static inline quern_status qn_blame(const quern_circuit *circuit, unsigned file,
 
 static inline quern_status qn_require_room(const quern_circuit *circuit, const quern_sim *sim) {
     QN_REQUIRE(circuit && sim, "a circuit and a simulator are needed");
-    QN_REQUIRE(quern_sim_qubits(sim) >= circuit->info.qubits,
-               "the circuit has %u qubits, and the simulator %u", circuit->info.qubits,
-               quern_sim_qubits(sim));
+    const unsigned qubits = quern_sim_qubits(sim);
+    QN_REQUIRE(qubits >= circuit->info.qubits || qubits == circuit->info.used_qubits,
+               "the circuit has %u qubits, of which gates touch %u, and the simulator has %u",
+               circuit->info.qubits, circuit->info.used_qubits, qubits);
     return QUERN_OK;
 }
+
+static inline unsigned qn_place_of(const struct qasm_places *places, uint32_t qubit) {
+    return qubit < places->of.count ? places->of.at[qubit] : QASM_IDLE;
+}
+
+/* places.c */
+
+/* Gives a qubit the next place, unless it has one. */
+quern_status qn_use_qubit(struct qasm_places *places, uint32_t qubit);
+
+/* After the rehearsal: puts the places in the order of the qubits, and describes them. */
+quern_status qn_settle_places(quern_circuit *circuit);
 
 /* Refuses a shared simulator whose ranks were given different circuits, or other shots or seeds for them. A
  * circuit that is only applied has 0 shots. */

@@ -1,6 +1,7 @@
 /* Indices, slices and broadcasts over registers, arrays and the bits of a number. */
 #include "workloads/sim/qasm/value.h"
 
+#include "quern/sim.h"
 #include "support/bits.h"
 
 #include <inttypes.h>
@@ -88,7 +89,7 @@ quern_status qn_value_pair_measurement(uint32_t qubits, uint32_t bits) {
 }
 
 quern_status qn_value_broadcast(const struct qasm_value *operands, unsigned count, const uint32_t *lists,
-                                uint32_t *repeats, uint64_t *qubits) {
+                                uint32_t *repeats) {
     bool sized = false;
     *repeats = 1;
     for (unsigned i = 0; i < count; i++) {
@@ -99,16 +100,17 @@ quern_status qn_value_broadcast(const struct qasm_value *operands, unsigned coun
         *repeats = operands[i].count;
         sized = true;
     }
-    *qubits = 0;
-    for (uint32_t k = 0; k < *repeats; k++) {
-        uint64_t used = 0;
+    QN_REQUIRE(count < 2 || *repeats <= QUERN_SIM_MAX_QUBITS,
+               "too many qubits: gates touch more than the limit of %d", QUERN_SIM_MAX_QUBITS);
+    for (uint32_t k = 0; k < *repeats && count > 1; k++) {
+        uint64_t seen = 0; /* modulo 64, which spares nearly all comparisons */
         for (unsigned i = 0; i < count; i++) {
-            const uint64_t qubit = qn_bit(qn_element(&operands[i], operands[i].single ? 0 : k, lists));
-            QN_REQUIRE(!(used & qubit), "operand %u repeats an earlier one: a gate's qubits must differ",
-                       i + 1);
-            used |= qubit;
+            const uint32_t qubit = qn_operand_in_turn(&operands[i], k, lists);
+            for (unsigned j = 0; j < i && (seen & qn_bit(qubit)); j++)
+                QN_REQUIRE(qn_operand_in_turn(&operands[j], k, lists) != qubit,
+                           "operand %u repeats an earlier one: a gate's qubits must differ", i + 1);
+            seen |= qn_bit(qubit);
         }
-        *qubits |= used;
     }
     return QUERN_OK;
 }

@@ -89,6 +89,12 @@ static inline uint32_t qn_element(const struct qasm_value *reference, uint32_t k
     return reference->listed ? lists[place] : place;
 }
 
+/* The qubit that an operand gives a gate in one turn over the registers among its operands. */
+static inline uint32_t qn_operand_in_turn(const struct qasm_value *operand, uint32_t turn,
+                                          const uint32_t *lists) {
+    return qn_element(operand, operand->single ? 0 : turn, lists);
+}
+
 static inline bool qn_is_whole(const struct qasm_value *value) {
     return value->type >= QASM_BOOL && value->type <= QASM_WORD;
 }
@@ -118,8 +124,8 @@ quern_status qn_value_slice(struct qasm_value *value, const struct qasm_value *r
 quern_status qn_value_range_length(int64_t start, int64_t step, int64_t stop, uint64_t *length);
 
 quern_status qn_value_pair_measurement(uint32_t qubits, uint32_t bits);
-/* Checks a gate's operands. Gives how often it is repeated over registers, and the mask of all its qubits. */
+/* Checks a gate's operands. Gives how often it is repeated over registers. */
 quern_status qn_value_broadcast(const struct qasm_value *operands, unsigned count, const uint32_t *lists,
-                                uint32_t *repeats, uint64_t *qubits);
+                                uint32_t *repeats);
 
 #endif

@@ -3,6 +3,7 @@
  * A sweep takes the state through the device a chunk at a time. A chunk is a large tile: it crosses the bus
  * once each way and takes many passes in between. Three are on the device at once, in the windows of the
  * site's feed: one arrives while one is worked on and one leaves. */
+#include "workloads/sim/plan/known.h"
 #include "workloads/sim/state/state.h"
 
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static quern_status launch_pass(quern_context *runner, const struct qn_scheduler
     const unsigned log_amplitudes = shape->tile_bits + shape->lane_bits; /* of one group */
     return qn_launch(runner,
                      &(struct qn_launch){.kernel = QN_SIM_KERNEL(shape->real_bytes, pass),
-                                         .groups = (uint32_t)qn_bit(scheduler->local_bits - log_amplitudes),
+                                         .groups = (uint32_t)qn_bit(scheduler->extent - log_amplitudes),
                                          .items = 1U << (shape->tile_bits - SIM_SLOT_BITS),
                                          .shared_bytes = 2 * shape->real_bytes << log_amplitudes,
                                          .buffers = {qn_buffer_span(amplitudes)},
@@ -71,6 +72,7 @@ static quern_status run_pass(struct qn_state *state, struct qn_scheduler *schedu
     if (state->listener->options.progress && state->stored >= WATCHED_QUBITS)
         QN_TRY(quern_context_wait(runner));
     state->stats->passes++;
+    QN_TRY(qn_state_fill(state, scheduler->extent));
     return launch_pass(runner, scheduler, state->program.table, state->program.bytes, state->amplitudes, 0);
 }
 
@@ -145,7 +147,9 @@ static void plan_sweep(struct qn_state *state, struct sweeper *sweeper, uint64_t
 static quern_status sweep(struct qn_state *state, struct sweeper *sweeper, uint64_t wires) {
     quern_context *device = state->site->context;
     const uint64_t positions = qn_map_bits(wires, state->layout.position),
-                   amplitude_bytes = 2 * (uint64_t)state->real_bytes;
+                   amplitude_bytes = 2 * (uint64_t)state->real_bytes,
+                   zeros = qn_map_bits(state->layout.zeros, state->layout.position);
+    QN_TRY(qn_state_fill(state, state->stored));
     struct qn_scheduler scheduler = scheduler_for(state, device, sweeper->chunk_bits);
     plan_sweep(state, sweeper, positions, &scheduler);
     if (sweeper->pass_count == 0)
@@ -155,6 +159,8 @@ static quern_status sweep(struct qn_state *state, struct sweeper *sweeper, uint6
     struct qn_feed *feed = state->site->feeds;
     feed->spread = positions * amplitude_bytes | (amplitude_bytes - 1);
     for (uint64_t chunk = 0; chunk < qn_bit(state->stored - sweeper->chunk_bits); chunk++) {
+        if (qn_deposit(chunk, ~positions) & zeros)
+            continue;
         const quern_slice piece = {state->amplitudes, qn_deposit(chunk, ~positions) * amplitude_bytes,
                                    amplitude_bytes << sweeper->chunk_bits};
         quern_slice window;
@@ -173,7 +179,7 @@ static quern_status run_queue(struct qn_state *state, struct sweeper *sweeper, c
     for (;;) {
         const uint64_t chunk_wires = sweeper ? choose_chunk(state, sweeper) : 0;
         if (chunk_wires)
-            scheduler.tile = 0; /* it was chosen for the present layout */
+            scheduler.needed = 0; /* it was chosen for the present layout */
         QN_TRY(qn_lose_unless(state->lost, chunk_wires ? sweep(state, sweeper, chunk_wires)
                                                        : run_pass(state, &scheduler)));
         const double left = (double)qn_queue_length(&state->queue) / total;
@@ -193,7 +199,9 @@ static quern_status run_gates(struct qn_state *state, const void *span, void *un
 }
 
 quern_status qn_state_run(struct qn_state *state, const void *span) {
+    qn_fold_known(&state->queue, state->layout.zeros);
     return qn_queue_length(&state->queue)
-               ? qn_state_work(state, (struct qn_state_work){run_gates, span, .may_stream = true})
+               ? qn_state_work(state,
+                               (struct qn_state_work){run_gates, span, .may_stream = true, .fills = true})
                : QUERN_OK;
 }

@@ -47,7 +47,8 @@ quern_status qn_state_restart(struct qn_state *state, const void *unused) {
     for (uint8_t wire = 0; wire < QUERN_SIM_MAX_QUBITS; wire++)
         state->layout.position[wire] = wire;
     qn_queue_clear(&state->queue);
-    state->blank = true;
+    state->layout.zeros = qn_low_bits(state->stored);
+    state->filled = 0;
     return QUERN_OK;
 }
 
@@ -56,12 +57,17 @@ quern_status qn_lose_unless(bool *lost, quern_status status) {
     return status;
 }
 
-static quern_status fill_blank(struct qn_state *state) {
+quern_status qn_state_fill(struct qn_state *state, unsigned extent) {
+    const uint64_t amplitude_bytes = 2 * (uint64_t)state->real_bytes;
+    if (state->filled >= qn_bit(extent))
+        return QUERN_OK;
     qn_complex first = !state->placement->starts_empty, stored = 0;
     qn_store_numbers(&stored, &first, 1, state->real_bytes);
-    QN_TRY(quern_buffer_fill(state->amplitudes, 0, 0, quern_buffer_bytes(state->amplitudes), NULL));
-    QN_TRY(quern_buffer_write(state->amplitudes, 0, &stored, 2 * (uint64_t)state->real_bytes, NULL));
-    state->blank = false;
+    QN_TRY(quern_buffer_fill(state->amplitudes, state->filled * amplitude_bytes, 0,
+                             (qn_bit(extent) - state->filled) * amplitude_bytes, NULL));
+    if (state->filled == 0)
+        QN_TRY(quern_buffer_write(state->amplitudes, 0, &stored, amplitude_bytes, NULL));
+    state->filled = qn_bit(extent);
     return QUERN_OK;
 }
 
@@ -69,7 +75,9 @@ static quern_status run_task(const struct qn_run *run) {
     const struct qn_state_work *work = run->request;
     struct qn_state *state = run->site->state;
     state->run = run;
-    QN_TRY(state->blank ? fill_blank(state) : QUERN_OK);
+    QN_TRY(work->fills ? QUERN_OK : qn_state_fill(state, state->stored));
+    if (work->changes && !work->keeps_zeros)
+        state->layout.zeros = 0;
     const quern_status status = work->task ? work->task(state, work->request, work->result) : QUERN_OK;
     return work->changes ? qn_lose_unless(state->lost, status) : status;
 }

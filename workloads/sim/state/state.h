@@ -40,7 +40,7 @@ struct qn_state {
     void *staging;            /* as large as the scratch, and the host's side of it */
     const struct qn_run *run; /* during qn_state_work */
     struct qn_layout layout;
-    bool blank; /* the buffer has yet to be set to |0...0> */
+    uint64_t filled; /* amplitudes; the buffer has junk in place of the rest, which are zeros */
     struct qn_sampler sampler;
     struct qn_queue queue;
     struct qn_program program;
@@ -75,14 +75,25 @@ void qn_state_release(void *state);
 /* Work on the state's memory. The task runs while the amplitudes, the scratch and `extra` are held in one
  * place, and launches on state->run->runner. */
 struct qn_state_work {
-    qn_state_task *task; /* NULL only to fill a blank state */
+    qn_state_task *task; /* NULL only to fill the state */
     const void *request;
     void *result;
     quern_buffer *extra; /* may be NULL */
     bool may_stream;     /* see runtime/work.h */
     bool changes;        /* so that the state is lost if the task fails */
+    bool keeps_zeros;    /* a change that updates layout.zeros; after any other, no wire is known */
+    bool fills;          /* the task calls qn_state_fill for what it touches; any other finds all filled */
 };
 quern_status qn_state_work(struct qn_state *state, struct qn_state_work work);
+
+/* During such work, makes the buffer right for the indices of the lowest `extent` positions. */
+quern_status qn_state_fill(struct qn_state *state, unsigned extent);
+
+/* The lowest positions, beyond which every amplitude is zero: at least QN_LEAST_QUBITS. */
+static inline unsigned qn_state_extent(const struct qn_state *state) {
+    return (unsigned)qn_max(qn_extent_of(&state->layout, qn_low_bits(state->stored) & ~state->layout.zeros),
+                            QN_LEAST_QUBITS);
+}
 
 /* Marks a state lost if work that changes it gave this status. */
 quern_status qn_lose_unless(bool *lost, quern_status status);

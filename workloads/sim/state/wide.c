@@ -32,8 +32,10 @@ static quern_status launch_diagonal(const struct qn_state *state, quern_slice en
 static quern_status launch(struct qn_state *state, const void *request, void *buffer) {
     const struct qn_matrix_gate *gate = request;
     const uint8_t *position = state->layout.position;
-    const uint64_t free = qn_low_bits(state->stored) & ~qn_map_bits(gate->condition.mask, position);
+    const uint64_t skipped = gate->condition.mask | (state->layout.zeros & ~gate->wires),
+                   free = qn_low_bits(state->stored) & ~qn_map_bits(skipped, position);
     state->stats->passes++;
+    state->layout.zeros &= gate->is_diagonal ? UINT64_MAX : ~gate->wires;
     return (gate->is_diagonal ? launch_diagonal
                               : launch_dense)(state, qn_whole(buffer), qn_map_bits(gate->wires, position),
                                               qn_map_bits(gate->condition.want, position), free);
@@ -66,7 +68,8 @@ quern_status qn_state_apply_wide(struct qn_state *state, const void *request) {
     quern_buffer *buffer = own ? own : state->scratch;
     quern_status status = upload(state, buffer, gate, count);
     if (status == QUERN_OK)
-        status = qn_state_work(state, (struct qn_state_work){launch, gate, buffer, own, .changes = true});
+        status = qn_state_work(
+            state, (struct qn_state_work){launch, gate, buffer, own, .changes = true, .keeps_zeros = true});
     quern_buffer_destroy(own);
     return status;
 }

@@ -81,7 +81,8 @@ static quern_status trade_as_holder(const struct trade *trade, quern_sim *part) 
     quern_buffer *parcels = qn_is_on_own_device(part) ? trade->sim->split->parcels : NULL;
     return qn_lose_unless(
         &part->lost,
-        qn_state_work(qn_main_state(part), (struct qn_state_work){trade_blocks, trade, .extra = parcels}));
+        qn_state_work(qn_main_state(part),
+                      (struct qn_state_work){trade_blocks, trade, .extra = parcels, .changes = true}));
 }
 
 /* The wires that come take the places in memory of those that left, and the part's wires are numbered anew.
