@@ -57,6 +57,8 @@ quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data
     quern_context *context = buffer->context;
     if (buffer->parked)
         memcpy(data, (char *)buffer->parked + offset, bytes);
+    else if (blocking && qn_staging_pays_to_read(context, data, bytes))
+        return qn_staged_read(buffer, offset, data, bytes);
     else
         QN_TRY(QN_DEVICE_CALL(context, download, stream->handle, data, qn_span_after(buffer->span, offset),
                               bytes));

@@ -122,7 +122,7 @@ static void events_order_pinned_transfers_between_streams(void **state) {
 }
 
 /* Longer than the ring of pinned pieces, which only a GPU gets. */
-static void a_large_upload_from_ordinary_memory_arrives_whole(void **state) {
+static void large_transfers_of_ordinary_memory_arrive_whole(void **state) {
     (void)state;
     enum { LARGE_WORDS = 5000001 };
     quern_context *context = context_with((quern_options){0});
@@ -130,7 +130,13 @@ static void a_large_upload_from_ordinary_memory_arrives_whole(void **state) {
     uint32_t *words = random_m31s(3, LARGE_WORDS);
     const quern_slice slice = slice_of_words(context, words, LARGE_WORDS);
     assert_non_null(context->memory.staging);
-    assert_slice_holds(slice, words);
+    uint32_t *back = test_malloc(slice.bytes);
+    for (uint64_t skipped = 0; skipped < LARGE_WORDS; skipped += 2100001) { /* five pieces, three, and one */
+        const uint64_t bytes = slice.bytes - 4 * skipped;
+        assert_ok(quern_buffer_read(slice.buffer, slice.offset + 4 * skipped, back, bytes, NULL));
+        assert_true(memcmp(back, words + skipped, bytes) == 0);
+    }
+    test_free(back);
     quern_buffer_destroy(slice.buffer);
     quern_context_destroy(context);
     free(words);
@@ -224,7 +230,7 @@ int main(void) {
         cmocka_unit_test(a_named_device_is_never_replaced),
         cmocka_unit_test(transfers_move_the_same_bytes_wherever_buffers_are),
         cmocka_unit_test(events_order_pinned_transfers_between_streams),
-        cmocka_unit_test(a_large_upload_from_ordinary_memory_arrives_whole),
+        cmocka_unit_test(large_transfers_of_ordinary_memory_arrive_whole),
         cmocka_unit_test(contexts_do_not_mix),
         cmocka_unit_test(a_callers_memory_and_stream_can_be_borrowed),
         cmocka_unit_test(released_memory_is_reused_within_the_budget),
