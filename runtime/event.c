@@ -96,6 +96,7 @@ quern_status quern_event_notify(quern_event *event, quern_event_callback *functi
     struct callback *callback = malloc(sizeof *callback);
     QN_ALLOCATED(callback);
     *callback = (struct callback){{call_back}, function, user, &event->returned};
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): call_back frees it
     QN_TRY_OR(QN_DEVICE_CALL(event->context, stream_notify, event->callback_stream, &callback->notice),
               free(callback));
     event->callbacks++;

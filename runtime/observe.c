@@ -11,6 +11,10 @@ quern_status quern_context_observe(quern_context *context, const quern_observer 
     return QUERN_OK;
 }
 
+quern_context *qn_context_within(const void *owner, size_t offset) {
+    return owner ? *(quern_context *const *)((const char *)owner + offset) : NULL;
+}
+
 quern_context *qn_observed_context(const quern_slice *slice) {
     return slice && slice->buffer ? slice->buffer->context : NULL;
 }

@@ -26,9 +26,11 @@ static inline void qn_observation_leave(const struct qn_observation *observation
 /* The first line of a public operation, whose arguments are not yet checked: one for a context, one for a
  * pointer to something that has a `context`, and one for a pointer to a slice. */
 #define QN_OBSERVE(context) QN_OBSERVE_AS(context, __func__)
-#define QN_OBSERVE_OF(owner) QN_OBSERVE((owner) ? (owner)->context : NULL)
+#define QN_OBSERVE_OF(owner) QN_OBSERVE(qn_context_within(owner, offsetof(__typeof__(*(owner)), context)))
 #define QN_OBSERVE_SLICE(slice) QN_OBSERVE(qn_observed_context(slice))
 
+/* Both take NULL. They are not inline, or the static analyser would follow that case through each caller. */
+quern_context *qn_context_within(const void *owner, size_t offset);
 quern_context *qn_observed_context(const quern_slice *slice);
 
 #endif
