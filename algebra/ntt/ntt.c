@@ -99,7 +99,8 @@ static quern_status launch_pass(const struct qn_run *run, const quern_kernel *ke
         struct qn_launch launch = qn_usual_launch(run, kernel, 0, 1, args, sizeof *args);
         launch.groups = (uint32_t)(count << group_bits);
         launch.items = (uint32_t)qn_min(items, facts->max_items);
-        launch.shared_bytes = (uint32_t)t->field->bytes << (t->field->log_pack + args->log_tile);
+        if (kernel != t->field->reverse)
+            launch.shared_bytes = (uint32_t)t->field->bytes << (t->field->log_pack + args->log_tile);
         launch.table = columns;
         launch.table_bytes = count * sizeof *columns;
         QN_TRY(qn_launch(run->runner, &launch));

@@ -6,6 +6,9 @@
 #include "backends/hip/frame.h"
 
 #define QK_HIP 1
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+#define QK_RDNA 1
+#endif
 #define QK_VECTOR_BYTES 0
 
 #define QK_GLOBAL

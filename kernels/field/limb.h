@@ -10,7 +10,7 @@
  *   limb_sub(a, b, &carry)               a - b - carry
  *   limb_mad(pair, a, b, &carry)         adds a * b + carry to the two limbs at `pair`, low first
  *
- * QK_CARRY_FLAG is 1 where each of them is one instruction. */
+ * QK_CARRY_FLAG is 1 where the processor passes the carry along at no cost. */
 #ifndef QK_FIELD_LIMB_H
 #define QK_FIELD_LIMB_H
 
@@ -25,7 +25,7 @@
 #endif
 #endif
 #ifndef QK_CARRY_FLAG
-#if defined(QK_CUDA) || defined(QK_PTX)
+#if defined(QK_CUDA) || defined(QK_PTX) || defined(QK_RDNA)
 #define QK_CARRY_FLAG 1
 #else
 #define QK_CARRY_FLAG 0
@@ -82,6 +82,20 @@ QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
 
 #else
 
+#ifdef QK_RDNA
+
+/* Not on CDNA, which must wait two cycles between writing a carry and reading it. */
+
+QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
+    return __builtin_addc(a, b, *carry, carry);
+}
+
+QK_FUNCTION limb limb_sub(limb a, limb b, limb_carry *carry) {
+    return __builtin_subc(a, b, *carry, carry);
+}
+
+#else
+
 QK_FUNCTION limb limb_add(limb a, limb b, limb_carry *carry) {
     const limb part = a + b, sum = part + *carry;
     *carry = (part < a) | (sum < part);
@@ -93,6 +107,8 @@ QK_FUNCTION limb limb_sub(limb a, limb b, limb_carry *carry) {
     *carry = (a < b) | (part < *carry);
     return difference;
 }
+
+#endif
 
 QK_FUNCTION void limb_mad(limb *pair, limb a, limb b, limb_carry *carry) {
     const limb_wide product = (limb_wide)a * b;

@@ -12,7 +12,7 @@
  *
  *   element, pack                  the types
  *   PACK(name)                     zero, loosen, tighten and the loose_ and lazy_ arithmetic of montgomery.h
- *   pack_splat(element), pack_of_argument(u256)
+ *   element_load(from), pack_splat(element), pack_of_argument(u256)
  *   pack_load(from, left), pack_store(to, left, x)        of which only `left` elements, at least 1, exist
  *   pack_transform(x, twiddles, index, stages, inverse)   the lowest stages, which lie within a pack
  *
@@ -186,7 +186,7 @@ QK_KERNEL(reverse, ntt_args, NTT_ITEMS) {
             const u32 place = (k & mask) | (k >> 2 * edge << edge) | (k >> edge & mask) << (bits - edge),
                       other = reversed(place, bits);
             if (place <= other) {
-                const element a = t.from[place], b = t.from[other];
+                const element a = element_load(t.from + place), b = element_load(t.from + other);
                 t.to[place] = b;
                 t.to[other] = a;
             }

@@ -25,6 +25,7 @@ QK_FUNCTION pack pack_splat(element x) {
     return all;
 }
 
+#define element_load(from) (*(from))
 #define pack_zero() pack_splat(0)
 #define pack_of_argument(x) pack_splat((u32)(x).at[0])
 #define pack_tighten(x) (x)
