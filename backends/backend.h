@@ -19,7 +19,7 @@ struct qn_device_facts {
     unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
-    uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them */
+    uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them; 0 if unknown */
     bool shares_host_memory; /* a GPU whose memory is the host's, so that parking a buffer frees none */
     bool has_aes, has_sha;   /* a CPU's instructions: see kernels/lanes/crypto.h */
 };

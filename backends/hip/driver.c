@@ -106,7 +106,8 @@ quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     QN_TRY(attribute(card, qn_hipDeviceAttributeMaxSharedMemoryPerBlock, &facts->shared_bytes));
     QN_TRY(find_details(card, &facts->details));
     info->largest_buffer = info->memory;
-    facts->shared_bytes_per_unit = facts->shared_bytes; /* one group may have all of a compute unit's */
+    /* One group may have all of a compute unit's. From gfx10 on, HIP counts two that pool theirs as one. */
+    facts->shared_bytes_per_unit = facts->shared_bytes * (strncmp(architecture.text, "gfx9", 4) == 0 ? 1 : 2);
 
     /* ROCm has no name for a card that its tables lack. */
     if (qn_hip.DeviceGetName(info->name, sizeof info->name - 1, card) != qn_hipSuccess || !info->name[0])

@@ -95,6 +95,8 @@ void qn_cl_identify(unsigned index, struct qn_cl_identity *identity) {
     device_text(device, QN_CL_DEVICE_NAME, identity->name, sizeof identity->name);
     device_text(device, QN_CL_DEVICE_VERSION, identity->version, sizeof identity->version);
     device_text(device, QN_CL_DRIVER_VERSION, identity->driver_version, sizeof identity->driver_version);
+    identity->local_bytes =
+        (uint32_t)qn_min(number(identity->device, QN_CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX);
     identity->is_gpu = is_gpu(device);
     identity->is_oclgrind = strcmp(identity->platform_name, "Oclgrind") == 0;
     identity->serial =
@@ -164,7 +166,6 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
         return qn_fail(QUERN_DEVICE, "%s %s", identity.name, why);
 
     cl_device_id device = identity.device;
-    const uint32_t local_bytes = (uint32_t)qn_min(number(device, QN_CL_DEVICE_LOCAL_MEM_SIZE), UINT32_MAX);
     *facts = (struct qn_device_facts){
         .target = "source",
         .info = {.is_gpu = identity.is_gpu,
@@ -174,8 +175,7 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
                  .largest_buffer = number(device, QN_CL_DEVICE_MAX_MEM_ALLOC_SIZE)},
         .details = details_of(&identity),
         .max_items = max_items(device),
-        .shared_bytes = local_bytes - (identity.takes_ptx ? NVIDIA_LOCAL_RESERVE : 0),
-        .shared_bytes_per_unit = local_bytes, /* at least: OpenCL does not tell */
+        .shared_bytes = identity.local_bytes - (identity.takes_ptx ? NVIDIA_LOCAL_RESERVE : 0),
         .shares_host_memory = shares_host_memory(device),
     };
     snprintf(facts->info.name, sizeof facts->info.name, "%s", identity.name);

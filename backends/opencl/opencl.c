@@ -278,11 +278,11 @@ static quern_status launch(void *handle, void *stream, const struct qn_launch *w
     const struct qn_cl_kernel *kernel = NULL;
     QN_TRY(qn_cl_find_kernel(device->context, &device->identity, work, &kernel));
     const uint64_t local_bytes = kernel->local_bytes + work->shared_bytes;
-    if (local_bytes > device->facts.shared_bytes_per_unit)
+    if (local_bytes > device->identity.local_bytes)
         return qn_fail(QUERN_DEVICE,
                        "as its driver built it, kernel %s needs %" PRIu64
                        " bytes of local memory, and %s has %u; use another device",
-                       name, local_bytes, device->facts.info.name, device->facts.shared_bytes_per_unit);
+                       name, local_bytes, device->facts.info.name, device->identity.local_bytes);
     QN_TRY(set_arguments(kernel->handle, work, work->table_bytes ? slot->memory : NULL));
     if (work->table_bytes) {
         device->next_table = (device->next_table + 1) % TABLE_SLOTS;

@@ -18,6 +18,7 @@ struct qn_cl_identity {
     cl_platform_id platform;
     cl_device_id device;
     char platform_name[128], platform_version[256], name[128], version[256], driver_version[128];
+    uint32_t local_bytes;
     bool is_gpu;
     bool serial; /* one work-item runs a whole group: see QK_ROLLED in language.h */
     bool is_oclgrind;

@@ -6,6 +6,12 @@
 #include "workloads/sim/plan/choose.h"
 #include "workloads/sim/plan/stage.h"
 
+/* The bytes that a tile may have on a GPU. A compute unit should hold three, so that one group computes while
+ * others read and write. */
+static uint64_t gpu_tile_room(const struct qn_device_facts *facts) {
+    return facts->shared_bytes_per_unit ? facts->shared_bytes_per_unit / 3 : facts->shared_bytes;
+}
+
 struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned real_bytes,
                                        unsigned local_bits) {
     const struct qn_device_facts *facts = &runner->facts;
@@ -24,9 +30,9 @@ struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned rea
             (unsigned)qn_min(qn_min(most_bits, free_bits), qn_max(free_bits, shared_out + 9) - shared_out);
         shape.low_bits = 3;
     } else {
-        /* Four groups of 128 items fill a multiprocessor's registers, and some compute while others wait.
-         */
-        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits), 11);
+        /* Four groups of 128 items fill a multiprocessor's registers. */
+        shape.tile_bits = (unsigned)qn_min(qn_min(most_bits, free_bits),
+                                           qn_min(qn_log2(gpu_tile_room(facts)) - log_element_bytes, 11));
         shape.low_bits = 7 - log_element_bytes;
     }
     return shape;
