@@ -12,7 +12,7 @@ static const struct sizes vector_sizes = {"elements", SIZES(0, 1, 7, 8, 9, 65),
 /* Each side of one tile, and of two passes, on a GPU and on a CPU. */
 static const struct sizes ntt_sizes = {"index bits", SIZES(0, 1, 2, 5), SIZES(8, 9, 10, 12, 13, 15)};
 static const struct sizes msm_sizes = {"points", SIZES(0, 1, 3, 70), SIZES(2, 19, 257, 1024, 9001)};
-static const struct sizes g2_sizes = {"points", SIZES(0, 2, 19), SIZES(1, 70, 257, 1024, 4001)};
+static const struct sizes g2_sizes = {"points", SIZES(0, 2, 3, 19), SIZES(1, 70, 257, 1024, 4001)};
 static const struct sizes table_sizes = {"points", SIZES(0, 5), SIZES(1, 2, 33, 300)};
 
 quern_fr draw_fr(struct qn_random *random) {
@@ -199,14 +199,14 @@ static quern_status try_small_g2(struct trial *trial, struct job *job) {
     return record_sum(trial, job);
 }
 
-/* One size has precomputed bases. */
+/* One small size and one other have precomputed bases, which the device makes. */
 static quern_status check_g2(struct trial *trial) {
     struct job job = {.context = trial->context,
                       .random = trial->random,
                       .count = trial->size,
-                      .copies = trial->size == 70 ? 26 : 1,
+                      .copies = trial->size == 3 || trial->size == 70 ? 26 : 1,
                       .on_g2 = true};
-    return finish(&job, (trial->small ? try_small_g2 : try_msm)(trial, &job));
+    return finish(&job, (trial->small && job.copies == 1 ? try_small_g2 : try_msm)(trial, &job));
 }
 
 unsigned bench_log_size(const struct bench *bench, unsigned on_gpu, unsigned on_cpu) {
