@@ -43,6 +43,22 @@ add_test(NAME oclgrind_folded COMMAND ${oclgrind} $<TARGET_FILE:test_backends_op
 set_tests_properties(oclgrind_probe oclgrind_folded oclgrind_finds_faults PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(oclgrind_finds_faults PROPERTIES PASS_REGULAR_EXPRESSION "log is not empty.*Invalid write")
 
+# The interpreter of AMD's machine code is tested on each target of the build. amd.sh builds the copy that runs; this one
+# gives its files the project's warnings, and their flags to ci/lint.
+get_property(amd_targets GLOBAL PROPERTY QUERN_TARGETS)
+list(FILTER amd_targets INCLUDE REGEX "^gfx(90a|942|1030|1100|1201)$")
+if(amd_targets)
+  file(GLOB amd_sources CONFIGURE_DEPENDS amd/*.c)
+  add_library(amd_interpreter OBJECT ${amd_sources})
+  target_compile_options(amd_interpreter PRIVATE -O0 -I${PROJECT_SOURCE_DIR})
+endif()
+find_program(QUERN_CLANG_19 clang-19)
+foreach(target IN LISTS amd_targets)
+  qn_test_if("${QUERN_CLANG_19}" clang-19 amd_${target} ${CMAKE_CURRENT_SOURCE_DIR}/amd.sh ${target}
+             ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/amd/test_interpreter.py)
+  set_property(TEST amd_${target} PROPERTY ENVIRONMENT QUERN_PROGRAM=${PROJECT_BINARY_DIR}/quern)
+endforeach()
+
 set(QUERN_HIP_STAND_IN "" CACHE PATH "A CUDA 12 toolkit with which to build a test-only libamdhip64 for NVIDIA")
 if(QUERN_HIP_STAND_IN)
   add_subdirectory(hip_stand_in)
