@@ -89,6 +89,16 @@ need_conda_packages() {
     touch "$1/.complete"
 }
 
+# check_opencl_in PREFIX DRIVER QUERN [NAME...] runs the small cases, with an empty cache, on the OpenCL driver of a
+# conda environment. `quern devices` must describe it with the text DRIVER.
+check_opencl_in() (
+    cache=$(mktemp -d)
+    trap 'rm -rf "$cache"' EXIT
+    export OCL_ICD_VENDORS=$1/etc/OpenCL/vendors XDG_CACHE_HOME=$cache
+    [[ $("$3" devices) == *"$2"* ]] || die "quern does not find '$2'"
+    "$3" check --small --device opencl "${@:4}"
+)
+
 # need_nvcc VERSION keeps nvcc and CUDA's headers in $tools/cuda-VERSION.
 need_nvcc() {
     need g++=g++

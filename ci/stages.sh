@@ -3,7 +3,7 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-hip_needs=(clang-19 lld-19 clang-tools-19 libamdhip64-dev)
+hip_needs=(clang-19 lld-19 clang-tools-19 libllvm19 libamdhip64-dev)
 opencl_needs=(ocl-icd-libopencl1 opencl-c-headers pocl-opencl-icd oclgrind)
 
 mpi_needs=(libopenmpi-dev openmpi-bin)
@@ -54,7 +54,7 @@ stage_test() {
 
 # The back ends' own tests do not depend on QUERN_DEVICE.
 stage_pocl() {
-    QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(backends|hip|oclgrind|opencl)_'
+    QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(amd|backends|hip|oclgrind|opencl)_'
 }
 
 # test_ranks FOLDER MPIRUN
@@ -96,6 +96,13 @@ stage_oclgrind() {
     tests/backends/oclgrind.sh build-ci/quern check --small
 }
 
+stage_amd() {
+    local target
+    for target in gfx942 gfx1100; do
+        tests/backends/amd/check.sh build-ci/quern "$target" --small
+    done
+}
+
 # The cap on memory is tested on OpenCL, as the CPU has nowhere to fall back to.
 stage_rust() {
     need_rust
@@ -116,7 +123,7 @@ stage_sanitize() {
     export LSAN_OPTIONS=suppressions=$PWD/ci/leaks.txt:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1
     # Otherwise the leak check sometimes crashes at exit, after PoCL has loaded its compiler.
     export ASAN_OPTIONS=intercept_tls_get_addr=0
-    QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^oclgrind_'
+    QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^(amd|oclgrind)_'
     build-sanitize/quern check --small --device opencl
 }
 

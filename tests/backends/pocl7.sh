@@ -7,9 +7,4 @@ quern=$(realpath "${1:?usage: $0 QUERN [NAME...]}") || exit
 source "$(dirname "$0")/../../ci/common.sh"
 
 need_conda_packages "$tools/pocl-7.1" pocl-cpu=7.1
-cache=$(mktemp -d)
-trap 'rm -rf "$cache"' EXIT
-export OCL_ICD_VENDORS=$tools/pocl-7.1/etc/OpenCL/vendors XDG_CACHE_HOME=$cache
-
-[[ $("$quern" devices) == *"Portable Computing Language, driver 7.1"* ]] || die "quern does not find PoCL 7.1"
-"$quern" check --small --device opencl "${@:2}"
+check_opencl_in "$tools/pocl-7.1" "Portable Computing Language, driver 7.1" "$quern" "${@:2}"
