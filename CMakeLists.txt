@@ -37,7 +37,8 @@ find_path(JANSSON_INCLUDE_DIR jansson.h)
 if(NOT JANSSON_LIBRARY OR NOT JANSSON_INCLUDE_DIR)
   message(FATAL_ERROR "quern needs Jansson: install libjansson-dev (jansson-devel), or run ci/demo")
 endif()
-include(cmake/modules.cmake)
+set(QUERN_GENERATED ${PROJECT_BINARY_DIR}/generated)
+include(cmake/kernels.cmake)
 
 # Everything inside the library. Tests link this, and so reach its internals; all else links `quern`.
 add_library(quern_core STATIC)
@@ -56,6 +57,16 @@ list(TRANSFORM module_sources REPLACE ".*/([^/]+)/([^/]+)\\.c$" "\\1_\\2" OUTPUT
 foreach(module source IN ZIP_LISTS QUERN_MODULES module_sources)
   qn_add_module(quern_core ${module} ${source})
 endforeach()
+
+# The library holds the headers that device code may include, for modules that it compiles at run time.
+file(GLOB_RECURSE QUERN_DEVICE_HEADERS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/*.h
+     backends/*/language.h backends/*/frame.h backends/*/group.h)
+list(TRANSFORM QUERN_DEVICE_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+qn_embed_sources("const quern_source qn_headers[]" qn_header "${QUERN_DEVICE_HEADERS}" "${paths}" code)
+qn_write_file(${QUERN_GENERATED}/headers.c "#include \"runtime/kernel/source.h\"
+${code}const unsigned qn_header_count = sizeof qn_headers / sizeof *qn_headers;\n")
+set_source_files_properties(${QUERN_GENERATED}/headers.c PROPERTIES OBJECT_DEPENDS "${paths}" COMPILE_OPTIONS -fno-lto)
+target_sources(quern_core PRIVATE ${QUERN_GENERATED}/headers.c)
 
 # The shared library is all of the static one. CMake wants a source for it too.
 qn_write_file(${QUERN_GENERATED}/shared.c "#include \"quern/device.h\"\n")

@@ -7,6 +7,7 @@
 #ifndef QN_BACKENDS_BACKEND_H
 #define QN_BACKENDS_BACKEND_H
 
+#include "backends/compiler.h"
 #include "kernels/launch.h"
 #include "quern/module.h"
 #include "support/threads.h"
@@ -71,7 +72,6 @@ struct qn_backend {
     /* Memory handles are device pointers and stream handles are the vendor's, so a caller's can be used. */
     bool native_handles;
     bool needs_no_driver;
-    const struct qn_compiler *compiler; /* see compiler.h; NULL where `load` takes source */
 
     /* Loads the driver, once. No driver or no device is a failure that says so. */
     quern_status (*count)(unsigned *devices);
@@ -111,6 +111,8 @@ struct qn_backend {
                                    struct qn_span from, uint64_t bytes);
     quern_status (*fill)(void *device, void *stream, struct qn_span to, uint8_t value, uint64_t bytes);
 
+    /* Makes an image from source. Without this entry, an image is the source itself. */
+    quern_status (*compile)(struct qn_compilation *compilation);
     /* Makes a module ready to launch, from its image for the device's target, which lasts until it is
      * unloaded. That happens before the device is closed, with no work pending. */
     quern_status (*load)(void *device, const quern_module *module, const quern_image *image, void **code);

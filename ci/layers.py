@@ -30,6 +30,8 @@ def layer_of(header: str) -> str:
 def may_include(source: str, header: str) -> bool:
     ours, theirs = layer_of(source), layer_of(header)
     if ours in USERS:
+        if theirs == "kernels":  # installed, for their own kernels
+            return True
         return theirs not in LAYERS or theirs in ("api", "support")
     if ours == theirs == "workloads":
         return source.split("/")[1] == header.split("/")[1]

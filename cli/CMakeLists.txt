@@ -1,11 +1,15 @@
 # The command, build/quern. It finds the library beside itself. Of the library's own files it includes only the
 # inline helpers in support/.
 
+add_library(quern_samples STATIC)
+target_include_directories(quern_samples PRIVATE ${PROJECT_SOURCE_DIR}/api)
+quern_add_kernels(quern_samples kernels/sample.c)
+
 # Objects of their own, because tests link them with a deliberately faulty library too.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c cases/*.c)
 add_library(quern_commands OBJECT ${sources})
 target_include_directories(quern_commands PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(quern_commands PUBLIC ${JANSSON_LIBRARY} m)
+target_link_libraries(quern_commands PUBLIC quern_samples ${JANSSON_LIBRARY} m)
 
 add_executable(quern_cli)
 target_link_libraries(quern_cli PRIVATE quern_commands quern)

@@ -9,6 +9,7 @@
 static const struct operation *const workloads[] = {
     buffer_operations,          //
     probe_operations,           //
+    kernel_operations,          //
     sim_operations,             //
     fft_operations,             //
     circle_field_operations,    //

@@ -16,6 +16,14 @@ set_target_properties(quern_cli PROPERTIES INSTALL_RPATH $ORIGIN/${libraries_fro
 install(TARGETS quern EXPORT quern INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS quern_cli quern_core)
 install(DIRECTORY api/quern TYPE INCLUDE PATTERN mpi.h EXCLUDE)
+
+# What quern_add_kernels needs, laid out as it is here.
+file(GLOB scripts RELATIVE ${PROJECT_SOURCE_DIR} backends/*/targets.cmake)
+foreach(file IN ITEMS cmake/kernels.cmake cmake/modules.cmake ${scripts} ${QUERN_DEVICE_HEADERS})
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/quern/${folder})
+endforeach()
+
 install(FILES README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES ${packaging}/completion.bash RENAME quern
@@ -23,7 +31,7 @@ install(FILES ${packaging}/completion.bash RENAME quern
 
 install(EXPORT quern NAMESPACE quern:: FILE quern-targets.cmake DESTINATION ${cmake_folder})
 configure_package_config_file(${packaging}/quern-config.cmake.in quern-config.cmake
-  INSTALL_DESTINATION ${cmake_folder} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+  INSTALL_DESTINATION ${cmake_folder} PATH_VARS CMAKE_INSTALL_DATADIR CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(quern-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/quern-config.cmake ${PROJECT_BINARY_DIR}/quern-config-version.cmake
         DESTINATION ${cmake_folder})

@@ -17,6 +17,8 @@
  *   QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of it
  *   QK_FOR_EACH(at, count) {...}
  *                          a phase of a launch by `count`, with `u64 at` the item's thing; it may continue
+ *   QK_FOR_LANES(at, left, count) {...}
+ *                          the same, QK_U32_LANES things at a time: those from `at`, but at most `left`
  *   QK_BARRIER();          between phases, where items touch what others touched in shared or global memory;
  *                          reached by the whole group
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
@@ -96,9 +98,22 @@
 #define QK_NAME_7_END
 #define QK_NAME_8_END
 
+/* On a CPU, one plain loop, which its compiler can vectorize. */
+#define QK_FIRST ((u64)QK_GROUP * QK_ITEMS)
+#define QK_END(count) (QK_FIRST + QK_ITEMS < (u64)(count) ? QK_FIRST + QK_ITEMS : (u64)(count))
+#if QK_VECTOR_BYTES
+#define QK_FOR_EACH(at, count) for (u64 at = QK_FIRST, qk_end = QK_END(count); at < qk_end; at++)
+#define QK_FOR_LANES(at, left, count)                                                                        \
+    for (u64 at = QK_FIRST, qk_end = QK_END(count), left; left = qk_end - at, (void)left, at < qk_end;       \
+         at += QK_VECTOR_BYTES / 4)
+#else
+#define QK_FOR_LANES(at, left, count)                                                                        \
+    QK_FOR_EACH (at, count)                                                                                  \
+        for (u64 left = 1; left; left = 0)
 #define QK_FOR_EACH(at, count)                                                                               \
     QK_FOR_ITEMS (qk_item)                                                                                   \
-        for (u64 at = (u64)QK_GROUP * QK_ITEMS + qk_item, qk_due = at < (count); qk_due; qk_due = 0)
+        for (u64 at = QK_FIRST + qk_item, qk_due = at < (count); qk_due; qk_due = 0)
+#endif
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Spreads the low bits of x over the set bits of a mask. */

@@ -11,6 +11,7 @@ typedef int i32;
 typedef long i64;
 
 #define QK_MAX_BUFFERS 8
+#define QK_MAX_USERS_ITEMS 1024
 #define QK_MAX_ARGS_BYTES 768    /* with the buffers, under the 1,024 bytes that OpenCL guarantees */
 #define QK_MAX_TABLE_BYTES 32768 /* half the constant memory that CUDA and OpenCL guarantee */
 

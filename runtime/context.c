@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "runtime/devices.h"
+#include "runtime/kernel/loaded.h"
 #include "runtime/memory.h"
 #include "runtime/team/team.h"
 #include "support/bits.h"
@@ -167,10 +168,7 @@ void quern_context_destroy(quern_context *context) { // NOLINT(misc-no-recursion
         quern_context_trim(context);
         quern_stream_destroy(context->own_stream);
     }
-    for (const struct qn_note *loaded = context->modules; loaded; loaded = loaded->next)
-        if (loaded->value)
-            QN_DEVICE_FREE(context, unload, loaded->value);
-    qn_notes_free(&context->modules);
+    qn_unload(context, NULL);
     qn_notes_free(&context->tests);
     qn_notes_free(&context->memory.tables);
     if (context->device && qn_is_callable(context->backend))

@@ -88,6 +88,9 @@ quern_status qn_host_context(quern_context *context, quern_context **host);
  * items than the device allows. */
 quern_status qn_launch(quern_context *context, const struct qn_launch *launch);
 
+/* Whether the device has the items and the shared memory for a launch, which qn_launch checks too. */
+quern_status qn_check_launch(const quern_context *context, const struct qn_launch *launch);
+
 /* Loads a module now, rather than at its first launch. On the CPU, a launch of it that is within the device's
  * limits then cannot fail. */
 quern_status qn_load(quern_context *context, const quern_module *module);

@@ -103,7 +103,7 @@ static quern_status run_and_compare(struct qn_job *job, const struct qn_step *st
     QN_TRY(run_or_move(&job->sites[QN_MAIN_SITE], step, step->result));
     QN_TRY(run_or_move(&job->sites[QN_CHECK_SITE], step, theirs));
     if (!step->compare)
-        return qn_compare_bytes(job, "the result", 0, step->result, theirs, step->result_bytes);
+        return qn_compare_bytes(qn_sides_of(job, "the result"), 0, step->result, theirs, step->result_bytes);
     return step->compare(&(struct qn_results){
         step->request, step->result, theirs, job->context->facts.info.id, job->context->twin->facts.info.id});
 }

@@ -39,9 +39,27 @@ size_t qn_list_buffers(const struct qn_operand *operands, size_t count, quern_bu
 quern_status qn_copy_operand(quern_context *to, const struct qn_operand *operand, quern_buffer **buffer,
                              quern_slice **copies);
 
+/* compare.c */
+
+enum { QN_PIECE_BYTES = 4 << 20 }; /* of a slice, that is in host memory at once */
+
+/* The words of a message: "in the WORK, word 7 of WHAT is 1 HOW OURS and 2 HOW THEIRS". */
+struct qn_sides {
+    const char *work, *what, *how, *ours, *theirs;
+};
+
+static inline struct qn_sides qn_sides_of(const struct qn_job *job, const char *what) {
+    return (struct qn_sides){job->kind.name, what, "on", job->context->facts.info.id,
+                             job->context->twin->facts.info.id};
+}
+
 /* QUERN_MISMATCH, naming the first word that differs. `start` is where these bytes lie in `what`. */
-quern_status qn_compare_bytes(const struct qn_job *job, const char *what, uint64_t start, const void *ours,
-                              const void *theirs, size_t bytes);
+quern_status qn_compare_bytes(struct qn_sides sides, uint64_t start, const void *ours, const void *theirs,
+                              size_t bytes);
+
+/* The same for two slices of one size, in the way that the work's operand asks for. */
+quern_status qn_compare_slices(struct qn_sides sides, const struct qn_work *work, int operand,
+                               quern_slice ours, quern_slice theirs);
 
 /* inputs.c */
 

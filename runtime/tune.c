@@ -92,7 +92,7 @@ quern_status qn_tune(quern_context *context, const struct qn_tuner *tuner, const
     const double start = qn_seconds();
     struct choice choice = {0};
     bool crowded = false;
-    for (size_t k = 0; k < tuner->count && qn_seconds() < start + most_seconds; k++) {
+    for (size_t k = 0; k < tuner->count && (tuner->tries_all || qn_seconds() < start + most_seconds); k++) {
         if (observer)
             QN_TRY(qn_progress(observer, "tuning", (double)k / (double)tuner->count));
         double per_second = 0;

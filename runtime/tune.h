@@ -21,6 +21,7 @@ struct qn_tuner {
      * in a few seconds are left out. */
     const struct qn_shape *shapes;
     size_t count;
+    bool tries_all; /* however long that takes */
     /* Runs a shape for a fraction of a second. QUERN_NO_MEMORY passes it over. */
     quern_status (*measure)(void *user, struct qn_shape shape, double *per_second);
     void *user;

@@ -7,6 +7,7 @@
 #ifndef QN_RUNTIME_WORK_H
 #define QN_RUNTIME_WORK_H
 
+#include "quern/kernel.h"
 #include "runtime/buffer.h"
 
 enum qn_access {
@@ -55,6 +56,10 @@ struct qn_work {
     const void *request;
     void *result; /* host memory that `run` fills, or NULL */
     size_t result_bytes;
+    /* For a user's kernel, whose operands have one slice each. Ours are compared as bytes. */
+    bool is_users;
+    quern_comparison comparisons[QN_OPERANDS];
+    double tolerance; /* 0: the default for the type */
 };
 
 /* A job for one call, with all that job.h promises. */

@@ -10,6 +10,12 @@ foreach(example IN LISTS examples)
 endforeach()
 set_property(TEST example_fflonk PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fflonk/tiny)
 
+# The install trial also builds this one as a user does, against an installed quern.
+add_executable(example_kernel ${PROJECT_SOURCE_DIR}/examples/kernel/main.c)
+target_link_libraries(example_kernel PRIVATE quern)
+quern_add_kernels(example_kernel ${PROJECT_SOURCE_DIR}/examples/kernel/trace.c)
+add_test(NAME example_kernel COMMAND example_kernel)
+
 # The README's C program.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
 file(READ ${PROJECT_SOURCE_DIR}/README.md readme)

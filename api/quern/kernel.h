@@ -21,8 +21,8 @@ extern "C" {
  * loaded only when the cache has none. For the cross-check's device, and for the CPU if work falls back to
  * it, the module is compiled at its first launch there.
  *
- * QUERN_INVALID: the text does not compile. quern_error() has the errors, with your names and line numbers,
- * and the log callback gets all that the compiler said. QUERN_DEVICE: there is no compiler. */
+ * QUERN_INVALID: the text does not compile. quern_error() has the errors, with your names and line numbers.
+ * QUERN_DEVICE: there is no compiler. */
 QUERN_API quern_status quern_module_compile(quern_context *context, const quern_source *sources, size_t count,
                                             quern_module **module);
 

@@ -3,6 +3,7 @@
 #ifndef QUERN_MODULE_H
 #define QUERN_MODULE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Goes up when these structs change, or the way in which a back end calls a kernel. */
@@ -16,17 +17,19 @@ typedef struct {
 
 /* A module's code for one target. What the bytes are is the back end's affair; a zero byte follows them. */
 typedef struct {
-    const char *target; /* "cuda", "gfx942", "avx2"; or "source", its text with all that it includes */
+    const char *target; /* "cuda", "gfx942", "avx2" */
     const void *start, *end;
 } quern_image;
 
 typedef struct quern_module {
     unsigned format;
+    bool is_users;
     const char *name;
-    const char *digest; /* of its source */
+    const char *digest;          /* of its source */
+    const quern_source *sources; /* its file, and then the headers that are not quern's */
     const quern_image *images;
     const char *const *entries; /* its kernels' names in device code */
-    unsigned image_count, entry_count;
+    unsigned source_count, image_count, entry_count;
 } quern_module;
 
 typedef struct quern_kernel {

@@ -1,10 +1,16 @@
-# Every module is compiled once for each instruction set; builds.c chooses among them at run time.
-set(flags -ffp-contract=fast -fno-strict-aliasing "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/language.h\"")
-qn_add_target(cpu baseline LINKED ${flags})
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  list(APPEND flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
-  qn_add_target(cpu avx2 LINKED ${flags})
-  qn_add_target(cpu avx512 LINKED ${flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
-endif()
+include(targets.cmake)
 
-target_sources(quern_core PRIVATE cpu.c builds.c modules.c)
+# A module that is compiled at run time gets the same flags.
+set(rows "")
+get_property(targets GLOBAL PROPERTY QUERN_TARGETS)
+foreach(target IN LISTS targets)
+  get_property(flags GLOBAL PROPERTY QUERN_TARGET_${target})
+  list(POP_FRONT flags backend form)
+  list(JOIN flags "\", \"" flags)
+  if(backend STREQUAL "cpu")
+    string(APPEND rows "{\"${target}\", \"${flags}\"}, ")
+  endif()
+endforeach()
+qn_write_file(${QUERN_GENERATED}/cpu_flags.h "#define QN_CPU_FLAGS ${rows}\n")
+
+target_sources(quern_core PRIVATE cpu.c builds.c compile.c modules.c)

@@ -252,6 +252,7 @@ const struct qn_backend qn_backend_cpu = {
     .describe = describe,
     .find = find,
     QN_COMMON_ENTRIES,
+    .compile = qn_cpu_compile,
     .load = qn_cpu_load,
     .unload = qn_cpu_unload,
     .shared_memory = shared_memory,

@@ -40,11 +40,12 @@
 
 #define QK_ENTRY(name, Args, max_items)                                                                      \
     QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args);                   \
-    qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name);                                                   \
-    void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, name)(const struct qn_cpu_group *group) {                         \
+    qn_cpu_kernel QN_CPU_ENTRY(QK_BUILD, QK_MODULE, qk_##name);                                              \
+    void QN_CPU_ENTRY(QK_BUILD, QK_MODULE, qk_##name)(const struct qn_cpu_group *group) {                    \
         qk_body_##name(group, *(const Args *)group->args);                                                   \
     }                                                                                                        \
-    QK_FUNCTION void qk_body_##name(const struct qn_cpu_group *qk_group, const Args args)
+    QK_FUNCTION void qk_body_##name(__attribute__((unused)) const struct qn_cpu_group *qk_group,             \
+                                    __attribute__((unused)) const Args args)
 
 #define QK_BUFFER_AT(k, T) ((T *)qk_group->buffers[k])
 #define QK_TABLE(T) ((const T *)qk_group->table)
@@ -54,7 +55,11 @@
 #define QK_ITEMS (qk_group->items)
 #define QK_FOR_ITEMS(i) for (u32 i = 0, qk_items = QK_ITEMS; i < qk_items; i++)
 #define QK_BARRIER() ((void)0)
+#ifdef QK_USERS_MODULE
+#define QK_PRIVATE(T, x) T x[QK_MAX_USERS_ITEMS]
+#else
 #define QK_PRIVATE(T, x) T x[256]
+#endif
 #define QK_OWN(x, i) (x)[i]
 
 QK_FUNCTION u32 qk_popcount(u64 x) {

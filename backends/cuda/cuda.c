@@ -231,5 +231,6 @@ const struct qn_backend qn_backend_cuda = {
     .name = "cuda",
     .count = qn_cuda_count,
     .describe = qn_cuda_describe,
+    .compile = qn_cuda_compile,
     CARD_ENTRIES,
 };

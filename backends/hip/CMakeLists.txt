@@ -1,56 +1,11 @@
-# clang turns each module into a code object for each target. It needs no ROCm, and nor does the host code.
-set(QUERN_HIP_TARGETS "gfx942;gfx1100" CACHE STRING "AMD architectures to build code for")
-set(targets ${QUERN_HIP_TARGETS})
-if(QUERN_ALL_TARGETS)
-  set(targets gfx90a gfx942 gfx1030 gfx1100 gfx1201)
-endif()
-
-# Code objects of version 4 load in ROCm 5, 6 and 7. They are not bundled: ROCm 5 aborts on a bundle that lacks
-# code for any card in the host.
-set(flags -x hip -std=c++17 -O3 --cuda-device-only --no-gpu-bundle-output -nogpulib -nogpuinc
-          -mcode-object-version=4 -Wall -Wextra -I${PROJECT_SOURCE_DIR})
-if(QUERN_WERROR)
-  list(APPEND flags -Werror)
-endif()
-
-# Takes the first compiler that can build and link for every target. ROCm's is the one that hipcc calls.
-set(QUERN_HIP_CLANG "" CACHE STRING "The clang that builds HIP code; empty: look for one")
-set(candidates ${QUERN_HIP_CLANG})
-if(NOT candidates)
-  set(candidates $ENV{ROCM_PATH}/llvm/bin/clang /opt/rocm/llvm/bin/clang amdclang
-                 clang clang-22 clang-21 clang-20 clang-19 clang-18 clang-17)
-endif()
-if(NOT hip_clang_suits STREQUAL "${QUERN_HIP_CLANG} ${targets}")
-  unset(hip_clang CACHE)
-  set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)
-  file(WRITE ${trial}.c "#include \"backends/hip/language.h\"\nQK_ENTRY(trial, u32, 1) { *QK_BUFFER_AT(0, u32) = args; }\n")
-  foreach(candidate IN LISTS candidates)
-    foreach(target IN LISTS targets)
-      execute_process(COMMAND ${candidate} ${flags} --offload-arch=${target} ${trial}.c -o ${trial}.co
-                      RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-      if(failed)
-        break()
-      endif()
-    endforeach()
-    if(NOT failed)
-      set(hip_clang ${candidate} CACHE INTERNAL "")
-      set(hip_clang_suits "${QUERN_HIP_CLANG} ${targets}" CACHE INTERNAL "")
-      break()
-    endif()
-  endforeach()
-endif()
-if(NOT hip_clang)
-  unset(hip_clang_suits CACHE)
-  list(JOIN targets ", " names)
-  qn_leave_out(hip "no clang could compile for ${names}: install ROCm, or clang-19 and lld-19, and build again")
+# The host code needs no ROCm header or library.
+set(why_not "")
+include(targets.cmake)
+if(why_not)
+  qn_leave_out(hip "${why_not}")
   return()
 endif()
 
-foreach(target IN LISTS targets)
-  qn_add_target(hip ${target} BINARY ${hip_clang} ${flags} --offload-arch=${target}
-                -include ${CMAKE_CURRENT_SOURCE_DIR}/language.h)
-endforeach()
-
 list(JOIN targets " " names)
-target_sources(quern_core PRIVATE driver.c hip.c)
+target_sources(quern_core PRIVATE compile.c driver.c hip.c)
 target_compile_definitions(quern_core PRIVATE QN_HIP_TARGETS="${names}")

@@ -216,5 +216,6 @@ const struct qn_backend qn_backend_hip = {
     .name = "hip",
     .count = qn_hip_count,
     .describe = qn_hip_describe,
+    .compile = qn_hip_compile,
     CARD_ENTRIES,
 };

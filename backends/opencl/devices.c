@@ -167,7 +167,7 @@ quern_status qn_cl_describe(unsigned index, struct qn_device_facts *facts) {
 
     cl_device_id device = identity.device;
     *facts = (struct qn_device_facts){
-        .target = "source",
+        .target = "opencl",
         .info = {.is_gpu = identity.is_gpu,
                  .has_doubles = number(device, QN_CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
                  .compute_units = (unsigned)number(device, QN_CL_DEVICE_MAX_COMPUTE_UNITS),

@@ -33,9 +33,18 @@ static quern_status make_kernel(cl_program program, cl_device_id device, const c
     return qn_cl_check(code, "read a kernel's limits");
 }
 
+/* Our own modules compile elsewhere, so a driver that refuses one is at fault. */
+static quern_status blame(const quern_module *module, quern_status status) {
+    if (status != QUERN_INVALID || module->is_users)
+        return status;
+    return qn_fail(QUERN_DEVICE, "update the OpenCL driver, or use another device: with it %s",
+                   quern_error());
+}
+
 quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *identity,
                                const struct qn_launch *launch, const struct qn_cl_kernel **kernel) {
     struct code *code = launch->code;
+    const quern_module *module = launch->kernel->module;
     size_t work_items = QN_CL_MAX_ITEMS; /* that the last build allowed: folds that need more are not tried */
     for (unsigned log_fold = 0; log_fold <= QN_CL_LOG_MAX_ITEMS; log_fold++) {
         const unsigned fold = 1U << log_fold;
@@ -45,10 +54,10 @@ quern_status qn_cl_find_kernel(cl_context context, const struct qn_cl_identity *
         cl_program *program = &code->programs[log_fold];
         struct qn_cl_kernel *candidate = &code->kernels[launch->kernel->index][log_fold];
         if (!*program)
-            QN_TRY(qn_cl_build(context, identity, launch->kernel->module->name, code->text, fold, program));
+            QN_TRY(blame(module, qn_cl_build(context, identity, module->name, code->text, fold, program)));
         if (!candidate->handle)
-            QN_TRY(make_kernel(*program, identity->device,
-                               launch->kernel->module->entries[launch->kernel->index], candidate));
+            QN_TRY(
+                make_kernel(*program, identity->device, module->entries[launch->kernel->index], candidate));
         candidate->fold = fold;
         work_items = candidate->work_items;
         if (needed <= work_items) {

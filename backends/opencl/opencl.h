@@ -37,7 +37,7 @@ static inline quern_status qn_cl_check(int32_t code, const char *doing) {
 /* program.c */
 
 /* Builds a module for the context's one device, or takes it from the cache. A work-item will run up to `fold`
- * items. */
+ * items. QUERN_INVALID if the text does not compile. */
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
                          const char *text, unsigned fold, cl_program *program);
 

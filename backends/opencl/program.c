@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { BUILD_PROGRAM_FAILURE = -11 };
+
 /* Without -w some drivers print warnings on the host program's standard error. */
 #define OPTIONS "-cl-std=CL1.2 -w"
 
@@ -52,10 +54,10 @@ static quern_status fail_with_log(cl_program program, cl_device_id device, const
     char *log = calloc(bytes + 1, 1);
     if (log)
         qn_cl.GetProgramBuildInfo(program, device, QN_CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    qn_set_error("the OpenCL driver failed to build %s (error %d); update it, or use another device: %s",
-                 name, code, log ? log : "");
+    const quern_status status = code == BUILD_PROGRAM_FAILURE ? qn_fail_to_compile(name, log ? log : "")
+                                                              : qn_cl_check(code, "build a program");
     free(log);
-    return QUERN_DEVICE;
+    return status;
 }
 
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,

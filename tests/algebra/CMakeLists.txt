@@ -14,17 +14,7 @@ add_test(NAME algebra_refuses_a_field_without_room
          COMMAND ${CMAKE_C_COMPILER} -x c -fsyntax-only -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/too_wide.inc)
 set_tests_properties(algebra_refuses_a_field_without_room PROPERTIES PASS_REGULAR_EXPRESSION "p must be below R / 2")
 
-# A module's text takes in only headers of kernels/, so the constants are pasted before its instances.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bls12_381.h)
-file(READ bls12_381.h constants)
-qn_write_file(${QUERN_GENERATED}/bls12_381_fr.c "${constants}
-#define QK_FIELD bls_fr
-#include \"kernels/ntt/wide_pack.h\"
-#include \"kernels/ntt/passes.h\"
-#include \"kernels/poly/powers.h\"
-#include \"kernels/poly/vector.h\"
-")
 add_library(quern_test_bls12_381 STATIC)
 target_link_libraries(quern_test_bls12_381 PRIVATE quern_core)
-qn_add_module(quern_test_bls12_381 bls12_381_fr ${QUERN_GENERATED}/bls12_381_fr.c)
+qn_add_module(quern_test_bls12_381 bls12_381_fr ${CMAKE_CURRENT_SOURCE_DIR}/bls12_381_kernels.c)
 target_link_libraries(test_algebra_another_field PRIVATE quern_test_bls12_381)

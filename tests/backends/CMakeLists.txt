@@ -24,9 +24,9 @@ endforeach()
 # Every module is strict OpenCL C 1.2, which PoCL does not insist on, folded and with inline PTX too. Only those named
 # f64 need doubles.
 find_program(QUERN_CLANG NAMES clang-19 clang)
-foreach(module IN LISTS QUERN_MODULES)
+foreach(module source IN ZIP_LISTS QUERN_MODULES module_sources)
   set(check ${QUERN_CLANG} -x cl -cl-std=CL1.2 -pedantic-errors -fsyntax-only
-            -include ${PROJECT_SOURCE_DIR}/backends/opencl/language.h ${QUERN_GENERATED}/modules/${module}.txt)
+            -include ${PROJECT_SOURCE_DIR}/backends/opencl/language.h -I${PROJECT_SOURCE_DIR} ${source})
   set(extensions -all)
   if(module MATCHES f64)
     set(extensions -all,+cl_khr_fp64)

@@ -9,7 +9,7 @@
 
 extern const struct qn_backend qn_backend_opencl;
 
-static const char SOURCE[] = "QK_KERNEL(mark, uint, 1) { QK_BUFFER_AT(0, uint)[1] = 7; }";
+static const char SOURCE[] = "QK_ENTRY(mark, uint, 1) { QK_BUFFER_AT(0, uint)[1] = 7; }";
 
 static struct qn_cl_functions real;
 static struct qn_cl_identity identity;
@@ -63,13 +63,12 @@ static uint32_t build_and_run(const struct qn_cl_identity *as, size_t words) {
     cl_kernel kernel = qn_cl.CreateKernel(program, "qk_mark", &code);
     cl_command_queue queue = qn_cl.CreateCommandQueue(context, as->device, 0, &code);
     cl_mem buffer = qn_cl.CreateBuffer(context, QN_CL_MEM_READ_WRITE, 4 * words, NULL, &code);
-    const uint64_t zeros[4] = {0};
-    const size_t one = 1, sizes[] = {8, 8, 8, 8, 32, 8, 16, 4};
-    for (uint32_t i = 0; i < 8; i++)
-        code |= qn_cl.SetKernelArg(kernel, i, sizes[i],
-                                   i == 0   ? (const void *)&buffer
-                                   : i == 6 ? NULL
-                                            : zeros);
+    const uint64_t zeros[QK_MAX_BUFFERS] = {0};
+    const size_t one = 1, sizes[] = {sizeof zeros, 8, 16, 4}; /* of what follows the buffers */
+    for (uint32_t i = 0; i < QK_MAX_BUFFERS; i++)
+        code |= qn_cl.SetKernelArg(kernel, i, sizeof(cl_mem), i == 0 ? (const void *)&buffer : zeros);
+    for (uint32_t i = 0; i < 4; i++)
+        code |= qn_cl.SetKernelArg(kernel, QK_MAX_BUFFERS + i, sizes[i], i == 2 ? NULL : zeros);
     uint32_t last = 0;
     code |= qn_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
     code |= qn_cl.EnqueueReadBuffer(queue, buffer, true, 4 * (words - 1), 4, &last, 0, NULL, NULL);
@@ -132,7 +131,7 @@ static void a_failed_build_gives_the_compilers_log(void **state) {
     (void)state;
     begin();
     cl_program program = NULL;
-    assert_int_equal(qn_cl_build(context, &identity, "trial", "no_such_type x;", 1, &program), QUERN_DEVICE);
+    assert_int_equal(qn_cl_build(context, &identity, "trial", "no_such_type x;", 1, &program), QUERN_INVALID);
     assert_null(program);
     assert_non_null(strstr(quern_error(), "trial"));
     assert_non_null(strstr(quern_error(), "no_such_type"));

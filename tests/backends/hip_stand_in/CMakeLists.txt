@@ -17,7 +17,7 @@ foreach(module source IN ZIP_LISTS QUERN_MODULES module_sources)
   add_custom_command(OUTPUT ${module}.fatbin
     COMMAND ${QUERN_HIP_STAND_IN}/bin/nvcc -x cu -std=c++17 -fatbin ${flags} -I${PROJECT_SOURCE_DIR}
             -include ${CMAKE_CURRENT_SOURCE_DIR}/language.h ${source} -o ${module}.fatbin
-    DEPENDS ${QUERN_GENERATED}/modules/${module}.txt language.h ${PROJECT_SOURCE_DIR}/backends/cuda/language.h
+    DEPENDS ${QUERN_GENERATED}/modules/${module}.digest language.h ${PROJECT_SOURCE_DIR}/backends/cuda/language.h
             ${PROJECT_SOURCE_DIR}/backends/hip/frame.h
     COMMENT "Compiling ${module} for the HIP stand-in" VERBATIM)
   list(APPEND fatbins ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)

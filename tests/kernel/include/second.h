@@ -1,0 +1,2 @@
+#pragma once
+enum { FROM_SECOND = 100 };
