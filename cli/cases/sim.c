@@ -5,14 +5,16 @@
 
 #include <math.h>
 
-/* Lanes, tiles and passes change at up to 16 qubits, and readouts at 20. */
+/* Lanes, tiles and passes change at up to 16 qubits, and readouts at 20. Sampling needs a kernel from 13 on.
+ */
 #define SMALL 1, 4, 10
 #define OTHERS_TO_17 2, 3, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17
 enum { SMALL_QUBITS = 9, LARGE_QUBITS = 20 };
 static const struct sizes usual = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17)},
                           with_20 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 20)},
                           with_21 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 21)},
-                          with_22 = {"qubits", SIZES(SMALL), SIZES(OTHERS_TO_17, 22)},
+                          with_22 = {"qubits", SIZES(SMALL, 13),
+                                     SIZES(2, 3, 5, 6, 7, 8, 9, 11, 12, 14, 15, 16, 17, 22)},
                           few = {"qubits", SIZES(2, 7), SIZES(1, 9, 12, 13, 15, 16)},
                           wide = {"targets", SIZES(3, 5, 6), SIZES(1, 2, 4, 7, 8, 9, 10)};
 
