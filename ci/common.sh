@@ -94,9 +94,9 @@ need_conda_packages() {
 check_opencl_in() (
     cache=$(mktemp -d)
     trap 'rm -rf "$cache"' EXIT
-    export OCL_ICD_VENDORS=$1/etc/OpenCL/vendors XDG_CACHE_HOME=$cache
-    [[ $("$3" devices) == *"$2"* ]] || die "quern does not find '$2'"
-    "$3" check --small --device opencl "${@:4}"
+    command=(env "OCL_ICD_VENDORS=$1/etc/OpenCL/vendors" "XDG_CACHE_HOME=$cache" "$3")
+    [[ $("${command[@]}" devices) == *"$2"* ]] || die "quern does not find '$2'"
+    "${command[@]}" check --small --device opencl "${@:4}"
 )
 
 # need_nvcc VERSION keeps nvcc and CUDA's headers in $tools/cuda-VERSION.

@@ -16,15 +16,17 @@ targets=(gfx90a gfx942 gfx1030 gfx1100 gfx1201)
 
 root=$(realpath "$(dirname "$(realpath "$0")")/../..")
 sources=$root/tests/backends/amd
-flags=(-std=c11 -O2 -ftree-vectorize -ffp-contract=off -fPIC -fvisibility=hidden -D_GNU_SOURCE)
-digest=$({ echo "${flags[*]}" && uname -m && cat "$sources"/*.[ch] "$root/backends/hip/api.h"; } | sha256sum)
+command -v "${CC:-cc}" >/dev/null || die "please install a C compiler, to build the interpreter"
+compile=("${CC:-cc}" -std=c11 -O2 -ftree-vectorize -ffp-contract=off -fPIC -fvisibility=hidden -D_GNU_SOURCE)
+[[ $(uname -m) != x86_64 ]] || compile+=(-march=native)
+# The compiler's macros tell its version, and the processor's instructions.
+digest=$({ "${compile[@]}" -dM -E - </dev/null | sort && cat "$0" "$sources"/*.[ch] "$root/backends/hip/api.h"; } | sha256sum)
 tools=${QUERN_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/quern-tools}
 folder=$(realpath -m "$tools/amd-interpreter/${digest:0:16}")
 
 if [[ ! -e $folder/libamdhip64.so.7 ]]; then
-    command -v "${CC:-cc}" >/dev/null || die "please install a C compiler, to build the interpreter"
     mkdir -p "$folder" || die "set QUERN_TOOLS to a folder that can be written"
-    "${CC:-cc}" "${flags[@]}" -shared -I"$root" "$sources"/*.c -o "$folder/partial-$$" -lm -ldl -pthread >&2
+    "${compile[@]}" -shared -I"$root" "$sources"/*.c -o "$folder/partial-$$" -lm -ldl -pthread >&2
     mv "$folder/partial-$$" "$folder/libamdhip64.so.7"
 fi
 

@@ -86,16 +86,13 @@ static void run_to_barrier(struct wave *wave, const struct module *module) {
         struct instruction **decoded = &module->decoded[offset / 4];
         if (!*decoded) {
             current_instruction = NULL;
-            *decoded = decode(module->memory + offset, module->bytes - offset, wave->width);
+            struct instruction *in = *decoded =
+                decode(module->memory + offset, module->bytes - offset, wave->width);
+            in->step = in->partner ? run_dual : in->dpp.used ? run_with_dpp : in->run;
         }
         const struct instruction *in = current_instruction = *decoded;
         wave->pc += in->bytes;
-        if (in->partner)
-            run_dual(wave, in);
-        else if (in->dpp.used)
-            run_with_dpp(wave, in);
-        else
-            in->run(wave, in);
+        in->step(wave, in);
     }
 }
 

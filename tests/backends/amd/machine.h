@@ -111,16 +111,17 @@ enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
 struct instruction;
 typedef void action(struct wave *wave, const struct instruction *in);
 
+/* What every instruction needs comes first, as cache misses here are much of the time. */
 struct instruction {
-    action *run;
-    struct operand operands[MAX_OPERANDS]; /* results first */
-    unsigned operand_count, bytes;
-    u32 word; /* the first of its encoding */
-    unsigned relations;
+    action *step, *run; /* the opcode's is `run`, which `step` is too unless a partner or DPP wraps it */
+    unsigned bytes, operand_count;
     bool writes_exec, clamp;
+    struct field field;                    /* of the result */
+    struct operand operands[MAX_OPERANDS]; /* results first */
+    u32 word;                              /* the first of its encoding */
+    unsigned relations;
     f32 scale;                                /* of a real result */
     u8 op_sel, op_sel_hi, neg_lo, neg_hi;     /* a bit for each source */
-    struct field field;                       /* of the result */
     enum { PAD, EXTEND, PRESERVE } remainder; /* what becomes of the result's other bits */
     struct dpp dpp;
     struct access access;

@@ -29,13 +29,15 @@ work = tempfile.TemporaryDirectory()
 
 def compiled(name, *flags):
     path = Path(work.name, name)
-    subprocess.run(["clang-19", "-O3", "-fwrapv", "-ffp-contract=off", *flags, SAMPLES, "-o", path], check=True)
+    subprocess.run(
+        ["clang-19", "-O3", "-fwrapv", "-ffp-contract=off", *flags, SAMPLES, "-o", path], check=True
+    )
     return path
 
 
 @functools.cache
 def code_object():
-    """clang sums a wave's atomics with DPP here, so those test DPP against a reading other than ours."""
+    """clang sums a wave's atomics with DPP here, which tests our reading of DPP against its own."""
     return compiled(
         "samples.co",
         *("-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpulib", "-nogpuinc"),
@@ -100,7 +102,9 @@ class Instructions(unittest.TestCase):
 
     def test_lanes_exchange_words(self):
         for mask in 1, 4, 9, 15, 16, 21:
-            self.assertEqual(launch(code_object(), f"lane_xor_{mask}", range(ITEMS)), [k ^ mask for k in range(ITEMS)])
+            self.assertEqual(
+                launch(code_object(), f"lane_xor_{mask}", range(ITEMS)), [k ^ mask for k in range(ITEMS)]
+            )
 
 
 class Faults(unittest.TestCase):
@@ -108,7 +112,9 @@ class Faults(unittest.TestCase):
         script = f"import sys, test_interpreter as t; t.launch(sys.argv[1], '{kernel}', range(t.ITEMS))"
         command = [sys.executable, "-B", "-c", script, code_object()]
         environment = {**os.environ, "TMPDIR": work.name}
-        result = subprocess.run(command, cwd=Path(__file__).parent, env=environment, capture_output=True, text=True)
+        result = subprocess.run(
+            command, cwd=Path(__file__).parent, env=environment, capture_output=True, text=True, check=False
+        )
         self.assertEqual(result.returncode, STOPPED, result.stderr)
         self.assertRegex(result.stderr, f"{message}.*\n.*in kernel {kernel}")
 
@@ -117,11 +123,13 @@ class Faults(unittest.TestCase):
 
     def test_an_access_out_of_bounds_stops_the_run(self):
         self.assert_stops("past_an_allocation", "out of bounds: 8 bytes .* allocation")
-        self.assert_stops("past_shared_memory", "out of bounds: 8 bytes at 1024, in 1024 bytes of shared memory")
+        self.assert_stops(
+            "past_shared_memory", "out of bounds: 8 bytes at 1024, in 1024 bytes of shared memory"
+        )
         self.assert_stops("past_private_memory", "out of bounds: .* of private memory")
 
     def test_check_catches_a_changed_instruction(self):
-        """In a copy of the library, one v_min_u32 of the butterfly becomes v_max_u32, which is the next opcode."""
+        """In a copy of the library, a v_min_u32 of the butterfly becomes the next opcode, v_max_u32."""
         program = os.environ["QUERN_PROGRAM"]
         library = library_of(program)
         original = library.read_bytes()
@@ -138,10 +146,20 @@ class Faults(unittest.TestCase):
         results = []
         for contents in original, original.replace(image, changed):
             (folder / library.name).write_bytes(contents)
-            results.append(subprocess.run(command, env=environment, capture_output=True, text=True))
+            results.append(
+                subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+            )
         self.assertEqual(results[0].returncode, 0, results[0].stderr)
         self.assertNotIn(results[1].returncode, (0, STOPPED))
         self.assertRegex(results[1].stdout + results[1].stderr, "known-answer|differ")
+
+
+class Build(unittest.TestCase):
+    def test_no_reversal_has_hidden_shared_memory(self):
+        """clang may move a copied struct there. The metadata is MessagePack, in which 0 is a zero byte."""
+        images = code_objects(library_of(os.environ["QUERN_PROGRAM"]).read_bytes(), TARGET)
+        sizes = re.findall(rb"\.group_segment_fixed_size(.).*?(qk_\w+)", b"".join(images), re.DOTALL)
+        self.assertEqual({size for size, kernel in sizes if kernel == b"qk_reverse"}, {b"\0"})
 
 
 def code_of(image, kernel):
@@ -152,7 +170,8 @@ def code_of(image, kernel):
     address, size = (int(word, 16) for word in re.search(rf"(\w+) (\w+) T {kernel}\n", symbols).groups())
     (table,), (count,) = struct.unpack_from("<Q", image, 32), struct.unpack_from("<H", image, 56)
     segments = struct.iter_unpack("<8xQQ8xQ16x", image[table : table + 56 * count])
-    return next(address - first + offset for offset, first, length in segments if 0 <= address - first < length), size
+    shift = next(offset - first for offset, first, length in segments if 0 <= address - first < length)
+    return address + shift, size
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Fails unless a log of the interpreter's launches has every kernel that a build's library holds for a target.
+"""Fails unless the interpreter's log of launches has every kernel of a build's library for a target.
 
 usage: unlaunched.py QUERN TARGET LOG
 """
@@ -13,11 +13,12 @@ from pathlib import Path
 
 def library_of(program):
     """The libquern that the program loads."""
-    return Path(re.search(r"libquern\.so\S* => (.+) \(", subprocess.check_output(["ldd", program], text=True))[1])
+    libraries = subprocess.check_output(["ldd", program], text=True)
+    return Path(re.search(r"libquern\.so\S* => (.+) \(", libraries)[1])
 
 
 def code_objects(library, target):
-    """The ELF files for AMD's machine, 224, that are embedded in these bytes. Each ends with its table of sections."""
+    """The ELF files for AMD's machine, 224, within these bytes. Each ends with its table of sections."""
     for match in re.finditer(rb"\x7fELF.{14}\xe0\0", library, re.DOTALL):
         table, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", library, match.start())
         image = library[match.start() : match.start() + table + entry_bytes * entries]

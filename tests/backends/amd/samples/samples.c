@@ -125,6 +125,31 @@ CALLED u64 fibonacci(u64 n) {
     return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
+/* Loads and stores of every width, through pointers that the compiler cannot see into. */
+typedef struct {
+    u8 byte;
+    i8 signed_byte;
+    u16 halves[2];
+    i16 signed_half;
+    u32 words[3];
+} record;
+
+CALLED void shuffle_record(record *to, const record *from) {
+    *to = (record){(u8)(from->halves[0] >> 8),
+                   (i8)(from->words[0] >> 16),
+                   {from->byte, (u16)from->signed_byte},
+                   (i16)(from->words[1] >> 16),
+                   {(u32)from->signed_half, from->halves[1] | (u32)from->byte << 16, from->words[2] + 1}};
+}
+
+FUNCTION u64 through_records(u64 x, u64 y) {
+    record r[2] = {{(u8)x, (i8)y, {(u16)(x >> 8), (u16)(y >> 8)}, (i16)(x >> 24), {(u32)x, (u32)y, 7}}};
+    shuffle_record(r + 1, r);
+    shuffle_record(r, r + 1);
+    return (u64)(r[y & 1].byte + r[x & 1].signed_byte * 3 + r->halves[y & 1] * 5 + r[1].signed_half) ^
+           (u64)r[x & 1].words[y % 3] << 32;
+}
+
 typedef u16 u16x4 __attribute__((vector_size(8)));
 typedef float floatx2 __attribute__((vector_size(8)));
 
@@ -170,6 +195,7 @@ SAMPLE(saturating, u32, , (a + b < a ? ~0U : a + b) ^ (a > c ? a - c : 0) ^ (u32
 SAMPLE(tables, u32, , primes[a % 11] + words[b % 3][c % 4])
 SAMPLE(calls, u32, , a % 3 ? collatz_steps(b % 1000) : through_the_stack(x, y))
 SAMPLE(recursion, u32, , fibonacci(a % 7))
+SAMPLE(records, u64, , through_records(a, b))
 SAMPLE(shorts, u64, , packed_shorts(a, b))
 SAMPLE(floats, float, real, packed_floats(a, b, c))
 /* clang-format on */
