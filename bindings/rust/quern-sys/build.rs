@@ -4,8 +4,18 @@ use std::env;
 use std::path::PathBuf;
 
 fn build() -> PathBuf {
-    for folder in ["CMakeLists.txt", "api", "backends", "cmake", "kernels", "runtime", "support", "workloads"]
-    {
+    for folder in [
+        "CMakeLists.txt",
+        "algebra",
+        "api",
+        "backends",
+        "cmake",
+        "formats",
+        "kernels",
+        "runtime",
+        "support",
+        "workloads",
+    ] {
         println!("cargo:rerun-if-changed=../../../{folder}");
     }
     let mut config = cmake::Config::new(".");

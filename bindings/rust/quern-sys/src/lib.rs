@@ -6,6 +6,7 @@ pub mod fflonk;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub mod borrow;
+pub mod kernel;
 pub mod stacked;
 
 pub type quern_status = c_int;
@@ -34,6 +35,23 @@ pub struct quern_device_info {
     pub compute_units: c_uint,
     pub memory: u64,
     pub largest_buffer: u64,
+}
+
+#[repr(C)]
+pub struct quern_device_details {
+    pub uuid: [c_char; 40],
+    pub pci_address: [c_char; 16],
+    pub wave_width: c_uint,
+    pub largest_group: c_uint,
+    pub shared_bytes: u32,
+}
+
+#[repr(C)]
+pub struct quern_observer {
+    pub begin: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char) -> bool>,
+    pub end: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char, seconds: f64)>,
+    pub waits: bool,
+    pub user: *mut c_void,
 }
 
 #[repr(C)]
@@ -174,6 +192,8 @@ extern "C" {
     pub fn quern_context_create(options: *const quern_options, context: *mut *mut quern_context) -> Status;
     pub fn quern_context_destroy(context: *mut quern_context);
     pub fn quern_context_device(context: *const quern_context) -> *const quern_device_info;
+    pub fn quern_context_details(context: *const quern_context) -> *const quern_device_details;
+    pub fn quern_context_observe(context: *mut quern_context, observer: *const quern_observer) -> Status;
     pub fn quern_context_fallback(context: *const quern_context) -> *const c_char;
     pub fn quern_context_wait(context: *mut quern_context) -> Status;
     pub fn quern_context_memory(context: *mut quern_context, stats: *mut quern_memory_stats) -> Status;

@@ -11,6 +11,21 @@ use crate::{Context, Result};
 
 const WORD_BYTES: u64 = 4;
 
+/// A number of one or two words, of which any bits are a value.
+pub trait Number: Copy + Default + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl sealed::Sealed for $number {}
+        impl Number for $number {}
+    )*};
+}
+numbers!(u32, i32, f32, u64, i64, f64);
+
 struct Allocation {
     context: Context,
     raw: *mut sys::quern_buffer,
@@ -64,8 +79,12 @@ impl Context {
     }
 
     pub fn upload(&self, words: &[u32]) -> Result<Buffer> {
-        let buffer = self.buffer(words.len())?;
-        buffer.write(words)?;
+        self.upload_numbers(words)
+    }
+
+    pub fn upload_numbers<T: Number>(&self, numbers: &[T]) -> Result<Buffer> {
+        let buffer = self.buffer(size_of_val(numbers) / size_of::<u32>())?;
+        buffer.write_numbers(numbers)?;
         Ok(buffer)
     }
 
@@ -121,22 +140,41 @@ impl Buffer {
     }
 
     pub fn write(&self, words: &[u32]) -> Result<()> {
-        require(words.len() == self.len(), "the words to write are not as many as the buffer's")?;
+        self.write_numbers(words)
+    }
+
+    pub fn write_numbers<T: Number>(&self, numbers: &[T]) -> Result<()> {
         let to = self.raw();
-        // SAFETY: the sizes agree, and without a stream the call is done with `words` when it returns.
+        require(
+            size_of_val(numbers) as u64 == to.bytes,
+            "the words to write are not as many as the buffer's",
+        )?;
+        // SAFETY: the sizes agree, and without a stream the call is done with `numbers` when it returns.
         self.context().call(|_| unsafe {
-            sys::quern_buffer_write(to.buffer, to.offset, words.as_ptr().cast(), to.bytes, ptr::null_mut())
+            sys::quern_buffer_write(to.buffer, to.offset, numbers.as_ptr().cast(), to.bytes, ptr::null_mut())
         })
     }
 
     pub fn to_vec(&self) -> Result<Vec<u32>> {
-        let (from, mut words) = (self.raw(), vec![0; self.len()]);
-        let data = words.as_mut_ptr().cast();
-        // SAFETY: as in `write`.
+        self.to_numbers()
+    }
+
+    pub fn to_numbers<T: Number>(&self) -> Result<Vec<T>> {
+        let mut numbers = vec![T::default(); self.len() * size_of::<u32>() / size_of::<T>()];
+        self.read_numbers(&mut numbers)?;
+        Ok(numbers)
+    }
+
+    pub fn read_numbers<T: Number>(&self, numbers: &mut [T]) -> Result<()> {
+        let (from, data) = (self.raw(), numbers.as_mut_ptr().cast());
+        require(
+            size_of_val(numbers) as u64 == from.bytes,
+            "the words to read are not as many as the buffer's",
+        )?;
+        // SAFETY: as in `write_numbers`.
         self.context().call(|_| unsafe {
             sys::quern_buffer_read(from.buffer, from.offset, data, from.bytes, ptr::null_mut())
-        })?;
-        Ok(words)
+        })
     }
 
     pub fn copy_from(&self, from: &Self) -> Result<()> {

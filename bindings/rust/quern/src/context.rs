@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use quern_sys as sys;
 
 use crate::error::{check, require};
-use crate::{MemoryStats, Result};
+use crate::{spans, MemoryStats, Result};
 
 /// What a job does when the device, or the budget, has no room for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,15 @@ pub struct Device {
     pub id: String,
     pub name: String,
     pub is_gpu: bool,
+    pub uuid: Option<String>,
+    /// As in `0000:3b:00.0`.
+    pub pci_address: Option<String>,
+    /// Items that run in step: 1 on a CPU, and 0 where the driver does not tell.
+    pub wave_width: u32,
+    /// The most items in one group of a launch.
+    pub largest_group: u32,
+    /// The most shared memory of one group.
+    pub shared_bytes: u32,
 }
 
 struct Handle(*mut sys::quern_context);
@@ -75,6 +84,15 @@ unsafe fn string(text: *const c_char) -> String {
 
 impl Context {
     pub fn new(options: &Options) -> Result<Self> {
+        Self::create(options, false)
+    }
+
+    /// For testing your own kernels: a launch waits, and fails if it wrote just outside a buffer.
+    pub fn with_guards(options: &Options) -> Result<Self> {
+        Self::create(options, true)
+    }
+
+    fn create(options: &Options, guard_buffers: bool) -> Result<Self> {
         require(options.memory_limit != Some(0), "a memory limit of 0 bytes holds nothing")?;
         let (device, twin) =
             (c_string(options.device.as_deref())?, c_string(options.cross_check.as_deref())?);
@@ -85,7 +103,7 @@ impl Context {
             wait_seconds: 0.0,
             threads: options.threads.unwrap_or(0),
             cross_check: twin.as_deref().map_or(ptr::null(), CStr::as_ptr),
-            guard_buffers: false,
+            guard_buffers,
             log: None,
             progress: None,
             user: ptr::null_mut(),
@@ -93,7 +111,10 @@ impl Context {
         let mut context = ptr::null_mut();
         // SAFETY: the strings outlive the call, which keeps none of them.
         check(unsafe { sys::quern_context_create(&raw, &mut context) })?;
-        Ok(Self(Arc::new(Mutex::new(Handle(context)))))
+        let context = Self(Arc::new(Mutex::new(Handle(context))));
+        // SAFETY: the observer is copied.
+        context.call(|context| unsafe { sys::quern_context_observe(context, &spans::OBSERVER) })?;
+        Ok(context)
     }
 
     /// Has the context to itself for a call on it or on its buffers.
@@ -108,8 +129,19 @@ impl Context {
     pub fn device(&self) -> Device {
         // SAFETY: the description lives as long as the context.
         self.locked(|context| unsafe {
-            let info = &*sys::quern_context_device(context);
-            Device { id: string(info.id.as_ptr()), name: string(info.name.as_ptr()), is_gpu: info.is_gpu }
+            let (info, details) =
+                (&*sys::quern_context_device(context), &*sys::quern_context_details(context));
+            let optional = |text: &[c_char]| (text[0] != 0).then(|| string(text.as_ptr()));
+            Device {
+                id: string(info.id.as_ptr()),
+                name: string(info.name.as_ptr()),
+                is_gpu: info.is_gpu,
+                uuid: optional(&details.uuid),
+                pci_address: optional(&details.pci_address),
+                wave_width: details.wave_width,
+                largest_group: details.largest_group,
+                shared_bytes: details.shared_bytes,
+            }
         })
     }
 

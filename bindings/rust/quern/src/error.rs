@@ -14,7 +14,7 @@ pub enum ErrorKind {
     Device,
     NoMemory,
     Cancelled,
-    /// A known-answer test or a cross-check found a wrong result.
+    /// A known-answer test, a cross-check or a guard word found a wrong result.
     Mismatch,
     /// The answer is no: a proof is not valid.
     Rejected,
@@ -37,8 +37,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+pub(crate) fn invalid(message: &str) -> Error {
+    Error { kind: ErrorKind::Invalid, message: message.into() }
+}
+
 pub(crate) fn require(condition: bool, message: &str) -> Result<()> {
-    condition.then_some(()).ok_or_else(|| Error { kind: ErrorKind::Invalid, message: message.into() })
+    condition.then_some(()).ok_or_else(|| invalid(message))
 }
 
 /// Takes the message of this thread's latest call, which gave `status`.

@@ -1,6 +1,9 @@
-//! Safe contexts, buffers and Circle STARK operations, on CUDA, HIP, OpenCL or the CPU.
+//! Safe contexts, buffers and Circle STARK operations, and [your own kernels](kernel), on CUDA, HIP, OpenCL or the CPU.
 //!
 //! Everything here can be shared between threads: a context takes one call at a time.
+//!
+//! Each operation on a context is a `tracing` span named `quern`, at the level `DEBUG`, whose field `operation`
+//! names the C function or the kernel. It ends when the call returns, which may be before the device is done.
 //!
 //! ```
 //! let context = quern::Context::new(&quern::Options::default())?;
@@ -16,12 +19,14 @@ mod circle;
 mod context;
 mod error;
 pub mod fflonk;
+pub mod kernel;
 mod merkle;
 mod mle;
+mod spans;
 pub mod stacked;
 
 pub use borrow::BorrowedStream;
-pub use buffer::{Buffer, WeakBuffer};
+pub use buffer::{Buffer, Number, WeakBuffer};
 pub use circle::{Air, Numerator, SecureColumn};
 pub use context::{Context, Device, Options, Pressure};
 pub use error::{Error, ErrorKind, Result};
