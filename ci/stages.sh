@@ -89,7 +89,7 @@ with_module() {
 stage_python() {
     need_python_packages peers bench/requirements.txt
     QUERN_DEVICE=cpu with_module build-ci peers -m unittest discover -s tests/python
-    QUERN_DEVICE=opencl with_module build-ci peers -m unittest discover -s tests/python -k Sharing -k Simulator
+    QUERN_DEVICE=opencl with_module build-ci peers -m unittest discover -s tests/python -k Sharing -k Simulator -k Kernels
 }
 
 stage_oclgrind() {
@@ -109,6 +109,7 @@ stage_rust() {
     local cargo_test=(cargo test --manifest-path bindings/rust/Cargo.toml --locked --quiet)
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=cpu "${cargo_test[@]}" -- --nocapture
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test proofs a_memory_cap
+    QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test kernels
 }
 
 stage_lint() {

@@ -7,6 +7,8 @@ import torch
 
 import quern
 from common import WORK_AND_FORK, run_python
+from quern.kernel import Buffer, read, update
+from test_kernels import kernel, numbers
 from test_simulator import H, applied, scrambled
 
 
@@ -25,6 +27,19 @@ class Torch(unittest.TestCase):
             sim.gate(H, [qubits - 1])
             del sim
             np.testing.assert_allclose(tensor.cpu().numpy(), applied(1j * state, H, [qubits - 1]), atol=1e-6)
+
+    def test_a_kernel_follows_the_work_on_a_tensors_stream(self):
+        saxpy, count = kernel("saxpy"), 1 << 24
+        buffer = Buffer(count, np.float32, saxpy.context)
+        y = torch.from_dlpack(buffer)
+        x = torch.zeros_like(y)
+        y.fill_(1)
+        for _ in range(100):
+            x += 1
+        saxpy(update(y), read(x), **numbers(count))
+        self.assertTrue(y.eq(201).all())
+        saxpy(update(buffer), read(Buffer.from_array(x.cpu(), saxpy.context)), **numbers(count))
+        self.assertTrue(y.eq(401).all())
 
     def test_both_compute_in_either_order_and_after_a_fork(self):
         script = """

@@ -153,11 +153,13 @@ static void drop_device(PyObject *capsule) {
     free(device);
 }
 
-static PyObject *describe(const quern_device_info *info) {
-    return Py_BuildValue("sNNNNIKK", info->id, PyUnicode_DecodeFSDefault(info->name),
+static PyObject *describe(const quern_device_info *info, const quern_device_details *details) {
+    return Py_BuildValue("sNNNNIKKzzIII", info->id, PyUnicode_DecodeFSDefault(info->name),
                          PyUnicode_DecodeFSDefault(info->detail), PyBool_FromLong(info->is_gpu),
                          PyBool_FromLong(info->has_doubles), info->compute_units, info->memory,
-                         info->largest_buffer);
+                         info->largest_buffer, details->uuid[0] ? details->uuid : NULL,
+                         details->pci_address[0] ? details->pci_address : NULL, details->wave_width,
+                         details->largest_group, details->shared_bytes);
 }
 
 FUNCTION(backend_name) {
@@ -177,7 +179,9 @@ FUNCTION(devices) {
     count = qn_min(count, MOST_DEVICES);
     PyObject *list = ok ? PyList_New((Py_ssize_t)count) : NULL;
     for (size_t i = 0; list && i < count; i++) {
-        PyObject *item = describe(&infos[i]);
+        quern_device_details details = {0};
+        quern_device_describe(infos[i].id, &details);
+        PyObject *item = describe(&infos[i], &details);
         list = qn_keep_if(item && PyList_SetItem(list, (Py_ssize_t)i, item) == 0, list);
     }
     free(infos);
@@ -186,10 +190,12 @@ FUNCTION(devices) {
 
 FUNCTION(context_create) {
     quern_options options = {.log = warn, .progress = keep_going};
-    if (!PyArg_ParseTuple(args, "sO&idO&z", &options.device, qn_to_u64, &options.memory_limit,
+    int guards = false;
+    if (!PyArg_ParseTuple(args, "sO&idO&zp", &options.device, qn_to_u64, &options.memory_limit,
                           &options.on_pressure, &options.wait_seconds, qn_to_unsigned, &options.threads,
-                          &options.cross_check))
+                          &options.cross_check, &guards))
         return NULL;
+    options.guard_buffers = guards;
     struct device *device = options.user = calloc(1, sizeof *device);
     if (!device)
         return PyErr_NoMemory();
@@ -200,9 +206,13 @@ FUNCTION(context_create) {
     }
     device->lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     device->process = getpid();
+    device->has_guards = guards;
     CALL(ok, NULL, quern_context_create(&options, &device->context));
     capsule = qn_keep_if(ok, capsule);
-    return capsule ? Py_BuildValue("NN", capsule, describe(quern_context_device(device->context))) : NULL;
+    return capsule ? Py_BuildValue("NN", capsule,
+                                   describe(quern_context_device(device->context),
+                                            quern_context_details(device->context)))
+                   : NULL;
 }
 
 FUNCTION(context_fallback) {
@@ -222,5 +232,23 @@ FUNCTION(context_trim) {
     return qn_none_if(ok);
 }
 
-PyMethodDef qn_device_functions[] = {LISTED(backend_name),     LISTED(devices),      LISTED(context_create),
-                                     LISTED(context_fallback), LISTED(context_trim), {0}};
+FUNCTION(context_wait) {
+    struct device *device = NULL;
+    if (!PyArg_ParseTuple(args, "O&", qn_to_device, &device))
+        return NULL;
+    CALL(ok, device, quern_context_wait(device->context));
+    return qn_none_if(ok);
+}
+
+FUNCTION(context_stream) {
+    struct device *device = NULL;
+    void *stream = NULL;
+    if (!PyArg_ParseTuple(args, "O&", qn_to_device, &device))
+        return NULL;
+    CALL(ok, device, quern_stream_native(device->context, NULL, &stream));
+    return ok ? PyLong_FromVoidPtr(stream) : NULL;
+}
+
+PyMethodDef qn_device_functions[] = {
+    LISTED(backend_name), LISTED(devices),      LISTED(context_create), LISTED(context_fallback),
+    LISTED(context_trim), LISTED(context_wait), LISTED(context_stream), {0}};

@@ -17,6 +17,7 @@
 /* A context, and the lock that gives it to one thread at a time. */
 struct device {
     quern_context *context;
+    bool has_guards;
     pthread_mutex_t lock;
     pid_t process;          /* that made it, or has adopted it after a fork */
     double signals_checked; /* when, last */
@@ -51,6 +52,10 @@ bool qn_leave(struct device *device, PyThreadState *const *thread, quern_status 
     PyThreadState *ok##_thread = NULL;                                                                       \
     const bool ok = qn_enter(device, &ok##_thread) && qn_leave(device, &ok##_thread, call)
 
+/* The bytes of an array that a DLPack capsule lends, for as long as the capsule lives. False, with an
+ * exception, unless they are in C order with no gaps and, if they are to be written, writable. */
+bool qn_dlpack_bytes(PyObject *capsule, bool written, void **data, uint64_t *bytes);
+
 /* QUERN_NO_MEMORY unless the host can spare this much for a result. Linux would grant the memory, and kill
  * the process as it is filled. */
 quern_status qn_admit_result(uint64_t bytes);
@@ -71,6 +76,7 @@ static inline PyObject *qn_keep_if(bool ok, PyObject *result) {
 #define LISTED(name) {#name, name, METH_VARARGS, NULL}
 
 extern PyMethodDef qn_device_functions[], qn_sim_functions[], qn_circuit_functions[], qn_dlpack_functions[],
-    qn_memory_functions[], qn_fflonk_functions[], qn_uhash_functions[];
+    qn_memory_functions[], qn_fflonk_functions[], qn_uhash_functions[], qn_buffer_functions[],
+    qn_kernel_functions[];
 
 #endif

@@ -1,9 +1,9 @@
-"""A quantum circuit simulator, fflonk and UniversalHash, on CUDA, HIP, OpenCL or the CPU.
+"""A quantum circuit simulator, fflonk, UniversalHash and your own kernels, on CUDA, HIP, OpenCL or the CPU.
 
 The Qiskit back end is in `quern.qiskit`, which needs Qiskit.
 """
 
-from quern import _native, fflonk, uhash
+from quern import _native, fflonk, kernel, uhash
 from quern.circuit import Circuit
 from quern.device import Context, Device, devices
 from quern.errors import DeviceError, InvalidError, MismatchError, NoMemoryError, QuernError, RejectedError
@@ -24,5 +24,6 @@ __all__ = [
     "Simulator",
     "devices",
     "fflonk",
+    "kernel",
     "uhash",
 ]

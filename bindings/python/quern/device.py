@@ -24,6 +24,14 @@ class Device:
     compute_units: int
     memory: int
     largest_buffer: int
+    uuid: str | None
+    pci_address: str | None
+    wave_width: int
+    """Items that run in step: 1 on a CPU, and 0 where the driver does not tell."""
+    largest_group: int
+    """The most items in one group of a launch."""
+    shared_bytes: int
+    """The most shared memory of one group."""
 
 
 class _Drivers:
@@ -72,6 +80,7 @@ class Context:
 
     `device` is "auto", "cpu", "cuda[:N]", "hip[:N]" or "opencl[:N]"; by default the variable QUERN_DEVICE, or
     else the first GPU, or else the CPU. `cross_check` names a second device that repeats all work.
+    `guard_buffers` makes a launch of your kernel raise MismatchError if it writes just outside an array.
     """
 
     def __init__(
@@ -83,6 +92,7 @@ class Context:
         wait_seconds: float = 30,
         threads: int = 0,
         cross_check: str | None = None,
+        guard_buffers: bool = False,
     ) -> None:
         self._device, info = _native.context_create(
             _drivers.usable(device or default_device()),
@@ -91,14 +101,25 @@ class Context:
             wait_seconds,
             threads,
             cross_check and _drivers.usable(cross_check),
+            guard_buffers,
         )
         self.device = Device(*info)
+        self._loans: set[int] = set()  # arrays that share its buffers through DLPack; launches then wait
         _drivers.found_gpu |= self.device.is_gpu
 
     @property
     def fallback(self) -> str | None:
         """Why work last left the device, if any has. That also gave a RuntimeWarning."""
         return _native.context_fallback(self._device)
+
+    @functools.cached_property
+    def stream(self) -> int:
+        """The cudaStream_t, hipStream_t or cl_command_queue that its work runs on; 0 on the CPU."""
+        return _native.context_stream(self._device)
+
+    def wait(self) -> None:
+        """Waits for the work that has been started."""
+        _native.context_wait(self._device)
 
     def trim(self) -> None:
         """Gives back the memory that is kept for reuse."""

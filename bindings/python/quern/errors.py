@@ -20,7 +20,7 @@ class NoMemoryError(QuernError, MemoryError):
 
 
 class MismatchError(QuernError):
-    """A known-answer test or a cross-check found a wrong result."""
+    """A known-answer test, a cross-check or a guard word found a wrong result."""
 
 
 class RejectedError(QuernError):

@@ -6,22 +6,20 @@ import secrets
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from quern import _native
+from quern import _dlpack, _native
 from quern._convert import Integers, choice, result_array, unsigned
 from quern.circuit import Circuit
 from quern.device import Context, context_of
-from quern.errors import InvalidError, NoMemoryError
+from quern.errors import InvalidError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
-_DLPACK_DEVICES = {"cpu": 1, "cuda": 2, "opencl": 4, "hip": 10}
-_DLPACK_HOST = _DLPACK_DEVICES["cpu"], 0
 _X_BITS, _Z_BITS = str.maketrans("IXYZ", "0110"), str.maketrans("IXYZ", "0011")
 
 
@@ -212,8 +210,7 @@ class Simulator:
         _native.sim_write(self._sim, amplitudes)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        backend, _, number = self.context.device.id.partition(":")
-        return _DLPACK_DEVICES[backend], int(number) if number.isdigit() else 0
+        return _dlpack.device_of(self.context)
 
     def __dlpack__(
         self,
@@ -227,38 +224,28 @@ class Simulator:
 
         With no `dl_device`, a copy is on the state's device if that can lend one, and otherwise on the CPU.
         """
-        device = self.__dlpack_device__()
-        wanted = device if dl_device is None else tuple(dl_device)
-        if wanted != device and (copy is False or wanted != _DLPACK_HOST):
-            raise BufferError(f"the state can be shared on {self.context.device.id}, or copied to the CPU")
-        versioned = max_version is not None and max_version[0] >= 1
-        may_copy_to_host = copy and (dl_device is None or wanted == _DLPACK_HOST)
-        if wanted == device and not (may_copy_to_host and device[0] == _DLPACK_DEVICES["opencl"]):
-            try:
-                return (self._clone() if copy else self)._lend(versioned, copied=bool(copy))
-            except (InvalidError, NoMemoryError) as error:
-                if not may_copy_to_host:
-                    raise BufferError(f"{error}; the state can be copied to the CPU") from None
-        return self._lend_host_copy(versioned)
-
-    def _clone(self) -> "Simulator":
-        clone = Simulator(self.qubits, self.context, dtype=self.dtype)
-        _native.sim_copy(clone._sim, self._sim)
-        return clone
-
-    def _lend(self, versioned: bool, copied: bool) -> object:
-        address, device = _native.sim_pointer(self._sim), self.__dlpack_device__()
-        loan = _Loan(self._sim)
-        self._loans.add(loan)
-        return _native.dlpack(
-            loan, address, 1 << self.qubits, 8 * self.dtype.itemsize, device, versioned, copied
+        return _dlpack.lend(
+            self.context,
+            (1 << self.qubits,),
+            self.dtype,
+            share=self._share,
+            read=self._read_as_held,
+            max_version=max_version,
+            dl_device=dl_device,
+            copy=copy,
         )
 
-    def _lend_host_copy(self, versioned: bool) -> object:
+    def _share(self, copy: bool) -> tuple[object, int]:
+        lender = self
+        if copy:
+            lender = Simulator(self.qubits, self.context, dtype=self.dtype)
+            _native.sim_copy(lender._sim, self._sim)
+        address, loan = _native.sim_pointer(lender._sim), _Loan(lender._sim)
+        lender._loans.add(loan)
+        return loan, address
+
+    def _read_as_held(self) -> NDArray[Any]:
         state = self.read()
         if self.dtype != state.dtype:
             _native.admit_result(state.size * self.dtype.itemsize)
-            state = state.astype(self.dtype)
-        return _native.dlpack(
-            state, state.ctypes.data, state.size, 8 * self.dtype.itemsize, _DLPACK_HOST, versioned, True
-        )
+        return state.astype(self.dtype, copy=False)
