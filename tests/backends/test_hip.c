@@ -136,9 +136,9 @@ static unsigned launch_kernel(void *function, unsigned groups, unsigned grid_y, 
     (void)stream, (void)shared_bytes;
     assert_true(function && !parameters && grid_y * grid_z * block_y * block_z == 1);
     assert_true((uint64_t)groups * items <= UINT32_MAX);
-    assert_int_equal(*(const size_t *)extra[3], 64 + 4);
+    assert_int_equal(*(const size_t *)extra[3], sizeof(struct qk_frame) + 4);
     struct launched *launched = &mock.launched[mock.launches++];
-    memcpy(launched, extra[1], 64 + 4);
+    memcpy(launched, extra[1], sizeof(struct qk_frame) + 4);
     launched->groups = groups;
     launched->card = mock.current;
     memcpy(&launched->table, launched->frame.table, 4);
