@@ -22,7 +22,7 @@ extern "C" __global__ void add(float *y, const float *x, unsigned long long coun
     if (i < count) y[i] += x[i];
 }
 """
-ROUNDS = 5
+ROUNDS = 20
 
 
 def report(what: str, calls: int, call: Callable[[], object], wait: Callable[[], object]) -> None:
@@ -71,7 +71,7 @@ def time_cupy(add: Kernel, count: int, calls: int) -> None:
 def main() -> None:
     add = Module(SOURCE).kernel("add")
     device = add.context.device.id
-    for count, calls in ((256, 2000), (1 << 26, 2)):
+    for count, calls in ((256, 200), (1 << 26, 1)):
         print(f"{count} floats on {device}")
         time_quern(add, count, calls)
         if device.startswith("cuda") and importlib.util.find_spec("cupy"):
