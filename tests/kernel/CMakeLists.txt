@@ -16,3 +16,8 @@ foreach(name IN ITEMS launch tune)
 endforeach()
 target_compile_definitions(test_kernel_compile PRIVATE COMPILER="${CMAKE_C_COMPILER}")
 target_compile_definitions(test_kernel_vendors PRIVATE $<TARGET_PROPERTY:quern_core,COMPILE_DEFINITIONS>)
+
+# The bindings' tests compile this at run time. Here it is built only for the compilers and the linter to check it.
+add_library(quern_kernels_for_bindings STATIC)
+target_include_directories(quern_kernels_for_bindings PRIVATE ${PROJECT_SOURCE_DIR}/api)
+quern_add_kernels(quern_kernels_for_bindings for_bindings.c)

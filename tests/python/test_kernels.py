@@ -11,10 +11,10 @@ import warnings
 import numpy as np
 
 import quern
-from common import FIXTURES
+from common import ROOT
 from quern.kernel import Buffer, Module, read, tune, update, write
 
-SOURCE = FIXTURES / "users_kernels.c"
+SOURCE = ROOT / "tests/kernel/for_bindings.c"
 
 
 def kernel(name, **options):

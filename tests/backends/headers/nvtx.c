@@ -1,4 +1,6 @@
-/* Compiles only if support/nvtx.h agrees with NVIDIA's header. */
+/* Compiles only if support/nvtx.h agrees with NVIDIA's header. Without that header the test is skipped, and
+ * the linter has nothing to read. */
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 
 #include "support/nvtx.h"
@@ -20,3 +22,4 @@ SAME_FIELD(struct qn_nvtx_callbacks, module_table, NvtxExportTableCallbacks, Get
 SAME_FIELD(struct qn_nvtx_version, version, NvtxExportTableVersionInfo, version);
 SAME_FIELD(struct qn_nvtx_version, set_profilers_version, NvtxExportTableVersionInfo,
            SetInjectionNvtxVersion);
+#endif

@@ -8,7 +8,7 @@ use quern::{Context, ErrorKind, Options, Pressure, Result};
 use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
 
-const SOURCE: &str = include_str!("../../../../tests/fixtures/users_kernels.c");
+const SOURCE: &str = include_str!("../../../../tests/kernel/for_bindings.c");
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ fn context(options: Options) -> Context {
 }
 
 fn kernel(context: &Context, name: &str) -> Kernel {
-    Module::compile(context, "users_kernels.c", SOURCE).unwrap().kernel(name).unwrap()
+    Module::compile(context, "for_bindings.c", SOURCE).unwrap().kernel(name).unwrap()
 }
 
 #[track_caller]
