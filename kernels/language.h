@@ -14,6 +14,7 @@
  *   QK_SHARED(T)           the group's shared memory, as QK_LOCAL T *; aligned for any type, junk at first
  *   QK_GROUP, QK_GROUPS    this group's number, and how many the launch has
  *   QK_ITEMS               the items in a group
+ *   QK_FIRST               the items in the groups before this one, as a u64
  *   QK_FOR_ITEMS(i) {...}  a phase, with `u32 i` the item; no break, continue or return out of it
  *   QK_FOR_EACH(at, count) {...}
  *                          a phase of a launch by `count`, with `u64 at` the item's thing; it may continue
@@ -22,7 +23,7 @@
  *   QK_BARRIER();          between phases, where items touch what others touched in shared or global memory;
  *                          reached by the whole group
  *   QK_PRIVATE(T, x);      a variable for each item that outlives a phase, used as QK_OWN(x, i); for kernels
- *                          of at most 256 items
+ *                          of at most 256 items, or a user's 1,024
  *   QK_FUNCTION            starts a helper, which is always inlined
  *   QK_LARGE_FUNCTION      starts one that only a GPU inlines: on a CPU its copies are slow to compile
  *   QK_CALLED_FUNCTION     starts one that is never inlined: a long one with many callers
@@ -98,10 +99,9 @@
 #define QK_NAME_7_END
 #define QK_NAME_8_END
 
-/* On a CPU, one plain loop, which its compiler can vectorize. */
 #define QK_FIRST ((u64)QK_GROUP * QK_ITEMS)
 #define QK_END(count) (QK_FIRST + QK_ITEMS < (u64)(count) ? QK_FIRST + QK_ITEMS : (u64)(count))
-#if QK_VECTOR_BYTES
+#if QK_VECTOR_BYTES /* one plain loop, which a CPU's compiler can vectorize */
 #define QK_FOR_EACH(at, count) for (u64 at = QK_FIRST, qk_end = QK_END(count); at < qk_end; at++)
 #define QK_FOR_LANES(at, left, count)                                                                        \
     for (u64 at = QK_FIRST, qk_end = QK_END(count), left; left = qk_end - at, (void)left, at < qk_end;       \

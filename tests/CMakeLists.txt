@@ -8,6 +8,8 @@ foreach(example IN LISTS examples)
   target_link_libraries(example_${name} PRIVATE quern m)
   add_test(NAME example_${name} COMMAND example_${name})
 endforeach()
+set_property(TEST example_compile PROPERTY ENVIRONMENT QUERN_CC=${CMAKE_C_COMPILER})
+set_property(TEST example_compile PROPERTY SKIP_REGULAR_EXPRESSION "needs (NVRTC|hipRTC)")
 set_property(TEST example_fflonk PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fflonk/tiny)
 
 # The install trial also builds this one as a user does, against an installed quern.

@@ -20,9 +20,10 @@ build_user_project() {
     cp -r "$root/tests/install/user" "$work/user"
     cp -r "$root/examples" "$work/user"
     cmake -S "$work/user" -B "$work/user/build" "${@:2}" >/dev/null
-    cmake --build "$work/user/build" --parallel "$(nproc)" --target shared static cluster >/dev/null
+    cmake --build "$work/user/build" --parallel "$(nproc)" --target shared static cluster kernel >/dev/null
     "$work/user/build/shared"
     "$work/user/build/static"
+    "$work/user/build/kernel"
     [[ $(ldd "$work/user/build/static") != *libquern* ]] || fail "quern::static links the shared library"
     [[ $("${launcher[@]}" -np 2 "$work/user/build/cluster") == "2 ranks" ]] || fail "quern::mpi does not work"
 }
@@ -46,6 +47,18 @@ try_pkg_config() {
     read -ra flags < <(pkg-config --static --cflags --libs quern)
     cc "$root/examples/bell.c" -o "$work/bell" "${flags[@]/#-lquern/-l:libquern.a}"
     "$work/bell"
+}
+
+# The example finds the GPU compilers by itself, and OpenCL compiles the source that it has embedded.
+try_kernel_example() {
+    cp -r "$root/examples/kernel" "$work/my kernel"
+    cmake -S "$work/my kernel" -B "$work/my kernel/build" "-DCMAKE_PREFIX_PATH=$1" >/dev/null
+    cmake --build "$work/my kernel/build" --parallel "$(nproc)" >/dev/null
+    mv "$work/my kernel/build/kernel" "$work"
+    rm -r "$work/my kernel"
+    "$work/kernel"
+    QUERN_DEVICE=opencl "$work/kernel"
+    "$root/tests/backends/amd.sh" gfx1100 "$work/kernel"
 }
 
 # completes WANTED WORD... says whether the last word completes to WANTED.
@@ -83,6 +96,7 @@ trial_installed() {
     try_headers "$prefix"
     try_pkg_config "$prefix"
     try_manual_and_completion "$prefix"
+    try_kernel_example "$prefix"
     build_user_project "$2" "-DCMAKE_PREFIX_PATH=$prefix"
 }
 

@@ -1,4 +1,5 @@
 /* Users' kernels that are compiled at run time, on QUERN_DEVICE. */
+#include "quern/circle/hash.h"
 #include "support/bits.h"
 #include "tests/backends/scratch.h"
 #include "tests/kernel/arrays.h"
@@ -77,6 +78,43 @@ static void a_source_may_include_our_headers_and_its_own_however_they_were_saved
     };
     quern_context *context = open_with((quern_options){0});
     assert_adds(context, sources, QN_COUNT(sources), 6);
+    quern_context_destroy(context);
+}
+
+/* The answer is Starknet's poseidon_hash(1, 2). */
+static void a_hash_takes_its_constants_from_the_table(void **state) {
+    (void)state;
+    static const quern_source source = {
+        "hash.c", "#include \"kernels/hash/poseidon252.h\"\n"
+                  "QK_KERNEL(hash, u32, 1) {\n"
+                  "    QK_BUFFERS((u32, digest));\n"
+                  "    QK_FOR_LANES (at, left, 1) {\n"
+                  "        u32x words[16];\n"
+                  "        for (u32 k = 0; k < 16; k++) words[k] = u32x_splat(k % 8 ? 0 : args + k / 8);\n"
+                  "        felt state[3];\n"
+                  "        poseidon252_start_pair(state);\n"
+                  "        poseidon252_absorb(state, words, QK_TABLE(u32));\n"
+                  "        felt_to_words(words, state[0]);\n"
+                  "        for (u32 k = 0; k < 8; k++) u32x_store(digest + 7 - k, left, words[k]);\n"
+                  "    }\n"
+                  "}\n"};
+    const uint32_t one = 1, wanted[] = {0x05D44A3D, 0xECB2B2E0, 0xCC71071F, 0x7B802F45,
+                                        0xDD792D06, 0x4F0FC731, 0x6C46514F, 0x70F9891A};
+    uint32_t got[8];
+    quern_context *context = open_with((quern_options){0});
+    quern_module *module;
+    quern_launch launch = {.operands = {{.slice = multiples(context, 8, 0), .access = QUERN_WRITE}},
+                           .args = &one,
+                           .args_bytes = sizeof one,
+                           .count = 1};
+    launch.table = quern_poseidon252_table(&launch.table_bytes);
+    assert_ok(quern_module_compile(context, &source, 1, &module));
+    assert_ok(quern_module_kernel(module, "hash", &launch.kernel));
+    assert_ok(quern_kernel_launch(context, &launch));
+    assert_ok(quern_buffer_read(launch.operands[0].slice.buffer, 0, got, sizeof got, NULL));
+    assert_memory_equal(got, wanted, sizeof got);
+    destroy_operands(&launch);
+    quern_module_destroy(module);
     quern_context_destroy(context);
 }
 
@@ -195,6 +233,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CACHE_TEST(modules_come_and_go_with_the_cross_check_and_the_fallback),
         CACHE_TEST(a_source_may_include_our_headers_and_its_own_however_they_were_saved),
+        CACHE_TEST(a_hash_takes_its_constants_from_the_table),
         CACHE_TEST(a_complaint_has_the_users_names_and_line_numbers),
         CACHE_TEST(what_is_no_module_is_refused_by_name),
         CACHE_TEST(many_paths_to_a_guarded_header_cost_nothing_and_without_guards_meet_the_limit),

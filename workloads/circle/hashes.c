@@ -13,6 +13,13 @@ static const u32 round_constants[POSEIDON252_TABLE_WORDS] = {
 #include "workloads/circle/poseidon252_constants.inc"
 };
 
+const void *quern_poseidon252_table(size_t *bytes) {
+    if (!bytes)
+        return NULL;
+    *bytes = sizeof round_constants;
+    return round_constants;
+}
+
 #define STWO .kept_bits = CIRCLE_KEPT_BITS, .nonce_high_end = QUERN_M31_P
 #define BLAKE2S                                                                                              \
     QN_HASHER_KERNELS(circle_blake2s), qn_blake2s_known_answers, .state_words = BLAKE2S_STATE_WORDS,         \

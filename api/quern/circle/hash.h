@@ -32,6 +32,9 @@ typedef struct {
 QUERN_API quern_status quern_poseidon252_chains(quern_slice hashes, quern_slice input, quern_chain_input kind,
                                                 const quern_segment *segments, size_t count, uint64_t chunk);
 
+/* For a kernel of your own: the table of round constants that kernels/hash/poseidon252.h takes. */
+QUERN_API const void *quern_poseidon252_table(size_t *bytes);
+
 #ifdef __cplusplus
 }
 #endif
