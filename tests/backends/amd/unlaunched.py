@@ -1,4 +1,4 @@
-"""Fails unless the interpreter's log of launches has every kernel of a build's library for a target.
+"""Fails unless the interpreter's log of launches has every kernel that a build has for a target.
 
 usage: unlaunched.py QUERN TARGET LOG
 """
@@ -17,11 +17,11 @@ def library_of(program):
     return Path(re.search(r"libquern\.so\S* => (.+) \(", libraries)[1])
 
 
-def code_objects(library, target):
+def code_objects(binary, target):
     """The ELF files for AMD's machine, 224, within these bytes. Each ends with its table of sections."""
-    for match in re.finditer(rb"\x7fELF.{14}\xe0\0", library, re.DOTALL):
-        table, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", library, match.start())
-        image = library[match.start() : match.start() + table + entry_bytes * entries]
+    for match in re.finditer(rb"\x7fELF.{14}\xe0\0", binary, re.DOTALL):
+        table, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", binary, match.start())
+        image = binary[match.start() : match.start() + table + entry_bytes * entries]
         if f"amdhsa--{target}".encode() in image:
             yield image
 
@@ -29,7 +29,7 @@ def code_objects(library, target):
 def main(program, target, log):
     launched = set(Path(log).read_text().splitlines())
     total, missing = 0, []
-    for image in code_objects(library_of(program).read_bytes(), target):
+    for image in code_objects(library_of(program).read_bytes() + Path(program).read_bytes(), target):
         kernels = sorted({name.decode() for name in re.findall(rb"(qk_\w+)\.kd\0", image)})
         total += len(kernels)
         if idle := [name for name in kernels if f"{zlib.adler32(image)} {name}" not in launched]:
