@@ -21,8 +21,9 @@ struct qn_device_facts {
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */
     uint32_t shared_bytes_per_unit; /* what the groups on one compute unit have between them; 0 if unknown */
-    bool shares_host_memory; /* a GPU whose memory is the host's, so that parking a buffer frees none */
-    bool has_aes, has_sha;   /* a CPU's instructions: see kernels/lanes/crypto.h */
+    bool shares_host_memory;    /* a GPU whose memory is the host's, so that parking a buffer frees none */
+    bool has_fast_double_tiles; /* QK_MULTIPLY_DOUBLES is much faster than its multiply-adds would be */
+    bool has_aes, has_sha;      /* a CPU's instructions: see kernels/lanes/crypto.h */
 };
 
 /* Fills in the text of a UUID's 16 bytes, unless all are zero. */

@@ -63,6 +63,12 @@ QUERN_API quern_context *quern_sim_context(const quern_sim *sim);
 /* Fixes the outcomes of measure, reset and sample, on every device alike. Close seeds are independent. */
 QUERN_API void quern_sim_seed(quern_sim *sim, uint64_t seed);
 
+/* How a pass applies its gates: one by one, or multiplied into blocks for the tensor cores. The default takes
+ * the quicker for each pass. The other two are for comparing them: blocks then run on any device that has
+ * doubles, however slowly, and take all gates that fit them. A cross-check keeps the default. */
+typedef enum { QUERN_SIM_AUTO, QUERN_SIM_GATES, QUERN_SIM_BLOCKS } quern_sim_method;
+QUERN_API quern_status quern_sim_set_method(quern_sim *sim, quern_sim_method method);
+
 /* Drops queued gates and returns to |0...0>. */
 QUERN_API quern_status quern_sim_restart(quern_sim *sim);
 

@@ -132,6 +132,20 @@ SIM_CASE(mixed) {
     return keep_state(trial, sim, 1);
 }
 
+/* Phases between many pairs of qubits among all other gates; and then a few gates that grow a new state. */
+SIM_CASE(blocks) {
+    const unsigned rounds = trial->small ? 2 : 12;
+    QN_TRY(quern_sim_set_method(sim, QUERN_SIM_BLOCKS));
+    for (unsigned round = 0; round < rounds; round++) {
+        QN_TRY(random_gates(trial, sim, random_cz, 3 * (uint64_t)trial->size));
+        QN_TRY(random_gates(trial, sim, random_gate, 6));
+    }
+    QN_TRY(keep_state(trial, sim, 1));
+    QN_TRY(quern_sim_restart(sim));
+    QN_TRY(random_gates(trial, sim, random_matrix, 2 * (uint64_t)rounds));
+    return keep_state(trial, sim, 1);
+}
+
 SIM_CASE(measure) {
     for (int i = 0; i < 3; i++) {
         QN_TRY(random_gates(trial, sim, random_gate, 2));
@@ -293,6 +307,7 @@ const struct operation sim_operations[] = {
     {"sim-parity-phase", "rz, rzz and wider parities", check_parity_phase, &usual, BOTH_PRECISIONS, NULL},
     {"sim-scale", "huge, tiny and zero states", check_scale, &usual, BOTH_PRECISIONS, NULL},
     {"sim-mixed", "long sequences of every gate", check_mixed, &with_20, BOTH_PRECISIONS, NULL},
+    {"sim-blocks", "gates multiplied into blocks", check_blocks, &few, BOTH_PRECISIONS, NULL},
     {"sim-measure", "measurement", check_measure, &with_21, BOTH_PRECISIONS, NULL},
     {"sim-collapse", "collapse to a chosen outcome", check_collapse, &usual, BOTH_PRECISIONS, NULL},
     {"sim-reset", "reset", check_reset, &usual, BOTH_PRECISIONS, NULL},

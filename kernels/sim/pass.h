@@ -6,7 +6,7 @@
 #define QK_SIM_PASS_H
 
 #include "kernels/lanes/real.h"
-#include "kernels/sim/program.h"
+#include "kernels/sim/gaps.h"
 
 #define LANE_MASK ((u64)LANES - 1)
 
@@ -170,14 +170,6 @@ QK_FUNCTION void run_operation(complexes *a, QK_CONSTANT struct sim_operation *o
 }
 // clang-format on
 
-/* In bytes. */
-QK_FUNCTION u64 tile_start(QK_CONSTANT struct sim_pass *pass, u64 group) {
-    QK_NO_UNROLL
-    for (u32 k = 0; k < pass->gaps; k++)
-        group = (group & ~pass->gap[k]) | (group & pass->gap[k]) << pass->gap_width[k];
-    return group * sizeof(complex1);
-}
-
 /* Each slot's address is one step from an earlier slot's. */
 #define HIGHEST_BIT(s) (((s) > 1) + ((s) > 3) + ((s) > 7))
 #define SLOT_BEFORE(s) ((s) - (1 << HIGHEST_BIT(s)))
@@ -221,7 +213,7 @@ QK_FUNCTION void move_with_shared(complexes *a, bool store, QK_LOCAL u8 *shared,
 QK_KERNEL(pass, struct sim_pass_args, 1 << SIM_MAX_ITEM_BITS) {
     QK_BUFFERS((u8, state));
     QK_CONSTANT u8 *table = QK_TABLE(u8);
-    QK_GLOBAL u8 *tile = state + tile_start(QK_TABLE(struct sim_pass), QK_GROUP);
+    QK_GLOBAL u8 *tile = state + tile_start(&QK_TABLE(struct sim_pass)->gaps, QK_GROUP) * sizeof(complex1);
     for (u32 at = sizeof(struct sim_pass);;) {
         QK_CONSTANT struct sim_stage *stage = (QK_CONSTANT struct sim_stage *)(table + at);
         QK_FOR_ITEMS (item) {

@@ -32,16 +32,19 @@ struct sim_edge {
     u64 slot[SIM_SLOT_BITS];
 };
 
+/* A tile starts at its group's number, in amplitudes, with zeros put in for the tile's and the lanes' bits.
+ * Each gap is a run of such zeros: the mask of the bits that it moves up, and by how much. Lowest first. */
+struct sim_gaps {
+    u64 above[SIM_MAX_GAPS];
+    u32 width[SIM_MAX_GAPS];
+    u32 count;
+};
+
 struct sim_pass {
     struct sim_edge
         edges[2]; /* to load and to store; they differ when the pass moves qubits within the tile */
     u64 lane[1 << SIM_MAX_LANE_BITS];
-    /* A tile starts at its group's number, in amplitudes, with zeros put in for the tile's and the lanes'
-     * bits. Each gap is a run of such zeros: the mask of the bits that it moves up, and by how much. Lowest
-     * first. */
-    u64 gap[SIM_MAX_GAPS];
-    u32 gap_width[SIM_MAX_GAPS];
-    u32 gaps;
+    struct sim_gaps gaps;
 };
 
 #define SIM_SHARED 1

@@ -154,6 +154,60 @@ static void cx_cz_and_scale_do_what_their_names_say(void **state) {
     pair_destroy(&pair);
 }
 
+static void rotations_about_xx_and_yy_match_the_reference(void **state) {
+    struct pair pair = pair_create(*state, 5, QUERN_COMPLEX128, 6);
+    pair_random_state(&pair);
+    for (unsigned gate = 0; gate < 60; gate++) {
+        const double complex c = cos(gate), s = -I * sin(gate), corner = pair_below(&pair, 2) ? s : -s;
+        unsigned qubits[2];
+        pair_choose(&pair, 2, qubits);
+        pair_apply(&pair, qubits, 2,
+                   (double complex[]){c, 0, 0, corner, 0, c, s, 0, 0, s, c, 0, corner, 0, 0, c},
+                   QUERN_NO_CONTROLS);
+        pair_random_gates(&pair, gate % 4 == 0, 1);
+    }
+    pair_assert_equal(&pair);
+    pair_destroy(&pair);
+}
+
+/* Flips come from a small stock, so that many meet their twins. */
+static void runs_of_flips_and_phases_match_the_reference(void **state) {
+    for (unsigned seed = 0; seed < 6; seed++) {
+        struct pair pair = pair_create(*state, 14, QUERN_COMPLEX128, seed);
+        pair_random_state(&pair);
+        for (unsigned gate = 0; gate < 300; gate++) {
+            const unsigned target = pair_below(&pair, 2 + seed / 2), kind = pair_below(&pair, 20);
+            const uint64_t others = (uint64_t)pair_below(&pair, 4) << (target + 1 + pair_below(&pair, 2)),
+                           zeros = seed % 2 ? others & 4 : 0;
+            const double complex phase[] = {1, 0, 0, (kind == 1 ? 1.1 : 1) * cexp(I * (double)gate)};
+            pair_apply(&pair, &target, 1,
+                       kind == 0  ? hadamard
+                       : kind < 8 ? phase
+                                  : x,
+                       (quern_controls){others ^ zeros, zeros});
+        }
+        pair_assert_equal(&pair);
+        pair_destroy(&pair);
+    }
+}
+
+/* Phases on the parity of three qubits, by ladders of CX, all over 18 qubits: no tile holds those. */
+static void ladders_around_a_phase_become_a_diagonal(void **state) {
+    struct pair pair = pair_create(*state, 18, QUERN_COMPLEX64, 7);
+    pair_random_state(&pair);
+    for (unsigned q = 0; q < pair.qubits; q++) {
+        const unsigned middle = (q + 5) % pair.qubits, last = (q + 11) % pair.qubits;
+        pair_apply(&pair, &middle, 1, x, on(q));
+        pair_apply(&pair, &last, 1, x, on(middle));
+        pair_apply(&pair, &last, 1, (double complex[]){1, 0, 0, cexp(I * (q + 1.0))}, QUERN_NO_CONTROLS);
+        pair_apply(&pair, &last, 1, x, on(middle));
+        pair_apply(&pair, &middle, 1, x, on(q));
+    }
+    pair_assert_equal(&pair);
+    assert_int_equal(quern_sim_statistics(pair.sim).passes, 1);
+    pair_destroy(&pair);
+}
+
 /* Its 136 gates and 8 swaps have 16 targets, and a tile has at least 9 qubits. */
 static void a_fourier_transform_takes_a_few_passes(void **state) {
     enum { QUBITS = 16, INPUT = 12345 };
@@ -212,6 +266,9 @@ int main(void) {
         cmocka_unit_test(rotations_near_a_half_turn_stay_in_range),
         cmocka_unit_test(matrices_take_up_to_ten_targets),
         cmocka_unit_test(cx_cz_and_scale_do_what_their_names_say),
+        cmocka_unit_test(rotations_about_xx_and_yy_match_the_reference),
+        cmocka_unit_test(runs_of_flips_and_phases_match_the_reference),
+        cmocka_unit_test(ladders_around_a_phase_become_a_diagonal),
         cmocka_unit_test(a_fourier_transform_takes_a_few_passes),
         cmocka_unit_test(bad_gates_are_refused_and_change_nothing),
     };

@@ -1,5 +1,6 @@
 /* The test that a device passes before it is trusted with a state: a circuit that uses every operation of the
- * pass kernel, in several stages, and whose amplitudes have a closed form. */
+ * pass kernel, in several stages, and whose amplitudes have a closed form. A device that
+ * will get blocks runs it as those too. */
 #include "workloads/sim/plan/matrix.h"
 #include "workloads/sim/sim.h"
 
@@ -77,7 +78,12 @@ static quern_status check(quern_sim *sim) {
 static quern_status test(quern_context *context, quern_precision precision) {
     quern_sim *sim = NULL;
     QN_TRY(quern_sim_create(context, QUBITS, precision, &sim));
-    const quern_status status = check(sim);
+    quern_status status = check(sim);
+    if (status == QUERN_OK && context->facts.has_fast_double_tiles) {
+        qn_sim_restart(sim);
+        sim->form->set_method(sim, QUERN_SIM_BLOCKS);
+        status = check(sim);
+    }
     quern_sim_destroy(sim);
     return status;
 }

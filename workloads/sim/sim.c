@@ -94,6 +94,13 @@ void quern_sim_seed(quern_sim *sim, uint64_t seed) {
     sim->seed[1] = seed;
 }
 
+quern_status quern_sim_set_method(quern_sim *sim, quern_sim_method method) {
+    QN_REQUIRE(sim, "the simulator is NULL");
+    QN_REQUIRE((unsigned)method <= QUERN_SIM_BLOCKS, "the method is none of the three");
+    sim->form->set_method(sim, method);
+    return QUERN_OK;
+}
+
 quern_status quern_sim_restart(quern_sim *sim) {
     QN_OBSERVE_OF(sim);
     QN_REQUIRE(sim, "the simulator is NULL");

@@ -66,6 +66,7 @@ struct qn_form {
     quern_status (*create)(quern_sim *sim);
     void (*destroy)(quern_sim *sim); /* however far `create` came */
     void (*restart)(quern_sim *sim);
+    void (*set_method)(quern_sim *sim, quern_sim_method method);
     /* Comes before each gate is fused, and settles if enough of them wait. The fuser's queue has room for the
      * gate, and must still have it afterwards. */
     quern_status (*accept)(quern_sim *sim, const struct qn_given_gate *gate);

@@ -44,6 +44,10 @@ static void restart(quern_sim *sim) {
     qn_change_states(sim, qn_state_restart, NULL);
 }
 
+static void set_method(quern_sim *sim, quern_sim_method method) {
+    qn_main_state(sim)->method = method;
+}
+
 /* The last site to take the gates trades its empty queue for theirs, which saves copying them. */
 static quern_status take_gates(struct qn_state *state, const void *request) {
     struct qn_queue *given = (struct qn_queue *)request, own = state->queue;
@@ -136,6 +140,7 @@ const struct qn_form qn_local_form = {
     .create = create,
     .destroy = destroy,
     .restart = restart,
+    .set_method = set_method,
     .accept = accept,
     .settle = settle,
     .apply_wide = apply_wide,

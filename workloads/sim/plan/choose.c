@@ -56,7 +56,7 @@ static size_t find_cones(const struct qn_gate *gates, size_t count, const struct
         for (uint64_t rest = gate->mask; rest; rest &= rest - 1)
             cone |= before_reading[qn_lowest(rest)];
         if (gate->targets && !allowed(cone, rule)) {
-            qn_can_run(&blockage, gate, 0);
+            qn_pass_over(&blockage, gate);
             continue;
         }
         misses = 0;

@@ -39,12 +39,16 @@ struct qn_blockage {
     uint64_t mixed, read;
 };
 
+static inline void qn_pass_over(struct qn_blockage *blockage, const struct qn_gate *gate) {
+    blockage->mixed |= gate->targets;
+    blockage->read |= gate->mask;
+}
+
 /* Whether the gate can run now on `wires`; if not, it joins the blockage. */
 static inline bool qn_can_run(struct qn_blockage *blockage, const struct qn_gate *gate, uint64_t wires) {
     if (!(gate->targets & (~wires | blockage->mixed | blockage->read)) && !(gate->mask & blockage->mixed))
         return true;
-    blockage->mixed |= gate->targets;
-    blockage->read |= gate->mask;
+    qn_pass_over(blockage, gate);
     return false;
 }
 

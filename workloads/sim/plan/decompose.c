@@ -63,6 +63,23 @@ static bool relabel_if_swap(uint8_t *wire, uint64_t wires, const qn_complex m[16
     return true;
 }
 
+/* A rotation about XX or YY is a diagonal between two changes of basis, which mostly cancel against those of
+ * its neighbours. */
+static bool add_in_its_own_basis(struct qn_fuser *fuser, uint64_t wires, const qn_complex m[16]) {
+    const qn_complex a = m[0], b = m[6], sign = m[3] == b ? 1 : -1, h = M_SQRT1_2,
+                     turn = m[3] == b ? h : I * h;
+    for (int i = 0; i < 16; i++)
+        if (m[i] != (i % 5 == 0 ? a : i == 6 || i == 9 ? b : i % 3 == 0 ? sign * b : 0))
+            return false;
+    const struct qn_condition always = {0};
+    for (uint64_t rest = wires; rest; rest &= rest - 1)
+        qn_fuse_single(fuser, qn_lowest(rest), always, (qn_complex[]){h, conj(turn), h, -conj(turn)});
+    qn_fuse_diagonal(fuser, wires, always, (qn_complex[]){a + b, a - b, a - b, a + b});
+    for (uint64_t rest = wires; rest; rest &= rest - 1)
+        qn_fuse_single(fuser, qn_lowest(rest), always, (qn_complex[]){h, h, turn, -turn});
+    return true;
+}
+
 static size_t gray(size_t i) {
     return i ^ i >> 1;
 }
@@ -128,7 +145,8 @@ bool qn_decompose(struct qn_fuser *fuser, uint8_t wire[QUERN_SIM_MAX_QUBITS], st
         qn_fuse_single(fuser, qn_lowest(gate->wires), gate->condition, gate->entries);
     else if (count > 2 || gate->condition.mask)
         return add_as_reflections(fuser, gate->wires, gate->condition, gate->entries);
-    else if (!relabel_if_swap(wire, gate->wires, gate->entries))
+    else if (!relabel_if_swap(wire, gate->wires, gate->entries) &&
+             !add_in_its_own_basis(fuser, gate->wires, gate->entries))
         qn_fuse_pair(fuser, gate->wires, gate->entries);
     return true;
 }

@@ -25,10 +25,6 @@ void qn_lower_term(struct qn_queue *queue, struct qn_condition condition, qn_com
         qn_queue_push(queue, QN_GATE_TERM, 0, condition, &factor);
 }
 
-static bool near_unit_circle(qn_complex z) {
-    return qn_magnitude(z) > 0.5 && qn_magnitude(z) < 2;
-}
-
 /* Phases become a product over sets of wires that are all 1, as most gates have few such factors and they
  * merge with others. That divides, so other entries each get a term of their own. */
 void qn_lower_diagonal(struct qn_queue *queue, uint64_t wires, struct qn_condition condition,
@@ -38,7 +34,7 @@ void qn_lower_diagonal(struct qn_queue *queue, uint64_t wires, struct qn_conditi
     bool phases = true;
     for (size_t i = 0; i < size; i++) {
         factors[i] = entries[i];
-        phases &= near_unit_circle(entries[i]);
+        phases &= qn_is_near_unit_circle(entries[i]);
     }
     for (size_t bit = 1; phases && bit < size; bit *= 2)
         for (size_t i = 0; i < size; i++)
@@ -58,7 +54,7 @@ static bool lower_rotation(struct qn_queue *queue, uint64_t wire, const qn_compl
     const qn_complex inverse = 1 / m[0], ratio = m[1] * inverse;
     const double p = copysign(cabs(ratio), creal(ratio));
     const qn_complex before = ratio / p, after = m[3] * inverse * conj(before);
-    if (!near_unit_circle(after) || fabs(p) > 2 / LEAST_COSINE)
+    if (!qn_is_near_unit_circle(after) || fabs(p) > 2 / LEAST_COSINE)
         return false;
     const qn_complex q = m[2] * inverse / after;
     if (fabs(cimag(q)) * qn_magnitude(m[0]) > 2 * QN_ROUNDING || fabs(creal(q)) > 2 / LEAST_COSINE)

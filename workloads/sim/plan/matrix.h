@@ -14,6 +14,11 @@ static inline double qn_magnitude(qn_complex z) {
     return fabs(creal(z)) + fabs(cimag(z));
 }
 
+/* Such numbers can be divided by. */
+static inline bool qn_is_near_unit_circle(qn_complex z) {
+    return qn_magnitude(z) > 0.5 && qn_magnitude(z) < 2;
+}
+
 static inline qn_complex qn_complex_of(quern_complex z) {
     return __builtin_complex(z.re, z.im);
 }

@@ -15,8 +15,7 @@ struct placing {
     uint8_t place_bit[QUERN_SIM_MAX_QUBITS];
 };
 
-/* Lists a set of wires by rising position. */
-static unsigned by_position(uint64_t wires, const struct qn_layout *layout, uint8_t *list) {
+unsigned qn_by_position(uint64_t wires, const struct qn_layout *layout, uint8_t *list) {
     uint8_t wire_at[QUERN_SIM_MAX_QUBITS];
     uint64_t positions = 0;
     for (; wires; wires &= wires - 1) {
@@ -35,8 +34,9 @@ static unsigned by_position(uint64_t wires, const struct qn_layout *layout, uint
 static void spread_over_banks(struct placing *p, const struct qn_layout *before,
                               const struct qn_layout *after) {
     uint8_t loaded[QUERN_SIM_MAX_QUBITS], stored[QUERN_SIM_MAX_QUBITS] = {0};
-    const unsigned count = by_position(p->tile, before, loaded), banks = (unsigned)qn_low_bits(p->bank_bits);
-    by_position(p->tile, after, stored);
+    const unsigned count = qn_by_position(p->tile, before, loaded),
+                   banks = (unsigned)qn_low_bits(p->bank_bits);
+    qn_by_position(p->tile, after, stored);
     for (unsigned k = 0; k < count; k++)
         p->element[loaded[k]] = 1U << k;
     unsigned unused = banks, turn = 0;
@@ -64,8 +64,7 @@ static void order_for_banks(const struct placing *p, uint8_t *items) {
     }
 }
 
-/* offsets[i] is the XOR of the strides that the bits of i select. */
-static void combine(const uint64_t *strides, unsigned bits, uint64_t *offsets) {
+void qn_combine(const uint64_t *strides, unsigned bits, uint64_t *offsets) {
     offsets[0] = 0;
     for (uint64_t i = 1; i < qn_bit(bits); i++)
         offsets[i] = offsets[i & (i - 1)] ^ strides[qn_lowest(i)];
@@ -81,7 +80,7 @@ static void write_edge(const struct placing *p, const struct qn_layout *layout, 
     for (unsigned b = 0; b < p->item_bits; b++)
         strides[b] = stride_in_state(p, layout, items[b]);
     for (size_t digit = 0; digit < SIM_ITEM_DIGITS; digit++)
-        combine(strides + 3 * digit, 3, edge->item[digit]);
+        qn_combine(strides + 3 * digit, 3, edge->item[digit]);
     for (int t = 0; t < SIM_SLOT_BITS; t++, slots &= slots - 1)
         edge->slot[t] = stride_in_state(p, layout, qn_lowest(slots));
 }
@@ -113,7 +112,7 @@ static void place_stage(struct placing *p, unsigned number, const struct qn_layo
     const bool first = number == 0, last = number + 1 == program->stage_count;
     const uint64_t slots = program->stages[number].slots;
     uint8_t items[QUERN_SIM_MAX_QUBITS] = {0};
-    by_position(p->tile & ~slots, last ? after : before, items);
+    qn_by_position(p->tile & ~slots, last ? after : before, items);
     if (!first && !last)
         order_for_banks(p, items);
 
@@ -136,13 +135,24 @@ static void place_stage(struct placing *p, unsigned number, const struct qn_layo
         translate_condition(p, program->table + program->conditions[c]);
 }
 
+struct sim_gaps qn_gaps_at(uint64_t positions) {
+    struct sim_gaps gaps = {0};
+    for (; positions; gaps.count++) {
+        const unsigned start = qn_lowest(positions), width = qn_lowest(~(positions >> start));
+        gaps.above[gaps.count] = ~qn_low_bits(start);
+        gaps.width[gaps.count] = width;
+        positions &= ~qn_low_bits(start + width);
+    }
+    return gaps;
+}
+
 /* The lowest wires outside the tile number the lanes, the next the groups, and the rest the chunks. */
 static void place_outside(struct placing *p, const struct qn_layout *layout, unsigned qubits,
                           struct sim_pass *pass) {
     const unsigned lane_bits = p->shape->lane_bits;
     uint8_t outside[QUERN_SIM_MAX_QUBITS];
     uint64_t strides[SIM_MAX_LANE_BITS] = {0}, lanes = 0;
-    const unsigned count = by_position(qn_low_bits(qubits) & ~p->tile, layout, outside);
+    const unsigned count = qn_by_position(qn_low_bits(qubits) & ~p->tile, layout, outside);
     for (unsigned k = 0; k < count; k++) {
         p->place_bit[outside[k]] = (uint8_t)(k < lane_bits ? k : k + p->item_bits);
         if (k < lane_bits) {
@@ -150,13 +160,8 @@ static void place_outside(struct placing *p, const struct qn_layout *layout, uns
             lanes |= qn_bit(outside[k]);
         }
     }
-    combine(strides, lane_bits, pass->lane);
-    for (uint64_t zeros = qn_map_bits(p->tile | lanes, layout->position); zeros; pass->gaps++) {
-        const unsigned start = qn_lowest(zeros), width = qn_lowest(~(zeros >> start));
-        pass->gap[pass->gaps] = ~qn_low_bits(start);
-        pass->gap_width[pass->gaps] = width;
-        zeros &= ~qn_low_bits(start + width);
-    }
+    qn_combine(strides, lane_bits, pass->lane);
+    pass->gaps = qn_gaps_at(qn_map_bits(p->tile | lanes, layout->position));
 }
 
 void qn_program_place(struct qn_program *program, const struct qn_pass_shape *shape, uint64_t tile,

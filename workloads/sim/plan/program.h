@@ -76,6 +76,15 @@ void qn_program_gate(struct qn_program *program, const struct qn_gate *gate, con
 void qn_program_place(struct qn_program *program, const struct qn_pass_shape *shape, uint64_t tile,
                       const struct qn_layout *before, const struct qn_layout *after, unsigned qubits);
 
+/* Lists a set of wires by rising position, and gives their number. */
+unsigned qn_by_position(uint64_t wires, const struct qn_layout *layout, uint8_t *list);
+
+/* offsets[i] is the XOR of the strides that the bits of i select. */
+void qn_combine(const uint64_t *strides, unsigned bits, uint64_t *offsets);
+
+/* For groups that each cover these positions. */
+struct sim_gaps qn_gaps_at(uint64_t positions);
+
 /* Writes complex numbers in the precision of the state. */
 void qn_store_numbers(void *to, const qn_complex *numbers, size_t count, unsigned real_bytes);
 

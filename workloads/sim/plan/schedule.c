@@ -4,6 +4,7 @@
 
 #include "support/bits.h"
 #include "workloads/sim/plan/choose.h"
+#include "workloads/sim/plan/cost.h"
 #include "workloads/sim/plan/stage.h"
 
 /* The bytes that a tile may have on a GPU. A compute unit should hold three, so that one group computes while
@@ -38,6 +39,29 @@ struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned rea
     return shape;
 }
 
+struct qn_pass_shape qn_block_shape_for(const quern_context *runner, unsigned real_bytes, unsigned qubits) {
+    const struct qn_device_facts *facts = &runner->facts;
+    /* Beside an item's 256 bytes of the tile, it needs up to 36 for factors, and on some devices shared
+     * memory has 8 KiB of room for exchanges. */
+    const uint64_t fixed_bytes = (8 << 10) + SIM_BLOCK_MOST_RUNS * sizeof(qn_complex),
+                   items =
+                       qn_min((facts->shared_bytes - qn_min(facts->shared_bytes, fixed_bytes)) / (256 + 36),
+                              facts->max_items),
+                   tile_bits =
+                       qn_min(SIM_SLOT_BITS + qn_log2(items | 1), qn_min(SIM_BLOCK_MOST_TILE_BITS, qubits));
+    return (struct qn_pass_shape){
+        .real_bytes = real_bytes,
+        .tile_bits =
+            facts->info.has_doubles && tile_bits >= SIM_BLOCK_LEAST_TILE_BITS ? (unsigned)tile_bits : 0,
+        .low_bits = 3,
+        .beam = QN_MAX_BEAM};
+}
+
+/* Of the pass that is being planned. */
+static const struct qn_pass_shape *shape_of(const struct qn_scheduler *s) {
+    return s->made_blocks ? &s->block_shape : &s->shape;
+}
+
 uint64_t qn_wires_at(const struct qn_layout *layout, unsigned qubits, uint64_t positions) {
     uint64_t wires = 0;
     for (unsigned wire = 0; wire < qubits; wire++)
@@ -49,9 +73,9 @@ uint64_t qn_wires_at(const struct qn_layout *layout, unsigned qubits, uint64_t p
 static struct qn_choice_rule tile_rule(const struct qn_scheduler *s, uint64_t favoured) {
     return (struct qn_choice_rule){.from = qn_wires_at(s->layout, s->qubits, qn_low_bits(s->local_bits)),
                                    .favoured = favoured,
-                                   .size = s->shape.tile_bits,
-                                   .least = s->shape.low_bits,
-                                   .beam = s->shape.beam,
+                                   .size = shape_of(s)->tile_bits,
+                                   .least = shape_of(s)->low_bits,
+                                   .beam = shape_of(s)->beam,
                                    .earlier = &s->program->choices};
 }
 
@@ -83,13 +107,15 @@ static void fill_stages(const struct qn_scheduler *s, struct qn_stager *stager, 
 /* The wires to store lowest: ones that the next tile has, that suit the last stage, and that are low already.
  */
 static uint64_t choose_low(const struct qn_scheduler *s, uint64_t next, uint64_t last_slots) {
-    const uint64_t suiting = s->shape.lane_bits ? last_slots : ~last_slots;
+    const uint64_t suiting = shape_of(s)->lane_bits ? last_slots : ~last_slots;
     /* The next tile has room for this many more wires than it needs. */
-    const unsigned spare = s->shape.tile_bits - qn_popcount(next);
+    const unsigned spare = shape_of(s)->tile_bits - qn_popcount(next);
     const uint64_t needed = s->tile & next;
-    const unsigned least = s->shape.low_bits - (unsigned)qn_min(spare, s->shape.low_bits);
-    const struct qn_choice_rule rule = {
-        .from = s->tile & suiting, .favoured = needed & suiting, .size = s->shape.low_bits, .least = least};
+    const unsigned least = shape_of(s)->low_bits - (unsigned)qn_min(spare, shape_of(s)->low_bits);
+    const struct qn_choice_rule rule = {.from = s->tile & suiting,
+                                        .favoured = needed & suiting,
+                                        .size = shape_of(s)->low_bits,
+                                        .least = least};
     if (qn_popcount(rule.favoured) >= least)
         return qn_complete_choice(0, &rule, s->layout->position);
     const struct qn_choice_rule regardless = {
@@ -129,8 +155,8 @@ static void lower_zeros(struct qn_layout *layout, unsigned qubits, uint64_t wire
 /* Sets the tile and the extent, and gives the tile's low wires. Only a whole state's zeros are moved. */
 static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates, size_t window) {
     struct qn_layout *layout = s->layout;
-    const uint64_t low_positions = qn_low_bits(s->shape.low_bits);
-    const unsigned least_extent = s->shape.tile_bits + s->shape.lane_bits;
+    const uint64_t low_positions = qn_low_bits(shape_of(s)->low_bits);
+    const unsigned least_extent = shape_of(s)->tile_bits + shape_of(s)->lane_bits;
     const bool grows = layout->zeros && s->local_bits == s->qubits && s->qubits > least_extent;
     struct qn_choice_rule rule = tile_rule(s, qn_wires_at(layout, s->qubits, low_positions));
     if (!s->needed) {
@@ -146,29 +172,71 @@ static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates,
     return rule.favoured;
 }
 
+/* Chooses the next pass's wires, now that this one's gates are marked done, and gives the wires to leave low.
+ */
+static uint64_t look_ahead(struct qn_scheduler *s, const struct qn_gate *gates, size_t window,
+                           uint64_t last_slots) {
+    const struct qn_choice_rule any_low = tile_rule(s, s->tile);
+    s->needed = qn_choose_wires(gates, window, &any_low);
+    return choose_low(s, s->needed, last_slots);
+}
+
+/* Wires that were chosen for one kernel's tile do not suit the other's. */
+static void plan_for(struct qn_scheduler *s, bool blocks) {
+    s->needed = s->made_blocks == blocks ? s->needed : 0;
+    s->made_blocks = blocks;
+}
+
+static bool schedule_stages(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
+    plan_for(s, false);
+    const uint64_t was_low = choose_tile(s, gates, window);
+    struct qn_stager stager;
+    qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, s->queue->numbers.at);
+    fill_stages(s, &stager, was_low);
+    if (!qn_stager_finish(&stager))
+        return false;
+    const uint64_t low = look_ahead(s, gates, window, s->program->stages[s->program->stage_count - 1].slots);
+    const struct qn_layout after = move_low(*s->layout, was_low, low);
+    end_stages(s, was_low, low);
+    qn_program_place(s->program, &s->shape, s->tile, s->layout, &after, s->qubits);
+    *s->layout = after;
+    return true;
+}
+
+/* False if the interpreter is to take this pass. */
+static bool schedule_blocks(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
+    struct qn_block_program *program = s->blocks;
+    const unsigned real_bytes = s->shape.real_bytes,
+                   most_extent = s->qubits - qn_popcount(s->layout->zeros) + s->block_shape.tile_bits;
+    if (!program || (most_extent < QN_LEAST_QUBITS_FOR_BLOCKS && !s->prefers_blocks))
+        return false;
+    plan_for(s, true);
+    const uint64_t was_low = choose_tile(s, gates, window);
+    program->gates = gates;
+    program->gate_count = window;
+    program->numbers = s->queue->numbers.at;
+    program->tile = s->tile;
+    qn_choose_blocks(program, false);
+    if (qn_search_would_pay(program, real_bytes, s->extent))
+        qn_choose_blocks(program, true);
+    if (!program->block_count || !(s->prefers_blocks || qn_blocks_are_faster(program, real_bytes, s->extent)))
+        return false;
+    for (size_t m = 0; m < program->member_count; m++)
+        gates[program->members[m].gate].done = true;
+    const struct qn_layout after = move_low(*s->layout, was_low, look_ahead(s, gates, window, 0));
+    qn_place_blocks(program, real_bytes, s->layout, &after, s->qubits);
+    *s->layout = after;
+    return true;
+}
+
 bool qn_schedule_pass(struct qn_scheduler *s) {
     struct qn_queue *queue = s->queue;
     if (qn_queue_length(queue) == 0)
         return false;
     struct qn_gate *gates = queue->gates.at + queue->head;
     const size_t window = qn_queue_window(queue);
-    const uint64_t was_low = choose_tile(s, gates, window);
-
-    struct qn_stager stager;
-    qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, queue->numbers.at);
-    fill_stages(s, &stager, was_low);
-    if (!qn_stager_finish(&stager))
+    if (!schedule_blocks(s, gates, window) && !schedule_stages(s, gates, window))
         return false;
-
-    const struct qn_choice_rule any_low = tile_rule(s, s->tile);
-    const uint64_t next = qn_choose_wires(gates, window, &any_low);
-    const uint64_t low = choose_low(s, next, s->program->stages[s->program->stage_count - 1].slots);
-    const struct qn_layout after = move_low(*s->layout, was_low, low);
-    end_stages(s, was_low, low);
-    qn_program_place(s->program, &s->shape, s->tile, s->layout, &after, s->qubits);
-
-    *s->layout = after;
-    s->needed = next;
     s->layout->zeros &= ~qn_queue_drop_done(queue, window);
     return true;
 }

@@ -3,6 +3,7 @@
  * A sweep takes the state through the device a chunk at a time. A chunk is a large tile: it crosses the bus
  * once each way and takes many passes in between. Three are on the device at once, in the windows of the
  * site's feed: one arrives while one is worked on and one leaves. */
+#include "workloads/sim/plan/cancel.h"
 #include "workloads/sim/plan/known.h"
 #include "workloads/sim/state/state.h"
 
@@ -13,6 +14,7 @@ enum {
     /* From this size on, a device is waited for between passes when there is a progress callback, so that
      * what it is told is true and a cancellation is prompt. */
     WATCHED_QUBITS = 24,
+    REWRITTEN_QUBITS = 14, /* on fewer, looking for flips to cancel takes about as long as running them */
     WINDOWS = 3,
     MOST_PASSES = 64, /* in one sweep: by then the bus is no longer the limit */
     PIECE_BITS = 16,  /* a chunk has the lowest positions, so that it moves in pieces this long or longer */
@@ -66,12 +68,15 @@ static quern_status launch_pass(quern_context *runner, const struct qn_scheduler
 
 static quern_status run_pass(struct qn_state *state, struct qn_scheduler *scheduler) {
     quern_context *runner = state->run->runner;
+    const unsigned extent_before = qn_state_extent(state);
     qn_run_on_runner(state->run);
     if (!qn_schedule_pass(scheduler))
         return qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern");
     if (state->listener->options.progress && state->stored >= WATCHED_QUBITS)
         QN_TRY(quern_context_wait(runner));
     state->stats->passes++;
+    if (scheduler->made_blocks)
+        return qn_state_launch_blocks(state, extent_before, scheduler->extent);
     QN_TRY(qn_state_fill(state, scheduler->extent));
     return launch_pass(runner, scheduler, state->program.table, state->program.bytes, state->amplitudes, 0);
 }
@@ -176,6 +181,7 @@ static quern_status sweep(struct qn_state *state, struct sweeper *sweeper, uint6
 static quern_status run_queue(struct qn_state *state, struct sweeper *sweeper, const double span[2]) {
     struct qn_scheduler scheduler = scheduler_for(state, state->run->runner, state->stored);
     const double total = (double)qn_queue_length(&state->queue);
+    QN_TRY(qn_state_offer_blocks(state, &scheduler));
     for (;;) {
         const uint64_t chunk_wires = sweeper ? choose_chunk(state, sweeper) : 0;
         if (chunk_wires)
@@ -199,6 +205,7 @@ static quern_status run_gates(struct qn_state *state, const void *span, void *un
 }
 
 quern_status qn_state_run(struct qn_state *state, const void *span) {
+    QN_TRY(state->stored >= REWRITTEN_QUBITS ? qn_cancel_flips(&state->queue) : QUERN_OK);
     qn_fold_known(&state->queue, state->layout.zeros);
     return qn_queue_length(&state->queue)
                ? qn_state_work(state,

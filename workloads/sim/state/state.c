@@ -39,6 +39,7 @@ void qn_state_release(void *site_state) {
     quern_buffer_destroy(state->scratch);
     qn_queue_free(&state->queue);
     free(state->staging);
+    free(state->blocks);
     free(state->sampler.ends);
 }
 

@@ -44,6 +44,8 @@ struct qn_state {
     struct qn_sampler sampler;
     struct qn_queue queue;
     struct qn_program program;
+    quern_sim_method method;
+    struct qn_block_program *blocks; /* NULL until they are first tried */
 };
 
 /* What qn_state_work runs. Each task says what its request is. */
@@ -117,6 +119,14 @@ static inline double qn_state_sum(const struct qn_state *state, size_t index) {
 /* Visits the indices that are `fixed` outside the bits `free`. The groups take the bits `grouped` that items
  * do not, and up to `most_shared` others, to fill the device. */
 struct sim_walk qn_sim_walk(uint64_t fixed, uint64_t free, uint64_t grouped, unsigned most_shared);
+
+/* blocks.c, during work */
+
+/* Lets a scheduler make blocks, if the method and the device allow them. */
+quern_status qn_state_offer_blocks(struct qn_state *state, struct qn_scheduler *scheduler);
+
+/* Launches the blocks that it made, on a state that had the one extent and gets the other. */
+quern_status qn_state_launch_blocks(struct qn_state *state, unsigned extent_before, unsigned extent);
 
 /* Tasks that read, and give doubles. They need a state in which no gates wait. */
 

@@ -149,6 +149,11 @@ static void restart(quern_sim *sim) {
         qn_sim_restart(split->part);
 }
 
+static void set_method(quern_sim *sim, quern_sim_method method) {
+    if (sim->split->part)
+        qn_local_form.set_method(sim->split->part, method);
+}
+
 static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
     if (sim->split->given.count >= FULL_QUEUE)
         QN_TRY(QN_COLLECTIVE(sim, qn_split_settle(sim, QN_NO_CALL)));
@@ -176,6 +181,7 @@ const struct qn_form qn_split_form = {
     .create = create,
     .destroy = destroy,
     .restart = restart,
+    .set_method = set_method,
     .accept = accept,
     .settle = qn_split_settle,
     .apply_wide = qn_split_apply_wide,

@@ -1,0 +1,233 @@
+/* Applies many gates in one read and one write of the state, as the blocks of block_table.h. Define
+ * STORED_BYTES, the size of a real number in the state, first.
+ *
+ * Why it is fast: however many gates a block stands for, it costs one trip through shared memory and three
+ * real matrix products, by Gauss's trick, on the tensor cores. Three groups fit a multiprocessor, so one
+ * moves its tile while the others compute, and about seven stages hide behind the memory's time. */
+#ifndef QK_SIM_BLOCKS_H
+#define QK_SIM_BLOCKS_H
+
+#define REAL_BYTES 8
+
+#include "kernels/group/copy.h"
+#include "kernels/group/matrix.h"
+#include "kernels/lanes/real.h"
+#include "kernels/sim/block_table.h"
+#include "kernels/sim/gaps.h"
+
+QK_BUILD_FLAGS(cuda, "-DQK_RESIDENT_GROUPS=3")
+
+#define BLOCK_ITEMS (1 << (SIM_BLOCK_MOST_TILE_BITS - SIM_SLOT_BITS))
+#define IN_SHARED(offset) (*(QK_LOCAL complex1 *)(shared + (offset)))
+
+typedef QK_CONSTANT struct sim_block_pass *pass_pointer;
+typedef QK_CONSTANT struct sim_block_stage *stage_pointer;
+
+#if STORED_BYTES == 8
+typedef complex1 stored_complex;
+#else
+typedef struct __attribute__((aligned(8))) {
+    float re, im;
+} stored_complex;
+#endif
+
+/* `readable` counts from the tile's start. */
+QK_FUNCTION void load_tile(QK_LOCAL u8 *shared, const QK_GLOBAL u8 *tile, i64 readable, pass_pointer pass,
+                           struct sim_block_item item) {
+    tile += item.in_state;
+    readable -= (i64)item.in_state;
+    QK_UNROLL
+    for (int s = 0; s < SIM_SLOTS; s++) {
+        const QK_GLOBAL stored_complex *from = (const QK_GLOBAL stored_complex *)(tile + pass->in_state[s]);
+#if STORED_BYTES == 8
+        if ((i64)pass->in_state[s] < readable)
+            qk_copy_start(&IN_SHARED(item.loaded ^ pass->loaded[s]), from);
+        else
+            IN_SHARED(item.loaded ^ pass->loaded[s]) = complex_of(0, 0);
+#else
+        stored_complex z = {0, 0};
+        if ((i64)pass->in_state[s] < readable)
+            z = *from;
+        IN_SHARED(item.loaded ^ pass->loaded[s]) = complex_of(z.re, z.im);
+#endif
+    }
+    qk_copy_commit();
+}
+
+QK_FUNCTION void store_tile(QK_LOCAL u8 *shared, QK_GLOBAL u8 *tile, pass_pointer pass,
+                            struct sim_block_item item) {
+    QK_UNROLL
+    for (int s = 0; s < SIM_SLOTS; s++) {
+        const complex1 z = IN_SHARED(item.stored ^ pass->stored[s]);
+#if STORED_BYTES == 8
+        const stored_complex rounded = z;
+#else
+        const stored_complex rounded = {(float)z.re, (float)z.im};
+#endif
+        *(QK_GLOBAL stored_complex *)(tile + item.in_state + pass->in_state[s]) = rounded;
+    }
+}
+
+QK_FUNCTION complex1 times(complex1 a, complex1 b) {
+    return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+/* Leaves the product of each run of terms, for this group, in `products`. */
+QK_FUNCTION void multiply_runs(QK_LOCAL complex1 *products, const QK_GLOBAL struct sim_block_run *runs,
+                               u32 count, u32 group, u32 items, u32 item) {
+    for (u32 k = item; k < count; k += items) {
+        complex1 product = complex_of(1, 0);
+        QK_UNROLL
+        for (int t = 0; t < SIM_BLOCK_RUN_TERMS; t++) {
+            const complex1 next = times(product, *(const QK_GLOBAL complex1 *)runs[k].factors[t]);
+            if ((group & runs[k].mask[t]) == runs[k].want[t])
+                product = next;
+        }
+        products[k] = product;
+    }
+}
+
+/* From those, works out the factors for the rows and places of all phased stages, each of which has items
+ * / 4.
+ */
+QK_FUNCTION void find_place_factors(QK_LOCAL complex1 *factors, const QK_LOCAL complex1 *products,
+                                    const QK_GLOBAL u8 *data, pass_pointer pass, u32 items, u32 item) {
+    const u32 each = items / 4, bits = qk_popcount(each - 1), entry = item & (each - 1);
+    for (u32 k = item; k < pass->phased_count * each; k += items) {
+        QK_CONSTANT struct sim_block_phases *phases = &pass->phases[k >> bits];
+        complex1 factor =
+            ((const QK_GLOBAL complex1 *)(data + phases->factors))[SIM_BLOCK_BY_SUBGROUP + entry];
+        QK_NO_UNROLL
+        for (u32 run = phases->first_run; run < phases->end_run; run++) {
+            const complex1 next = times(factor, products[run]);
+            if ((entry & pass->runs[run].mask) == pass->runs[run].want)
+                factor = next;
+        }
+        factors[k] = factor;
+    }
+}
+
+/* Which of a stage's matrices a place has. */
+QK_FUNCTION u32 selected(stage_pointer stage, u32 place) {
+    u32 number = 0;
+    QK_UNROLL
+    for (int k = 0; k < SIM_BLOCK_SELECTORS; k++)
+        number |= (place & stage->mask[k]) == stage->want[k] ? 1U << k : 0;
+    return number;
+}
+
+QK_FUNCTION u32 slot_offset(stage_pointer stage, u32 home, int s) {
+    QK_UNROLL
+    for (int bit = 0; bit < SIM_SLOT_BITS; bit++)
+        home ^= s >> bit & 1 ? stage->slot[bit] : 0;
+    return home;
+}
+
+/* Slots 4 q to 4 q + 3, the qth quarter, go through the tensor cores together. */
+typedef struct {
+    complex1 at[4];
+} quarter;
+
+QK_FUNCTION void apply_phases(complex1 *x, int q, QK_LOCAL u8 *shared, const QK_GLOBAL u8 *data,
+                              stage_pointer stage, u32 item) {
+    const QK_GLOBAL complex1 *factors = (const QK_GLOBAL complex1 *)(data + stage->factors) + item % 4;
+    const QK_LOCAL complex1 *of_place = &IN_SHARED(stage->place_factors) + (item / 32 * 8 + item % 4);
+    QK_UNROLL
+    for (int high = 0; high < 8; high += 4) { /* the row's third bit */
+        const complex1 common = times(of_place[high], factors[SIM_BLOCK_BY_LINE + item % 32 / 4 * 8 + high]);
+        QK_UNROLL
+        for (int k = 0; k < 2; k++)
+            x[high / 2 + k] =
+                times(x[high / 2 + k], times(common, factors[SIM_BLOCK_BY_COLUMN + 8 * (2 * q + k) + high]));
+    }
+}
+
+typedef struct {
+    complex1 at[3]; /* only for their alignment are these pairs complex */
+} matrix_part;
+
+QK_FUNCTION matrix_part load_matrix(const QK_GLOBAL u8 *matrices, u32 number, u32 item) {
+    const QK_GLOBAL complex1 *pairs =
+        (const QK_GLOBAL complex1 *)matrices + (number * SIM_BLOCK_MATRIX_PAIRS + item % SIM_BLOCK_LANES);
+    const matrix_part part = {{pairs[0], pairs[SIM_BLOCK_LANES], pairs[SIM_BLOCK_LANES + SIM_BLOCK_LANES]}};
+    return part;
+}
+
+/* Operands of the three products: from four slots, and from a matrix. */
+#define FOUR(x, part) qk_doubles4_of(part((x).at[0]), part((x).at[1]), part((x).at[2]), part((x).at[3]))
+#define RE(z) (z).re
+#define IM(z) (z).im
+#define BOTH(z) ((z).re + (z).im)
+#define TWO(matrix, k) qk_doubles2_of((matrix).at[k].re, (matrix).at[k].im)
+
+/* Result k of a product belongs in this one of the four slots. */
+#define SLOT_OF_RESULT(k) ((k) % 2 * 2 + (k) / 2)
+
+/* An item writes only the shared memory that it read, so one barrier a stage is enough. */
+QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
+    QK_BUFFERS((u8, state)(const u8, data));
+    QK_MATRIX_ROOM;
+    pass_pointer pass = QK_TABLE(struct sim_block_pass);
+    QK_LOCAL u8 *shared = QK_SHARED(u8);
+    QK_LOCAL complex1 *place_factors = QK_SHARED(complex1) + (u64)QK_ITEMS * SIM_SLOTS,
+                      *products = place_factors + (u64)pass->phased_count * (QK_ITEMS / 4);
+    const QK_GLOBAL struct sim_block_item *edges = (const QK_GLOBAL struct sim_block_item *)data;
+    const u64 start = tile_start(&pass->gaps, QK_GROUP) * sizeof(stored_complex);
+    QK_FOR_ITEMS (i) {
+        load_tile(shared, state + start, (i64)(args.readable - start), pass, edges[i]);
+        multiply_runs(products, (const QK_GLOBAL struct sim_block_run *)(data + pass->runs_at),
+                      pass->run_count, QK_GROUP, QK_ITEMS, i);
+    }
+    if (pass->run_count != 0)
+        QK_BARRIER();
+    QK_FOR_ITEMS (i) {
+        find_place_factors(place_factors, products, data, pass, QK_ITEMS, i);
+        qk_copy_wait(0);
+    }
+    QK_PRIVATE(u32, home);
+    QK_PRIVATE(bool, active);
+    QK_PRIVATE(matrix_part, matrix);
+    QK_PRIVATE(quarter, x);
+    QK_PRIVATE(qk_doubles4, re);
+    QK_PRIVATE(qk_doubles4, im);
+    for (u32 k = 0; k < pass->stage_count; k++) {
+        stage_pointer stage = &pass->stages[k];
+        QK_FOR_ITEMS (i) {
+            const u32 number = selected(stage, QK_GROUP * (QK_ITEMS / SIM_BLOCK_LANES) + i / SIM_BLOCK_LANES);
+            QK_OWN(home, i) = ((const QK_GLOBAL u32 *)(data + stage->homes))[i];
+            QK_OWN(matrix, i) = load_matrix(data + stage->matrices, number, i);
+            QK_OWN(active, i) = !(stage->idle >> number & 1);
+        }
+        QK_BARRIER();
+        if (!QK_SUBGROUP_MAY(active))
+            continue;
+        QK_UNROLL
+        for (int q = 0; q < SIM_SLOTS / 4; q++) {
+            QK_FOR_ITEMS (i) {
+                QK_UNROLL
+                for (int s = 0; s < 4; s++)
+                    QK_OWN(x, i).at[s] = IN_SHARED(slot_offset(stage, QK_OWN(home, i), 4 * q + s));
+                if (stage->factors != 0)
+                    apply_phases(QK_OWN(x, i).at, q, shared, data, stage, i);
+            }
+            QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(x, i), BOTH), TWO(QK_OWN(matrix, i), 0),
+                                qk_doubles4_of(0, 0, 0, 0));
+            QK_MULTIPLY_DOUBLES(i, QK_OWN(re, i), FOUR(QK_OWN(x, i), IM), TWO(QK_OWN(matrix, i), 1),
+                                QK_OWN(im, i));
+            QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(x, i), RE), TWO(QK_OWN(matrix, i), 2),
+                                QK_OWN(im, i));
+            QK_FOR_ITEMS (i) {
+                QK_UNROLL
+                for (int r = 0; r < 4; r++)
+                    IN_SHARED(slot_offset(stage, QK_OWN(home, i), 4 * q + SLOT_OF_RESULT(r))) =
+                        complex_of(QK_OWN(re, i).at[r], QK_OWN(im, i).at[r]);
+            }
+        }
+    }
+    QK_BARRIER();
+    QK_FOR_ITEMS (i) {
+        store_tile(shared, state + start, pass, edges[i]);
+    }
+}
+
+#endif

@@ -1,0 +1,123 @@
+/* Gates as blocks, which any device with doubles can be made to run, against the reference simulator. */
+#include "tests/support/reference.h"
+#include "tests/support/testing.h"
+#include "workloads/sim/forms/local.h"
+
+#include <math.h>
+
+static const double complex hadamard[] = {M_SQRT1_2, M_SQRT1_2, M_SQRT1_2, -M_SQRT1_2}, x[] = {0, 1, 1, 0};
+
+static struct pair pair_of_blocks(void **state, unsigned qubits, quern_precision precision, uint64_t seed) {
+    if (!quern_context_device(*state)->has_doubles)
+        skip();
+    struct pair pair = pair_create(*state, qubits, precision, seed);
+    assert_ok(quern_sim_set_method(pair.sim, QUERN_SIM_BLOCKS));
+    return pair;
+}
+
+static const struct qn_block_program *latest_blocks(const struct pair *pair) {
+    assert_non_null(qn_main_state(pair->sim)->blocks);
+    return qn_main_state(pair->sim)->blocks;
+}
+
+/* On `count` random qubits but `target`, each 0 or 1. */
+static quern_controls random_controls(struct pair *pair, unsigned count, unsigned target) {
+    unsigned qubits[QUERN_SIM_MAX_QUBITS];
+    quern_controls controls = {0};
+    pair_choose(pair, count, qubits);
+    for (unsigned k = 0; k < count; k++)
+        *(pair_below(pair, 4) ? &controls.ones : &controls.zeros) |=
+            qubits[k] == target ? 0 : qn_bit(qubits[k]);
+    return controls;
+}
+
+static void add_phase(struct pair *pair, quern_controls controls) {
+    const double angle = pair_below(pair, 1000) / 100.0;
+    assert_ok(quern_sim_phase(pair->sim, angle, controls));
+    reference_apply(pair, NULL, 0, (double complex[]){cexp(I * angle)}, controls);
+}
+
+/* Half of the states start as |0...0>, and so grow. */
+static void random_circuits_match_the_reference(void **state) {
+    for (unsigned qubits = 1; qubits <= 17; qubits += qubits < 7 ? 3 : 1) {
+        for (unsigned k = 0; k < 2; k++) {
+            struct pair pair = pair_of_blocks(state, qubits, (k + qubits) % 2, 2 * qubits + k);
+            if (k)
+                pair_random_state(&pair);
+            for (unsigned gates = 1; gates <= (qubits < 14 ? 256 : 64); gates *= 4) {
+                pair_random_gates(&pair, gates, gates == 16 ? 6 : 3);
+                pair_assert_equal(&pair);
+            }
+            pair_destroy(&pair);
+        }
+    }
+}
+
+static void phases_on_any_qubits_join_the_blocks(void **state) {
+    for (unsigned degree = 2; degree <= 5; degree++) {
+        struct pair pair = pair_of_blocks(state, 18 - degree, QUERN_COMPLEX128, degree);
+        pair_random_state(&pair);
+        for (unsigned round = 0; round < 3; round++) {
+            for (unsigned k = 0; k < 50; k++)
+                add_phase(&pair, random_controls(&pair, 1 + pair_below(&pair, degree), UINT32_MAX));
+            for (unsigned q = 0; q < pair.qubits && round < 2; q++)
+                pair_apply(&pair, &q, 1, hadamard, QUERN_NO_CONTROLS);
+        }
+        pair_assert_equal(&pair);
+        assert_true(degree > 2 || latest_blocks(&pair)->phased_count > 0);
+        pair_destroy(&pair);
+    }
+}
+
+/* Those that fit no block are left to the interpreter. */
+static void flips_take_any_number_of_controls(void **state) {
+    struct pair pair = pair_of_blocks(state, 16, QUERN_COMPLEX128, 1);
+    pair_random_state(&pair);
+    for (unsigned gate = 0; gate < 120; gate++) {
+        const unsigned target = pair_below(&pair, pair.qubits);
+        pair_apply(&pair, &target, 1, x,
+                   random_controls(&pair, pair_below(&pair, gate < 80 ? 5 : 16), target));
+    }
+    pair_assert_equal(&pair);
+    pair_destroy(&pair);
+}
+
+/* Its 78 gates have 12 targets, which fill a tile. */
+static void a_fourier_transform_takes_a_block_for_three_qubits(void **state) {
+    struct pair pair = pair_of_blocks(state, 17, QUERN_COMPLEX128, 2);
+    pair_random_state(&pair);
+    if (qn_block_shape_for(*state, sizeof(double), 17).tile_bits < 12) {
+        pair_destroy(&pair);
+        skip();
+    }
+    for (unsigned j = 12; j-- > 0;) {
+        pair_apply(&pair, &j, 1, hadamard, QUERN_NO_CONTROLS);
+        for (unsigned k = 0; k < j; k++)
+            add_phase(&pair, (quern_controls){.ones = qn_bit(j) | qn_bit(k)});
+    }
+    pair_assert_equal(&pair);
+    assert_int_equal(quern_sim_statistics(pair.sim).passes, 1);
+    assert_int_equal(latest_blocks(&pair)->block_count, 4);
+    pair_destroy(&pair);
+}
+
+static void only_the_three_methods_are_taken(void **state) {
+    struct pair pair = pair_of_blocks(state, 2, QUERN_COMPLEX128, 3);
+    assert_refused(quern_sim_set_method(pair.sim, (quern_sim_method)3), QUERN_INVALID, "method");
+    assert_ok(quern_sim_set_method(pair.sim, QUERN_SIM_GATES));
+    pair_random_gates(&pair, 10, 2);
+    pair_assert_equal(&pair);
+    assert_null(qn_main_state(pair.sim)->blocks);
+    pair_destroy(&pair);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_circuits_match_the_reference),
+        cmocka_unit_test(phases_on_any_qubits_join_the_blocks),
+        cmocka_unit_test(flips_take_any_number_of_controls),
+        cmocka_unit_test(a_fourier_transform_takes_a_block_for_three_qubits),
+        cmocka_unit_test(only_the_three_methods_are_taken),
+    };
+    return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);
+}

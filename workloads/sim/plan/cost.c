@@ -1,0 +1,58 @@
+/* The cost model. Times are in milliseconds, and those of the device are for 2^30 amplitudes. Where there are
+ * two, the first is for complex64. */
+#include "workloads/sim/plan/cost.h"
+
+#include <math.h>
+
+/* The least that a pass takes. Blocks convert complex64 as they load it, and so cannot copy asynchronously.
+ */
+static const double least_for_gates[] = {5.9, 11.8}, least_for_blocks[] = {9.8, 11.8};
+
+#define EDGES_MS 2.5 /* of moving the state, what no arithmetic hides */
+#define STAGE_MS 1.4
+#define PHASES_MS 0.7 /* more for a phased stage */
+#define HOST_STAGE_MS 0.015
+#define SEARCH_STAGE_MS 0.25 /* in a thorough search */
+
+/* What the interpreter spends on each kind of gate. */
+static const double gate_ms[][2] = {[QN_GATE_TERM] = {0.06, 0.09},
+                                    [QN_GATE_ROTATE] = {0.25, 0.4},
+                                    [QN_GATE_MATRIX1] = {0.5, 0.8},
+                                    [QN_GATE_FLIP] = {0.3, 0.3},
+                                    [QN_GATE_MATRIX2] = {0.85, 1.45}};
+
+static double pass_ms(double least, double arithmetic, unsigned extent) {
+    return ldexp(fmax(least, EDGES_MS + arithmetic), (int)extent - 30);
+}
+
+static double blocks_ms(const struct qn_block_program *program, bool doubles, unsigned extent) {
+    return pass_ms(least_for_blocks[doubles],
+                   program->block_count * STAGE_MS + program->phased_count * PHASES_MS, extent);
+}
+
+bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_bytes, unsigned extent) {
+    const bool doubles = real_bytes == sizeof(double);
+    const double ms = blocks_ms(program, doubles, extent);
+    return ms > pass_ms(least_for_blocks[doubles], 0, extent) && ms > program->block_count * SEARCH_STAGE_MS;
+}
+
+/* Progress is counted in the interpreter's time for the gates, leaving out terms unless there is nothing
+ * else. Its tile is smaller, so it makes a little less than could run on this one. */
+bool qn_blocks_are_faster(const struct qn_block_program *program, unsigned real_bytes, unsigned extent) {
+    const bool doubles = real_bytes == sizeof(double);
+    const double smaller_tile = 0.85;
+    double runnable[2] = {0}, done[2] = {0}; /* of other gates, and of terms */
+    struct qn_blockage blockage = {0};
+    for (const struct qn_gate *gate = program->gates; gate < program->gates + program->gate_count; gate++)
+        if (qn_can_run(&blockage, gate, program->tile))
+            runnable[!gate->targets] += gate_ms[gate->kind][doubles];
+    for (size_t m = 0; m < program->member_count; m++) {
+        const struct qn_gate *gate = &program->gates[program->members[m].gate];
+        done[!gate->targets] += gate_ms[gate->kind][doubles];
+    }
+    const bool only_terms = runnable[0] == 0;
+    const double ours = fmax(blocks_ms(program, doubles, extent), program->block_count * HOST_STAGE_MS),
+                 theirs = pass_ms(least_for_gates[doubles],
+                                  smaller_tile * (only_terms ? runnable[1] : runnable[0] + done[1]), extent);
+    return done[only_terms] / runnable[only_terms] / ours > smaller_tile / theirs;
+}
