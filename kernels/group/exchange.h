@@ -49,6 +49,15 @@ QK_FUNCTION u32 qk_shuffle_among(u32 callers, u32 word, u32 lane) {
 QK_FUNCTION u32 qk_shuffle(u32 word, u32 lane) {
     return qk_shuffle_among(~0U, word, lane);
 }
+
+#elif defined(QK_HIP)
+#define QK_SHUFFLES 1
+
+/* A wave of 64 is two sub-groups. One of 32 ignores the bit that tells those apart. */
+QK_FUNCTION u32 qk_shuffle(u32 word, u32 lane) {
+    const u32 source = (__builtin_amdgcn_workitem_id_x() & 32) | (lane & 31);
+    return (u32)__builtin_amdgcn_ds_bpermute((int)(4 * source), (int)word);
+}
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
@@ -79,11 +88,7 @@ QK_FUNCTION u32 qk_shuffle(u32 word, u32 lane) {
 #define QK_EXCHANGE_ROOM(T) (void)sizeof(T)
 #define QK_ROOM_FOR(T, name) T name[256]
 #else
-#ifdef QK_OPENCL
 #define QK_EXCHANGE_ROOM(T) __local T qk_room[256] __attribute__((aligned(16)))
-#else
-#define QK_EXCHANGE_ROOM(T) __attribute__((shared, aligned(16))) T qk_room[256]
-#endif
 #define QK_ROOM_FOR(T, name)                                                                                 \
     QK_LOCAL T *const name = (QK_LOCAL T *)qk_room;                                                          \
     (void)sizeof(char[sizeof(T) <= sizeof qk_room[0] ? 1 : -1]) /* or T is larger than QK_EXCHANGE_ROOM's */

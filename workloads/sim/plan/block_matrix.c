@@ -11,7 +11,8 @@ static unsigned row_bits(const uint8_t *targets, uint64_t wires) {
     return qn_bits_among(targets, SIM_BLOCK_TARGETS, wires);
 }
 
-static bool holds_elsewhere(const struct qn_block *block, const struct qn_gate *gate, unsigned number) {
+static bool holds_elsewhere(const struct qn_planned_block *block, const struct qn_gate *gate,
+                            unsigned number) {
     const struct qn_block_needs *needs = &block->needs;
     const uint64_t rest = gate->mask & ~block->targets;
     for (unsigned k = 0; k < needs->compound_count; k++)
@@ -69,7 +70,7 @@ static void apply_gate(const struct qn_gate *gate, const qn_complex *n, qn_compl
     }
 }
 
-void qn_block_matrix(const struct qn_block_program *program, const struct qn_block *block,
+void qn_block_matrix(const struct qn_block_program *program, const struct qn_planned_block *block,
                      const uint8_t targets[SIM_BLOCK_TARGETS], unsigned number, qn_complex *matrix) {
     for (int entry = 0; entry < ROWS * ROWS; entry++)
         matrix[entry] = entry % (ROWS + 1) == 0;

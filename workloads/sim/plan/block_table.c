@@ -85,7 +85,7 @@ static uint64_t independent_of(const struct placing *p, unsigned first, unsigned
     return wires;
 }
 
-static struct parts choose_parts(struct placing *p, const struct qn_block *block) {
+static struct parts choose_parts(struct placing *p, const struct qn_planned_block *block) {
     struct parts parts;
     uint64_t targets = block->targets, by_place = block->needs.by_place,
              spare = p->program->tile & ~targets & ~by_place;
@@ -169,8 +169,8 @@ static bool is_identity(const qn_complex *matrix) {
     return true;
 }
 
-static void write_matrices(const struct placing *p, const struct qn_block *block, const struct parts *parts,
-                           struct sim_block_stage *stage) {
+static void write_matrices(const struct placing *p, const struct qn_planned_block *block,
+                           const struct parts *parts, struct sim_block_stage *stage) {
     stage->matrices = take_room(p->program, (size_t)MATRIX_BYTES << block->needs.selector_count);
     double(*operands)[SIM_BLOCK_LANES][2] = (void *)(p->program->data + stage->matrices);
     for (unsigned number = 0; number < 1U << block->needs.selector_count; number++, operands += 3) {
@@ -231,7 +231,7 @@ static void write_phase(struct placing *p, const struct parts *parts, const stru
             factors[first + k] *= p->program->numbers[term->numbers];
 }
 
-static void write_phases(struct placing *p, const struct qn_block *block, const struct parts *parts,
+static void write_phases(struct placing *p, const struct qn_planned_block *block, const struct parts *parts,
                          struct sim_block_stage *stage) {
     struct qn_block_program *program = p->program;
     struct sim_block_phases *phases = &program->table.phases[program->table.phased_count];
@@ -269,8 +269,8 @@ void qn_place_blocks(struct qn_block_program *program, unsigned real_bytes, cons
     program->table.gaps = qn_gaps_at(qn_map_bits(program->tile, before->position));
     write_edges(&p, loaded, stored, before, real_bytes);
     program->table.runs_at = take_room(program, program->run_count * sizeof(struct sim_block_run));
-    for (const struct qn_block *block = program->blocks; block < program->blocks + program->block_count;
-         block++) {
+    for (const struct qn_planned_block *block = program->blocks;
+         block < program->blocks + program->block_count; block++) {
         struct sim_block_stage *stage = &program->table.stages[program->table.stage_count++];
         const struct parts parts = choose_parts(&p, block);
         write_homes(&p, &parts, stage);

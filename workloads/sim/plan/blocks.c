@@ -355,7 +355,7 @@ static bool add_block(struct qn_block_program *program, struct waiting *waiting,
         program->run_count + runs > SIM_BLOCK_MOST_RUNS)
         return false;
     program->blocks[program->block_count++] =
-        (struct qn_block){targets, draft.needs, program->member_count, draft.count};
+        (struct qn_planned_block){targets, draft.needs, program->member_count, draft.count};
     program->member_count += draft.count;
     program->run_count += runs;
     program->phased_count += draft.needs.phased;

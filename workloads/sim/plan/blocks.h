@@ -22,7 +22,7 @@ struct qn_block_member {
     bool is_phase;
 };
 
-struct qn_block {
+struct qn_planned_block {
     uint64_t targets;
     struct qn_block_needs needs;
     size_t first, count; /* among the members, in the order in which they apply */
@@ -38,7 +38,7 @@ struct qn_block_program {
     uint64_t tile;
     size_t room; /* for the data: at most QN_BLOCK_DATA_BYTES */
 
-    struct qn_block blocks[SIM_BLOCK_MOST_STAGES];
+    struct qn_planned_block blocks[SIM_BLOCK_MOST_STAGES];
     unsigned block_count, phased_count, run_count;
     struct qn_block_member members[QN_WINDOW];
     size_t member_count;
@@ -73,7 +73,7 @@ void qn_place_blocks(struct qn_block_program *program, unsigned real_bytes, cons
 
 /* The matrix, row by row, that a block's members other than phases make where its selectors have the bits of
  * `number`: first the single ones, from the lowest wire. Bit k of a row is the wire targets[k]. */
-void qn_block_matrix(const struct qn_block_program *program, const struct qn_block *block,
+void qn_block_matrix(const struct qn_block_program *program, const struct qn_planned_block *block,
                      const uint8_t targets[SIM_BLOCK_TARGETS], unsigned number, qn_complex *matrix);
 
 #endif
