@@ -41,6 +41,10 @@ static inline quern_status qn_cl_check(int32_t code, const char *doing) {
 quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identity, const char *name,
                          const char *text, unsigned fold, cl_program *program);
 
+/* NVIDIA's compiler ignores #line, and counts the lines of all that it was given. This copies its log with
+ * the places that the module's text names; or gives NULL. The caller frees it. */
+char *qn_cl_place_errors(const char *log, const char *text);
+
 /* kernels.c */
 
 struct qn_cl_kernel {

@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { BUILD_PROGRAM_FAILURE = -11 };
+enum { BUILD_PROGRAM_FAILURE = -11, MOST_LOG_BYTES = 16 << 10 };
 
 /* Without -w some drivers print warnings on the host program's standard error. */
 #define OPTIONS "-cl-std=CL1.2 -w"
@@ -48,14 +49,53 @@ static void store(cl_program program, const char *const *key) {
     free(binary);
 }
 
-static quern_status fail_with_log(cl_program program, cl_device_id device, const char *name, int32_t code) {
+/* Writes the file and the line that the #line directives of a text give its line `wanted`. */
+static void put_place(FILE *out, const char *text, long wanted) {
+    const char *name = "\"\"";
+    long number = 1;
+    for (; wanted > 1 && strchr(text, '\n'); wanted--, text = strchr(text, '\n') + 1) {
+        char *after = NULL;
+        number = strncmp(text, "#line ", strlen("#line ")) == 0 ? strtol(text + strlen("#line"), &after, 10)
+                                                                : number + 1;
+        name = after && strncmp(after, " \"", 2) == 0 ? after + 1 : name;
+    }
+    fprintf(out, "%.*s:%ld", (int)strcspn(name + 1, "\"\n"), name + 1, number);
+}
+
+char *qn_cl_place_errors(const char *log, const char *text) {
+    static const char unnamed[] = "<kernel>:";
+    long prelude_lines = 0;
+    for (const char *at = qn_opencl_prelude; *at; at++)
+        prelude_lines += *at == '\n';
+    char *placed = NULL;
+    size_t bytes = 0;
+    FILE *out = open_memstream(&placed, &bytes);
+    if (!out)
+        return NULL;
+    for (const char *found; (found = strstr(log, unnamed)) && ftell(out) < MOST_LOG_BYTES;) {
+        char *after;
+        const long line = strtol(found + strlen(unnamed), &after, 10);
+        fwrite(log, 1, (size_t)((line > prelude_lines ? found : after) - log), out);
+        if (line > prelude_lines)
+            put_place(out, text, line - prelude_lines);
+        log = after;
+    }
+    fputs(log, out);
+    fclose(out);
+    return placed;
+}
+
+static quern_status fail_with_log(cl_program program, cl_device_id device, const char *name, const char *text,
+                                  int32_t code) {
     size_t bytes = 0;
     qn_cl.GetProgramBuildInfo(program, device, QN_CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     char *log = calloc(bytes + 1, 1);
     if (log)
         qn_cl.GetProgramBuildInfo(program, device, QN_CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    const quern_status status = code == BUILD_PROGRAM_FAILURE ? qn_fail_to_compile(name, log ? log : "")
+    char *placed = log ? qn_cl_place_errors(log, text) : NULL;
+    const quern_status status = code == BUILD_PROGRAM_FAILURE ? qn_fail_to_compile(name, placed ? placed : "")
                                                               : qn_cl_check(code, "build a program");
+    free(placed);
     free(log);
     return status;
 }
@@ -85,7 +125,7 @@ quern_status qn_cl_build(cl_context context, const struct qn_cl_identity *identi
     QN_TRY(qn_cl_check(code, "take a program's source"));
     code = qn_cl.BuildProgram(fresh, 1, &identity->device, options, NULL, NULL);
     if (code != 0) {
-        const quern_status status = fail_with_log(fresh, identity->device, name, code);
+        const quern_status status = fail_with_log(fresh, identity->device, name, text, code);
         qn_cl.ReleaseProgram(fresh);
         return status;
     }

@@ -127,6 +127,22 @@ static void a_program_that_the_driver_refuses_is_rebuilt(void **state) {
     expect_builds(&identity, 1, 1);
 }
 
+static void nvidias_line_numbers_become_the_users(void **state) {
+    (void)state;
+    int before = 0;
+    FILE *prelude = fopen(FIXTURES "/../../backends/opencl/language.h", "r");
+    assert_non_null(prelude);
+    for (int byte; (byte = fgetc(prelude)) != EOF;)
+        before += byte == '\n';
+    fclose(prelude);
+    char log[128];
+    snprintf(log, sizeof log, "<kernel>:%d:4: error: x\n<kernel>:2:1: note\n<kernel>:%d:9: error: y",
+             before + 3, before + 5);
+    char *placed = qn_cl_place_errors(log, "#line 1 \"a.h\"\n\nx\n#line 20 \"b.c\"\ny\n");
+    assert_string_equal(placed, "a.h:2:4: error: x\n<kernel>:2:1: note\nb.c:20:9: error: y");
+    free(placed);
+}
+
 static void a_failed_build_gives_the_compilers_log(void **state) {
     (void)state;
     begin();
@@ -342,6 +358,7 @@ int main(int argc, char **argv) {
         SCRATCH_TEST(a_damaged_program_is_rebuilt_and_never_reaches_the_driver),
         SCRATCH_TEST(a_program_that_the_driver_refuses_is_rebuilt),
         SCRATCH_TEST(a_failed_build_gives_the_compilers_log),
+        cmocka_unit_test(nvidias_line_numbers_become_the_users),
         cmocka_unit_test(a_devices_limits_are_reported),
         cmocka_unit_test(a_device_that_cannot_run_our_kernels_says_why),
         cmocka_unit_test(memory_that_a_driver_only_promises_is_refused_at_once),
