@@ -29,6 +29,7 @@ enum { ITEMS = 128 }; /* in a group */
 #else
 #define DEVICE
 #define ENTRIES(name)                                                                                        \
+    u64 host_##name(u64 x, u64 y);                                                                           \
     u64 host_##name(u64 x, u64 y) {                                                                          \
         return name(x, y);                                                                                   \
     }
