@@ -3,6 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from circuits import Matrix
+
+
+class Operation(NamedTuple):
+    matrix: Matrix  # targets[k] is bit k of its indices
+    targets: tuple[int, ...]
+    controls: tuple[int, ...]
+
 
 class Run(NamedTuple):
     seconds: float  # of the timed gates alone
