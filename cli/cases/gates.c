@@ -120,6 +120,14 @@ quern_status random_matrix_on(struct trial *trial, quern_sim *sim, unsigned coun
     return quern_sim_matrix(sim, targets, count, (const quern_complex *)matrix, controls);
 }
 
+quern_status random_dense_on(struct trial *trial, quern_sim *sim, unsigned count) {
+    unsigned targets[QUERN_SIM_MAX_TARGETS];
+    random_qubits(trial, sim, count, targets);
+    return quern_sim_matrix(sim, targets, count,
+                            (const quern_complex *)make_matrix(trial, qn_bit(count), UNITARY),
+                            QUERN_NO_CONTROLS);
+}
+
 quern_status random_diagonal_on(struct trial *trial, quern_sim *sim, unsigned count) {
     unsigned targets[QUERN_SIM_MAX_TARGETS];
     const quern_controls controls = random_controls(trial, sim, random_qubits(trial, sim, count, targets));

@@ -18,6 +18,9 @@ quern_status random_gates(struct trial *trial, quern_sim *sim, gate_maker *maker
 quern_status random_matrix_on(struct trial *trial, quern_sim *sim, unsigned count);
 quern_status random_diagonal_on(struct trial *trial, quern_sim *sim, unsigned count);
 
+/* A unitary with no zeros, and without controls. */
+quern_status random_dense_on(struct trial *trial, quern_sim *sim, unsigned count);
+
 /* Draws `count` different qubits, and gives their mask. */
 uint64_t random_qubits(struct trial *trial, const quern_sim *sim, unsigned count, unsigned *qubits);
 

@@ -132,7 +132,8 @@ SIM_CASE(mixed) {
     return keep_state(trial, sim, 1);
 }
 
-/* Phases between many pairs of qubits among all other gates; and then a few gates that grow a new state. */
+/* Phases between many pairs of qubits among all other gates; wide blocks; and then a few gates that grow a
+ * new state. */
 SIM_CASE(blocks) {
     const unsigned rounds = trial->small ? 2 : 12;
     QN_TRY(quern_sim_set_method(sim, QUERN_SIM_BLOCKS));
@@ -140,6 +141,9 @@ SIM_CASE(blocks) {
         QN_TRY(random_gates(trial, sim, random_cz, 3 * (uint64_t)trial->size));
         QN_TRY(random_gates(trial, sim, random_gate, 6));
     }
+    QN_TRY(quern_sim_flush(sim));
+    for (unsigned targets = 4; targets <= qn_min(5, trial->size); targets++)
+        QN_TRY(random_dense_on(trial, sim, targets));
     QN_TRY(keep_state(trial, sim, 1));
     QN_TRY(quern_sim_restart(sim));
     QN_TRY(random_gates(trial, sim, random_matrix, 2 * (uint64_t)rounds));

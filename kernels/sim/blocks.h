@@ -1,5 +1,6 @@
 /* Applies many gates in one read and one write of the state, as the blocks of block_table.h. Define
- * STORED_BYTES, the size of a real number in the state, first.
+ * STORED_BYTES, the size of a real number in the state, first; and WIDE, as 1 if blocks may be wide, which
+ * takes more registers.
  *
  * Why it is fast: however many gates a block stands for, it costs one trip through shared memory and three
  * real matrix products, by Gauss's trick, on the tensor cores. Three groups fit a multiprocessor, so one
@@ -14,8 +15,6 @@
 #include "kernels/lanes/real.h"
 #include "kernels/sim/block_table.h"
 #include "kernels/sim/gaps.h"
-
-QK_BUILD_FLAGS(cuda, "-DQK_RESIDENT_GROUPS=3")
 
 #define BLOCK_ITEMS (1 << (SIM_BLOCK_MOST_TILE_BITS - SIM_SLOT_BITS))
 #define IN_SHARED(offset) (*(QK_LOCAL complex1 *)(shared + (offset)))
@@ -160,8 +159,32 @@ QK_FUNCTION matrix_part load_matrix(const QK_GLOBAL u8 *matrices, u32 number, u3
 #define BOTH(z) ((z).re + (z).im)
 #define TWO(matrix, k) qk_doubles2_of((matrix).at[k].re, (matrix).at[k].im)
 
-/* Result k of a product belongs in this one of the four slots. */
-#define SLOT_OF_RESULT(k) ((k) % 2 * 2 + (k) / 2)
+/* For a wide stage, in which an item holds all its slots: the part of the matrix that takes quarter `from` to
+ * quarter `to`. */
+QK_FUNCTION u32 part_number(stage_pointer stage, u32 number, u32 to, u32 from) {
+    return (number * stage->span + (to & (stage->span - 1))) * stage->span + (from & (stage->span - 1));
+}
+
+typedef struct {
+    quarter at[SIM_SLOTS / 4];
+} all_slots;
+
+QK_FUNCTION qk_doubles4 plus(qk_doubles4 a, qk_doubles4 b) {
+    return qk_doubles4_of(a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2], a.at[3] + b.at[3]);
+}
+
+QK_FUNCTION void load_quarter(complex1 *x, QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int q) {
+    QK_UNROLL
+    for (int s = 0; s < 4; s++)
+        x[s] = IN_SHARED(slot_offset(stage, home, 4 * q + s));
+}
+
+QK_FUNCTION void store_quarter(QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int q, qk_doubles4 re,
+                               qk_doubles4 im) {
+    QK_UNROLL
+    for (int r = 0; r < 4; r++) /* results come in another order than operands */
+        IN_SHARED(slot_offset(stage, home, 4 * q + r % 2 * 2 + r / 2)) = complex_of(re.at[r], im.at[r]);
+}
 
 /* An item writes only the shared memory that it read, so one barrier a stage is enough. */
 QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
@@ -185,6 +208,7 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
         qk_copy_wait(0);
     }
     QK_PRIVATE(u32, home);
+    QK_PRIVATE(u32, number);
     QK_PRIVATE(bool, active);
     QK_PRIVATE(matrix_part, matrix);
     QK_PRIVATE(quarter, x);
@@ -193,20 +217,57 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
     for (u32 k = 0; k < pass->stage_count; k++) {
         stage_pointer stage = &pass->stages[k];
         QK_FOR_ITEMS (i) {
-            const u32 number = selected(stage, QK_GROUP * (QK_ITEMS / SIM_BLOCK_LANES) + i / SIM_BLOCK_LANES);
+            QK_OWN(number, i) =
+                selected(stage, QK_GROUP * (QK_ITEMS / SIM_BLOCK_LANES) + i / SIM_BLOCK_LANES);
             QK_OWN(home, i) = ((const QK_GLOBAL u32 *)(data + stage->homes))[i];
-            QK_OWN(matrix, i) = load_matrix(data + stage->matrices, number, i);
-            QK_OWN(active, i) = !(stage->idle >> number & 1);
+            QK_OWN(matrix, i) = load_matrix(data + stage->matrices, QK_OWN(number, i), i);
+            QK_OWN(active, i) = !(stage->idle >> QK_OWN(number, i) & 1);
         }
         QK_BARRIER();
         if (!QK_SUBGROUP_MAY(active))
             continue;
+#if WIDE
+        if (stage->span > 1) {
+            QK_PRIVATE(all_slots, all);
+            QK_PRIVATE(qk_doubles4, common);
+            QK_FOR_ITEMS (i) {
+                QK_UNROLL
+                for (int q = 0; q < SIM_SLOTS / 4; q++)
+                    load_quarter(QK_OWN(all, i).at[q].at, shared, stage, QK_OWN(home, i), q);
+            }
+            QK_NO_UNROLL
+            for (u32 to = 0; to < SIM_SLOTS / 4; to++) {
+                QK_FOR_ITEMS (i) {
+                    QK_OWN(common, i) = QK_OWN(re, i) = QK_OWN(im, i) = qk_doubles4_of(0, 0, 0, 0);
+                }
+                QK_UNROLL
+                for (u32 from = 0; from < SIM_SLOTS / 4; from++) {
+                    if ((from ^ to) >= stage->span)
+                        continue;
+                    QK_FOR_ITEMS (i) {
+                        QK_OWN(matrix, i) = load_matrix(data + stage->matrices,
+                                                        part_number(stage, QK_OWN(number, i), to, from), i);
+                    }
+                    QK_MULTIPLY_DOUBLES(i, QK_OWN(common, i), FOUR(QK_OWN(all, i).at[from], BOTH),
+                                        TWO(QK_OWN(matrix, i), 0), QK_OWN(common, i));
+                    QK_MULTIPLY_DOUBLES(i, QK_OWN(re, i), FOUR(QK_OWN(all, i).at[from], IM),
+                                        TWO(QK_OWN(matrix, i), 1), QK_OWN(re, i));
+                    QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(all, i).at[from], RE),
+                                        TWO(QK_OWN(matrix, i), 2), QK_OWN(im, i));
+                }
+                QK_FOR_ITEMS (i) {
+                    store_quarter(shared, stage, QK_OWN(home, i), (int)to,
+                                  plus(QK_OWN(re, i), QK_OWN(common, i)),
+                                  plus(QK_OWN(im, i), QK_OWN(common, i)));
+                }
+            }
+            continue;
+        }
+#endif
         QK_UNROLL
         for (int q = 0; q < SIM_SLOTS / 4; q++) {
             QK_FOR_ITEMS (i) {
-                QK_UNROLL
-                for (int s = 0; s < 4; s++)
-                    QK_OWN(x, i).at[s] = IN_SHARED(slot_offset(stage, QK_OWN(home, i), 4 * q + s));
+                load_quarter(QK_OWN(x, i).at, shared, stage, QK_OWN(home, i), q);
                 if (stage->factors != 0)
                     apply_phases(QK_OWN(x, i).at, q, shared, data, stage, i);
             }
@@ -217,10 +278,7 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
             QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(x, i), RE), TWO(QK_OWN(matrix, i), 2),
                                 QK_OWN(im, i));
             QK_FOR_ITEMS (i) {
-                QK_UNROLL
-                for (int r = 0; r < 4; r++)
-                    IN_SHARED(slot_offset(stage, QK_OWN(home, i), 4 * q + SLOT_OF_RESULT(r))) =
-                        complex_of(QK_OWN(re, i).at[r], QK_OWN(im, i).at[r]);
+                store_quarter(shared, stage, QK_OWN(home, i), q, QK_OWN(re, i), QK_OWN(im, i));
             }
         }
     }

@@ -82,6 +82,29 @@ static void flips_take_any_number_of_controls(void **state) {
     pair_destroy(&pair);
 }
 
+/* They lie within the ten lowest qubits, as any tile does at first; the controls and phases need not. */
+static void gates_on_four_and_five_qubits_share_a_pass(void **state) {
+    for (quern_precision precision = QUERN_COMPLEX128; precision <= QUERN_COMPLEX64; precision++) {
+        struct pair pair = pair_of_blocks(state, 19, precision, 4);
+        pair_random_state(&pair);
+        for (unsigned gate = 0; gate < 4; gate++) {
+            const unsigned count = 4 + gate % 2;
+            unsigned targets[5];
+            double complex matrix[1 << 10];
+            for (unsigned k = 0; k < count; k++)
+                targets[k] = (2 * gate + 7 * k) % 10;
+            pair_unitary(&pair, count, matrix);
+            for (unsigned k = 0; k < 6 && gate == 2; k++)
+                add_phase(&pair, (quern_controls){.ones = qn_bit(targets[k % 4]) | qn_bit(12 + k)});
+            pair_apply(&pair, targets, count, matrix, (quern_controls){.zeros = gate == 1 ? qn_bit(18) : 0});
+            pair_apply(&pair, targets, 1, hadamard, QUERN_NO_CONTROLS);
+        }
+        pair_assert_equal(&pair);
+        assert_int_equal(quern_sim_statistics(pair.sim).passes, 1);
+        pair_destroy(&pair);
+    }
+}
+
 /* Its 78 gates have 12 targets, which fill a tile. */
 static void a_fourier_transform_takes_a_block_for_three_qubits(void **state) {
     struct pair pair = pair_of_blocks(state, 17, QUERN_COMPLEX128, 2);
@@ -116,6 +139,7 @@ int main(void) {
         cmocka_unit_test(random_circuits_match_the_reference),
         cmocka_unit_test(phases_on_any_qubits_join_the_blocks),
         cmocka_unit_test(flips_take_any_number_of_controls),
+        cmocka_unit_test(gates_on_four_and_five_qubits_share_a_pass),
         cmocka_unit_test(a_fourier_transform_takes_a_block_for_three_qubits),
         cmocka_unit_test(only_the_three_methods_are_taken),
     };

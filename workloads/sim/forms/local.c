@@ -28,6 +28,7 @@ static quern_status create(quern_sim *sim) {
                                      .needs_doubles = sim->real_bytes == sizeof(double),
                                      .state_bytes = sizeof(struct qn_state), .release = qn_state_release};
     sim->need = quern_sim_need(sim->qubits, quern_sim_precision(sim));
+    sim->fuser.takes_dense = true;
     sim->local = calloc(1, sizeof *sim->local);
     QN_TRY(sim->local ? qn_job_create(sim->context, &kind, &sim->local->job) : qn_fail_host_memory());
     sim->local->progress[1] = 1;
@@ -57,6 +58,7 @@ static quern_status take_gates(struct qn_state *state, const void *request) {
         return QUERN_OK;
     }
     QN_TRY(qn_queue_reserve(&state->queue, given->gates.count));
+    QN_TRY(QN_RESERVE(state->queue.numbers, given->numbers.count));
     for (size_t g = 0; g < given->gates.count; g++) {
         const struct qn_gate *gate = &given->gates.at[g];
         qn_queue_push(&state->queue, gate->kind, gate->targets, (struct qn_condition){gate->mask, gate->want},
@@ -84,7 +86,9 @@ static quern_status settle(quern_sim *sim, const struct qn_call *call) {
 /* After a cancellation, gates wait in the state's queue too. Settling may leave the fuser another queue. */
 static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
     (void)gate;
-    if (sim->fuser.queue.gates.count + qn_main_state(sim)->queue.gates.count < FULL_QUEUE)
+    const struct qn_queue *given = &sim->fuser.queue, *left = &qn_main_state(sim)->queue;
+    if (given->gates.count + left->gates.count < FULL_QUEUE &&
+        given->numbers.count + left->numbers.count < (size_t)FULL_QUEUE * QN_MOST_NUMBERS)
         return QUERN_OK;
     QN_TRY(settle(sim, QN_NO_CALL));
     return qn_queue_reserve(&sim->fuser.queue, qn_fuser_room(sim->qubits));

@@ -4,12 +4,7 @@
 #include "support/bits.h"
 #include "workloads/sim/plan/matrix.h"
 
-enum { ROWS = SIM_BLOCK_ROWS };
-
-/* Those of some wires that are targets, as bits of a row. */
-static unsigned row_bits(const uint8_t *targets, uint64_t wires) {
-    return qn_bits_among(targets, SIM_BLOCK_TARGETS, wires);
-}
+enum { MOST_ROWS = 1 << QN_DENSE_TARGETS };
 
 static bool holds_elsewhere(const struct qn_planned_block *block, const struct qn_gate *gate,
                             unsigned number) {
@@ -21,69 +16,89 @@ static bool holds_elsewhere(const struct qn_planned_block *block, const struct q
     return !((qn_deposit(number, needs->single) ^ gate->want) & rest);
 }
 
-static void scale_row(qn_complex *row, qn_complex factor) {
-    for (int column = 0; column < ROWS; column++)
+static void scale_row(qn_complex *row, qn_complex factor, size_t size) {
+    for (size_t column = 0; column < size; column++)
         row[column] *= factor;
 }
 
-static void add_to_row(qn_complex *row, qn_complex factor, const qn_complex *other) {
-    for (int column = 0; column < ROWS; column++)
+static void add_to_row(qn_complex *row, qn_complex factor, const qn_complex *other, size_t size) {
+    for (size_t column = 0; column < size; column++)
         row[column] += factor * other[column];
 }
 
 /* As the pass kernel does it: U downwards, and then L upwards. */
-static void apply_factors(qn_complex *const rows[4], const qn_complex lu[16], qn_complex scalar) {
-    for (int row = 0; row < 4; row++) {
-        scale_row(rows[row], scalar * lu[5 * row]);
-        for (int column = row + 1; column < 4; column++)
-            add_to_row(rows[row], scalar * lu[4 * row + column], rows[column]);
+static void apply_factors(qn_complex *const rows[4], const qn_complex lu[16], qn_complex scalar,
+                          size_t size) {
+    for (size_t row = 0; row < 4; row++) {
+        scale_row(rows[row], scalar * lu[5 * row], size);
+        for (size_t column = row + 1; column < 4; column++)
+            add_to_row(rows[row], scalar * lu[4 * row + column], rows[column], size);
     }
-    for (int row = 3; row > 0; row--)
-        for (int column = 0; column < row; column++)
-            add_to_row(rows[row], lu[4 * row + column], rows[column]);
+    for (size_t row = 3; row > 0; row--)
+        for (size_t column = 0; column < row; column++)
+            add_to_row(rows[row], lu[4 * row + column], rows[column], size);
 }
 
-/* Applies a gate to the rows that it mixes, of which `first` is the one in which its targets are 0. `low` and
- * `high` lead from there to those in which its lowest and its highest target are 1. */
-static void apply_gate(const struct qn_gate *gate, const qn_complex *n, qn_complex *first, size_t low,
-                       size_t high) {
-    switch (gate->kind) {
-    case QN_GATE_TERM:
-        scale_row(first, n[0]);
-        break;
-    case QN_GATE_ROTATE:
-        qn_mix_rows((qn_complex[]){n[0], n[0] * creal(n[1]), n[0] * cimag(n[1]), n[0]}, first, first + low,
-                    ROWS);
-        break;
-    case QN_GATE_MATRIX1:
-        qn_mix_rows(n, first, first + low, ROWS);
-        break;
-    case QN_GATE_FLIP:
-        for (qn_complex *entry = first; entry < first + ROWS; entry++) {
-            const qn_complex kept = entry[0];
-            entry[0] = entry[low];
-            entry[low] = kept;
+/* The product so far is mostly zeros, unless another dense gate is in it. */
+static void apply_dense(qn_complex *const *rows, size_t count, const qn_complex *entries, size_t size) {
+    for (size_t column = 0; column < size; column++) {
+        qn_complex sums[MOST_ROWS] = {0};
+        for (size_t k = 0; k < count; k++)
+            for (size_t row = 0; row < count && rows[k][column] != 0; row++)
+                sums[row] += entries[row * count + k] * rows[k][column];
+        for (size_t row = 0; row < count; row++)
+            rows[row][column] = sums[row];
+    }
+}
+
+/* Applies a gate to `count` rows, one for each value of its targets. */
+static void apply_gate(enum qn_gate_kind kind, const qn_complex *n, qn_complex *const *rows, size_t count,
+                       size_t size) {
+    if (count == 1) {
+        scale_row(rows[0], n[0], size);
+    } else if (kind == QN_GATE_FLIP) {
+        for (size_t column = 0; column < size; column++) {
+            const qn_complex kept = rows[0][column];
+            rows[0][column] = rows[1][column];
+            rows[1][column] = kept;
         }
-        break;
-    default:
-        apply_factors((qn_complex *[]){first, first + low, first + high, first + low + high}, n + 1, n[0]);
+    } else if (kind == QN_GATE_ROTATE) {
+        qn_mix_rows((qn_complex[]){n[0], n[0] * creal(n[1]), n[0] * cimag(n[1]), n[0]}, rows[0], rows[1],
+                    size);
+    } else if (count == 2) {
+        qn_mix_rows(n, rows[0], rows[1], size);
+    } else if (count == 4 && kind == QN_GATE_MATRIX2) {
+        apply_factors(rows, n + 1, n[0], size);
+    } else {
+        apply_dense(rows, count, n, size);
     }
 }
 
 void qn_block_matrix(const struct qn_block_program *program, const struct qn_planned_block *block,
-                     const uint8_t targets[SIM_BLOCK_TARGETS], unsigned number, qn_complex *matrix) {
-    for (int entry = 0; entry < ROWS * ROWS; entry++)
-        matrix[entry] = entry % (ROWS + 1) == 0;
+                     const uint8_t *targets, unsigned number, qn_complex *matrix) {
+    const unsigned bits = qn_popcount(block->targets);
+    const size_t size = qn_bit(bits);
+    for (size_t entry = 0; entry < size * size; entry++)
+        matrix[entry] = 0;
+    for (size_t row = 0; row < size; row++)
+        matrix[row * size + row] = 1;
     for (size_t m = block->first; m < block->first + block->count; m++) {
         const struct qn_gate *gate = &program->gates[program->members[m].gate];
         if (program->members[m].is_phase || !holds_elsewhere(block, gate, number))
             continue;
-        const size_t mixed = row_bits(targets, gate->targets),
-                     low = row_bits(targets, gate->targets & -gate->targets),
-                     mask = row_bits(targets, gate->mask) | mixed, want = row_bits(targets, gate->want);
-        for (size_t row = 0; row < ROWS; row++)
-            if ((row & mask) == want)
-                apply_gate(gate, program->numbers + gate->numbers, matrix + row * ROWS, low * ROWS,
-                           (mixed ^ low) * ROWS);
+        const size_t count = qn_bit(qn_popcount(gate->targets)),
+                     mask = qn_bits_among(targets, bits, gate->mask | gate->targets),
+                     want = qn_bits_among(targets, bits, gate->want);
+        size_t steps[MOST_ROWS];
+        for (size_t k = 0; k < count; k++)
+            steps[k] = qn_bits_among(targets, bits, qn_deposit(k, gate->targets));
+        for (size_t first = 0; first < size; first++) {
+            qn_complex *rows[MOST_ROWS];
+            if ((first & mask) != want)
+                continue;
+            for (size_t k = 0; k < count; k++)
+                rows[k] = matrix + (first | steps[k]) * size;
+            apply_gate(gate->kind, program->numbers + gate->numbers, rows, count, size);
+        }
     }
 }

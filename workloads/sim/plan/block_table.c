@@ -26,12 +26,17 @@ struct placing {
 
 /* The tile's wires in one stage. */
 struct parts {
-    uint8_t targets[SIM_BLOCK_TARGETS], line[3], column[3];
+    uint8_t targets[QN_DENSE_TARGETS], line[3], column[3];
     uint8_t item[SIM_BLOCK_MOST_TILE_BITS - SIM_SLOT_BITS];
 };
 
-size_t qn_block_bytes(const struct qn_block_needs *needs, unsigned tile_bits, size_t runs) {
-    return (sizeof(u32) << (tile_bits - SIM_SLOT_BITS)) + ((size_t)MATRIX_BYTES << needs->selector_count) +
+/* Of the matrices for one value of the selectors. */
+static size_t matrix_bytes(uint64_t targets) {
+    return (size_t)MATRIX_BYTES << 2 * (qn_popcount(targets) - SIM_BLOCK_TARGETS);
+}
+
+size_t qn_block_bytes(uint64_t targets, const struct qn_block_needs *needs, unsigned tile_bits, size_t runs) {
+    return (sizeof(u32) << (tile_bits - SIM_SLOT_BITS)) + (matrix_bytes(targets) << needs->selector_count) +
            (needs->phased ? SIM_BLOCK_FACTORS * sizeof(qn_complex) + runs * sizeof(struct sim_block_run) : 0);
 }
 
@@ -86,7 +91,7 @@ static uint64_t independent_of(const struct placing *p, unsigned first, unsigned
 }
 
 static struct parts choose_parts(struct placing *p, const struct qn_planned_block *block) {
-    struct parts parts;
+    struct parts parts = {0};
     uint64_t targets = block->targets, by_place = block->needs.by_place,
              spare = p->program->tile & ~targets & ~by_place;
     parts.item[0] = parts.targets[0] = take_lowest(&targets, 0);
@@ -96,8 +101,9 @@ static struct parts choose_parts(struct placing *p, const struct qn_planned_bloc
     const uint64_t independent = independent_of(p, first, bank_of(p, parts.targets[1]));
     for (unsigned k = 0; k < 3; k++)
         parts.item[2 + k] = parts.line[k] = take_lowest(&spare, independent);
-    for (unsigned k = 0; k < 3; k++)
-        parts.column[k] = take_lowest(&spare, 0);
+    parts.column[0] = take_lowest(&spare, 0);
+    for (unsigned k = 1; k < 3; k++)
+        parts.column[k] = parts.targets[2 + k] = take_lowest(targets ? &targets : &spare, 0);
     by_place |= spare;
     for (unsigned k = SIM_BLOCK_LANE_BITS; by_place; k++) {
         parts.item[k] = take_lowest(&by_place, 0);
@@ -162,29 +168,38 @@ static void write_selectors(const struct placing *p, const struct qn_block_needs
     }
 }
 
-static bool is_identity(const qn_complex *matrix) {
-    for (int entry = 0; entry < ROWS * ROWS; entry++)
-        if (!(qn_magnitude(matrix[entry] - (entry % (ROWS + 1) == 0)) <= QN_ROUNDING))
+static bool is_identity(const qn_complex *matrix, size_t size) {
+    for (size_t entry = 0; entry < size * size; entry++)
+        if (!(qn_magnitude(matrix[entry] - (entry % (size + 1) == 0)) <= QN_ROUNDING))
             return false;
     return true;
 }
 
+/* Of the 8 by 8 entries from `corner` on, in a matrix of `size` columns. */
+static void write_operands(double operands[3][SIM_BLOCK_LANES][2], const qn_complex *corner, size_t size) {
+    for (size_t lane = 0; lane < SIM_BLOCK_LANES; lane++) {
+        for (size_t k = 0; k < 2; k++) {
+            const qn_complex z = corner[(lane / 8 + (lane & 4)) * size + lane % 4 + 4 * k];
+            operands[0][lane][k] = creal(z);
+            operands[1][lane][k] = -creal(z) - cimag(z);
+            operands[2][lane][k] = cimag(z) - creal(z);
+        }
+    }
+}
+
 static void write_matrices(const struct placing *p, const struct qn_planned_block *block,
                            const struct parts *parts, struct sim_block_stage *stage) {
-    stage->matrices = take_room(p->program, (size_t)MATRIX_BYTES << block->needs.selector_count);
-    double(*operands)[SIM_BLOCK_LANES][2] = (void *)(p->program->data + stage->matrices);
-    for (unsigned number = 0; number < 1U << block->needs.selector_count; number++, operands += 3) {
-        qn_complex matrix[ROWS * ROWS];
-        qn_block_matrix(p->program, block, parts->targets, number, matrix);
-        stage->idle |= (u32)(!block->needs.phased && is_identity(matrix)) << number;
-        for (unsigned lane = 0; lane < SIM_BLOCK_LANES; lane++) {
-            for (unsigned k = 0; k < 2; k++) {
-                const qn_complex z = matrix[(lane / 8 + (lane & 4)) * ROWS + lane % 4 + 4 * k];
-                operands[0][lane][k] = creal(z);
-                operands[1][lane][k] = -creal(z) - cimag(z);
-                operands[2][lane][k] = cimag(z) - creal(z);
-            }
-        }
+    struct qn_block_program *program = p->program;
+    const size_t size = qn_bit(qn_popcount(block->targets));
+    stage->span = (u32)(size / ROWS);
+    stage->matrices = take_room(program, 0);
+    for (unsigned number = 0; number < 1U << block->needs.selector_count; number++) {
+        qn_block_matrix(program, block, parts->targets, number, program->matrix);
+        stage->idle |= (u32)(!block->needs.phased && is_identity(program->matrix, size)) << number;
+        for (size_t row = 0; row < size; row += ROWS)
+            for (size_t column = 0; column < size; column += ROWS)
+                write_operands((void *)(program->data + take_room(program, MATRIX_BYTES)),
+                               program->matrix + row * size + column, size);
     }
 }
 

@@ -152,8 +152,10 @@ static void add_gates(struct draft *draft, const struct waiting *waiting, size_t
 }
 
 static struct draft draft_on(const struct qn_block_program *program, uint64_t targets) {
-    return (struct draft){
-        .program = program, .targets = targets, .may_phase = program->phased_count < SIM_BLOCK_MOST_PHASED};
+    return (struct draft){.program = program,
+                          .targets = targets,
+                          .may_phase = program->phased_count < SIM_BLOCK_MOST_PHASED &&
+                                       qn_popcount(targets) == SIM_BLOCK_TARGETS};
 }
 
 static void remove_members(struct waiting *waiting, const struct qn_block_member *members, size_t count) {
@@ -213,11 +215,18 @@ static struct survey survey_of(const struct qn_block_program *program, const str
     return survey;
 }
 
-/* Ranks the sets of three wires; unless `all`, only those on which the first gate can run. */
+/* Ranks the sets of three wires; unless `all`, only those on which the first gate can run. If that is wide,
+ * its wires are the only choice. */
 static struct ranking rank_targets(const struct qn_block_program *program, const struct waiting *waiting,
                                    bool all, unsigned most) {
     const struct survey survey = survey_of(program, waiting);
     struct ranking ranking = {.most = most};
+    if (qn_popcount(survey.first) > SIM_BLOCK_TARGETS) {
+        struct draft draft = draft_on(program, survey.first);
+        add_gates(&draft, waiting, waiting->count);
+        rank(&ranking, draft.targets, draft.gain);
+        return ranking;
+    }
     for (uint64_t a = survey.first ? survey.wires : 0; a; a &= a - 1)
         for (uint64_t b = a & (a - 1); b; b &= b - 1)
             for (uint64_t c = b & (b - 1); c; c &= c - 1) {
@@ -269,6 +278,8 @@ static uint64_t targets_for_gates(const struct qn_block_program *program, const 
 static uint64_t targets_for_terms(const struct qn_block_program *program, const struct waiting *waiting) {
     uint64_t targets = 0;
     for (size_t k = 0; k <= waiting->count; k++) {
+        if (k < waiting->count && gate_at(program, waiting->at[k])->targets)
+            continue;
         const uint64_t wires = k < waiting->count ? gate_at(program, waiting->at[k])->mask : program->tile;
         const uint64_t rest = wires & ~targets;
         if (k == waiting->count || (rest & (rest - 1)))
@@ -335,22 +346,22 @@ static unsigned count_runs(const struct draft *draft) {
 }
 
 /* Adds a block, unless it would be empty or the pass has no room for it. When the window has no gates left
- * but terms, the block takes all that it can of those. */
+ * but terms, or the others cannot run before some of them, the block takes all that it can of those. */
 static bool add_block(struct qn_block_program *program, struct waiting *waiting, uint64_t targets,
-                      size_t *mixers_left) {
+                      bool for_gates, size_t *mixers_left) {
     struct draft draft = draft_on(program, targets);
     draft.members = program->members + program->member_count;
-    if (*mixers_left)
+    if (for_gates)
         add_gates(&draft, waiting, waiting->count);
     *mixers_left -= draft.gain;
     drop_phases_if_few(&draft);
     remove_members(waiting, draft.members, draft.count);
     const size_t before = draft.count;
-    add_terms(&draft, waiting, *mixers_left == 0);
+    add_terms(&draft, waiting, *mixers_left == 0 || draft.gain == 0);
     remove_members(waiting, draft.members + before, draft.count - before);
     drop_phases_if_few(&draft);
     const unsigned runs = count_runs(&draft);
-    program->data_bytes += qn_block_bytes(&draft.needs, qn_popcount(program->tile), runs);
+    program->data_bytes += qn_block_bytes(targets, &draft.needs, qn_popcount(program->tile), runs);
     if (draft.count == 0 || program->data_bytes > program->room ||
         program->run_count + runs > SIM_BLOCK_MOST_RUNS)
         return false;
@@ -358,6 +369,7 @@ static bool add_block(struct qn_block_program *program, struct waiting *waiting,
         (struct qn_planned_block){targets, draft.needs, program->member_count, draft.count};
     program->member_count += draft.count;
     program->run_count += runs;
+    program->is_wide |= qn_popcount(targets) > SIM_BLOCK_TARGETS;
     program->phased_count += draft.needs.phased;
     return true;
 }
@@ -374,11 +386,14 @@ void qn_choose_blocks(struct qn_block_program *program, bool thorough) {
     }
     program->block_count = program->phased_count = program->run_count = 0;
     program->member_count = 0;
+    program->is_wide = false;
     program->data_bytes = sizeof(struct sim_block_item) << (qn_popcount(program->tile) - SIM_SLOT_BITS);
     while (waiting.count && program->block_count < SIM_BLOCK_MOST_STAGES) {
-        const uint64_t targets = mixers_left ? targets_for_gates(program, &waiting, thorough)
-                                             : targets_for_terms(program, &waiting);
-        if (!targets || !add_block(program, &waiting, targets, &mixers_left))
+        const uint64_t targets = targets_for_gates(program, &waiting, thorough);
+        if (!targets && mixers_left && !survey_of(program, &waiting).first)
+            return;
+        if (!add_block(program, &waiting, targets ? targets : targets_for_terms(program, &waiting),
+                       targets != 0, &mixers_left))
             return;
     }
 }

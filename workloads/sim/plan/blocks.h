@@ -1,6 +1,6 @@
 /* Gathers the gates that can run on a tile into blocks, for the kernel of kernels/sim/block_table.h. A block
  * is all that can run on three target wires while at most three conditions on other wires tell its matrices
- * apart, whatever kinds of gate that is. */
+ * apart, whatever kinds of gate that is. A dense gate on four or five wires gets a wide block, on those. */
 #ifndef QN_SIM_BLOCKS_H
 #define QN_SIM_BLOCKS_H
 
@@ -40,9 +40,11 @@ struct qn_block_program {
 
     struct qn_planned_block blocks[SIM_BLOCK_MOST_STAGES];
     unsigned block_count, phased_count, run_count;
+    bool is_wide; /* some block has more than three targets */
     struct qn_block_member members[QN_WINDOW];
     size_t member_count;
 
+    qn_complex matrix[1 << 2 * QN_DENSE_TARGETS]; /* room to multiply in */
     struct sim_block_pass table;
     size_t table_bytes, data_bytes, shared_bytes;
     _Alignas(16) uint8_t data[QN_BLOCK_DATA_BYTES];
@@ -63,7 +65,7 @@ void qn_choose_blocks(struct qn_block_program *program, bool thorough);
 /* block_table.c */
 
 /* What a block adds to the data, in a tile of so many wires, with so many runs of terms. */
-size_t qn_block_bytes(const struct qn_block_needs *needs, unsigned tile_bits, size_t runs);
+size_t qn_block_bytes(uint64_t targets, const struct qn_block_needs *needs, unsigned tile_bits, size_t runs);
 
 /* Writes the table and the data for a tile that is loaded from one layout and stored in another. */
 void qn_place_blocks(struct qn_block_program *program, unsigned real_bytes, const struct qn_layout *before,
@@ -74,6 +76,6 @@ void qn_place_blocks(struct qn_block_program *program, unsigned real_bytes, cons
 /* The matrix, row by row, that a block's members other than phases make where its selectors have the bits of
  * `number`: first the single ones, from the lowest wire. Bit k of a row is the wire targets[k]. */
 void qn_block_matrix(const struct qn_block_program *program, const struct qn_planned_block *block,
-                     const uint8_t targets[SIM_BLOCK_TARGETS], unsigned number, qn_complex *matrix);
+                     const uint8_t *targets, unsigned number, qn_complex *matrix);
 
 #endif

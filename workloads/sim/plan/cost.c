@@ -8,26 +8,26 @@
  */
 static const double least_for_gates[] = {5.9, 11.8}, least_for_blocks[] = {9.8, 11.8};
 
-#define EDGES_MS 2.5 /* of moving the state, what no arithmetic hides */
-#define STAGE_MS 1.4
+#define EDGES_MS 2.5  /* of moving the state, what no arithmetic hides */
+#define STAGE_MS 1.4  /* for three targets, and about twice as much for each further one */
 #define PHASES_MS 0.7 /* more for a phased stage */
 #define HOST_STAGE_MS 0.015
 #define SEARCH_STAGE_MS 0.25 /* in a thorough search */
 
 /* What the interpreter spends on each kind of gate. */
-static const double gate_ms[][2] = {[QN_GATE_TERM] = {0.06, 0.09},
-                                    [QN_GATE_ROTATE] = {0.25, 0.4},
-                                    [QN_GATE_MATRIX1] = {0.5, 0.8},
-                                    [QN_GATE_FLIP] = {0.3, 0.3},
-                                    [QN_GATE_MATRIX2] = {0.85, 1.45}};
+static const double gate_ms[][2] = {
+    [QN_GATE_TERM] = {0.06, 0.09}, [QN_GATE_ROTATE] = {0.25, 0.4},   [QN_GATE_MATRIX1] = {0.5, 0.8},
+    [QN_GATE_FLIP] = {0.3, 0.3},   [QN_GATE_MATRIX2] = {0.85, 1.45}, [QN_GATE_DENSE] = {12, 20}};
 
 static double pass_ms(double least, double arithmetic, unsigned extent) {
     return ldexp(fmax(least, EDGES_MS + arithmetic), (int)extent - 30);
 }
 
 static double blocks_ms(const struct qn_block_program *program, bool doubles, unsigned extent) {
-    return pass_ms(least_for_blocks[doubles],
-                   program->block_count * STAGE_MS + program->phased_count * PHASES_MS, extent);
+    double ms = program->phased_count * PHASES_MS;
+    for (unsigned k = 0; k < program->block_count; k++)
+        ms += ldexp(STAGE_MS, (int)qn_popcount(program->blocks[k].targets) - SIM_BLOCK_TARGETS);
+    return pass_ms(least_for_blocks[doubles], ms, extent);
 }
 
 bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_bytes, unsigned extent) {

@@ -133,18 +133,27 @@ static void simplify(struct qn_matrix_gate *gate) {
         gate->entries[i] = gate->entries[i * size + i];
 }
 
+static bool add_as_dense(struct qn_fuser *fuser, const struct qn_matrix_gate *gate) {
+    if (!fuser->takes_dense || gate->is_diagonal || qn_popcount(gate->wires) > QN_DENSE_TARGETS)
+        return false;
+    qn_fuser_drain(fuser, gate->wires | gate->condition.mask);
+    qn_queue_push(&fuser->queue, QN_GATE_DENSE, gate->wires, gate->condition, gate->entries);
+    return true;
+}
+
 bool qn_decompose(struct qn_fuser *fuser, uint8_t wire[QUERN_SIM_MAX_QUBITS], struct qn_matrix_gate *gate) {
     if (!gate->is_diagonal)
         simplify(gate);
     const unsigned count = qn_popcount(gate->wires);
     if (count > (gate->is_diagonal ? TERM_TARGETS : GIVENS_TARGETS))
-        return false;
+        return add_as_dense(fuser, gate);
     if (gate->is_diagonal)
         qn_fuse_diagonal(fuser, gate->wires, gate->condition, gate->entries);
     else if (count == 1)
         qn_fuse_single(fuser, qn_lowest(gate->wires), gate->condition, gate->entries);
     else if (count > 2 || gate->condition.mask)
-        return add_as_reflections(fuser, gate->wires, gate->condition, gate->entries);
+        return add_as_reflections(fuser, gate->wires, gate->condition, gate->entries) ||
+               add_as_dense(fuser, gate);
     else if (!relabel_if_swap(wire, gate->wires, gate->entries) &&
              !add_in_its_own_basis(fuser, gate->wires, gate->entries))
         qn_fuse_pair(fuser, gate->wires, gate->entries);

@@ -26,15 +26,16 @@ struct qn_gate_block {
 
 struct qn_fuser {
     struct qn_queue queue;
-    uint64_t held;   /* wires with an entry in singles, which follows all else on that wire */
-    uint64_t paired; /* wires in a block */
+    bool takes_dense; /* whoever runs the queue can apply QN_GATE_DENSE */
+    uint64_t held;    /* wires with an entry in singles, which follows all else on that wire */
+    uint64_t paired;  /* wires in a block */
     qn_complex singles[QUERN_SIM_MAX_QUBITS][4];
     uint8_t block_of[QUERN_SIM_MAX_QUBITS]; /* the lower wire of the two, which indexes blocks */
     struct qn_gate_block blocks[QUERN_SIM_MAX_QUBITS];
 };
 
 /* The most gates that the calls below, made for one of the user's gates, and then a drain can add to the
- * queue. */
+ * queue. The numbers of so many are also enough for a dense gate. */
 static inline size_t qn_fuser_room(unsigned qubits) {
     return 64 * (size_t)qubits + 256;
 }

@@ -14,7 +14,8 @@ void qn_queue_push(struct qn_queue *queue, enum qn_gate_kind kind, uint64_t targ
         [QN_GATE_TERM] = 1, [QN_GATE_ROTATE] = 2, [QN_GATE_MATRIX1] = 4, [QN_GATE_MATRIX2] = QN_MOST_NUMBERS};
     queue->gates.at[queue->gates.count++] = (struct qn_gate){
         targets, condition.mask, condition.want, (uint32_t)queue->numbers.count, kind, false};
-    for (size_t i = 0; i < counts[kind]; i++)
+    const size_t count = kind == QN_GATE_DENSE ? qn_bit(2 * qn_popcount(targets)) : counts[kind];
+    for (size_t i = 0; i < count; i++)
         queue->numbers.at[queue->numbers.count++] = numbers[i];
 }
 

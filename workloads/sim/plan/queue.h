@@ -18,9 +18,13 @@ enum qn_gate_kind {
     QN_GATE_MATRIX1, /* under the condition: 4 entries */
     QN_GATE_FLIP,    /* under the condition */
     QN_GATE_MATRIX2, /* a scalar, then 16 entries of L and U, the lower wire being bit 0 */
+    /* Under the condition: all entries, on up to QN_DENSE_TARGETS wires. A block can take it; the interpreter
+     * stops before it, and it gets a pass of its own. */
+    QN_GATE_DENSE,
 };
 
-enum { QN_MOST_NUMBERS = 17 }; /* of one gate */
+enum { QN_DENSE_TARGETS = 5 };
+enum { QN_MOST_NUMBERS = 17 }; /* of one gate, unless it is dense */
 enum { QN_WINDOW = 2048 };     /* planning looks this far into the queue */
 
 /* Holds where the wires in `mask` equal those bits of `want`. */
@@ -63,6 +67,14 @@ static inline size_t qn_queue_length(const struct qn_queue *queue) {
 /* How many gates from the head planning looks at. */
 static inline size_t qn_queue_window(const struct qn_queue *queue) {
     return qn_min(qn_queue_length(queue), QN_WINDOW);
+}
+
+/* The same for the interpreter. */
+static inline size_t qn_queue_before_dense(const struct qn_queue *queue) {
+    size_t count = 0;
+    while (count < qn_queue_window(queue) && queue->gates.at[queue->head + count].kind != QN_GATE_DENSE)
+        count++;
+    return count;
 }
 
 #endif

@@ -189,6 +189,8 @@ static void plan_for(struct qn_scheduler *s, bool blocks) {
 
 static bool schedule_stages(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
     plan_for(s, false);
+    if (window == 0)
+        return false;
     const uint64_t was_low = choose_tile(s, gates, window);
     struct qn_stager stager;
     qn_stager_start(&stager, s->program, s->shape.real_bytes, gates, window, s->queue->numbers.at);
@@ -235,7 +237,7 @@ bool qn_schedule_pass(struct qn_scheduler *s) {
         return false;
     struct qn_gate *gates = queue->gates.at + queue->head;
     const size_t window = qn_queue_window(queue);
-    if (!schedule_blocks(s, gates, window) && !schedule_stages(s, gates, window))
+    if (!schedule_blocks(s, gates, window) && !schedule_stages(s, gates, qn_queue_before_dense(queue)))
         return false;
     s->layout->zeros &= ~qn_queue_drop_done(queue, window);
     return true;

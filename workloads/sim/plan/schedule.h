@@ -30,7 +30,7 @@ struct qn_pass_shape qn_pass_shape_for(const quern_context *runner, unsigned rea
 struct qn_pass_shape qn_block_shape_for(const quern_context *runner, unsigned real_bytes, unsigned qubits);
 
 /* Writes the next pass to one of the two programs, takes its gates off the queue and updates the layout.
- * False if no gate can run on the local wires. */
+ * False if no gate can run on the local wires, or if the first is dense and needs a pass of its own. */
 bool qn_schedule_pass(struct qn_scheduler *scheduler);
 
 /* The wires at the positions of a mask. */

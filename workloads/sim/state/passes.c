@@ -66,12 +66,9 @@ static quern_status launch_pass(quern_context *runner, const struct qn_scheduler
                                          .table_bytes = table_bytes});
 }
 
-static quern_status run_pass(struct qn_state *state, struct qn_scheduler *scheduler) {
+static quern_status run_pass(struct qn_state *state, const struct qn_scheduler *scheduler,
+                             unsigned extent_before) {
     quern_context *runner = state->run->runner;
-    const unsigned extent_before = qn_state_extent(state);
-    qn_run_on_runner(state->run);
-    if (!qn_schedule_pass(scheduler))
-        return qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern");
     if (state->listener->options.progress && state->stored >= WATCHED_QUBITS)
         QN_TRY(quern_context_wait(runner));
     state->stats->passes++;
@@ -79,6 +76,18 @@ static quern_status run_pass(struct qn_state *state, struct qn_scheduler *schedu
         return qn_state_launch_blocks(state, extent_before, scheduler->extent);
     QN_TRY(qn_state_fill(state, scheduler->extent));
     return launch_pass(runner, scheduler, state->program.table, state->program.bytes, state->amplitudes, 0);
+}
+
+/* Where the state is. */
+static quern_status run_next(struct qn_state *state, struct qn_scheduler *scheduler) {
+    const unsigned extent_before = qn_state_extent(state);
+    qn_run_on_runner(state->run);
+    if (qn_schedule_pass(scheduler))
+        return qn_lose_unless(state->lost, run_pass(state, scheduler, extent_before));
+    if (qn_queue_before_dense(&state->queue) == 0)
+        return qn_state_run_dense(state);
+    return qn_lose_unless(state->lost,
+                          qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern"));
 }
 
 /* Reserves the largest windows that a GPU has room for, of at most a 16th of the state, so that the bus is
@@ -116,6 +125,9 @@ static bool beats_the_cpu(const struct qn_state *state, const struct sweeper *sw
 /* The wires of the next sweep's chunks, or none if the CPU would be done with those gates sooner. */
 static uint64_t choose_chunk(const struct qn_state *state, const struct sweeper *sweeper) {
     const struct qn_queue *queue = &state->queue;
+    const size_t window = qn_queue_before_dense(queue);
+    if (window == 0)
+        return 0;
     const struct qn_choice_rule rule = {
         .from = qn_low_bits(state->stored),
         .favoured = qn_wires_at(&state->layout, state->stored, qn_low_bits(sweeper->piece_bits)),
@@ -123,7 +135,7 @@ static uint64_t choose_chunk(const struct qn_state *state, const struct sweeper 
         .least = sweeper->piece_bits,
         .beam = 2,
     };
-    const uint64_t needed = qn_choose_wires(queue->gates.at + queue->head, qn_queue_window(queue), &rule),
+    const uint64_t needed = qn_choose_wires(queue->gates.at + queue->head, window, &rule),
                    wires = qn_complete_choice(needed, &rule, state->layout.position);
     return beats_the_cpu(state, sweeper, qn_count_runnable(queue, wires)) ? wires : 0;
 }
@@ -186,8 +198,8 @@ static quern_status run_queue(struct qn_state *state, struct sweeper *sweeper, c
         const uint64_t chunk_wires = sweeper ? choose_chunk(state, sweeper) : 0;
         if (chunk_wires)
             scheduler.needed = 0; /* it was chosen for the present layout */
-        QN_TRY(qn_lose_unless(state->lost, chunk_wires ? sweep(state, sweeper, chunk_wires)
-                                                       : run_pass(state, &scheduler)));
+        QN_TRY(chunk_wires ? qn_lose_unless(state->lost, sweep(state, sweeper, chunk_wires))
+                           : run_next(state, &scheduler));
         const double left = (double)qn_queue_length(&state->queue) / total;
         if (left == 0)
             return QUERN_OK;

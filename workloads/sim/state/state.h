@@ -120,6 +120,9 @@ static inline double qn_state_sum(const struct qn_state *state, size_t index) {
  * do not, and up to `most_shared` others, to fill the device. */
 struct sim_walk qn_sim_walk(uint64_t fixed, uint64_t free, uint64_t grouped, unsigned most_shared);
 
+/* During work: takes the first gate, a dense one, off the queue, and gives it a pass of its own. */
+quern_status qn_state_run_dense(struct qn_state *state);
+
 /* blocks.c, during work */
 
 /* Lets a scheduler make blocks, if the method and the device allow them. */

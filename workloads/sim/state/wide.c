@@ -73,3 +73,16 @@ quern_status qn_state_apply_wide(struct qn_state *state, const void *request) {
     quern_buffer_destroy(own);
     return status;
 }
+
+quern_status qn_state_run_dense(struct qn_state *state) {
+    struct qn_queue *queue = &state->queue;
+    struct qn_gate *first = &queue->gates.at[queue->head];
+    const struct qn_matrix_gate gate = {
+        first->targets, {first->mask, first->want}, queue->numbers.at + first->numbers, false};
+    QN_TRY(qn_state_fill(state, state->stored));
+    QN_TRY(upload(state, state->scratch, &gate, qn_bit(2 * qn_popcount(gate.wires))));
+    QN_TRY(qn_lose_unless(state->lost, launch(state, &gate, state->scratch)));
+    first->done = true;
+    qn_queue_drop_done(queue, 1);
+    return QUERN_OK;
+}
