@@ -105,6 +105,18 @@ static void gates_on_four_and_five_qubits_share_a_pass(void **state) {
     }
 }
 
+/* Two tiles cover these qubits only if they have no more than two in common. */
+static void tiles_have_fewer_low_qubits_if_that_saves_a_pass(void **state) {
+    const unsigned tile = qn_block_shape_for(*state, sizeof(double), 21).tile_bits;
+    struct pair pair = pair_of_blocks(state, 2 * tile - 2, QUERN_COMPLEX64, 5);
+    pair_random_state(&pair);
+    for (unsigned q = 0; q < pair.qubits; q++)
+        pair_apply(&pair, &q, 1, hadamard, QUERN_NO_CONTROLS);
+    pair_assert_equal(&pair);
+    assert_int_equal(quern_sim_statistics(pair.sim).passes, 2);
+    pair_destroy(&pair);
+}
+
 /* Its 78 gates have 12 targets, which fill a tile. */
 static void a_fourier_transform_takes_a_block_for_three_qubits(void **state) {
     struct pair pair = pair_of_blocks(state, 17, QUERN_COMPLEX128, 2);
@@ -140,6 +152,7 @@ int main(void) {
         cmocka_unit_test(phases_on_any_qubits_join_the_blocks),
         cmocka_unit_test(flips_take_any_number_of_controls),
         cmocka_unit_test(gates_on_four_and_five_qubits_share_a_pass),
+        cmocka_unit_test(tiles_have_fewer_low_qubits_if_that_saves_a_pass),
         cmocka_unit_test(a_fourier_transform_takes_a_block_for_three_qubits),
         cmocka_unit_test(only_the_three_methods_are_taken),
     };

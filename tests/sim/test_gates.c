@@ -1,6 +1,7 @@
 /* Gates, through the scheduler and the kernels, against the reference simulator. */
 #include "tests/support/reference.h"
 #include "tests/support/testing.h"
+#include "workloads/sim/plan/linear.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -208,6 +209,41 @@ static void ladders_around_a_phase_become_a_diagonal(void **state) {
     pair_destroy(&pair);
 }
 
+/* The last layer has its CX gates at random, on a few qubits, among other gates. */
+static void long_runs_of_cx_match_the_reference(void **state) {
+    struct pair pair = pair_create(*state, 14, QUERN_COMPLEX128, 8);
+    pair_random_state(&pair);
+    for (unsigned layer = 0; layer < 3; layer++) {
+        for (unsigned q = 0; q < pair.qubits; q++)
+            pair_apply(&pair, &q, 1, hadamard, QUERN_NO_CONTROLS);
+        for (unsigned control = 0; control < pair.qubits; control++)
+            for (unsigned target = control + 1; target < pair.qubits; target++)
+                pair_apply(&pair, &target, 1, x, on(control));
+    }
+    for (unsigned gate = 0; gate < 600; gate++) {
+        unsigned qubits[2];
+        pair_choose(&pair, 2, qubits);
+        const unsigned target = qubits[0] % 5, control = (target + 1 + qubits[1] % 4) % 5;
+        pair_apply(&pair, &target, 1, x, on(control));
+        pair_random_gates(&pair, gate % 25 == 0, 2);
+    }
+    pair_assert_equal(&pair);
+    pair_destroy(&pair);
+}
+
+static void cx_between_all_pairs_becomes_a_chain(void **state) {
+    enum { QUBITS = 20 };
+    (void)state;
+    struct qn_queue queue = {0};
+    assert_ok(qn_queue_reserve(&queue, (size_t)QUBITS * QUBITS));
+    for (uint64_t control = 1; control >> QUBITS == 0; control *= 2)
+        for (uint64_t target = 2 * control; target >> QUBITS == 0; target *= 2)
+            qn_queue_push(&queue, QN_GATE_FLIP, target, (struct qn_condition){control, control}, NULL);
+    assert_ok(qn_shorten_linear_runs(&queue));
+    assert_int_equal(qn_queue_length(&queue), QUBITS - 1);
+    qn_queue_free(&queue);
+}
+
 /* Its 136 gates and 8 swaps have 16 targets, and a tile has at least 9 qubits. */
 static void a_fourier_transform_takes_a_few_passes(void **state) {
     enum { QUBITS = 16, INPUT = 12345 };
@@ -269,6 +305,8 @@ int main(void) {
         cmocka_unit_test(rotations_about_xx_and_yy_match_the_reference),
         cmocka_unit_test(runs_of_flips_and_phases_match_the_reference),
         cmocka_unit_test(ladders_around_a_phase_become_a_diagonal),
+        cmocka_unit_test(long_runs_of_cx_match_the_reference),
+        cmocka_unit_test(cx_between_all_pairs_becomes_a_chain),
         cmocka_unit_test(a_fourier_transform_takes_a_few_passes),
         cmocka_unit_test(bad_gates_are_refused_and_change_nothing),
     };

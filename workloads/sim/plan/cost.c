@@ -12,7 +12,7 @@ static const double least_for_gates[] = {5.9, 11.8}, least_for_blocks[] = {9.8, 
 #define STAGE_MS 1.4  /* for three targets, and about twice as much for each further one */
 #define PHASES_MS 0.7 /* more for a phased stage */
 #define HOST_STAGE_MS 0.015
-#define SEARCH_STAGE_MS 0.25 /* in a thorough search */
+#define SEARCH_STAGE_MS 0.5 /* in a thorough search, with a margin: it must hide behind the pass before */
 
 /* What the interpreter spends on each kind of gate. */
 static const double gate_ms[][2] = {
@@ -37,10 +37,10 @@ bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_b
 }
 
 /* Progress is counted in the interpreter's time for the gates, leaving out terms unless there is nothing
- * else. Its tile is smaller, so it makes a little less than could run on this one. */
+ * else. Its tile is smaller, so it makes less than could run on this one. */
 bool qn_blocks_are_faster(const struct qn_block_program *program, unsigned real_bytes, unsigned extent) {
     const bool doubles = real_bytes == sizeof(double);
-    const double smaller_tile = 0.85;
+    const double smaller_tile = 0.75;
     double runnable[2] = {0}, done[2] = {0}; /* of other gates, and of terms */
     struct qn_blockage blockage = {0};
     for (const struct qn_gate *gate = program->gates; gate < program->gates + program->gate_count; gate++)

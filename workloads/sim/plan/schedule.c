@@ -205,6 +205,35 @@ static bool schedule_stages(struct qn_scheduler *s, struct qn_gate *gates, size_
     return true;
 }
 
+/* How many tiles with so many low wires the window's gates would take, up to `most`. */
+static unsigned count_tiles(const struct qn_scheduler *s, struct qn_gate *gates, size_t window,
+                            unsigned low_bits, unsigned most) {
+    struct qn_choice_rule rule = tile_rule(s, qn_wires_at(s->layout, s->qubits, qn_low_bits(low_bits)));
+    rule.least = low_bits;
+    unsigned count = 0;
+    for (uint64_t wires; count < most && (wires = qn_choose_wires(gates, window, &rule)); count++) {
+        struct qn_blockage blockage = {0};
+        rule.favoured = qn_complete_choice(wires, &rule, s->layout->position);
+        for (size_t g = 0; g < window; g++)
+            gates[g].done = gates[g].done || qn_can_run(&blockage, &gates[g], rule.favoured);
+    }
+    for (size_t g = 0; g < window; g++)
+        gates[g].done = false;
+    return count;
+}
+
+/* With half a cache line's worth of low wires a pass takes a tenth longer. That pays if it saves one of a few
+ * passes, and if those are long beside this search. */
+static void consider_fewer_low(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
+    enum { FEW_PASSES = 8, LEAST_QUBITS = 27 };
+    if (window < qn_queue_length(s->queue) ||
+        (s->qubits - qn_popcount(s->layout->zeros) < LEAST_QUBITS && !s->prefers_blocks))
+        return;
+    const unsigned passes = count_tiles(s, gates, window, s->block_shape.low_bits, FEW_PASSES);
+    if (passes < FEW_PASSES && count_tiles(s, gates, window, s->block_shape.low_bits - 1, passes) < passes)
+        s->block_shape.low_bits--;
+}
+
 /* False if the interpreter is to take this pass. */
 static bool schedule_blocks(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
     struct qn_block_program *program = s->blocks;
@@ -212,14 +241,17 @@ static bool schedule_blocks(struct qn_scheduler *s, struct qn_gate *gates, size_
                    most_extent = s->qubits - qn_popcount(s->layout->zeros) + s->block_shape.tile_bits;
     if (!program || (most_extent < QN_LEAST_QUBITS_FOR_BLOCKS && !s->prefers_blocks))
         return false;
+    const bool is_first = !s->tile;
     plan_for(s, true);
+    if (is_first)
+        consider_fewer_low(s, gates, window);
     const uint64_t was_low = choose_tile(s, gates, window);
     program->gates = gates;
     program->gate_count = window;
     program->numbers = s->queue->numbers.at;
     program->tile = s->tile;
     qn_choose_blocks(program, false);
-    if (qn_search_would_pay(program, real_bytes, s->extent))
+    if (s->prefers_blocks || (!is_first && qn_search_would_pay(program, real_bytes, s->extent)))
         qn_choose_blocks(program, true);
     if (!program->block_count || !(s->prefers_blocks || qn_blocks_are_faster(program, real_bytes, s->extent)))
         return false;

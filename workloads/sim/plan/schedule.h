@@ -15,7 +15,7 @@ struct qn_scheduler {
     unsigned qubits;
     unsigned local_bits; /* a launch covers these lowest positions, and only wires there can be mixed */
     uint64_t needed;     /* by the next pass's tile; 0 if not chosen yet */
-    uint64_t tile;       /* of the latest pass */
+    uint64_t tile;       /* of the latest pass; 0 before the first */
     unsigned extent;     /* the positions that it must cover: beyond them all is zero, before it and after */
     struct qn_program *program;
     struct qn_block_program *blocks; /* NULL if there are to be none */

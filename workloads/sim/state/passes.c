@@ -5,6 +5,7 @@
  * site's feed: one arrives while one is worked on and one leaves. */
 #include "workloads/sim/plan/cancel.h"
 #include "workloads/sim/plan/known.h"
+#include "workloads/sim/plan/linear.h"
 #include "workloads/sim/state/state.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ enum {
     /* From this size on, a device is waited for between passes when there is a progress callback, so that
      * what it is told is true and a cancellation is prompt. */
     WATCHED_QUBITS = 24,
-    REWRITTEN_QUBITS = 14, /* on fewer, looking for flips to cancel takes about as long as running them */
+    REWRITTEN_QUBITS = 14, /* on fewer, rewriting gates takes about as long as running them */
     WINDOWS = 3,
     MOST_PASSES = 64, /* in one sweep: by then the bus is no longer the limit */
     PIECE_BITS = 16,  /* a chunk has the lowest positions, so that it moves in pieces this long or longer */
@@ -217,7 +218,10 @@ static quern_status run_gates(struct qn_state *state, const void *span, void *un
 }
 
 quern_status qn_state_run(struct qn_state *state, const void *span) {
-    QN_TRY(state->stored >= REWRITTEN_QUBITS ? qn_cancel_flips(&state->queue) : QUERN_OK);
+    if (state->stored >= REWRITTEN_QUBITS && qn_queue_length(&state->queue) > 1) {
+        QN_TRY(qn_cancel_flips(&state->queue));
+        QN_TRY(qn_shorten_linear_runs(&state->queue));
+    }
     qn_fold_known(&state->queue, state->layout.zeros);
     return qn_queue_length(&state->queue)
                ? qn_state_work(state,
