@@ -64,7 +64,10 @@ static void phases_on_any_qubits_join_the_blocks(void **state) {
                 pair_apply(&pair, &q, 1, hadamard, QUERN_NO_CONTROLS);
         }
         pair_assert_equal(&pair);
-        assert_true(degree > 2 || latest_blocks(&pair)->phased_count > 0);
+        for (unsigned q = 1; q < pair.qubits; q++)
+            add_phase(&pair, (quern_controls){.ones = 1 | qn_bit(q)});
+        pair_assert_equal(&pair);
+        assert_int_equal(latest_blocks(&pair)->phased_count, 1);
         pair_destroy(&pair);
     }
 }
@@ -136,6 +139,34 @@ static void a_fourier_transform_takes_a_block_for_three_qubits(void **state) {
     pair_destroy(&pair);
 }
 
+/* It is used only on states too large for a test. */
+static void a_thorough_search_takes_the_same_gates_in_fewer_blocks(void **state) {
+    enum { GATES = 24, CIRCUITS = 40 };
+    struct pair pair = pair_create(*state, 12, QUERN_COMPLEX64, 6);
+    struct qn_block_program *program = test_calloc(1, sizeof *program);
+    struct qn_gate gates[GATES];
+    unsigned blocks[2] = {0};
+    for (unsigned circuit = 0; circuit < CIRCUITS; circuit++) {
+        for (unsigned g = 0, qubits[2]; g < GATES; g++) {
+            pair_choose(&pair, 2, qubits);
+            gates[g] =
+                (struct qn_gate){.targets = qn_bit(qubits[0]) | qn_bit(qubits[1]), .kind = QN_GATE_MATRIX2};
+        }
+        program->gates = gates;
+        program->gate_count = GATES;
+        program->tile = qn_low_bits(pair.qubits);
+        program->room = QN_BLOCK_DATA_BYTES;
+        for (int thorough = 0; thorough < 2; thorough++) {
+            qn_choose_blocks(program, thorough);
+            assert_int_equal(program->member_count, GATES);
+            blocks[thorough] += program->block_count;
+        }
+    }
+    assert_true(blocks[1] < blocks[0]);
+    test_free(program);
+    pair_destroy(&pair);
+}
+
 static void only_the_three_methods_are_taken(void **state) {
     struct pair pair = pair_of_blocks(state, 2, QUERN_COMPLEX128, 3);
     assert_refused(quern_sim_set_method(pair.sim, (quern_sim_method)3), QUERN_INVALID, "method");
@@ -154,6 +185,7 @@ int main(void) {
         cmocka_unit_test(gates_on_four_and_five_qubits_share_a_pass),
         cmocka_unit_test(tiles_have_fewer_low_qubits_if_that_saves_a_pass),
         cmocka_unit_test(a_fourier_transform_takes_a_block_for_three_qubits),
+        cmocka_unit_test(a_thorough_search_takes_the_same_gates_in_fewer_blocks),
         cmocka_unit_test(only_the_three_methods_are_taken),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

@@ -10,8 +10,8 @@ static const double least_for_gates[] = {5.9, 11.8}, least_for_blocks[] = {9.8, 
 
 #define EDGES_MS 2.5  /* of moving the state, what no arithmetic hides */
 #define STAGE_MS 1.4  /* for three targets, and about twice as much for each further one */
-#define PHASES_MS 0.7 /* more for a phased stage */
-#define HOST_STAGE_MS 0.015
+#define PHASES_MS 1.4 /* more for a phased stage */
+#define HOST_STAGE_MS 0.02
 #define SEARCH_STAGE_MS 0.5 /* in a thorough search, with a margin: it must hide behind the pass before */
 
 /* What the interpreter spends on each kind of gate. */

@@ -6,7 +6,7 @@
 #include "workloads/sim/plan/blocks.h"
 
 /* Below this many qubits a pass is over before the host has made its blocks. */
-enum { QN_LEAST_QUBITS_FOR_BLOCKS = 23 };
+enum { QN_LEAST_QUBITS_FOR_BLOCKS = 24 };
 
 /* Whether a thorough search could shorten a pass over 2^extent amplitudes by more than it takes itself. */
 bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_bytes, unsigned extent);

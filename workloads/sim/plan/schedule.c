@@ -251,7 +251,7 @@ static bool schedule_blocks(struct qn_scheduler *s, struct qn_gate *gates, size_
     program->numbers = s->queue->numbers.at;
     program->tile = s->tile;
     qn_choose_blocks(program, false);
-    if (s->prefers_blocks || (!is_first && qn_search_would_pay(program, real_bytes, s->extent)))
+    if (!is_first && qn_search_would_pay(program, real_bytes, s->extent))
         qn_choose_blocks(program, true);
     if (!program->block_count || !(s->prefers_blocks || qn_blocks_are_faster(program, real_bytes, s->extent)))
         return false;
