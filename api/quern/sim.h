@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 #define QUERN_SIM_MAX_QUBITS 48
-#define QUERN_SIM_MAX_TARGETS 10 /* of one matrix or diagonal; controls do not count */
+#define QUERN_SIM_MAX_TARGETS 10 /* of one matrix; controls and selectors do not count */
 
 typedef struct quern_sim quern_sim;
 
@@ -34,6 +34,11 @@ typedef struct {
     uint64_t ones, zeros;
 } quern_controls;
 
+/* A Pauli string as two masks: X where only x has the bit, Z where only z has it, Y where both do. */
+typedef struct {
+    uint64_t x, z;
+} quern_pauli;
+
 #ifdef __cplusplus
 #define QUERN_NO_CONTROLS (quern_controls{0, 0})
 #else
@@ -41,7 +46,7 @@ typedef struct {
 #endif
 
 /* The most device memory, in bytes, that such a simulator holds; UINT64_MAX past the limit on qubits. A
- * matrix on more than 5 targets adds its own size while it is applied. */
+ * gate of more than 1,024 entries adds its own size while it is applied. */
 QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
 
 /* Starts in |0...0>, with a random seed from the operating system. On a device without doubles, complex128
@@ -84,9 +89,14 @@ QUERN_API quern_status quern_sim_flush(quern_sim *sim);
 /* Any 2^count by 2^count matrix, unitary or not, row by row. targets[k] is bit k of the row and column. */
 QUERN_API quern_status quern_sim_matrix(quern_sim *sim, const unsigned *targets, unsigned count,
                                         const quern_complex *matrix, quern_controls controls);
-/* The diagonal matrix with these 2^count entries. */
+/* The diagonal matrix with these 2^count entries, on any number of targets. */
 QUERN_API quern_status quern_sim_diagonal(quern_sim *sim, const unsigned *targets, unsigned count,
                                           const quern_complex *entries, quern_controls controls);
+/* One of 2^selector_count matrices on the targets, chosen by the values of the selecting qubits: a uniformly
+ * controlled gate. The matrices follow one another, and selectors[k] is bit k of a matrix's number. */
+QUERN_API quern_status quern_sim_multiplexer(quern_sim *sim, const unsigned *targets, unsigned count,
+                                             const unsigned *selectors, unsigned selector_count,
+                                             const quern_complex *matrices, quern_controls controls);
 QUERN_API quern_status quern_sim_x(quern_sim *sim, unsigned target, quern_controls controls);
 QUERN_API quern_status quern_sim_cx(quern_sim *sim, unsigned control, unsigned target);
 QUERN_API quern_status quern_sim_cz(quern_sim *sim, unsigned a, unsigned b);
@@ -97,6 +107,9 @@ QUERN_API quern_status quern_sim_phase(quern_sim *sim, double angle, quern_contr
 /* exp(-i angle/2 Z...Z) on the qubits in a mask: rz for one, rzz for two. */
 QUERN_API quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle,
                                               quern_controls controls);
+/* exp(-i angle/2 P), for a string of any length. Rotations in a row share passes, as a Trotter step's do. */
+QUERN_API quern_status quern_sim_pauli_rotation(quern_sim *sim, quern_pauli string, double angle,
+                                                quern_controls controls);
 /* Multiplies every amplitude. */
 QUERN_API quern_status quern_sim_scale(quern_sim *sim, quern_complex factor);
 
@@ -123,11 +136,6 @@ QUERN_API quern_status quern_sim_amplitudes(quern_sim *sim, const uint64_t *indi
                                             quern_complex *amplitudes);
 QUERN_API quern_status quern_sim_read(quern_sim *sim, uint64_t first, size_t count,
                                       quern_complex *amplitudes);
-
-/* A Pauli string as two masks: X where only x has the bit, Z where only z has it, Y where both do. */
-typedef struct {
-    uint64_t x, z;
-} quern_pauli;
 
 /* <state|P|state> for each string. Give them in one call: up to 32 share a pass over the state. */
 QUERN_API quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, size_t count,

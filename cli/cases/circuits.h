@@ -15,5 +15,6 @@ static inline unsigned bench_qubits(const struct bench *bench) {
 
 quern_status circuit_bench(enum circuit_kind kind, struct bench *bench);
 quern_status energy_bench(struct bench *bench);
+quern_status trotter_bench(struct bench *bench);
 
 #endif

@@ -129,7 +129,7 @@ quern_status random_dense_on(struct trial *trial, quern_sim *sim, unsigned count
 }
 
 quern_status random_diagonal_on(struct trial *trial, quern_sim *sim, unsigned count) {
-    unsigned targets[QUERN_SIM_MAX_TARGETS];
+    unsigned targets[QUERN_SIM_MAX_QUBITS];
     const quern_controls controls = random_controls(trial, sim, random_qubits(trial, sim, count, targets));
     quern_complex *entries = trial_memory(trial, qn_bit(count), sizeof *entries);
     const double spread = trial_below(trial, 3) ? 0 : 0.2;
@@ -191,6 +191,32 @@ quern_status random_parity_phase(struct trial *trial, quern_sim *sim) {
     const uint64_t mask = random_qubits(trial, sim, count, qubits);
     const double angle = random_angle(trial);
     return quern_sim_parity_phase(sim, mask, angle, random_controls(trial, sim, mask));
+}
+
+/* Few have controls, with which a rotation becomes other gates. */
+quern_status random_pauli_rotation(struct trial *trial, quern_sim *sim) {
+    unsigned qubits[QUERN_SIM_MAX_QUBITS];
+    const uint64_t mask = random_qubits(trial, sim, random_count(trial, sim, QUERN_SIM_MAX_QUBITS), qubits);
+    const uint64_t x = trial_below(trial, 6) ? qn_random_next(&trial->random) & mask : 0;
+    const quern_pauli string = {x, (qn_random_next(&trial->random) | ~x) & mask};
+    const double angle = random_angle(trial);
+    return quern_sim_pauli_rotation(
+        sim, string, angle, trial_below(trial, 8) ? QUERN_NO_CONTROLS : random_controls(trial, sim, mask));
+}
+
+quern_status random_multiplexer(struct trial *trial, quern_sim *sim) {
+    unsigned qubits[QUERN_SIM_MAX_QUBITS];
+    const unsigned all = random_count(trial, sim, 12),
+                   count = 1 + (unsigned)trial_below(trial, qn_min(all, 3));
+    const quern_controls controls = random_controls(trial, sim, random_qubits(trial, sim, all, qubits));
+    const size_t each = qn_bit(2 * count);
+    double complex *matrices = trial_memory(trial, each << (all - count), sizeof *matrices);
+    for (size_t k = 0; k < qn_bit(all - count); k++) {
+        fill_rotations(trial, qn_bit(count), matrices + k * each);
+        add_phases(trial, qn_bit(count), matrices + k * each);
+    }
+    return quern_sim_multiplexer(sim, qubits, count, qubits + count, all - count,
+                                 (const quern_complex *)matrices, controls);
 }
 
 quern_status random_gate(struct trial *trial, quern_sim *sim) {

@@ -7,7 +7,7 @@
 /* Each adds one random gate of its kind. A gate that needs more qubits than there are is left out. */
 typedef quern_status gate_maker(struct trial *trial, quern_sim *sim);
 gate_maker random_matrix, random_diagonal, random_x, random_cx, random_cz, random_swap, random_phase,
-    random_parity_phase, random_gate;
+    random_parity_phase, random_pauli_rotation, random_multiplexer, random_gate;
 
 /* Only moves amplitudes or relabels qubits, so that every device ends with the same bits. */
 gate_maker random_permutation;

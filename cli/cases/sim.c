@@ -72,6 +72,7 @@ SIM_CASE(matrix) {
 SIM_CASE(diagonal) {
     for (unsigned count = 1; count <= qn_min(trial->size, QUERN_SIM_MAX_TARGETS); count++)
         QN_TRY(random_diagonal_on(trial, sim, count));
+    QN_TRY(random_diagonal_on(trial, sim, trial->size));
     return repeat_gate(trial, sim, random_diagonal);
 }
 
@@ -97,6 +98,17 @@ SIM_CASE(phase) {
 
 SIM_CASE(parity_phase) {
     return repeat_gate(trial, sim, random_parity_phase);
+}
+
+SIM_CASE(pauli_rotation) {
+    QN_TRY(random_gates(trial, sim, random_pauli_rotation, trial->small ? 12 : 40));
+    QN_TRY(random_gate(trial, sim));
+    return repeat_gate(trial, sim, random_pauli_rotation);
+}
+
+SIM_CASE(multiplexer) {
+    QN_TRY(random_gate(trial, sim));
+    return repeat_gate(trial, sim, random_multiplexer);
 }
 
 static quern_status wide_matrix(struct trial *trial, quern_sim *sim) {
@@ -302,13 +314,16 @@ CIRCUIT_CASE(layers, CIRCUIT_LAYERS)
 const struct operation sim_operations[] = {
     {"sim-matrix", "matrices on 1 to 5 qubits, with controls", check_matrix, &usual, BOTH_PRECISIONS, NULL},
     {"sim-wide-matrix", "matrices on 1 to 10 qubits", check_wide_matrix, &wide, BOTH_PRECISIONS, NULL},
-    {"sim-diagonal", "diagonals on 1 to 10 qubits", check_diagonal, &usual, BOTH_PRECISIONS, NULL},
+    {"sim-diagonal", "diagonals of any width", check_diagonal, &usual, BOTH_PRECISIONS, NULL},
     {"sim-x", "X with controls", check_x, &usual, BOTH_PRECISIONS, NULL},
     {"sim-cx", "CX", check_cx, &usual, BOTH_PRECISIONS, NULL},
     {"sim-cz", "CZ", check_cz, &usual, BOTH_PRECISIONS, NULL},
     {"sim-swap", "swaps, with and without controls", check_swap, &usual, BOTH_PRECISIONS, NULL},
     {"sim-phase", "global and controlled phases", check_phase, &usual, BOTH_PRECISIONS, NULL},
     {"sim-parity-phase", "rz, rzz and wider parities", check_parity_phase, &usual, BOTH_PRECISIONS, NULL},
+    {"sim-pauli-rotation", "rotations about Pauli strings", check_pauli_rotation, &usual, BOTH_PRECISIONS,
+     trotter_bench},
+    {"sim-multiplexer", "uniformly controlled matrices", check_multiplexer, &usual, BOTH_PRECISIONS, NULL},
     {"sim-scale", "huge, tiny and zero states", check_scale, &usual, BOTH_PRECISIONS, NULL},
     {"sim-mixed", "long sequences of every gate", check_mixed, &with_20, BOTH_PRECISIONS, NULL},
     {"sim-blocks", "gates multiplied into blocks", check_blocks, &few, BOTH_PRECISIONS, NULL},

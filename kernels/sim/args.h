@@ -22,9 +22,15 @@ struct sim_weigh_args {
     u64 kept; /* the bits of the item's number that are not summed over */
 };
 
-struct sim_diagonal_args {
+/* A table: which of a wide gate's matrices an amplitude gets. Each of its index's `bits` adds to the number.
+ */
+struct sim_selection {
+    u64 first, bits, adds[SIM_MAX_BITS];
+};
+
+struct sim_choose_args {
     struct sim_walk walk;
-    u64 targets;
+    u64 target; /* a bit, or none */
 };
 
 #define SIM_DENSE_TILE_BITS 10

@@ -4,5 +4,6 @@
 #include "kernels/sim/access.h"
 #include "kernels/sim/expect.h"
 #include "kernels/sim/pass.h"
+#include "kernels/sim/rotations.h"
 #include "kernels/sim/sums.h"
 #include "kernels/sim/wide.h"

@@ -41,10 +41,21 @@ static quern_status any_gate(struct pair *pair) {
         return quern_sim_swap(pair->sim, qubits[0], qubits[1], controls);
     if (kind == 0)
         return quern_sim_x(pair->sim, qubits[0], controls);
-    if (kind == 1)
-        return quern_sim_parity_phase(
-            pair->sim, pair_below(pair, 1U << pair->qubits) & ~(controls.ones | controls.zeros), 0.7,
+    if (kind == 1) {
+        const uint64_t free = ~(controls.ones | controls.zeros),
+                       z = pair_below(pair, 1U << pair->qubits) & free;
+        return quern_sim_pauli_rotation(
+            pair->sim, (quern_pauli){count == 1 ? 0 : pair_below(pair, 1U << pair->qubits) & free, z}, 0.7,
             controls);
+    }
+    if (kind == 4 && count > 2 &&
+        pair->qubits > WIDEST) { /* the last qubits select, and there are no controls */
+        const unsigned targets = count % 2 + 1, size = 1U << 2 * targets;
+        for (size_t k = 0; k < 16; k++)
+            pair_unitary(pair, targets, entries + k * size);
+        return quern_sim_multiplexer(pair->sim, qubits, targets, qubits + pair->qubits - 4, 4,
+                                     (quern_complex *)entries, QUERN_NO_CONTROLS);
+    }
     for (uint64_t i = 0; i < qn_bit(count) && kind <= 3; i++)
         entries[i] = cexp(I * (double)pair_below(pair, 100));
     if (kind > 3)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { SMALL_ENTRIES = 64 }; /* are sorted on the stack */
+enum { FEW_SELECTORS = 3 };  /* a multiplexer on one target with so few is a few controlled gates */
 
 static const qn_complex pauli_x[4] = {0, 1, 1, 0};
 
@@ -51,9 +52,19 @@ static quern_status add_sorted(quern_sim *sim, uint64_t mask, const struct qn_gi
         gate.wires |= qn_bit(keys[k]);
     }
     qn_sort_targets(sorted, (const qn_complex *)given->numbers, keys, count, gate.is_diagonal);
-    if (!qn_decompose(&sim->fuser, sim->wire, &gate))
-        QN_TRY(QN_COLLECTIVE(sim, sim->form->apply_wide(sim, &gate)));
+    if (!qn_decompose(&sim->fuser, sim->wire, &gate)) {
+        const struct qn_wide_gate wide = qn_wide_gate_of(&gate);
+        QN_TRY(QN_COLLECTIVE(sim, sim->form->apply_wide(sim, &wide)));
+    }
     sim->stats.gates++;
+    return QUERN_OK;
+}
+
+static quern_status check_numbers(const quern_complex *entries, size_t size) {
+    QN_REQUIRE(entries, "the gate's entries are NULL");
+    for (size_t i = 0; i < size; i++)
+        QN_REQUIRE(isfinite(entries[i].re) && isfinite(entries[i].im), "entry %zu of the gate is not finite",
+                   i);
     return QUERN_OK;
 }
 
@@ -62,11 +73,7 @@ static quern_status check_entries(const quern_sim *sim, const unsigned *targets,
     QN_REQUIRE(count <= QUERN_SIM_MAX_TARGETS, "%u targets are more than the limit of %d", count,
                QUERN_SIM_MAX_TARGETS);
     QN_TRY(qn_sim_mask_of(sim, targets, count, mask));
-    QN_REQUIRE(entries, "the gate's entries are NULL");
-    for (size_t i = 0; i < size; i++)
-        QN_REQUIRE(isfinite(entries[i].re) && isfinite(entries[i].im), "entry %zu of the gate is not finite",
-                   i);
-    return QUERN_OK;
+    return check_numbers(entries, size);
 }
 
 static quern_status add_entries(quern_sim *sim, const unsigned *targets, unsigned count,
@@ -90,9 +97,76 @@ quern_status quern_sim_matrix(quern_sim *sim, const unsigned *targets, unsigned 
     return add_entries(sim, targets, count, matrix, controls, false);
 }
 
+/* A multiplexer as it was given: the number of targets, the targets and the selectors. */
+struct multiplexer {
+    unsigned target_count, qubits[QUERN_SIM_MAX_QUBITS];
+};
+
+static quern_status check_multiplexer(const quern_sim *sim, const unsigned *targets, unsigned count,
+                                      const unsigned *selectors, unsigned selector_count,
+                                      const quern_complex *matrices, uint64_t *mask) {
+    uint64_t selecting = 0;
+    QN_TRY(check_entries(sim, targets, count, matrices, 0, mask));
+    QN_TRY(qn_sim_mask_of(sim, selectors, selector_count, &selecting));
+    QN_REQUIRE(!(*mask & selecting), "qubit %u is named twice", qn_lowest(*mask & selecting));
+    *mask |= selecting;
+    return check_numbers(matrices, qn_bit(selector_count + 2 * count));
+}
+
+static void add_as_controlled_gates(quern_sim *sim, const struct qn_wide_gate *gate,
+                                    const uint8_t *selectors) {
+    const uint64_t all = qn_map_bits(gate->matrix_count - 1, selectors);
+    for (uint64_t k = 0; k < gate->matrix_count; k++) {
+        const struct qn_condition where = {gate->condition.mask | all,
+                                           gate->condition.want | qn_map_bits(k, selectors)};
+        qn_fuse_single(&sim->fuser, gate->targets[0], where, gate->entries + 4 * k);
+    }
+}
+
+/* Its entries are neither copied nor sorted, as they may be as many as the state's. */
+static quern_status add_multiplexer(quern_sim *sim, const unsigned *targets, unsigned count,
+                                    const unsigned *selectors, unsigned selector_count,
+                                    const quern_complex *matrices, quern_controls controls) {
+    uint64_t mask = 0;
+    QN_TRY(qn_sim_share_failure(
+        sim, check_multiplexer(sim, targets, count, selectors, selector_count, matrices, &mask)));
+    struct multiplexer given = {count, {0}};
+    for (unsigned k = 0; k < count + selector_count; k++)
+        given.qubits[k] = k < count ? targets[k] : selectors[k - count];
+    QN_TRY(admit(sim, mask,
+                 &(struct qn_given_gate){QN_GIVEN_MULTIPLEXER, controls, &given, sizeof given, matrices,
+                                         qn_bit(selector_count + 2 * count)}));
+    struct qn_wide_gate gate = {.condition = condition_of(sim, controls),
+                                .entries = (const qn_complex *)matrices,
+                                .matrix_count = qn_bit(selector_count),
+                                .target_count = count};
+    uint8_t wires[QUERN_SIM_MAX_QUBITS];
+    for (unsigned k = 0; k < count; k++)
+        gate.targets[k] = sim->wire[targets[k]];
+    for (unsigned k = 0; k < selector_count; k++)
+        gate.adds[wires[k] = sim->wire[selectors[k]]] = qn_bit(k);
+    if (count == 1 && selector_count <= FEW_SELECTORS)
+        add_as_controlled_gates(sim, &gate, wires);
+    else
+        QN_TRY(QN_COLLECTIVE(sim, sim->form->apply_wide(sim, &gate)));
+    sim->stats.gates++;
+    return QUERN_OK;
+}
+
+quern_status quern_sim_multiplexer(quern_sim *sim, const unsigned *targets, unsigned count,
+                                   const unsigned *selectors, unsigned selector_count,
+                                   const quern_complex *matrices, quern_controls controls) {
+    if (selector_count == 0)
+        return quern_sim_matrix(sim, targets, count, matrices, controls);
+    if (count == 0)
+        return quern_sim_diagonal(sim, selectors, selector_count, matrices, controls);
+    return add_multiplexer(sim, targets, count, selectors, selector_count, matrices, controls);
+}
+
 quern_status quern_sim_diagonal(quern_sim *sim, const unsigned *targets, unsigned count,
                                 const quern_complex *entries, quern_controls controls) {
-    return add_entries(sim, targets, count, entries, controls, true);
+    return count > QUERN_SIM_MAX_TARGETS ? add_multiplexer(sim, NULL, 0, targets, count, entries, controls)
+                                         : add_entries(sim, targets, count, entries, controls, true);
 }
 
 quern_status quern_sim_x(quern_sim *sim, unsigned target, quern_controls controls) {
@@ -144,21 +218,52 @@ quern_status quern_sim_swap(quern_sim *sim, unsigned a, unsigned b, quern_contro
     return QUERN_OK;
 }
 
-/* Up to three qubits make a small diagonal. The parity of any others is gathered on one of those three. */
-quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle, quern_controls controls) {
-    QN_TRY(qn_sim_usable(sim));
-    QN_TRY(check_angle(sim, angle));
-    const qn_complex even = cexp(-I * angle / 2), odd = conj(even);
+/* Turns each X and Y of a string into a Z, or back. */
+static void change_basis(quern_sim *sim, quern_pauli wires, bool back) {
+    for (uint64_t rest = wires.x; rest; rest &= rest - 1) {
+        const qn_complex h = M_SQRT1_2, turn = wires.z & rest & -rest ? I * h : h;
+        qn_fuse_single(&sim->fuser, qn_lowest(rest), (struct qn_condition){0},
+                       back ? (qn_complex[]){h, h, turn, -turn}
+                            : (qn_complex[]){h, conj(turn), h, -conj(turn)});
+    }
+}
+
+/* In the basis of Zs, up to three qubits make a small diagonal. The parity of any others is gathered on one
+ * of those three. */
+static void add_rotation_as_gates(quern_sim *sim, struct qn_rotation rotation, quern_controls controls) {
+    const qn_complex even = cexp(-I * rotation.angle / 2), odd = conj(even);
     const qn_complex entries[8] = {even, odd, odd, even, odd, even, even, odd};
-    const quern_complex number = {creal(even), cimag(even)};
-    QN_TRY(admit(sim, qubits,
-                 &(struct qn_given_gate){QN_GIVEN_PARITY, controls, &qubits, sizeof qubits, &number, 1}));
-    sim->stats.gates++;
-    const uint64_t wires = qn_map_bits(qubits, sim->wire), kept = qn_lowest_of(wires, 3);
+    const uint64_t wires = rotation.wires.x | rotation.wires.z, kept = qn_lowest_of(wires, 3);
+    change_basis(sim, rotation.wires, false);
     for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
         add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
     qn_fuse_diagonal(&sim->fuser, kept, condition_of(sim, controls), entries);
     for (uint64_t rest = wires ^ kept; rest; rest &= rest - 1)
         add_cx(sim, qn_lowest(rest), qn_lowest(kept), (struct qn_condition){0});
+    change_basis(sim, rotation.wires, true);
+}
+
+quern_status quern_sim_pauli_rotation(quern_sim *sim, quern_pauli string, double angle,
+                                      quern_controls controls) {
+    QN_TRY(qn_sim_usable(sim));
+    QN_TRY(check_angle(sim, angle));
+    QN_TRY(qn_sim_share_failure(sim, check_controls(sim, string.x | string.z, controls)));
+    const struct qn_rotation rotation = {{qn_map_bits(string.x, sim->wire), qn_map_bits(string.z, sim->wire)},
+                                         angle};
+    bool taken = false;
+    if (sim->form->rotate && !(controls.ones | controls.zeros))
+        QN_TRY(sim->form->rotate(sim, rotation, &taken));
+    if (!taken) {
+        const quern_complex number = {cos(angle / 2), sin(angle / 2)};
+        QN_TRY(
+            admit(sim, string.x | string.z,
+                  &(struct qn_given_gate){QN_GIVEN_ROTATION, controls, &string, sizeof string, &number, 1}));
+        add_rotation_as_gates(sim, rotation, controls);
+    }
+    sim->stats.gates++;
     return QUERN_OK;
+}
+
+quern_status quern_sim_parity_phase(quern_sim *sim, uint64_t qubits, double angle, quern_controls controls) {
+    return quern_sim_pauli_rotation(sim, (quern_pauli){0, qubits}, angle, controls);
 }

@@ -64,18 +64,18 @@ FUNCTION(sim_flush) {
     return call_plain(args, quern_sim_flush);
 }
 
-FUNCTION(sim_entries) {
+/* The first `count` qubits are the targets, and the others select. */
+FUNCTION(sim_multiplexer) {
     struct handle *sim = NULL;
-    Py_buffer targets, entries;
+    Py_buffer qubits, entries;
     quern_controls controls;
-    int diagonal = false;
-    if (!PyArg_ParseTuple(args, "O&y*y*pO&O&", SIM, &targets, &entries, &diagonal, CONTROLS))
+    unsigned count = 0;
+    if (!PyArg_ParseTuple(args, "O&y*O&y*O&O&", SIM, &qubits, qn_to_unsigned, &count, &entries, CONTROLS))
         return NULL;
-    const unsigned count = (unsigned)count_of(&targets, sizeof(unsigned));
+    const unsigned *listed = qubits.buf, selectors = (unsigned)count_of(&qubits, sizeof(unsigned)) - count;
     CALL(ok, sim->device,
-         (diagonal ? quern_sim_diagonal : quern_sim_matrix)(sim->object, targets.buf, count, entries.buf,
-                                                            controls));
-    return finish(ok, &targets, &entries);
+         quern_sim_multiplexer(sim->object, listed, count, listed + count, selectors, entries.buf, controls));
+    return finish(ok, &qubits, &entries);
 }
 
 FUNCTION(sim_swap) {
@@ -98,14 +98,15 @@ FUNCTION(sim_phase) {
     return qn_none_if(ok);
 }
 
-FUNCTION(sim_parity_phase) {
+FUNCTION(sim_pauli_rotation) {
     struct handle *sim = NULL;
-    uint64_t qubits = 0;
+    quern_pauli string;
     double angle = 0;
     quern_controls controls;
-    if (!PyArg_ParseTuple(args, "O&O&dO&O&", SIM, qn_to_u64, &qubits, &angle, CONTROLS))
+    if (!PyArg_ParseTuple(args, "O&O&O&dO&O&", SIM, qn_to_u64, &string.x, qn_to_u64, &string.z, &angle,
+                          CONTROLS))
         return NULL;
-    CALL(ok, sim->device, quern_sim_parity_phase(sim->object, qubits, angle, controls));
+    CALL(ok, sim->device, quern_sim_pauli_rotation(sim->object, string, angle, controls));
     return qn_none_if(ok);
 }
 
@@ -213,8 +214,8 @@ FUNCTION(sim_pointer) {
 }
 
 PyMethodDef qn_sim_functions[] = {
-    LISTED(sim_create),   LISTED(sim_seed),       LISTED(sim_restart),     LISTED(sim_flush),
-    LISTED(sim_entries),  LISTED(sim_swap),       LISTED(sim_phase),       LISTED(sim_parity_phase),
-    LISTED(sim_measure),  LISTED(sim_collapse),   LISTED(sim_reset),       LISTED(sim_sample),
-    LISTED(sim_marginal), LISTED(sim_amplitudes), LISTED(sim_expectation), LISTED(sim_read),
-    LISTED(sim_write),    LISTED(sim_copy),       LISTED(sim_pointer),     {0}};
+    LISTED(sim_create),      LISTED(sim_seed),       LISTED(sim_restart),     LISTED(sim_flush),
+    LISTED(sim_multiplexer), LISTED(sim_swap),       LISTED(sim_phase),       LISTED(sim_pauli_rotation),
+    LISTED(sim_measure),     LISTED(sim_collapse),   LISTED(sim_reset),       LISTED(sim_sample),
+    LISTED(sim_marginal),    LISTED(sim_amplitudes), LISTED(sim_expectation), LISTED(sim_read),
+    LISTED(sim_write),       LISTED(sim_copy),       LISTED(sim_pointer),     {0}};

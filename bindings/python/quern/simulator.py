@@ -92,6 +92,11 @@ class Simulator:
             mask |= 1 << operator.index(qubit)
         return mask
 
+    def _pauli(self, string: str) -> tuple[int, int]:
+        if len(string) != self._qubits or string.strip("IXYZ"):
+            raise InvalidError(f"{string!r} is not {self._qubits} letters out of I, X, Y and Z")
+        return int("0" + string.translate(_X_BITS), 2), int("0" + string.translate(_Z_BITS), 2)
+
     def seed(self, seed: int) -> None:
         """Fixes the outcomes of measure, reset, sample and apply, on every device alike."""
         _native.sim_seed(self._sim, seed)
@@ -108,14 +113,25 @@ class Simulator:
     def gate(
         self, matrix: ArrayLike, targets: Integers, controls: Integers = (), negated: Integers = ()
     ) -> None:
-        """Any matrix, or the diagonal of one, on up to 10 targets. targets[k] is bit k of its indices."""
+        """A matrix on up to 10 targets, or the diagonal of one on any. targets[k] is bit k of its indices."""
         qubits, entries = unsigned(targets, np.uint32), np.ascontiguousarray(matrix, np.complex128)
         size = 1 << len(qubits)
         if entries.shape not in ((size,), (size, size)):
             raise InvalidError(f"a gate on {len(qubits)} qubits cannot have the shape {entries.shape}")
-        _native.sim_entries(
-            self._sim, qubits, entries, entries.ndim == 1, self._mask(controls), self._mask(negated)
-        )
+        count = 0 if entries.ndim == 1 else len(qubits)
+        _native.sim_multiplexer(self._sim, qubits, count, entries, self._mask(controls), self._mask(negated))
+
+    @_changes_state
+    def multiplexer(
+        self, matrices: ArrayLike, targets: Integers, selectors: Integers, controls: Integers = (), negated: Integers = ()
+    ) -> None:
+        """Applies matrices[n] where the selecting qubits have the value n, selectors[k] being its bit k."""
+        acted, selecting = unsigned(targets, np.uint32), unsigned(selectors, np.uint32)
+        entries, shape = np.ascontiguousarray(matrices, np.complex128), (1 << len(selecting), 1 << len(acted), 1 << len(acted))
+        if entries.shape != shape:
+            raise InvalidError(f"the matrices have the shape {entries.shape}, and must have {shape}")
+        qubits = np.concatenate([acted, selecting])
+        _native.sim_multiplexer(self._sim, qubits, len(acted), entries, self._mask(controls), self._mask(negated))
 
     def x(self, target: int, controls: Integers = (), negated: Integers = ()) -> None:
         self.gate(((0, 1), (1, 0)), [target], controls, negated)
@@ -134,9 +150,13 @@ class Simulator:
         self, angle: float, targets: Integers, controls: Integers = (), negated: Integers = ()
     ) -> None:
         """exp(-i angle/2 Z...Z): rz on one target, and rzz on two."""
-        _native.sim_parity_phase(
-            self._sim, self._mask(targets), angle, self._mask(controls), self._mask(negated)
-        )
+        _native.sim_pauli_rotation(self._sim, 0, self._mask(targets), angle, self._mask(controls), self._mask(negated))
+
+    @_changes_state
+    def pauli_rotation(self, angle: float, string: str, controls: Integers = (), negated: Integers = ()) -> None:
+        """exp(-i angle/2 P), for a Pauli string such as "XIZ", which has qubit 0 on the right."""
+        x, z = self._pauli(string)
+        _native.sim_pauli_rotation(self._sim, x, z, angle, self._mask(controls), self._mask(negated))
 
     @_changes_state
     def measure(self, qubit: int) -> int:
@@ -186,11 +206,7 @@ class Simulator:
 
     def expectation(self, strings: Iterable[str]) -> NDArray[np.float64]:
         """The value of each Pauli string, such as "XIZ", which has qubit 0 on the right."""
-        masks = []
-        for string in strings:
-            if len(string) != self.qubits or string.strip("IXYZ"):
-                raise InvalidError(f"{string!r} is not {self.qubits} letters out of I, X, Y and Z")
-            masks.append([int("0" + string.translate(bits), 2) for bits in (_X_BITS, _Z_BITS)])
+        masks = [self._pauli(string) for string in strings]
         values = np.empty(len(masks))
         _native.sim_expectation(self._sim, np.array(masks, np.uint64), values)
         return values

@@ -32,7 +32,13 @@ struct quern_sim {
 
 /* A gate as the caller gave it. */
 struct qn_given_gate {
-    enum qn_given_kind { QN_GIVEN_MATRIX, QN_GIVEN_DIAGONAL, QN_GIVEN_SWAP, QN_GIVEN_PARITY } kind;
+    enum qn_given_kind {
+        QN_GIVEN_MATRIX,
+        QN_GIVEN_DIAGONAL,
+        QN_GIVEN_MULTIPLEXER,
+        QN_GIVEN_SWAP,
+        QN_GIVEN_ROTATION
+    } kind;
     quern_controls controls;
     const void *targets;
     size_t target_bytes;
@@ -73,7 +79,9 @@ struct qn_form {
     /* Starts all gates that wait. */
     quern_status (*settle)(quern_sim *sim, const struct qn_call *call);
     /* Starts those, and then a gate that needs a pass of its own. */
-    quern_status (*apply_wide)(quern_sim *sim, const struct qn_matrix_gate *gate);
+    quern_status (*apply_wide)(quern_sim *sim, const struct qn_wide_gate *gate);
+    /* Optional, in place of `accept`: may take a rotation without controls whole, and says whether it did. */
+    quern_status (*rotate)(quern_sim *sim, struct qn_rotation rotation, bool *taken);
 
     /* The rest need a settled simulator, checked arguments, and counts above 0. */
 

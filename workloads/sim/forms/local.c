@@ -3,7 +3,12 @@
 
 #include <stdlib.h>
 
-enum { FULL_QUEUE = 8 * QN_WINDOW };
+enum {
+    FULL_QUEUE = 8 * QN_WINDOW,
+    SHORT_STRING = 3, /* letters: as gates, such a rotation shares a pass with many others */
+    MOST_SHORT_IN_A_ROW = 8,
+    ROTATION_WORK_BITS = 36, /* so many amplitudes' rotations take a card a tenth of a second */
+};
 
 static quern_status open_state(struct qn_site *site, const void *request, void *unused) {
     (void)unused;
@@ -36,12 +41,15 @@ static quern_status create(quern_sim *sim) {
 }
 
 static void destroy(quern_sim *sim) {
-    if (sim->local)
-        qn_job_destroy(sim->local->job);
+    if (!sim->local)
+        return;
+    qn_job_destroy(sim->local->job);
+    free(sim->local->rotations.at);
     free(sim->local);
 }
 
 static void restart(quern_sim *sim) {
+    sim->local->rotations.count = 0;
     qn_change_states(sim, qn_state_restart, NULL);
 }
 
@@ -74,7 +82,11 @@ static quern_status run_gates(quern_sim *sim) {
     qn_fuser_drain(&sim->fuser, UINT64_MAX); /* the latest gate reserved the room */
     QN_TRY(qn_change_states(sim, take_gates, &sim->fuser.queue));
     qn_queue_clear(&sim->fuser.queue);
-    return qn_change_states(sim, qn_state_run, sim->local->progress);
+    QN_TRY(qn_change_states(sim, qn_state_run, sim->local->progress));
+    const struct qn_rotations rotations = {sim->local->rotations.at, sim->local->rotations.count};
+    QN_TRY(rotations.count ? qn_change_states(sim, qn_state_rotate, &rotations) : QUERN_OK);
+    sim->local->rotations.count = 0;
+    return QUERN_OK;
 }
 
 static quern_status settle(quern_sim *sim, const struct qn_call *call) {
@@ -87,14 +99,31 @@ static quern_status settle(quern_sim *sim, const struct qn_call *call) {
 static quern_status accept(quern_sim *sim, const struct qn_given_gate *gate) {
     (void)gate;
     const struct qn_queue *given = &sim->fuser.queue, *left = &qn_main_state(sim)->queue;
-    if (given->gates.count + left->gates.count < FULL_QUEUE &&
+    if (!sim->local->rotations.count && given->gates.count + left->gates.count < FULL_QUEUE &&
         given->numbers.count + left->numbers.count < (size_t)FULL_QUEUE * QN_MOST_NUMBERS)
         return QUERN_OK;
     QN_TRY(settle(sim, QN_NO_CALL));
     return qn_queue_reserve(&sim->fuser.queue, qn_fuser_room(sim->qubits));
 }
 
-static quern_status apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate) {
+/* Long strings get passes of their own, which a few short ones in between do not end. As gates, a string of
+ * Zs needs only one qubit in a tile. */
+static quern_status rotate(quern_sim *sim, struct qn_rotation rotation, bool *taken) {
+    struct qn_local *local = sim->local;
+    const bool is_long = qn_popcount(rotation.wires.x | rotation.wires.z) > SHORT_STRING;
+    *taken = local->rotations.count ? is_long || local->short_rotations < MOST_SHORT_IN_A_ROW
+                                    : is_long && rotation.wires.x;
+    if (!*taken)
+        return QUERN_OK;
+    if (local->rotations.count >= qn_min(qn_max(qn_bit(ROTATION_WORK_BITS) >> sim->qubits, 64), FULL_QUEUE)) {
+        QN_TRY(qn_progress(sim->context, "gates", 0));
+        QN_TRY(settle(sim, QN_NO_CALL));
+    }
+    local->short_rotations = is_long ? 0 : local->short_rotations + 1;
+    return QN_APPEND(local->rotations, rotation);
+}
+
+static quern_status apply_wide(quern_sim *sim, const struct qn_wide_gate *gate) {
     QN_TRY(run_gates(sim));
     return qn_change_states(sim, qn_state_apply_wide, gate);
 }
@@ -148,6 +177,7 @@ const struct qn_form qn_local_form = {
     .accept = accept,
     .settle = settle,
     .apply_wide = apply_wide,
+    .rotate = rotate,
     .wait = wait_for_states,
     .copy = copy,
     .write = write_range,

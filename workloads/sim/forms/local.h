@@ -13,6 +13,8 @@ struct qn_local {
     bool exposed;               /* the caller has the amplitudes' address, and may have written there */
     quern_sim_stats unreported; /* the cross-check's passes and sweeps */
     uint64_t passes_checked;    /* when the sites' states were last found equal */
+    QN_LIST(struct qn_rotation) rotations; /* that wait, after all waiting gates */
+    unsigned short_rotations;              /* in a row at their end */
 };
 
 static inline struct qn_state *qn_main_state(const quern_sim *sim) {

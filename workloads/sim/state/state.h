@@ -175,7 +175,34 @@ qn_state_change qn_state_restart; /* of nothing; it cannot fail */
 
 /* Starts all waiting gates. Of two doubles: where the progress of the stage "gates" starts and ends. */
 qn_state_change qn_state_run;
-qn_state_change qn_state_apply_wide; /* of a qn_matrix_gate */
+
+/* A gate that needs a pass of its own. A diagonal is one with no targets, whose wires select its entries. */
+struct qn_wide_gate {
+    struct qn_condition condition;
+    const qn_complex *entries; /* one matrix after another */
+    uint64_t matrix_count;
+    uint64_t first, adds[QUERN_SIM_MAX_QUBITS]; /* each wire that is 1 adds to the number of the matrix */
+    unsigned target_count;
+    uint8_t targets[QUERN_SIM_MAX_QUBITS]; /* the wire of each bit of a row's number */
+};
+qn_state_change qn_state_apply_wide; /* of a qn_wide_gate */
+
+struct qn_wide_gate qn_wide_gate_of(const struct qn_matrix_gate *gate);
+
+static inline uint64_t qn_wide_targets(const struct qn_wide_gate *gate) {
+    return qn_map_bits(qn_low_bits(gate->target_count), gate->targets);
+}
+
+struct qn_rotation {
+    quern_pauli wires;
+    double angle;
+};
+
+struct qn_rotations {
+    const struct qn_rotation *at;
+    size_t count;
+};
+qn_state_change qn_state_rotate; /* of a qn_rotations */
 
 struct qn_writing {
     struct qn_range range;

@@ -3,6 +3,8 @@
  * the global ones, all in one exchange. */
 #include "workloads/sim/forms/split/split.h"
 
+#include <string.h>
+
 /* Hosts round differently, and so may fuse the same gates differently: all run what rank 0 has queued. */
 static quern_status adopt_queue(quern_sim *sim, const struct qn_call *call) {
     struct qn_queue *queue = &sim->fuser.queue;
@@ -132,24 +134,32 @@ quern_status qn_split_settle(quern_sim *sim, const struct qn_call *call) {
     return settle_part(split->part, &reached, 1);
 }
 
-/* A diagonal keeps the entries for this part's values of its global wires. */
-static quern_status apply_to_part(const struct qn_split *split, struct qn_matrix_gate gate) {
-    qn_complex kept[1 << QUERN_SIM_MAX_TARGETS];
-    const uint64_t local_bits = qn_extract(~split->global, gate.wires),
-                   ones = qn_extract(qn_ones_of(split, split->holder), gate.wires);
-    for (uint64_t i = 0; gate.is_diagonal && i < qn_bit(qn_popcount(local_bits)); i++)
-        kept[i] = gate.entries[qn_deposit(i, local_bits) | ones];
-    gate.entries = gate.is_diagonal ? kept : gate.entries;
-    gate.wires = qn_extract(gate.wires, ~split->global);
+static unsigned wire_in_part(const struct qn_split *split, unsigned wire) {
+    return qn_popcount(qn_low_bits(wire) & ~split->global);
+}
+
+/* The global wires that select have one value throughout a part. */
+static quern_status apply_to_part(const struct qn_split *split, const struct qn_wide_gate *whole) {
+    struct qn_wide_gate gate = *whole;
+    if (!narrow(split, &gate.condition))
+        return QUERN_OK;
+    memset(gate.adds, 0, sizeof gate.adds);
+    for (unsigned wire = 0; wire < QUERN_SIM_MAX_QUBITS; wire++) {
+        if (!(split->global >> wire & 1))
+            gate.adds[wire_in_part(split, wire)] = whole->adds[wire];
+        else if (qn_ones_of(split, split->holder) >> wire & 1)
+            gate.first |= whole->adds[wire];
+    }
+    for (unsigned k = 0; k < gate.target_count; k++)
+        gate.targets[k] = (uint8_t)wire_in_part(split, whole->targets[k]);
     return qn_lose_unless(&split->part->lost, qn_local_form.apply_wide(split->part, &gate));
 }
 
-quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate) {
+quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_wide_gate *gate) {
     QN_TRY(qn_split_settle(sim, QN_NO_CALL));
-    QN_TRY(qn_split_localize(sim, gate->is_diagonal ? 0 : gate->wires));
+    QN_TRY(qn_split_localize(sim, qn_wide_targets(gate)));
     /* Either all parts get the gate, or one is lost. */
     QN_TRY(quern_team_agree(sim->context, QUERN_OK));
     sim->split->blank = false;
-    struct qn_matrix_gate own = *gate;
-    return narrow(sim->split, &own.condition) ? apply_to_part(sim->split, own) : QUERN_OK;
+    return apply_to_part(sim->split, gate);
 }

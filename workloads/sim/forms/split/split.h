@@ -95,7 +95,7 @@ quern_status qn_split_add_up(quern_sim *sim, double *values, size_t count);
 /* The operations of qn_form that holders.c takes from the other files, and two readings of `observe`. */
 
 quern_status qn_split_settle(quern_sim *sim, const struct qn_call *call);
-quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_matrix_gate *gate);
+quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_wide_gate *gate);
 quern_status qn_split_write(quern_sim *sim, const struct qn_writing *writing);
 quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double *values);
 quern_status qn_split_expectation(quern_sim *sim, struct qn_reading reading, double *values);
