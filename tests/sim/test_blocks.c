@@ -2,6 +2,7 @@
 #include "tests/support/reference.h"
 #include "tests/support/testing.h"
 #include "workloads/sim/forms/local.h"
+#include "workloads/sim/plan/foresee.h"
 
 #include <math.h>
 
@@ -167,6 +168,34 @@ static void a_thorough_search_takes_the_same_gates_in_fewer_blocks(void **state)
     pair_destroy(&pair);
 }
 
+/* So is this. */
+static void foresight_takes_fewer_tiles_than_greed(void **state) {
+    enum { QUBITS = 12, GATES = 40, CIRCUITS = 30 };
+    struct pair pair = pair_create(*state, QUBITS, QUERN_COMPLEX64, 7);
+    const uint8_t position[QUBITS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    unsigned tiles[2] = {0};
+    for (unsigned circuit = 0; circuit < CIRCUITS; circuit++) {
+        struct qn_gate gates[GATES], room[GATES];
+        for (unsigned g = 0, qubits[2]; g < GATES; g++) {
+            pair_choose(&pair, 2, qubits);
+            gates[g] = (struct qn_gate){.targets = qn_bit(qubits[0]) | qn_bit(qubits[1])};
+        }
+        struct qn_choice_rule rule = {
+            .from = qn_low_bits(QUBITS), .favoured = 1, .size = 6, .least = 1, .beam = 1};
+        tiles[0] += qn_foresee_tiles(gates, GATES, &rule, position, GATES, room);
+        for (uint64_t wires; (wires = qn_foresee_wires(gates, GATES, &rule, position, room)); tiles[1]++) {
+            struct qn_blockage blockage = {0};
+            rule.favoured = qn_complete_choice(wires, &rule, position);
+            for (unsigned g = 0; g < GATES; g++)
+                gates[g].done = gates[g].done || qn_can_run(&blockage, &gates[g], rule.favoured);
+        }
+        for (unsigned g = 0; g < GATES; g++)
+            assert_true(gates[g].done);
+    }
+    assert_true(tiles[1] < tiles[0]);
+    pair_destroy(&pair);
+}
+
 static void only_the_three_methods_are_taken(void **state) {
     struct pair pair = pair_of_blocks(state, 2, QUERN_COMPLEX128, 3);
     assert_refused(quern_sim_set_method(pair.sim, (quern_sim_method)3), QUERN_INVALID, "method");
@@ -186,6 +215,7 @@ int main(void) {
         cmocka_unit_test(tiles_have_fewer_low_qubits_if_that_saves_a_pass),
         cmocka_unit_test(a_fourier_transform_takes_a_block_for_three_qubits),
         cmocka_unit_test(a_thorough_search_takes_the_same_gates_in_fewer_blocks),
+        cmocka_unit_test(foresight_takes_fewer_tiles_than_greed),
         cmocka_unit_test(only_the_three_methods_are_taken),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

@@ -44,6 +44,7 @@ struct qn_block_program {
     struct qn_block_member members[QN_WINDOW];
     size_t member_count;
 
+    struct qn_gate trial[QN_WINDOW];              /* room for foresee.h */
     qn_complex matrix[1 << 2 * QN_DENSE_TARGETS]; /* room to multiply in */
     struct sim_block_pass table;
     size_t table_bytes, data_bytes, shared_bytes;

@@ -144,6 +144,8 @@ uint64_t qn_choose_wires(const struct qn_gate *gates, size_t count, const struct
         all |= cones[c].wires;
     if (allowed(all, rule))
         return all;
+    for (size_t c = 0; c < cone_count && rule->noise; c++)
+        cones[c].gates *= 1 + hash_in(hash_in(0, rule->noise), cones[c].wires) % 4;
     return (rule->earlier ? recall_or_search : search)(cones, cone_count, rule);
 }
 

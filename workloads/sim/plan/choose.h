@@ -24,6 +24,7 @@ struct qn_choice_rule {
     unsigned size, least;
     unsigned beam;              /* sets of each size that the search keeps, from 1 to QN_MAX_BEAM */
     struct qn_choices *earlier; /* may be NULL */
+    unsigned noise; /* unless 0, seeds a change to what gates count for, so as to find another good choice */
 };
 
 /* The wires that the best choice needs: at most `size`, and such that qn_complete_choice can add the rest.

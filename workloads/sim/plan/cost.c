@@ -40,7 +40,7 @@ bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_b
  * else. Its tile is smaller, so it makes less than could run on this one. */
 bool qn_blocks_are_faster(const struct qn_block_program *program, unsigned real_bytes, unsigned extent) {
     const bool doubles = real_bytes == sizeof(double);
-    const double smaller_tile = 0.75;
+    const double smaller_tile = 0.7;
     double runnable[2] = {0}, done[2] = {0}; /* of other gates, and of terms */
     struct qn_blockage blockage = {0};
     for (const struct qn_gate *gate = program->gates; gate < program->gates + program->gate_count; gate++)

@@ -5,6 +5,7 @@
 #include "support/bits.h"
 #include "workloads/sim/plan/choose.h"
 #include "workloads/sim/plan/cost.h"
+#include "workloads/sim/plan/foresee.h"
 #include "workloads/sim/plan/stage.h"
 
 /* The bytes that a tile may have on a GPU. A compute unit should hold three, so that one group computes while
@@ -175,9 +176,10 @@ static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates,
 /* Chooses the next pass's wires, now that this one's gates are marked done, and gives the wires to leave low.
  */
 static uint64_t look_ahead(struct qn_scheduler *s, const struct qn_gate *gates, size_t window,
-                           uint64_t last_slots) {
+                           uint64_t last_slots, bool foresees) {
     const struct qn_choice_rule any_low = tile_rule(s, s->tile);
-    s->needed = qn_choose_wires(gates, window, &any_low);
+    s->needed = foresees ? qn_foresee_wires(gates, window, &any_low, s->layout->position, s->blocks->trial)
+                         : qn_choose_wires(gates, window, &any_low);
     return choose_low(s, s->needed, last_slots);
 }
 
@@ -197,7 +199,8 @@ static bool schedule_stages(struct qn_scheduler *s, struct qn_gate *gates, size_
     fill_stages(s, &stager, was_low);
     if (!qn_stager_finish(&stager))
         return false;
-    const uint64_t low = look_ahead(s, gates, window, s->program->stages[s->program->stage_count - 1].slots);
+    const uint64_t low =
+        look_ahead(s, gates, window, s->program->stages[s->program->stage_count - 1].slots, false);
     const struct qn_layout after = move_low(*s->layout, was_low, low);
     end_stages(s, was_low, low);
     qn_program_place(s->program, &s->shape, s->tile, s->layout, &after, s->qubits);
@@ -205,32 +208,22 @@ static bool schedule_stages(struct qn_scheduler *s, struct qn_gate *gates, size_
     return true;
 }
 
-/* How many tiles with so many low wires the window's gates would take, up to `most`. */
-static unsigned count_tiles(const struct qn_scheduler *s, struct qn_gate *gates, size_t window,
+static unsigned count_tiles(const struct qn_scheduler *s, const struct qn_gate *gates, size_t window,
                             unsigned low_bits, unsigned most) {
     struct qn_choice_rule rule = tile_rule(s, qn_wires_at(s->layout, s->qubits, qn_low_bits(low_bits)));
     rule.least = low_bits;
-    unsigned count = 0;
-    for (uint64_t wires; count < most && (wires = qn_choose_wires(gates, window, &rule)); count++) {
-        struct qn_blockage blockage = {0};
-        rule.favoured = qn_complete_choice(wires, &rule, s->layout->position);
-        for (size_t g = 0; g < window; g++)
-            gates[g].done = gates[g].done || qn_can_run(&blockage, &gates[g], rule.favoured);
-    }
-    for (size_t g = 0; g < window; g++)
-        gates[g].done = false;
-    return count;
+    return qn_foresee_tiles(gates, window, &rule, s->layout->position, most, s->blocks->trial);
 }
 
 /* With half a cache line's worth of low wires a pass takes a tenth longer. That pays if it saves one of a few
  * passes, and if those are long beside this search. */
-static void consider_fewer_low(struct qn_scheduler *s, struct qn_gate *gates, size_t window) {
-    enum { FEW_PASSES = 8, LEAST_QUBITS = 27 };
+static void consider_fewer_low(struct qn_scheduler *s, const struct qn_gate *gates, size_t window) {
+    enum { FEW_PASSES = 7, LEAST_QUBITS = 27 };
     if (window < qn_queue_length(s->queue) ||
         (s->qubits - qn_popcount(s->layout->zeros) < LEAST_QUBITS && !s->prefers_blocks))
         return;
     const unsigned passes = count_tiles(s, gates, window, s->block_shape.low_bits, FEW_PASSES);
-    if (passes < FEW_PASSES && count_tiles(s, gates, window, s->block_shape.low_bits - 1, passes) < passes)
+    if (passes <= FEW_PASSES && count_tiles(s, gates, window, s->block_shape.low_bits - 1, passes) < passes)
         s->block_shape.low_bits--;
 }
 
@@ -257,7 +250,8 @@ static bool schedule_blocks(struct qn_scheduler *s, struct qn_gate *gates, size_
         return false;
     for (size_t m = 0; m < program->member_count; m++)
         gates[program->members[m].gate].done = true;
-    const struct qn_layout after = move_low(*s->layout, was_low, look_ahead(s, gates, window, 0));
+    const bool foresees = !is_first && s->extent >= QN_LEAST_QUBITS_TO_FORESEE;
+    const struct qn_layout after = move_low(*s->layout, was_low, look_ahead(s, gates, window, 0, foresees));
     qn_place_blocks(program, real_bytes, s->layout, &after, s->qubits);
     *s->layout = after;
     return true;
