@@ -14,6 +14,9 @@
  * amplitude by a phase that is a product of three factors: for its row and its place, its row and its line,
  * and its row and its column. That covers any product of phases on a target and one other qubit.
  *
+ * A narrow block leaves its third target alone. Its complex matrix of 4 by 4 is one real operand, in the
+ * place of the first of the three, that takes four real and four imaginary parts to four complex numbers.
+ *
  * A wide block has slot bit 2, or bits 2 and 3, as further targets, and no phases. Its matrix is `span` by
  * `span` of those of 8 by 8, row by row.
  *
@@ -78,7 +81,7 @@ struct sim_block_stage {
     u32 matrices; /* in the data */
     u32 factors;  /* in the data; 0 for a stage without phases */
     u32 place_factors; /* in shared memory: the third table, once the runs are in it */
-    u32 span;          /* 1, or for a wide block 2 or 4 */
+    u32 span;          /* 1; for a narrow block 0, and for a wide one 2 or 4 */
 };
 
 struct sim_block_pass {

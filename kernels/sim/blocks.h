@@ -186,6 +186,16 @@ QK_FUNCTION void store_quarter(QK_LOCAL u8 *shared, stage_pointer stage, u32 hom
         IN_SHARED(slot_offset(stage, home, 4 * q + r % 2 * 2 + r / 2)) = complex_of(re.at[r], im.at[r]);
 }
 
+/* For a narrow stage: the operand that two slots make, and the result's way back to them. */
+QK_FUNCTION qk_doubles4 parts_of(const complex1 *x) {
+    return qk_doubles4_of(x[0].re, x[1].re, x[0].im, x[1].im);
+}
+
+QK_FUNCTION void store_parts(QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int s, qk_doubles4 parts) {
+    IN_SHARED(slot_offset(stage, home, s)) = complex_of(parts.at[0], parts.at[1]);
+    IN_SHARED(slot_offset(stage, home, s + 1)) = complex_of(parts.at[2], parts.at[3]);
+}
+
 /* An item writes only the shared memory that it read, so one barrier a stage is enough. */
 QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
     QK_BUFFERS((u8, state)(const u8, data));
@@ -270,6 +280,17 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
                 load_quarter(QK_OWN(x, i).at, shared, stage, QK_OWN(home, i), q);
                 if (stage->factors != 0)
                     apply_phases(QK_OWN(x, i).at, q, shared, data, stage, i);
+            }
+            if (stage->span == 0) {
+                QK_UNROLL
+                for (int s = 0; s < 4; s += 2) {
+                    QK_MULTIPLY_DOUBLES(i, QK_OWN(re, i), parts_of(QK_OWN(x, i).at + s),
+                                        TWO(QK_OWN(matrix, i), 0), qk_doubles4_of(0, 0, 0, 0));
+                    QK_FOR_ITEMS (i) {
+                        store_parts(shared, stage, QK_OWN(home, i), 4 * q + s, QK_OWN(re, i));
+                    }
+                }
+                continue;
             }
             QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(x, i), BOTH), TWO(QK_OWN(matrix, i), 0),
                                 qk_doubles4_of(0, 0, 0, 0));

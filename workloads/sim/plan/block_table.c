@@ -28,6 +28,7 @@ struct placing {
 struct parts {
     uint8_t targets[QN_DENSE_TARGETS], line[3], column[3];
     uint8_t item[SIM_BLOCK_MOST_TILE_BITS - SIM_SLOT_BITS];
+    bool is_narrow;
 };
 
 /* Of the matrices for one value of the selectors. */
@@ -90,14 +91,27 @@ static uint64_t independent_of(const struct placing *p, unsigned first, unsigned
     return wires;
 }
 
+/* Those on which its matrices depend. */
+static uint64_t used_targets(const struct qn_block_program *program, const struct qn_planned_block *block) {
+    uint64_t used = 0;
+    for (size_t m = block->first; m < block->first + block->count; m++) {
+        const struct qn_gate *gate = &program->gates[program->members[m].gate];
+        used |= program->members[m].is_phase ? 0 : gate->targets | gate->mask;
+    }
+    return used & block->targets;
+}
+
 static struct parts choose_parts(struct placing *p, const struct qn_planned_block *block) {
     struct parts parts = {0};
     uint64_t targets = block->targets, by_place = block->needs.by_place,
              spare = p->program->tile & ~targets & ~by_place;
-    parts.item[0] = parts.targets[0] = take_lowest(&targets, 0);
+    const uint64_t used = used_targets(p->program, block);
+    parts.item[0] = parts.targets[0] = take_lowest(&targets, used);
     const unsigned first = bank_of(p, parts.targets[0]);
-    parts.item[1] = parts.targets[1] = take_lowest(&targets, independent_of(p, first, 0));
+    const uint64_t apart = independent_of(p, first, 0);
+    parts.item[1] = parts.targets[1] = take_lowest(&targets, used & apart & targets ? used & apart : apart);
     parts.targets[2] = take_lowest(&targets, 0);
+    parts.is_narrow = !targets && !(used >> parts.targets[2] & 1);
     const uint64_t independent = independent_of(p, first, bank_of(p, parts.targets[1]));
     for (unsigned k = 0; k < 3; k++)
         parts.item[2 + k] = parts.line[k] = take_lowest(&spare, independent);
@@ -187,11 +201,20 @@ static void write_operands(double operands[3][SIM_BLOCK_LANES][2], const qn_comp
     }
 }
 
+/* Column 2 r of the operand makes the real part of row r, and the next column its imaginary part. */
+static void write_narrow_operand(double operand[SIM_BLOCK_LANES][2], const qn_complex *matrix) {
+    for (size_t lane = 0; lane < SIM_BLOCK_LANES; lane++) {
+        const qn_complex z = matrix[lane / 8 * ROWS + lane % 4];
+        operand[lane][0] = lane & 4 ? cimag(z) : creal(z);
+        operand[lane][1] = lane & 4 ? creal(z) : -cimag(z);
+    }
+}
+
 static void write_matrices(const struct placing *p, const struct qn_planned_block *block,
                            const struct parts *parts, struct sim_block_stage *stage) {
     struct qn_block_program *program = p->program;
     const size_t size = qn_bit(qn_popcount(block->targets));
-    stage->span = (u32)(size / ROWS);
+    stage->span = parts->is_narrow ? 0 : (u32)(size / ROWS);
     stage->matrices = take_room(program, 0);
     for (unsigned number = 0; number < 1U << block->needs.selector_count; number++) {
         qn_block_matrix(program, block, parts->targets, number, program->matrix);
@@ -200,6 +223,9 @@ static void write_matrices(const struct placing *p, const struct qn_planned_bloc
             for (size_t column = 0; column < size; column += ROWS)
                 write_operands((void *)(program->data + take_room(program, MATRIX_BYTES)),
                                program->matrix + row * size + column, size);
+        if (parts->is_narrow)
+            write_narrow_operand((void *)(program->data + program->data_bytes - MATRIX_BYTES),
+                                 program->matrix);
     }
 }
 

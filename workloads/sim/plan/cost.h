@@ -9,7 +9,7 @@
 enum { QN_LEAST_QUBITS_FOR_BLOCKS = 24 };
 
 /* From this many on, a pass hides the millisecond or so that qn_foresee_wires takes. */
-enum { QN_LEAST_QUBITS_TO_FORESEE = 28 };
+enum { QN_LEAST_QUBITS_TO_FORESEE = 29 };
 
 /* Whether a thorough search could shorten a pass over 2^extent amplitudes by more than it takes itself. */
 bool qn_search_would_pay(const struct qn_block_program *program, unsigned real_bytes, unsigned extent);
