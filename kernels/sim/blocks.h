@@ -303,8 +303,8 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
             }
         }
     }
-    const u64 again =
-        tile_start(&pass->gaps, QK_GROUP) * sizeof(stored_complex); /* no register was free for it */
+    /* No register was free to keep the start. */
+    const u64 again = tile_start(&pass->gaps, QK_GROUP) * sizeof(stored_complex);
     QK_BARRIER();
     QK_FOR_ITEMS (i) {
         store_tile(shared, state + again, pass, edges[i]);

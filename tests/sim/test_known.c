@@ -49,6 +49,23 @@ static void a_state_that_grows_matches_the_reference(void **state) {
     }
 }
 
+/* Passes of their own mix the high qubits where they are, and leave the lowest zeros. */
+static void so_does_one_that_starts_with_wide_gates(void **state) {
+    struct pair pair = pair_create(*state, 18, QUERN_COMPLEX128, 3);
+    double complex matrix[1 << 12];
+    for (unsigned first = 4; first < 14; first += 4) {
+        pair_unitary(&pair, 6, matrix);
+        pair_apply(&pair, (unsigned[]){first, first + 1, first + 2, first + 3, first + 4, first + 5}, 6,
+                   matrix, QUERN_NO_CONTROLS);
+    }
+    for (unsigned q = 4; q < pair.qubits; q++) {
+        pair_unitary(&pair, 1, matrix);
+        pair_apply(&pair, &q, 1, matrix, QUERN_NO_CONTROLS);
+    }
+    pair_assert_equal(&pair);
+    pair_destroy(&pair);
+}
+
 static void so_does_one_that_streams(void **state) {
     (void)state;
     struct meddler meddler = {0};
@@ -98,6 +115,7 @@ static void classical_gates_on_known_qubits_take_one_pass(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_state_that_grows_matches_the_reference),
+        cmocka_unit_test(so_does_one_that_starts_with_wide_gates),
         cmocka_unit_test(so_does_one_that_streams),
         cmocka_unit_test(idle_qubits_take_no_work_and_a_copy_leaves_them_out),
         cmocka_unit_test(classical_gates_on_known_qubits_take_one_pass),

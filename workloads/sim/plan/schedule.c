@@ -161,7 +161,8 @@ static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates,
     const bool grows = layout->zeros && s->local_bits == s->qubits && s->qubits > least_extent;
     struct qn_choice_rule rule = tile_rule(s, qn_wires_at(layout, s->qubits, low_positions));
     if (!s->needed) {
-        rule.least = grows && !(rule.favoured & ~layout->zeros) ? 0 : rule.least;
+        if (grows && layout->zeros == qn_low_bits(s->qubits))
+            rule.least = 0; /* any wires can be made the low ones */
         s->needed = qn_choose_wires(gates, window, &rule);
     }
     if (grows)
