@@ -16,6 +16,7 @@ QK_KERNEL(scan, probe_args, PROBE_ITEMS) {
     QK_FOR_ITEMS (i) {
         QK_OWN(sum, i) = QK_OWN(total, i) = first + i < args.count ? numbers[first + i] : 0;
     }
+    // NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): a group is whole sub-groups
     QK_SUBGROUP_REDUCE(u64, total, QK_ADD);
     for (u32 distance = 1; distance < QK_SUBGROUP_ITEMS; distance *= 2) {
         QK_EXCHANGE(u64, i, QK_OWN(earlier, i), QK_OWN(sum, i), i - distance);
@@ -23,6 +24,7 @@ QK_KERNEL(scan, probe_args, PROBE_ITEMS) {
             QK_OWN(sum, i) += i % QK_SUBGROUP_ITEMS >= distance ? QK_OWN(earlier, i) : 0;
         }
     }
+    // NOLINTEND(clang-analyzer-core.uninitialized.Assign)
     QK_FOR_ITEMS (i) {
         if (first + i < args.count) {
             numbers[first + i] = QK_OWN(sum, i);

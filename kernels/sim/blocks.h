@@ -17,6 +17,7 @@
 #include "kernels/sim/gaps.h"
 
 #define BLOCK_ITEMS (1 << (SIM_BLOCK_MOST_TILE_BITS - SIM_SLOT_BITS))
+#define FROM_SHARED(offset) (*(const QK_LOCAL complex1 *)(shared + (offset)))
 #define IN_SHARED(offset) (*(QK_LOCAL complex1 *)(shared + (offset)))
 
 typedef QK_CONSTANT struct sim_block_pass *pass_pointer;
@@ -53,11 +54,11 @@ QK_FUNCTION void load_tile(QK_LOCAL u8 *shared, const QK_GLOBAL u8 *tile, i64 re
     qk_copy_commit();
 }
 
-QK_FUNCTION void store_tile(QK_LOCAL u8 *shared, QK_GLOBAL u8 *tile, pass_pointer pass,
+QK_FUNCTION void store_tile(const QK_LOCAL u8 *shared, QK_GLOBAL u8 *tile, pass_pointer pass,
                             struct sim_block_item item) {
     QK_UNROLL
     for (int s = 0; s < SIM_SLOTS; s++) {
-        const complex1 z = IN_SHARED(item.stored ^ pass->stored[s]);
+        const complex1 z = FROM_SHARED(item.stored ^ pass->stored[s]);
 #if STORED_BYTES == 8
         const stored_complex rounded = z;
 #else
@@ -127,10 +128,10 @@ typedef struct {
     complex1 at[4];
 } quarter;
 
-QK_FUNCTION void apply_phases(complex1 *x, int q, QK_LOCAL u8 *shared, const QK_GLOBAL u8 *data,
+QK_FUNCTION void apply_phases(complex1 *x, int q, const QK_LOCAL u8 *shared, const QK_GLOBAL u8 *data,
                               stage_pointer stage, u32 item) {
     const QK_GLOBAL complex1 *factors = (const QK_GLOBAL complex1 *)(data + stage->factors) + item % 4;
-    const QK_LOCAL complex1 *of_place = &IN_SHARED(stage->place_factors) + (item / 32 * 8 + item % 4);
+    const QK_LOCAL complex1 *of_place = &FROM_SHARED(stage->place_factors) + (item / 32 * 8 + item % 4);
     QK_UNROLL
     for (int high = 0; high < 8; high += 4) { /* the row's third bit */
         const complex1 common = times(of_place[high], factors[SIM_BLOCK_BY_LINE + item % 32 / 4 * 8 + high]);
@@ -173,10 +174,10 @@ QK_FUNCTION qk_doubles4 plus(qk_doubles4 a, qk_doubles4 b) {
     return qk_doubles4_of(a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2], a.at[3] + b.at[3]);
 }
 
-QK_FUNCTION void load_quarter(complex1 *x, QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int q) {
+QK_FUNCTION void load_quarter(complex1 *x, const QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int q) {
     QK_UNROLL
     for (int s = 0; s < 4; s++)
-        x[s] = IN_SHARED(slot_offset(stage, home, 4 * q + s));
+        x[s] = FROM_SHARED(slot_offset(stage, home, 4 * q + s));
 }
 
 QK_FUNCTION void store_quarter(QK_LOCAL u8 *shared, stage_pointer stage, u32 home, int q, qk_doubles4 re,
@@ -195,6 +196,45 @@ QK_FUNCTION void store_parts(QK_LOCAL u8 *shared, stage_pointer stage, u32 home,
     IN_SHARED(slot_offset(stage, home, s)) = complex_of(parts.at[0], parts.at[1]);
     IN_SHARED(slot_offset(stage, home, s + 1)) = complex_of(parts.at[2], parts.at[3]);
 }
+
+/* The phases of a wide stage, on the kernel's variables: phases cannot stand in a function. Each quarter of
+ * the results is stored as it is finished. */
+#define APPLY_WIDE_STAGE()                                                                                   \
+    do {                                                                                                     \
+        QK_PRIVATE(all_slots, all);                                                                          \
+        QK_PRIVATE(qk_doubles4, common);                                                                     \
+        QK_FOR_ITEMS (i) {                                                                                   \
+            QK_UNROLL                                                                                        \
+            for (int q = 0; q < SIM_SLOTS / 4; q++)                                                          \
+                load_quarter(QK_OWN(all, i).at[q].at, shared, stage, QK_OWN(home, i), q);                    \
+        }                                                                                                    \
+        QK_NO_UNROLL                                                                                         \
+        for (u32 to = 0; to < SIM_SLOTS / 4; to++) {                                                         \
+            QK_FOR_ITEMS (i) {                                                                               \
+                QK_OWN(common, i) = QK_OWN(re, i) = QK_OWN(im, i) = qk_doubles4_of(0, 0, 0, 0);              \
+            }                                                                                                \
+            QK_UNROLL                                                                                        \
+            for (u32 from = 0; from < SIM_SLOTS / 4; from++) {                                               \
+                if ((from ^ to) >= stage->span)                                                              \
+                    continue;                                                                                \
+                QK_FOR_ITEMS (i) {                                                                           \
+                    QK_OWN(matrix, i) = load_matrix(data + stage->matrices,                                  \
+                                                    part_number(stage, QK_OWN(number, i), to, from), i);     \
+                }                                                                                            \
+                QK_MULTIPLY_DOUBLES(i, QK_OWN(common, i), FOUR(QK_OWN(all, i).at[from], BOTH),               \
+                                    TWO(QK_OWN(matrix, i), 0), QK_OWN(common, i));                           \
+                QK_MULTIPLY_DOUBLES(i, QK_OWN(re, i), FOUR(QK_OWN(all, i).at[from], IM),                     \
+                                    TWO(QK_OWN(matrix, i), 1), QK_OWN(re, i));                               \
+                QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(all, i).at[from], RE),                     \
+                                    TWO(QK_OWN(matrix, i), 2), QK_OWN(im, i));                               \
+            }                                                                                                \
+            QK_FOR_ITEMS (i) {                                                                               \
+                store_quarter(shared, stage, QK_OWN(home, i), (int)to,                                       \
+                              plus(QK_OWN(re, i), QK_OWN(common, i)),                                        \
+                              plus(QK_OWN(im, i), QK_OWN(common, i)));                                       \
+            }                                                                                                \
+        }                                                                                                    \
+    } while (0)
 
 /* An item writes only the shared memory that it read, so one barrier a stage is enough. */
 QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
@@ -238,39 +278,7 @@ QK_KERNEL(pass, struct sim_block_args, BLOCK_ITEMS) {
             continue;
 #if WIDE
         if (stage->span > 1) {
-            QK_PRIVATE(all_slots, all);
-            QK_PRIVATE(qk_doubles4, common);
-            QK_FOR_ITEMS (i) {
-                QK_UNROLL
-                for (int q = 0; q < SIM_SLOTS / 4; q++)
-                    load_quarter(QK_OWN(all, i).at[q].at, shared, stage, QK_OWN(home, i), q);
-            }
-            QK_NO_UNROLL
-            for (u32 to = 0; to < SIM_SLOTS / 4; to++) {
-                QK_FOR_ITEMS (i) {
-                    QK_OWN(common, i) = QK_OWN(re, i) = QK_OWN(im, i) = qk_doubles4_of(0, 0, 0, 0);
-                }
-                QK_UNROLL
-                for (u32 from = 0; from < SIM_SLOTS / 4; from++) {
-                    if ((from ^ to) >= stage->span)
-                        continue;
-                    QK_FOR_ITEMS (i) {
-                        QK_OWN(matrix, i) = load_matrix(data + stage->matrices,
-                                                        part_number(stage, QK_OWN(number, i), to, from), i);
-                    }
-                    QK_MULTIPLY_DOUBLES(i, QK_OWN(common, i), FOUR(QK_OWN(all, i).at[from], BOTH),
-                                        TWO(QK_OWN(matrix, i), 0), QK_OWN(common, i));
-                    QK_MULTIPLY_DOUBLES(i, QK_OWN(re, i), FOUR(QK_OWN(all, i).at[from], IM),
-                                        TWO(QK_OWN(matrix, i), 1), QK_OWN(re, i));
-                    QK_MULTIPLY_DOUBLES(i, QK_OWN(im, i), FOUR(QK_OWN(all, i).at[from], RE),
-                                        TWO(QK_OWN(matrix, i), 2), QK_OWN(im, i));
-                }
-                QK_FOR_ITEMS (i) {
-                    store_quarter(shared, stage, QK_OWN(home, i), (int)to,
-                                  plus(QK_OWN(re, i), QK_OWN(common, i)),
-                                  plus(QK_OWN(im, i), QK_OWN(common, i)));
-                }
-            }
+            APPLY_WIDE_STAGE();
             continue;
         }
 #endif

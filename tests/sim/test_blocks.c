@@ -198,6 +198,7 @@ static void foresight_takes_fewer_tiles_than_greed(void **state) {
 
 static void only_the_three_methods_are_taken(void **state) {
     struct pair pair = pair_of_blocks(state, 2, QUERN_COMPLEX128, 3);
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test
     assert_refused(quern_sim_set_method(pair.sim, (quern_sim_method)3), QUERN_INVALID, "method");
     assert_ok(quern_sim_set_method(pair.sim, QUERN_SIM_GATES));
     pair_random_gates(&pair, 10, 2);

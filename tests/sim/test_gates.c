@@ -171,7 +171,7 @@ static void rotations_about_xx_and_yy_match_the_reference(void **state) {
     pair_destroy(&pair);
 }
 
-/* Flips come from a small stock, so that many meet their twins. */
+/* Flips come from a small stock, so that many meet their partners. */
 static void runs_of_flips_and_phases_match_the_reference(void **state) {
     for (unsigned seed = 0; seed < 6; seed++) {
         struct pair pair = pair_create(*state, 14, QUERN_COMPLEX128, seed);

@@ -375,10 +375,9 @@ static bool add_block(struct qn_block_program *program, struct waiting *waiting,
 }
 
 void qn_choose_blocks(struct qn_block_program *program, bool thorough) {
-    struct waiting waiting;
+    struct waiting waiting = {0};
     struct qn_blockage blockage = {0};
     size_t mixers_left = 0;
-    waiting.count = 0;
     for (size_t g = 0; g < program->gate_count; g++) {
         mixers_left += program->gates[g].targets != 0;
         if (qn_can_run(&blockage, &program->gates[g], program->tile))

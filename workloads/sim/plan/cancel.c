@@ -1,4 +1,4 @@
-/* Copies the gates one by one, and looks back from each flip for its twin. Inner pairs go first, so nested
+/* Copies the gates one by one, and looks back from each flip for its partner. Inner pairs go first, so nested
  * ones and Gray codes come apart too, and the terms that they leave mostly cancel. */
 #include "workloads/sim/plan/cancel.h"
 
@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    REACH = 64,     /* how many gates back a twin, or an equal term, is looked for */
+    REACH = 64,     /* how many gates back a partner, or an equal term, is looked for */
     MOST_TERMS = 8, /* on the target of a pair: each becomes three */
     MOST_WIRES = 4, /* of such a term; with more, the terms would cost more than the flips */
 };
@@ -50,8 +50,8 @@ static bool is_changed_by(const struct qn_gate *term, const struct qn_gate *flip
            !((term->want ^ flip->want) & term->mask & flip->mask);
 }
 
-/* How far back the flip's twin is, or 0. Other flips of the same wire commute with both. */
-static size_t find_twin(const struct copy *copy, const struct qn_gate *flip) {
+/* How far back the flip's partner is, or 0. Other flips of the same wire commute with both. */
+static size_t find_partner(const struct copy *copy, const struct qn_gate *flip) {
     unsigned terms = 0;
     for (size_t back = 1; back <= qn_min(REACH, copy->entries.count); back++) {
         const struct entry *entry = &copy->entries.at[copy->entries.count - back];
@@ -99,7 +99,7 @@ static quern_status rewrite(struct qn_queue *queue, struct copy *copy) {
     for (size_t g = queue->head; g < queue->gates.count; g++) {
         const struct qn_gate *gate = &queue->gates.at[g];
         QN_TRY(QN_RESERVE(copy->entries, 2 * (size_t)MOST_TERMS));
-        const size_t back = gate->kind == QN_GATE_FLIP ? find_twin(copy, gate) : 0;
+        const size_t back = gate->kind == QN_GATE_FLIP ? find_partner(copy, gate) : 0;
         if (back)
             cancel(copy, gate, back);
         else

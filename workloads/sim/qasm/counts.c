@@ -20,7 +20,7 @@ static size_t write_key(char *key, const struct qasm_machine *machine, uint64_t 
     char *end = key;
     for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;) {
         const unsigned place = qn_machine_place(machine, qubit);
-        *end++ = (char)('0' + (place != QASM_IDLE && (sample >> place & 1)));
+        *end++ = (char)('0' + (place < QUERN_SIM_MAX_QUBITS && (sample >> place & 1)));
     }
     for (size_t i = circuit->registers.count; i--;) {
         const uint8_t *bits = machine->bits + circuit->registers.at[i].first;

@@ -124,8 +124,9 @@ static quern_status note_operands(struct qasm_compiler *c, const struct qasm_gat
     uint32_t repeats;
     QN_TRY(qn_value_broadcast(operands, count, NULL, &repeats));
     for (uint32_t k = 0; k < repeats && qn_gate_acts(gate); k++)
-        for (unsigned i = 0; i < count; i++)
-            QN_TRY(qn_use_qubit(&c->circuit->places, qn_operand_in_turn(&operands[i], k, NULL)));
+        for (const struct qasm_value *operand = operands; operand < operands + count; operand++)
+            QN_TRY(qn_use_qubit(&c->circuit->places,
+                                operand->first + (operand->single ? 0 : k * (uint32_t)operand->step)));
     return QUERN_OK;
 }
 
