@@ -3,8 +3,9 @@
  * delays nobody.
  *
  * A waiting thread spins for a few milliseconds, yielding its core every few microseconds, and then sleeps on
- * a futex. If a yield takes long, other programs want the cores, and for a time the pool sleeps without
- * yielding: Linux runs a thread that wakes at once, but puts one that yields at the back of the queue. */
+ * a futex. If a yield takes long, other programs want the cores, and for two seconds the pool sleeps
+ * without yielding: Linux runs a thread that wakes at once, but puts one that yields at the back of the
+ * queue. Finding that out again costs each thread a time slice. */
 #include "support/threads.h"
 
 #include "support/bits.h"
@@ -24,8 +25,7 @@
 
 enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128, COPY_GRAIN = 256 << 10, LEAST_SHARED_COPY = 4 * COPY_GRAIN };
 
-static const double spin_seconds = 5e-6, yield_seconds = 5e-3, slow_yield_seconds = 5e-4,
-                    crowded_seconds = 0.1;
+static const double spin_seconds = 5e-6, yield_seconds = 5e-3, slow_yield_seconds = 5e-4, crowded_seconds = 2;
 
 /* Something that threads wait for. `rings` is the futex. */
 struct bell {
