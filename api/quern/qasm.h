@@ -28,7 +28,7 @@ typedef struct {
 /* A gate that the text uses without defining it. It takes controls, but not inv or pow. */
 typedef struct {
     const char *name;
-    unsigned qubits;
+    unsigned qubits; /* up to QUERN_SIM_MAX_TARGETS, or for a diagonal QUERN_SIM_MAX_QUBITS */
     bool is_diagonal;
     const quern_complex *entries; /* of a unitary, as for quern_sim_matrix or quern_sim_diagonal; copied */
 } quern_qasm_matrix;

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from qiskit import QuantumCircuit, qasm2
 from qiskit.circuit import library
-from qiskit.quantum_info import Operator
+from qiskit.quantum_info import Operator, Pauli
 
 ANGLES = (0.7, -1.9, 2.3, 0.4)
 QASM2 = 'OPENQASM 2.0; include "qelib1.inc"; '
@@ -51,6 +51,30 @@ def library_cases() -> Iterator[Case]:
     yield QASM3, "CX", Operator(library.CXGate())
     yield QASM3, call("phase", 1), Operator(library.PhaseGate(theta))
     yield QASM3, call("cphase", 1), Operator(library.CPhaseGate(theta))
+
+
+def rotation(letters: str, angle: float) -> Operator:
+    """The first letter is on qubit 0."""
+    string = Pauli(letters[::-1].upper()).to_matrix()
+    return Operator(np.cos(angle / 2) * np.eye(len(string)) - 1j * np.sin(angle / 2) * string)
+
+
+def extension_cases() -> Iterator[Case]:
+    known = library.get_standard_gate_name_mapping()
+    for name in ("ryy", "rzx", "ecr", "iswap", "dcx", "ccz", "cs", "csdg", "toffoli", "fredkin"):
+        gate = known[{"toffoli": "ccx", "fredkin": "cswap"}.get(name, name)]
+        matrix = Operator(gate.base_class(*ANGLES[: len(gate.params)]))
+        yield QASM2, call(name, len(gate.params)), matrix
+        yield QASM3, f"inv @ ctrl @ {call(name, len(gate.params))}", controlled(matrix.adjoint())
+    for letters in ("i", "ii", "xy", "iy", "zzz", "yyy", "xyzz", "yixzy"):
+        yield QASM2, f"r{letters}(0.7)", rotation(letters, 0.7)
+    yield QASM3, "negctrl @ inv @ rxyz(0.7)", controlled(rotation("xyz", -0.7), negated=True)
+    yield QASM3, "pow(-3) @ ryz(0.7)", rotation("yz", -2.1)
+    yield QASM3, "ctrl @ pow(0.3) @ ryx(8.0)", controlled(rotation("yx", 8).power(0.3))
+    yield QASM3, "pow(0.5) @ ryx(2 * pi)", 1j * rotation("ii", 0)
+    head = QASM3 + "gate g a, b, c { ryz(0.4) c, a; ctrl @ inv @ ryy(1.1) a, b, c; rxyi(0.9) b, c, a; } "
+    g = rotation("ziy", 0.4).compose(controlled(rotation("yy", -1.1))).compose(rotation("ixy", 0.9))
+    yield head, "pow(0.4) @ g", g.power(0.4)
 
 
 def modifier_cases() -> Iterator[Case]:
@@ -104,4 +128,4 @@ def describe(head: str, gate: str, matrix: Operator) -> str:
     return json.dumps({"text": text, "entries": entries}, separators=(",", ":"))
 
 
-print("[" + ",\n".join(describe(*case) for case in (*library_cases(), *modifier_cases())) + "]")
+print("[" + ",\n".join(describe(*case) for case in (*library_cases(), *modifier_cases(), *extension_cases())) + "]")

@@ -1,6 +1,7 @@
-/* Whole circuits and single gates against Qiskit's answers: see tests/fixtures/qasm/README.md. */
+/* Whole circuits and single gates against other packages' answers: see tests/fixtures/qasm/README.md. */
 #include "tests/qasm/circuits.h"
 
+#include <complex.h>
 #include <glob.h>
 #include <jansson.h>
 
@@ -42,9 +43,54 @@ static void check_counts(quern_counts *counts, json_t *distribution) {
     quern_counts_destroy(counts);
 }
 
-static void circuits_give_their_answers(void **state) {
+static void check_amplitudes(quern_context *context, const quern_circuit *circuit, json_t *answer) {
+    enum { MOST = 32 };
+    json_t *amplitudes = json_object_get(answer, "amplitudes");
+    const size_t size = qn_bit(quern_circuit_describe(circuit)->qubits);
+    assert_true(size <= MOST && size == json_array_size(amplitudes));
+    double complex found[MOST], expected[MOST], overlap = 0;
+    quern_sim *sim = sim_for(context, circuit);
+    SUCCEED(quern_circuit_apply(circuit, sim));
+    SUCCEED(quern_sim_read(sim, 0, size, (quern_complex *)found));
+    quern_sim_destroy(sim);
+    for (size_t k = 0; k < size; k++) {
+        double re = 0, im = 0;
+        assert_int_equal(json_unpack(json_array_get(amplitudes, k), "[FF]", &re, &im), 0);
+        expected[k] = re + I * im;
+        overlap += found[k] * conj(expected[k]);
+    }
+    const double complex phase =
+        json_is_true(json_object_get(answer, "any_phase")) ? overlap / cabs(overlap) : 1;
+    for (size_t k = 0; k < size; k++)
+        if (!(cabs(found[k] - phase * expected[k]) < 1e-11))
+            fail_msg("amplitude %zu is off by %g", k, cabs(found[k] - phase * expected[k]));
+}
+
+/* The circuit has one result. Some registers are the exporter's scratch, and have no expected value. */
+static void check_registers(quern_context *context, const quern_circuit *circuit, json_t *expected) {
+    const quern_circuit_info *info = quern_circuit_describe(circuit);
+    quern_sim *sim = sim_for(context, circuit);
+    quern_counts *counts = NULL;
+    SUCCEED(quern_circuit_run(circuit, sim, 10, NULL, &counts));
+    assert_int_equal(counts->outcome_count, 1);
+    const char *bits = counts->outcomes[0].key;
+    size_t checked = 0;
+    for (size_t i = info->register_count; i--; bits += info->registers[i].bits + 1) {
+        const char *value = json_string_value(json_object_get(expected, info->registers[i].name));
+        if (value && strncmp(bits, value, info->registers[i].bits) != 0)
+            fail_msg("%s is not %s in %s", info->registers[i].name, value, counts->outcomes[0].key);
+        checked += value != NULL;
+    }
+    assert_int_equal(checked, json_object_size(expected));
+    quern_counts_destroy(counts);
+    quern_sim_destroy(sim);
+}
+
+static void check_folder(quern_context *context, const char *folder) {
+    char pattern[1024];
+    snprintf(pattern, sizeof pattern, "%s/*.qasm", folder);
     glob_t files;
-    assert_int_equal(glob(FIXTURES "/qasm/*.qasm", 0, NULL, &files), 0);
+    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         char *path = files.gl_pathv[i];
         quern_circuit *circuit = NULL;
@@ -54,15 +100,29 @@ static void circuits_give_their_answers(void **state) {
         json_t *answer = load_json(path), *distribution = json_object_get(answer, "distribution");
         assert_int_equal(quern_circuit_describe(circuit)->qubits,
                          json_integer_value(json_object_get(answer, "qubits")));
-        if (distribution) {
-            check_counts(run_once(*state, circuit, 100000, 1), distribution);
-        } else {
-            check_probabilities(*state, circuit, answer);
+        if (distribution)
+            check_counts(run_once(context, circuit, 100000, 1), distribution);
+        else if (json_object_get(answer, "amplitudes"))
+            check_amplitudes(context, circuit, answer);
+        else if (json_object_get(answer, "registers"))
+            check_registers(context, circuit, json_object_get(answer, "registers"));
+        else
+            check_probabilities(context, circuit, answer);
+        if (!distribution)
             quern_circuit_destroy(circuit);
-        }
         json_decref(answer);
     }
     globfree(&files);
+}
+
+static void circuits_give_their_answers(void **state) {
+    check_folder(*state, FIXTURES "/qasm");
+}
+
+/* QUERN_EXPORTS names a folder of fresh ones, from tests/qasm/exporters/draw.py. */
+static void exports_give_their_makers_answers(void **state) {
+    const char *fresh = getenv("QUERN_EXPORTS");
+    check_folder(*state, fresh ? fresh : FIXTURES "/qasm/exports");
 }
 
 static void invalid_circuits_name_their_line(void **state) {
@@ -124,6 +184,7 @@ static void gates_and_modifiers_have_qiskits_matrices(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(circuits_give_their_answers),
+        cmocka_unit_test(exports_give_their_makers_answers),
         cmocka_unit_test(invalid_circuits_name_their_line),
         cmocka_unit_test(gates_and_modifiers_have_qiskits_matrices),
     };

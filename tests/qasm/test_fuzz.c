@@ -5,7 +5,7 @@
 
 #include <glob.h>
 
-enum { MOST_BYTES = 6000, MOST_QUBITS = 8, MOST_STEPS = 100000 };
+enum { MOST_BYTES = 8000, MOST_QUBITS = 8, MOST_STEPS = 100000 };
 
 static const char *const words[] = {"(",
                                     ")",
@@ -54,6 +54,18 @@ static const char *const words[] = {"(",
                                     "def f() { f(); }",
                                     "let w = ",
                                     "break;",
+                                    "\n#pragma braket unitary([[0, 1im], [1, 0]]) ",
+                                    "im",
+                                    "durationof({",
+                                    "})",
+                                    "array[int, 2, 2] m = {{1, 2}, {3, 4}};",
+                                    "[0, 1]",
+                                    "sizeof(w, 1)",
+                                    "nop ",
+                                    "gphase(1) ",
+                                    "rxyz(1) ",
+                                    "include \"hqslib1.inc\";",
+                                    "^",
                                     NULL};
 
 static bool is_read(quern_context *context, struct bytes text) {
@@ -78,6 +90,7 @@ static void damaged_circuits_are_refused_or_run(void **state) {
     struct qn_random random = fuzz_random();
     glob_t found;
     assert_int_equal(glob(FIXTURES "/qasm/*.qasm", 0, NULL, &found), 0);
+    assert_int_equal(glob(FIXTURES "/qasm/exports/*.qasm", GLOB_APPEND, NULL, &found), 0);
     unsigned tried = 0, read = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const struct bytes original = read_bytes(found.gl_pathv[i]),

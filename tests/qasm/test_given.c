@@ -33,6 +33,19 @@ static void matrices_are_gates_with_controls(void **state) {
     assert_always(*state, parse_with(text, &with_matrices), "110", text);
 }
 
+static void a_diagonal_may_be_wider_than_a_matrix(void **state) {
+    enum { QUBITS = QUERN_SIM_MAX_TARGETS + 2 };
+    static quern_complex signs[1 << QUBITS];
+    for (size_t k = 0; k < QN_COUNT(signs); k++)
+        signs[k].re = qn_popcount(k & 0x805) % 2 ? -1 : 1;
+    const quern_qasm_matrix wide = {"wide", QUBITS, true, signs};
+    const char *text =
+        V3 "qubit[12] q; h q;"
+           "wide q[1], q[0], q[2], q[3], q[4], q[5], q[6], q[7], q[8], q[9], q[11], q[10]; h q;";
+    assert_always(*state, parse_with(text, &(quern_qasm_options){.matrices = &wide, .matrix_count = 1}),
+                  "010000000110", text);
+}
+
 static void what_is_given_cannot_be_changed(void **state) {
     (void)state;
     const char *cases[][2] = {{V3 "qubit q; inv @ sign q;", "inv or pow"},
@@ -52,6 +65,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parameters_are_set_again_without_reading_the_text),
         cmocka_unit_test(matrices_are_gates_with_controls),
+        cmocka_unit_test(a_diagonal_may_be_wider_than_a_matrix),
         cmocka_unit_test(what_is_given_cannot_be_changed),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

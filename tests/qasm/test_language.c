@@ -58,6 +58,49 @@ static void definitions_and_modifiers_apply(void **state) {
     check(state, examples, QN_COUNT(examples));
 }
 
+#define GRID V3 "array[int, 2, 3] a = {{1, 2, 3}, {4, 5, 6,},}; "
+
+static void arrays_have_several_dimensions(void **state) {
+    static const struct example examples[] = {
+        {GRID "bit[3] c = a[1, 0];", "100"},
+        {GRID "bit[3] c = a[-1][-1];", "110"},
+        {GRID "int i = 1; a[i, i + 1] += a[0, i]; bit[4] c = a[1, 2];", "1000"},
+        {GRID "int n; for int k in a[1, 2:-2:0] n += k; bit[4] c = n;", "1010"},
+        {GRID "let row = a[1]; row[0] = 7; let turned = a[1:-1:0]; bit[3] c = turned[0, 0];", "111"},
+        {GRID "qubit[sizeof(a, 1)] q; x q[sizeof(a, 0)]; x q[sizeof(a[0]) - sizeof(a)];", "110"},
+        {GRID "a[0, 0][2] = 1; bit[3] c = a[0, 0];", "101"},
+        {V3 "array[uint, 2, 3, 4] a; for int i in [0:23] a[i / 12, i / 4 % 3, i % 4] = i;"
+            "bit[5] c = a[1, 1][2] + sizeof(a, 2);",
+         "10110"},
+    };
+    check(state, examples, QN_COUNT(examples));
+}
+
+#define FLIP "#pragma braket unitary([[0, -1im], [0 + 1.0 im, 0]]) "
+
+static void exporters_names_yield_to_the_texts_own(void **state) {
+    static const struct example examples[] = {
+        {V3 "qubit[2] q; nop; nop q[0], q[1]; x q[0];", "01"},
+        {V3 "gate nop a { x a; } qubit q; nop q;", "1"},
+        {V3 "int nop = 1; qubit[2] q; nop q; x q[nop];", "10"},
+        {V3 "def nop(qubit a) { x a; } qubit q; nop(q);", "1"},
+        {V2 "gate iswap(t) a { rx(t) a; } gate ryy a { x a; } qreg q[2]; iswap(pi) q[0]; ryy q[1];", "11"},
+        {"gate h a { U(pi, 0, 0) a; } qubit[2] q; h q[0]; cnot q[0], q[1];", "11"},
+        {V3 "qubit[2] q; h q[0]; ctrl @ gphase(pi) q[0], q[1]; h q[0];", "01"},
+        /* U(2 pi, 0, 0) is 1 in the specification, and -1 in Braket. */
+        {"qubit[2] q; U(pi / 2, 0, pi) q[0]; ctrl @ U(tau, 0, 0) q[0], q[1]; U(pi / 2, 0, pi) q[0];", "00"},
+        {"qubit[2] q; U(pi / 2, 0, pi) q[0]; ctrl @ U(tau, 0, 0) q[0], q[1]; h q[0];", "01"},
+        {"qubit[2] q;\r\n" FLIP "q[1] // Y\r\n@note\r\nif (true) {\n" FLIP "q;\n}", "01"},
+        {FLIP "$1", "10"},
+        {V3 "qubit[2] q; delay[2 * durationof({ x q; bit c = measure q[0]; })] q; x q[1];", "10"},
+        {V3 "const duration d = 5ns + durationof({ for int i in [0:3] { x $0; break; } }); x $1;", "10"},
+        {V3 "qubit[8] q; pow(0.5) @ rxyizzxyx(pi) q[0], q[1], q[2], q[3], q[4], q[5], q[6], q[7];"
+            "rxyizzxyx(pi / 2) q[0], q[1], q[2], q[3], q[4], q[5], q[6], q[7];",
+         "11100011"},
+    };
+    check(state, examples, QN_COUNT(examples));
+}
+
 static void control_flow_follows_its_conditions(void **state) {
     static const struct example examples[] = {
         {V3 "qubit[4] q; for i in [3:-2:0] x q[i]; for int i in [1:0] x q;", "1010"},
@@ -204,6 +247,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operands_select_the_right_qubits),
         cmocka_unit_test(definitions_and_modifiers_apply),
+        cmocka_unit_test(arrays_have_several_dimensions),
+        cmocka_unit_test(exporters_names_yield_to_the_texts_own),
         cmocka_unit_test(control_flow_follows_its_conditions),
         cmocka_unit_test(measurements_steer_the_rest),
         cmocka_unit_test(version_2_keeps_its_own_rules),

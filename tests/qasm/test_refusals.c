@@ -50,7 +50,7 @@ static void syntax_errors_name_the_place(void **state) {
 static void wrong_programs_name_the_cause(void **state) {
     (void)state;
     static const struct refusal refusals[] = {
-        {"qubit q; h q;", 1, "include \"stdgates.inc\""},
+        {"qubit q; sx q;", 1, "include \"stdgates.inc\""},
         {V3 "h q;", 2, "'q' is not declared"},
         {V3 "qubit q; bit q;", 2, "already declared"},
         {V3 "gate g a {}\ngate g a {}", 3, "already defined"},
@@ -100,16 +100,58 @@ static void unsupported_features_are_named(void **state) {
         {V3 "defcal x $0 {}", 2, "'defcal' is not supported"},
         {V3 "complex z;", 2, "'complex' is not supported"},
         {V3 "float z = 2im;", 2, "complex numbers"},
-        {V3 "duration d = durationof({});", 2, "'durationof' is not supported"},
-        {V3 "array[int, 2, 2] a;", 2, "several dimensions"},
+        {V3 "array[int, 2, 2] a; let b = a[0:1, 0];", 2, "only as the last index"},
         {V3 "def f(readonly array[int, 2] a) {}", 2, "arrays as parameters"},
         {V3 "def f() { f(); }", 2, "recursion"},
         {V3 "int[128] n;", 2, "width of 128"},
         {V3 "bit[65] c; c = c & c;", 2, "arithmetic stops at 64"},
-        {V3 "#pragma braket noise bit_flip(0.1) q", 2, "noise' is not supported"},
+        {V3 "#pragma braket noise bit_flip(0.1) q", 2, "noise bit_flip' is not supported"},
+        {V3 "pragma\xC2\xA0"
+            "braket\tnoise kraus([[1, 0], [0, 1]]) q",
+         2, "noise kraus' is not supported"},
         {V2 "opaque magic a; qreg q[1]; magic q;", 2, "opaque gate 'magic'"},
         {V3 "gate g a, b, c, d, e, f, h { x a; } pow(0.5) @ g $0, $1, $2, $3, $4, $5, $6;", 2,
          "fractional power"},
+    };
+    check(refusals, QN_COUNT(refusals));
+}
+
+#define UNITARY "qubit[2] q;\n#pragma braket unitary"
+
+static void wrong_exports_and_arrays_name_the_cause(void **state) {
+    (void)state;
+    static const struct refusal refusals[] = {
+        {UNITARY "([[1, 0], [0, 2]]) q[0]", 2, "not unitary"},
+        {UNITARY "([[0.6, 0.8], [0.8, 0.6]]) q[0]", 2, "not unitary"},
+        {UNITARY "([[1e308, 1e308], [1e308, -1e308]]) q[0]", 2, "not unitary"},
+        {UNITARY "([[1, 0], [0]]) q[0]", 2, "rows differ"},
+        {UNITARY "([[1, 0]]) q[0]", 2, "1 by 2"},
+        {UNITARY "([[1, 0, 0], [0, 1, 0], [0, 0, 1]]) q[0]", 2, "3 by 3"},
+        {UNITARY "([[1, 0], [0, 1]]) q[0], q[1]\n", 2, "takes 1 qubit, not 2"},
+        {UNITARY "([[1, 0],\n[0, 1]]) q[0]", 2, "on one line"},
+        {UNITARY "([[1, 0], [0, 1]]) q[0] x q[1];", 2, "unexpected 'x'"},
+        {UNITARY "([[1, 0], [0, 1]]) q[0]\r\nx q[2];", 3, "out of range"},
+        {V2 "qreg q[2]; cnot q[0], q[1];", 2, "in OpenQASM 3"},
+        {V3 "qubit[2] q; cnot q[0], q[1];", 2, "includes no library"},
+        {V2 "qreg q[2]; ZZ q[0], q[1];", 2, "hqslib1.inc"},
+        {"OPENQASM 2.0; qreg q[1]; h q;", 1, "qelib1.inc"},
+        {V3 "qubit[2] q; rxyz(1) q[0], q[1];", 2, "takes 3 qubits, not 2"},
+        {V3 "qubit[2] q; rxw(1) q[0], q[1];", 2, "unknown gate"},
+        {V3 "qubit q; gphase(1) r;", 2, "not declared"},
+        {V3 "qubit q; nop q[1];", 2, "out of range"},
+        {V3 "duration d = durationof({ x r; });", 2, "not declared"},
+        {V3 "while (true) { duration d = durationof({ break; }); }", 2, "outside any loop"},
+        {V3 "array[int, 2, 2] a = {1, 2, 3, 4};", 2, "nested 1 deep"},
+        {V3 "array[int, 2, 3] a = {{1, 2}, {3, 4}, {5, 6}};", 2, "3 elements in a row, and 2"},
+        {V3 "array[int, 2, 2] a = {{1, 2}, {3}};", 2, "rows differ"},
+        {V3 "array[int, 2, 0] a;", 2, "empty"},
+        {V3 "array[int, 2, 2] a; int n = a[0, 2];", 2, "index 2 is out of range"},
+        {V3 "array[int, 2, 2] a; int n = a[0, 0, 0];", 2, "fewer dimensions"},
+        {V3 "array[int, 2, 2] a; int n = a[0];", 2, "is an array"},
+        {V3 "array[int, 2, 2] a; int n = sizeof(a, 2);", 2, "no such dimension"},
+        {V3 "array[int, 2, 2] a; for int n in a {}", 2, "one dimension only"},
+        {V3 "array[int, 1, 1, 1, 1, 1, 1, 1, 1] a;", 2, "at most 7"},
+        {V3 "array[int, 65536, 65536, 4294967296] a;", 2, "variables"},
     };
     check(refusals, QN_COUNT(refusals));
 }
@@ -200,6 +242,9 @@ static void nesting_and_expansion_have_limits(void **state) {
     char *digits = repeated("int n = ", "9", 100000);
     check_with((struct refusal){digits, 1, "digits"}, NULL);
     free(digits);
+    char *row = repeated(UNITARY "([[", "0, ", 2000);
+    check_with((struct refusal){row, 2, "at most 10 qubits"}, NULL);
+    free(row);
     check(&(struct refusal){tower("x a;", 300, false, ""), 2, "nested more than 256"}, 1);
     check(&(struct refusal){tower("", 60, true, ""), 3, "too long"}, 1);
     check_with((struct refusal){tower("x a; x a; x a; x a; x a; x a; x a; x a;", 20, true, "inv @"), 2,
@@ -222,11 +267,13 @@ static void includes_are_found_beside_their_includer(void **state) {
     quern_circuit *circuit = NULL;
     SUCCEED(quern_qasm_load(FIXTURES "/qasm/includes/main.qasm", NULL, &circuit));
     assert_always(*state, circuit, "11", "main.qasm");
+    SUCCEED(quern_qasm_load(FIXTURES "/qasm/includes/own_library.qasm", NULL, &circuit));
+    assert_always(*state, circuit, "11", "own_library.qasm");
     static const char *const refusals[][3] = {
         {FIXTURES "/qasm/includes/itself.qasm", FIXTURES "/qasm/includes/itself.qasm:1: ", "include itself"},
         {FIXTURES "/qasm/includes/lacking.qasm", FIXTURES "/qasm/includes/lacking.qasm:2: ", "absent.inc"},
         {FIXTURES "/qasm/includes/no_library.qasm",
-         FIXTURES "/qasm/includes/parts/flip.inc:1: ", "unknown gate"},
+         FIXTURES "/qasm/includes/parts/pair.inc:2: ", "unknown gate"},
         {FIXTURES "/qasm/absent.qasm", FIXTURES "/qasm/absent.qasm: ", "No such file"},
         {FIXTURES "/qasm", FIXTURES "/qasm: ", "directory"},
     };
@@ -254,6 +301,7 @@ int main(void) {
         cmocka_unit_test(syntax_errors_name_the_place),
         cmocka_unit_test(wrong_programs_name_the_cause),
         cmocka_unit_test(unsupported_features_are_named),
+        cmocka_unit_test(wrong_exports_and_arrays_name_the_cause),
         cmocka_unit_test(wrong_inputs_are_refused),
         cmocka_unit_test(oversized_programs_are_refused),
         cmocka_unit_test(a_failed_download_is_called_what_it_is),

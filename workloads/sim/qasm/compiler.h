@@ -28,12 +28,24 @@ struct qasm_operand {
     uint32_t name;  /* that a reference started from */
     uint32_t most;  /* elements that a reference may have */
     uint32_t joins; /* further references that lie on the stack after it, to be joined to it */
+    uint32_t inner; /* of an array of arrays: the next dimension's number plus one */
+};
+
+/* One of an array's dimensions other than its outermost. */
+struct qasm_dimension {
+    uint32_t size, step, inner;
+};
+
+/* Of an array, or of values in nested brackets. */
+struct qasm_shape {
+    uint32_t rank, sizes[QASM_MAX_DIMENSIONS]; /* the outermost first */
 };
 
 /* Expressions or operands between commas. */
 struct qasm_list {
     uint32_t count;
     uint32_t kinds; /* a mask of those among them */
+    uint32_t inner; /* that of the first */
 };
 
 struct qasm_symbol {
@@ -56,8 +68,9 @@ struct qasm_frame {
     uint32_t start; /* its first instruction */
     uint32_t exits; /* a chain */
     uint32_t slot;
-    uint32_t label; /* the latest before it */
-    bool decided;   /* its condition is a constant */
+    uint32_t label;                 /* the latest before it */
+    bool decided;                   /* its condition is a constant */
+    bool measures, computes_qubits; /* the circuit's, before code that will be dropped */
     struct qasm_loop outer_loop;
 };
 
@@ -67,9 +80,10 @@ struct qasm_compiler {
     locale_t c_locale;
     QN_LIST(struct qasm_symbol)
     symbols; /* those in scope; a name's entry has its symbol's number plus one */
+    QN_LIST(struct qasm_dimension) dimensions;
 
     unsigned version, libraries;
-    bool version_is_fixed, has_physical_qubits;
+    bool version_is_fixed, has_physical_qubits, uses_braket;
     struct qasm_table inputs; /* the names of options.inputs, in order; a tally counts declarations */
 
     uint32_t scope, depth; /* the first symbol of the innermost scope, and how many are around it */
@@ -81,6 +95,7 @@ struct qasm_compiler {
     size_t label;           /* the latest target of a jump: constants are not folded across it */
     unsigned maybe_dead;    /* code here may be ruled out by a constant, so its faults wait until it runs */
     bool literals_are_real; /* here 1/2 is a half */
+    bool registers_are_integers; /* in an assignment under hqslib1.inc; there ^ is exclusive or, too */
 
     quern_status status; /* of the parser's latest action */
     unsigned file, includes, include_depth;
@@ -99,6 +114,7 @@ struct qasm_source {
     const char *token;
     int token_bytes, token_kind;
     uint32_t line, token_line, previous_line;
+    bool in_unitary;           /* in that pragma, which ends with its line */
     const char *newer_keyword; /* the latest name in an OpenQASM 2 text that is a keyword of 3 */
     int newer_keyword_bytes;
     uint32_t newer_keyword_line;
@@ -108,6 +124,12 @@ struct qasm_source {
 
 static inline const char *qn_name(const struct qasm_compiler *c, uint32_t name) {
     return qn_table_key(&c->circuit->names, name);
+}
+
+/* NULL if there is none. Valid until the next gate is defined. */
+static inline const struct qasm_gate *qn_find_gate(const struct qasm_compiler *c, uint32_t name) {
+    const uint32_t gate = c->circuit->names.entries.at[name].gate;
+    return gate ? &c->circuit->gates.at[gate - 1] : NULL;
 }
 
 /* The last `count` instructions. */
@@ -144,6 +166,8 @@ quern_status qn_emit(struct qasm_compiler *c, struct qasm_instruction instructio
 /* Takes the opcode, and then any other fields by name. */
 #define QASM_EMIT(c, ...) qn_emit(c, (struct qasm_instruction){.opcode = __VA_ARGS__})
 quern_status qn_emit_push(struct qasm_compiler *c, struct qasm_value value);
+/* Drops the last `count` operands. */
+quern_status qn_emit_drop(struct qasm_compiler *c, uint32_t count);
 /* Emits a jump whose target is still to come, and adds it to a chain. */
 quern_status qn_emit_jump(struct qasm_compiler *c, enum qasm_opcode opcode, uint32_t *chain);
 /* Points a chain's jumps at the next instruction, and gives that one's position. */
@@ -207,17 +231,46 @@ quern_status qn_initialise(struct qasm_compiler *c, const struct qasm_symbol *sy
 /* `value` is the last operand, or NULL for zero. */
 quern_status qn_declare_variable(struct qasm_compiler *c, struct qasm_value type, uint32_t name,
                                  const struct qasm_operand *value, bool constant);
-/* Its `given` elements are the last operands. */
-quern_status qn_make_array(struct qasm_compiler *c, struct qasm_value type, int64_t size, uint32_t given,
-                           struct qasm_value *array);
-quern_status qn_declare_array(struct qasm_compiler *c, struct qasm_value type, int64_t size, uint32_t name,
-                              uint32_t given);
 quern_status qn_declare_alias(struct qasm_compiler *c, uint32_t name, struct qasm_operand reference);
+
+/* array.c */
+
+quern_status qn_add_dimension(struct qasm_shape *shape, int64_t size, bool outermost);
+/* Adds to the outermost dimension. */
+quern_status qn_add_row(struct qasm_shape *rows, struct qasm_shape row);
+/* If its elements are `given`, they are the last operands. */
+quern_status qn_make_array(struct qasm_compiler *c, struct qasm_value type, uint32_t size, bool given,
+                           struct qasm_value *array);
+/* `given` is the shape of the last operands, or NULL for zeros. */
+quern_status qn_declare_array(struct qasm_compiler *c, struct qasm_value type, struct qasm_shape shape,
+                              uint32_t name, const struct qasm_shape *given);
+/* Indexes an array of arrays. */
+quern_status qn_compile_row(struct qasm_compiler *c, struct qasm_operand *array);
+/* sizeof(array, dimension) */
+quern_status qn_compile_size_of_dimension(struct qasm_compiler *c, struct qasm_list arguments);
+
+/* names.c: built-in gates and statements. */
+
+quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library);
+/* Defines an unknown name as Braket's gate or as a rotation about a Pauli string, or else refuses it. */
+quern_status qn_define_implied_gate(struct qasm_compiler *c, uint32_t name);
+/* At the end of the text. If it has used Braket's gates and no library, its U becomes Braket's. */
+void qn_settle_dialect(struct qasm_compiler *c);
+/* Whether a call is one of those, such as `nop`, that do nothing to any number of qubits. */
+bool qn_is_idle_statement(const struct qasm_compiler *c, uint32_t name, uint32_t arguments,
+                          uint32_t operands);
+/* Drops the qubits that follow a gphase and its controls. */
+quern_status qn_drop_phase_operands(struct qasm_compiler *c, uint32_t count);
+
+/* pragma.c: Braket's unitaries. */
+
+quern_status qn_add_entry(struct qasm_compiler *c, quern_complex entry, uint32_t column);
+/* Makes a gate of the latest entries, and gives its number. */
+quern_status qn_define_unitary(struct qasm_compiler *c, struct qasm_shape shape, uint32_t *number);
 
 /* definition.c: gates and subroutines, and their calls. */
 
 quern_status qn_define_gate(struct qasm_compiler *c, struct qasm_gate gate);
-quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library);
 quern_status qn_begin_gate(struct qasm_compiler *c, struct qasm_frame *frame);
 quern_status qn_declare_gate_argument(struct qasm_compiler *c, uint32_t name, enum qasm_kind kind);
 quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame, struct qasm_gate gate,
@@ -227,6 +280,8 @@ quern_status qn_add_modifier(struct qasm_call *call, struct qasm_call modifier);
 /* A statement that applies a gate or calls a subroutine. */
 quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers, uint32_t name,
                              struct qasm_list arguments, uint32_t operands);
+quern_status qn_apply_gate(struct qasm_compiler *c, const struct qasm_gate *gate, struct qasm_call modifiers,
+                           struct qasm_list arguments, uint32_t operands);
 
 quern_status qn_begin_subroutine(struct qasm_compiler *c, uint32_t name, struct qasm_frame *frame);
 quern_status qn_declare_parameter(struct qasm_compiler *c, struct qasm_value type, uint32_t name);
@@ -255,5 +310,8 @@ quern_status qn_begin_switch(struct qasm_compiler *c, struct qasm_frame *frame);
 /* After a case's labels, and after its block. */
 quern_status qn_begin_case(struct qasm_compiler *c, struct qasm_frame *frame, uint32_t labels);
 quern_status qn_end_case(struct qasm_compiler *c, struct qasm_frame *frame);
+/* Around the block of a `durationof`, which is checked and then dropped: gates take no time here. */
+void qn_begin_durationof(struct qasm_compiler *c, struct qasm_frame *frame);
+quern_status qn_end_durationof(struct qasm_compiler *c, const struct qasm_frame *frame);
 
 #endif

@@ -96,3 +96,23 @@ quern_status qn_end_case(struct qasm_compiler *c, struct qasm_frame *frame) {
     qn_emit_label(c, frame->start);
     return QUERN_OK;
 }
+
+void qn_begin_durationof(struct qasm_compiler *c, struct qasm_frame *frame) {
+    *frame = (struct qasm_frame){.label = (uint32_t)c->label,
+                                 .outer_loop = c->loop,
+                                 .measures = c->circuit->info.measures,
+                                 .computes_qubits = c->circuit->computes_qubits};
+    frame->start = qn_emit_label(c, 0);
+    c->loop = (struct qasm_loop){0};
+    c->maybe_dead++;
+}
+
+quern_status qn_end_durationof(struct qasm_compiler *c, const struct qasm_frame *frame) {
+    c->maybe_dead--;
+    c->loop = frame->outer_loop;
+    c->label = frame->label;
+    c->circuit->code.count = frame->start;
+    c->circuit->info.measures = frame->measures;
+    c->circuit->computes_qubits = frame->computes_qubits;
+    return qn_emit_push(c, qn_float(0));
+}

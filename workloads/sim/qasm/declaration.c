@@ -1,4 +1,4 @@
-/* Scopes, and the declarations of qubits, variables, arrays and aliases. Gates have names of their own, so a
+/* Scopes, and the declarations of qubits, variables and aliases. Gates have names of their own, so a
  * register may be called x or s. */
 #include "workloads/sim/qasm/compiler.h"
 
@@ -169,24 +169,6 @@ quern_status qn_declare_variable(struct qasm_compiler *c, struct qasm_value type
         QN_TRY(qn_initialise(c, &symbol, (struct qasm_operand){.kind = QASM_A_NUMBER}));
     }
     symbol.operand.fixed = constant;
-    return qn_declare(c, name, symbol);
-}
-
-quern_status qn_make_array(struct qasm_compiler *c, struct qasm_value type, int64_t size, uint32_t given,
-                           struct qasm_value *array) {
-    QN_REQUIRE(!given || given == size, "the array has %" PRId64 " elements, and %u are given", size, given);
-    QN_REQUIRE(type.type != QASM_WORD || (type.count >= 1 && type.count <= 64),
-               "the bit registers in an array must have 1 to 64 bits");
-    *array = qn_reference(QASM_SLOTS, 0, (uint32_t)size, false);
-    QN_TRY(qn_take_cells(&c->circuit->slots, (uint64_t)size, &array->first));
-    QN_TRY(qn_emit_push(c, *array));
-    return QASM_EMIT(c, QASM_FILL, .variant = given > 0, .value = type);
-}
-
-quern_status qn_declare_array(struct qasm_compiler *c, struct qasm_value type, int64_t size, uint32_t name,
-                              uint32_t given) {
-    struct qasm_symbol symbol = {.operand.kind = QASM_AN_ARRAY};
-    QN_TRY(qn_make_array(c, type, size, given, &symbol.value));
     return qn_declare(c, name, symbol);
 }
 

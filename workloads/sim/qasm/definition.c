@@ -4,36 +4,11 @@
 
 #include "support/bits.h"
 
-#include <string.h>
-
-static const struct qasm_gate *find_gate(const struct qasm_compiler *c, uint32_t name) {
-    const uint32_t gate = c->circuit->names.entries.at[name].gate;
-    return gate ? &c->circuit->gates.at[gate - 1] : NULL;
-}
-
 quern_status qn_define_gate(struct qasm_compiler *c, struct qasm_gate gate) {
-    const struct qasm_gate *earlier = find_gate(c, gate.name);
+    const struct qasm_gate *earlier = qn_find_gate(c, gate.name);
     QN_REQUIRE(!earlier || earlier->library, "the gate '%s' is already defined", qn_name(c, gate.name));
     QN_TRY(QN_APPEND(c->circuit->gates, gate));
     c->circuit->names.entries.at[gate.name].gate = (uint32_t)c->circuit->gates.count;
-    return QUERN_OK;
-}
-
-/* A program's own definition wins over a library's, whichever comes first. */
-quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library) {
-    if (c->libraries & library)
-        return QUERN_OK;
-    c->libraries |= library;
-    for (const struct qasm_library_gate *entry = qn_library_gates; entry->name; entry++) {
-        if (!(entry->libraries & library))
-            continue;
-        struct qasm_gate gate = {
-            .parameters = entry->parameters, .qubits = entry->controls + entry->targets, .library = entry};
-        QN_TRY(qn_table_enter(&c->circuit->names, entry->name, strlen(entry->name), &gate.name));
-        const struct qasm_gate *earlier = find_gate(c, gate.name);
-        if (!earlier || earlier->library)
-            QN_TRY(qn_define_gate(c, gate));
-    }
     return QUERN_OK;
 }
 
@@ -70,7 +45,7 @@ quern_status qn_end_gate(struct qasm_compiler *c, const struct qasm_frame *frame
                          bool opaque) {
     QN_TRY(QASM_EMIT(c, QASM_END));
     end_body(c, frame);
-    const struct qasm_gate *earlier = find_gate(c, gate.name);
+    const struct qasm_gate *earlier = qn_find_gate(c, gate.name);
     /* Qiskit declares `delay` opaque. */
     if (opaque && earlier && earlier->library && earlier->parameters == gate.parameters &&
         earlier->qubits == gate.qubits)
@@ -101,13 +76,6 @@ quern_status qn_add_modifier(struct qasm_call *call, struct qasm_call modifier) 
     return QUERN_OK;
 }
 
-static quern_status refuse_unknown_gate(const char *name) {
-    for (const struct qasm_library_gate *entry = qn_library_gates; entry->name; entry++)
-        QN_REQUIRE(strcmp(entry->name, name),
-                   "unknown gate '%s'; include \"stdgates.inc\" or, in OpenQASM 2, \"qelib1.inc\"", name);
-    return qn_fail(QUERN_INVALID, "unknown gate '%s'", name);
-}
-
 static quern_status check_count(const char *name, const char *what, uint32_t needed, uint32_t given) {
     QN_REQUIRE(given == needed, "'%s' takes %u %s%s, not %u", name, needed, what, needed == 1 ? "" : "s",
                given);
@@ -132,17 +100,30 @@ static quern_status note_operands(struct qasm_compiler *c, const struct qasm_gat
 
 quern_status qn_compile_call(struct qasm_compiler *c, struct qasm_call modifiers, uint32_t name,
                              struct qasm_list arguments, uint32_t operands) {
-    const char *text = qn_name(c, name);
     const struct qasm_symbol *symbol = qn_find_symbol(c, name);
-    const struct qasm_gate *gate = find_gate(c, name);
+    const bool is_plain = !modifiers.controls && !modifiers.exponents;
     if (symbol && symbol->operand.kind == QASM_A_SUBROUTINE) {
-        if (!operands && !modifiers.controls && !modifiers.exponents)
+        if (!operands && is_plain)
             return qn_call_subroutine(c, symbol, arguments.count);
-        QN_REQUIRE(gate, "'%s' is a subroutine: it takes no modifiers, and its qubits go in parentheses",
-                   text);
+        QN_REQUIRE(qn_find_gate(c, name),
+                   "'%s' is a subroutine: it takes no modifiers, and its qubits go in parentheses",
+                   qn_name(c, name));
     }
-    if (!gate)
-        return refuse_unknown_gate(text);
+    if (is_plain && qn_is_idle_statement(c, name, arguments.count, operands))
+        return qn_emit_drop(c, arguments.count + operands);
+    if (!qn_find_gate(c, name))
+        QN_TRY(qn_define_implied_gate(c, name));
+    const struct qasm_gate *gate = qn_find_gate(c, name);
+    if (gate->library && !gate->qubits && operands > modifiers.controls && arguments.count == 1) {
+        QN_TRY(qn_drop_phase_operands(c, operands - modifiers.controls));
+        operands = modifiers.controls;
+    }
+    return qn_apply_gate(c, gate, modifiers, arguments, operands);
+}
+
+quern_status qn_apply_gate(struct qasm_compiler *c, const struct qasm_gate *gate, struct qasm_call modifiers,
+                           struct qasm_list arguments, uint32_t operands) {
+    const char *text = qn_name(c, gate->name);
     QN_REQUIRE(gate->library || gate->body || gate->given,
                "the opaque gate '%s' has no definition to simulate", text);
     QN_REQUIRE(arguments.kinds <= 1 << QASM_A_NUMBER,

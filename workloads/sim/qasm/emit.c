@@ -63,6 +63,12 @@ quern_status qn_emit_push(struct qasm_compiler *c, struct qasm_value value) {
     return append(c, (struct qasm_instruction){.opcode = QASM_PUSH, .value = value});
 }
 
+quern_status qn_emit_drop(struct qasm_compiler *c, uint32_t count) {
+    while (count && qn_take_constant(c, NULL))
+        count--;
+    return count ? QASM_EMIT(c, QASM_DROP, .count = count) : QUERN_OK;
+}
+
 quern_status qn_emit_jump(struct qasm_compiler *c, enum qasm_opcode opcode, uint32_t *chain) {
     QN_TRY(QASM_EMIT(c, opcode, .target = *chain));
     *chain = (uint32_t)c->circuit->code.count;

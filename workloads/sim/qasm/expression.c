@@ -36,6 +36,8 @@ quern_status qn_compile_index(struct qasm_compiler *c, struct qasm_operand *refe
     struct qasm_value index;
     QN_REQUIRE(c->version > 2 || !qn_are_constant(c, 1, &index) || (int64_t)index.word >= 0,
                "an index cannot be negative in OpenQASM 2");
+    if (reference->inner)
+        return qn_compile_row(c, reference);
     reference->most = 1;
     reference->vague = false;
     if (reference->kind == QASM_AN_ARRAY)
@@ -88,9 +90,14 @@ quern_status qn_compile_read(struct qasm_compiler *c, struct qasm_operand *opera
         return QUERN_OK;
     *operand = (struct qasm_operand){.kind = QASM_A_NUMBER, .lazy = kind != QASM_A_VARIABLE};
     struct qasm_value reference;
-    if (qn_are_constant(c, 1, &reference) && reference.type == QASM_SLOTS && qn_take_constant(c, &reference))
+    const bool is_constant = qn_are_constant(c, 1, &reference);
+    if (is_constant && reference.type == QASM_SLOTS && qn_take_constant(c, &reference))
         return QASM_EMIT(c, QASM_LOAD, .slot = reference.first);
-    return QASM_EMIT(c, QASM_READ);
+    QN_TRY(QASM_EMIT(c, QASM_READ));
+    if (!c->registers_are_integers || !is_constant || reference.single || reference.count > 64)
+        return QUERN_OK;
+    operand->lazy = false;
+    return qn_compile_cast(c, (struct qasm_value){.type = QASM_UINT});
 }
 
 quern_status qn_require_number(const struct qasm_compiler *c, struct qasm_operand operand) {
@@ -113,7 +120,7 @@ quern_status qn_compile_binary(struct qasm_compiler *c, struct qasm_operand left
     QN_TRY(qn_require_number(c, left));
     QN_TRY(qn_require_number(c, right));
     const bool fraction = op == QASM_DIVIDE && c->literals_are_real && left.literal && right.literal;
-    if (fraction || (c->version == 2 && op <= QASM_POWER))
+    if (fraction || (c->version == 2 && !c->registers_are_integers && op <= QASM_POWER))
         QN_TRY(qn_compile_cast(c, qn_float(0)));
     return QASM_EMIT(c, QASM_BINARY, .variant = op);
 }
@@ -170,9 +177,11 @@ quern_status qn_compile_function(struct qasm_compiler *c, uint32_t name, struct 
     unsigned function, arity;
     QN_REQUIRE(qn_value_function(qn_name(c, name), &function, &arity), "unknown function '%s'",
                qn_name(c, name));
+    const bool is_sizeof = arity == 1 && function == QASM_SIZEOF;
+    if (is_sizeof && arguments.count == 2)
+        return qn_compile_size_of_dimension(c, arguments);
     QN_REQUIRE(arguments.count == arity, "'%s' takes %s", qn_name(c, name),
                arity == 1 ? "one argument" : "two arguments");
-    const bool is_sizeof = arity == 1 && function == QASM_SIZEOF;
     QN_REQUIRE(is_sizeof || arguments.kinds == 1 << QASM_A_NUMBER, "'%s' takes numbers", qn_name(c, name));
     if (is_sizeof && qn_last(c, 1)->opcode == QASM_READ)
         c->circuit->code.count--;

@@ -40,8 +40,10 @@ static quern_status send(struct qasm_machine *machine, const struct qasm_operati
         return quern_sim_swap(machine->sim, targets[0], targets[1], controls);
     case QASM_PHASE:
         return quern_sim_phase(machine->sim, angle, (quern_controls){controls.ones | mask, controls.zeros});
-    case QASM_PARITY:
-        return quern_sim_parity_phase(machine->sim, mask, angle, controls);
+    case QASM_ROTATION:
+        return operation->string.x
+                   ? quern_sim_pauli_rotation(machine->sim, operation->string, angle, controls)
+                   : quern_sim_parity_phase(machine->sim, operation->string.z, angle, controls);
     default:
         return send_matrix(machine, operation, targets);
     }
@@ -81,16 +83,16 @@ static quern_status perform(struct qasm_machine *machine, struct qasm_operation 
     return QUERN_OK;
 }
 
-static quern_status run_library_gate(struct qasm_machine *machine, const struct qasm_library_gate *gate,
+static quern_status run_library_gate(struct qasm_machine *machine, const struct qasm_gate *gate,
                                      const struct qasm_value *arguments, const uint8_t *targets) {
     double parameters[4];
     for (unsigned i = 0; i < gate->parameters; i++)
         parameters[i] = arguments[i].real;
-    for (unsigned part = 0, parts = qn_library_length(gate); part < parts; part++) {
+    for (unsigned part = 0, parts = qn_library_length(gate->library); part < parts; part++) {
         struct qasm_operation operation = {0};
         if (machine->sim) {
             QN_TRY(QN_RESERVE(machine->entries, 16));
-            operation = qn_library_operation(gate, part, parameters, targets,
+            operation = qn_library_operation(machine->circuit, gate, part, parameters, targets,
                                              machine->entries.at + machine->entries.count);
         }
         QN_TRY(perform(machine, operation));
@@ -106,7 +108,7 @@ static quern_status run_given_gate(struct qasm_machine *machine, const struct qa
     if (!machine->sim)
         return QUERN_OK;
     QN_TRY(qn_machine_report(machine));
-    unsigned qubits[QUERN_SIM_MAX_TARGETS];
+    unsigned qubits[QUERN_SIM_MAX_QUBITS];
     for (unsigned k = 0; k < gate->qubits; k++)
         qubits[k] = targets[k];
     return (gate->given == QASM_GIVEN_DIAGONAL ? quern_sim_diagonal : quern_sim_matrix)(
@@ -182,6 +184,24 @@ static quern_status condense(struct qasm_machine *machine, size_t start, const s
     return perform(machine, operation);
 }
 
+/* Replaces the rotation that ends the tape by its power, however many qubits it is on. It has two
+ * eigenvalues, so that is a rotation by the difference of their new phases, and a phase of their mean. */
+static quern_status raise_rotation(struct qasm_machine *machine, const struct qasm_value *exponents,
+                                   unsigned exponent_count) {
+    machine->tape.count--;
+    struct qasm_operation rotation = {0}, phase = {.kind = QASM_PHASE};
+    if (machine->sim) {
+        rotation = machine->tape.at[machine->tape.count];
+        const double complex eigenvalue = cexp(-I * rotation.angle / 2);
+        const double plus = carg(qn_raise_phase(eigenvalue, exponents, exponent_count)),
+                     minus = carg(qn_raise_phase(conj(eigenvalue), exponents, exponent_count));
+        rotation.angle = minus - plus;
+        phase.angle = (minus + plus) / 2;
+    }
+    QN_TRY(perform(machine, rotation));
+    return perform(machine, phase);
+}
+
 /* Applies a call's inv and pow to what its gate has recorded. */
 static quern_status raise_tape(struct qasm_machine *machine, const struct qasm_call *call,
                                const struct qasm_application *application) {
@@ -202,7 +222,10 @@ static quern_status raise_tape(struct qasm_machine *machine, const struct qasm_c
     const bool cheaper =
         count <= 2 || (count <= QASM_MAX_ROOT_QUBITS && times * length > LONGEST_REPETITION &&
                        times > (double)qn_bit(2 * count));
-    if (!whole || (times > 1 && cheaper))
+    const struct qasm_library_gate *library = machine->circuit->gates.at[call->gate].library;
+    if (library && qn_library_spells_rotation(library) && (!whole || times > 1))
+        QN_TRY(raise_rotation(machine, exponents, call->exponents));
+    else if (!whole || (times > 1 && cheaper))
         QN_TRY(condense(machine, start, exponents, call->exponents, application->targets, count));
     else
         QN_TRY(repeat(machine, start, power));
@@ -236,7 +259,7 @@ static quern_status begin_turn(struct qasm_machine *machine, struct qasm_applica
     application->tape_start = machine->tape.count;
     machine->recording += call->exponents > 0;
     if (gate->library)
-        return run_library_gate(machine, gate->library, arguments, application->targets);
+        return run_library_gate(machine, gate, arguments, application->targets);
     return gate->given ? run_given_gate(machine, gate, application->targets)
                        : pass_to_body(machine, gate, arguments, application->targets);
 }

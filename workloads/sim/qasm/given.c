@@ -34,9 +34,9 @@ static quern_status declare_parameters(struct qasm_compiler *c, const double *pa
 static quern_status define_matrix(struct qasm_compiler *c, const quern_qasm_matrix *matrix) {
     quern_circuit *circuit = c->circuit;
     QN_REQUIRE(matrix->name && matrix->entries, "a matrix lacks its name or its entries");
-    QN_REQUIRE(matrix->qubits >= 1 && matrix->qubits <= QUERN_SIM_MAX_TARGETS,
-               "the matrix '%s' is on %u qubits, and must be on 1 to %d", matrix->name, matrix->qubits,
-               QUERN_SIM_MAX_TARGETS);
+    const unsigned most = matrix->is_diagonal ? QUERN_SIM_MAX_QUBITS : QUERN_SIM_MAX_TARGETS;
+    QN_REQUIRE(matrix->qubits >= 1 && matrix->qubits <= most,
+               "the matrix '%s' is on %u qubits, and must be on 1 to %u", matrix->name, matrix->qubits, most);
     struct qasm_gate gate = {.qubits = matrix->qubits,
                              .given = matrix->is_diagonal ? QASM_GIVEN_DIAGONAL : QASM_GIVEN_MATRIX,
                              .entries = circuit->entries.count};

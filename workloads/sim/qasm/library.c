@@ -1,19 +1,25 @@
-/* The gates of the two languages, of qelib1.inc as Qiskit extends it, and of stdgates.inc. Exporters mix the
- * two libraries, so either brings the names of both; they differ in the global phase of u2 and u3. */
+/* The gates of the two languages, of qelib1.inc as exporters extend it, of stdgates.inc, of Quantinuum's
+ * hqslib1.inc and of Amazon Braket. Exporters mix qelib1.inc and stdgates.inc, so either brings the names of
+ * both; they differ in the global phase of u2 and u3. */
 #include "workloads/sim/qasm/library.h"
+
+#include "support/bits.h"
 
 #include <math.h>
 #include <string.h>
 
 enum form {
-    FLIP, /* these four are kinds of operation; the rest become matrices */
+    FLIP, /* these five are kinds of operation; the rest become matrices */
     SWAP,
     PHASE,  /* where its targets, if any, are 1 */
     PARITY, /* exp(-i angle/2 Z...Z) */
+    PAULI,  /* exp(-i angle/2 P), where the name ends with P */
     IDENTITY,
     RX,
     RY,
-    RXX,
+    PRX,  /* a rotation by theta about cos(phi) X + sin(phi) Y */
+    GPI,  /* cos(phi) X + sin(phi) Y itself */
+    GPI2, /* a quarter turn about it */
     Y,
     H,
     SX,
@@ -21,8 +27,18 @@ enum form {
     EULER,          /* Qiskit's U, with a real first entry; a fourth parameter is a global phase */
     EULER_SPECIAL,  /* OpenQASM 2's U, with determinant 1 */
     EULER_PERIODIC, /* OpenQASM 3's U, of period 2 pi in theta */
-    RCCX,           /* on the second target: Z where the first is 0, Y where it is 1 */
-    RC3X,           /* likewise, iZ and iY */
+    RXX,            /* from here to RCCX they are on two qubits */
+    XY,             /* exp(i angle/4 (XX + YY)) */
+    PSWAP,          /* a swap, with a phase where the qubits differ */
+    MS,        /* Molmer-Sorensen: RXX by the third parameter, with X turned towards Y by the first two */
+    CANONICAL, /* exp(-i/2 (a XX + b YY + c ZZ)) */
+    PHASE_00,  /* where the first and the second qubit have these values */
+    PHASE_01,
+    PHASE_10,
+    ECR,
+    DCX,
+    RCCX, /* on the second target: Z where the first is 0, Y where it is 1 */
+    RC3X, /* likewise, iZ and iY */
 };
 
 const struct qasm_library_gate qn_library_gates[] = {
@@ -40,18 +56,18 @@ const struct qasm_library_gate qn_library_gates[] = {
     {"id", QASM_INCLUDED, 0, 0, 1, IDENTITY, 0},
     {"u0", QASM_INCLUDED, 1, 0, 1, IDENTITY, 0},
     {"delay", QASM_INCLUDED, 1, 0, 1, IDENTITY, 0},
-    {"x", QASM_INCLUDED, 0, 0, 1, FLIP, 0},
+    {"x", QASM_COMMON, 0, 0, 1, FLIP, 0},
     {"cx", QASM_INCLUDED, 0, 1, 1, FLIP, 0},
     {"ccx", QASM_INCLUDED, 0, 2, 1, FLIP, 0},
     {"c3x", QASM_INCLUDED, 0, 3, 1, FLIP, 0},
     {"c4x", QASM_INCLUDED, 0, 4, 1, FLIP, 0},
-    {"y", QASM_INCLUDED, 0, 0, 1, Y, 0},
-    {"cy", QASM_INCLUDED, 0, 1, 1, Y, 0},
-    {"z", QASM_INCLUDED, 0, 0, 1, PHASE, QASM_PI},
-    {"cz", QASM_INCLUDED, 0, 1, 1, PHASE, QASM_PI},
-    {"s", QASM_INCLUDED, 0, 0, 1, PHASE, QASM_PI / 2},
+    {"y", QASM_COMMON, 0, 0, 1, Y, 0},
+    {"cy", QASM_COMMON, 0, 1, 1, Y, 0},
+    {"z", QASM_COMMON, 0, 0, 1, PHASE, QASM_PI},
+    {"cz", QASM_COMMON, 0, 1, 1, PHASE, QASM_PI},
+    {"s", QASM_COMMON, 0, 0, 1, PHASE, QASM_PI / 2},
     {"sdg", QASM_INCLUDED, 0, 0, 1, PHASE, -QASM_PI / 2},
-    {"t", QASM_INCLUDED, 0, 0, 1, PHASE, QASM_PI / 4},
+    {"t", QASM_COMMON, 0, 0, 1, PHASE, QASM_PI / 4},
     {"tdg", QASM_INCLUDED, 0, 0, 1, PHASE, -QASM_PI / 4},
     {"p", QASM_INCLUDED, 1, 0, 1, PHASE, 0},
     {"u1", QASM_INCLUDED, 1, 0, 1, PHASE, 0},
@@ -59,26 +75,70 @@ const struct qasm_library_gate qn_library_gates[] = {
     {"cp", QASM_INCLUDED, 1, 1, 1, PHASE, 0},
     {"cu1", QASM_INCLUDED, 1, 1, 1, PHASE, 0},
     {"cphase", QASM_INCLUDED, 1, 1, 1, PHASE, 0},
-    {"h", QASM_INCLUDED, 0, 0, 1, H, 0},
+    {"h", QASM_COMMON, 0, 0, 1, H, 0},
     {"ch", QASM_INCLUDED, 0, 1, 1, H, 0},
     {"sx", QASM_INCLUDED, 0, 0, 1, SX, 0},
     {"csx", QASM_INCLUDED, 0, 1, 1, SX, 0},
     {"c3sqrtx", QASM_INCLUDED, 0, 3, 1, SX, 0},
     {"sxdg", QASM_INCLUDED, 0, 0, 1, SXDG, 0},
-    {"rx", QASM_INCLUDED, 1, 0, 1, RX, 0},
+    {"rx", QASM_COMMON, 1, 0, 1, RX, 0},
     {"crx", QASM_INCLUDED, 1, 1, 1, RX, 0},
-    {"ry", QASM_INCLUDED, 1, 0, 1, RY, 0},
+    {"ry", QASM_COMMON, 1, 0, 1, RY, 0},
     {"cry", QASM_INCLUDED, 1, 1, 1, RY, 0},
-    {"rz", QASM_INCLUDED, 1, 0, 1, PARITY, 0},
+    {"rz", QASM_COMMON, 1, 0, 1, PARITY, 0},
     {"crz", QASM_INCLUDED, 1, 1, 1, PARITY, 0},
     {"rzz", QASM_INCLUDED, 1, 0, 2, PARITY, 0},
     {"rxx", QASM_INCLUDED, 1, 0, 2, RXX, 0},
-    {"swap", QASM_INCLUDED, 0, 0, 2, SWAP, 0},
-    {"cswap", QASM_INCLUDED, 0, 1, 2, SWAP, 0},
+    {"swap", QASM_COMMON, 0, 0, 2, SWAP, 0},
+    {"cswap", QASM_COMMON, 0, 1, 2, SWAP, 0},
     {"rccx", QASM_INCLUDED, 0, 1, 2, RCCX, 0},
     {"rc3x", QASM_INCLUDED, 0, 2, 2, RC3X, 0},
+    {"cs", QASM_INCLUDED, 0, 1, 1, PHASE, QASM_PI / 2},
+    {"csdg", QASM_INCLUDED, 0, 1, 1, PHASE, -QASM_PI / 2},
+    {"ccz", QASM_INCLUDED, 0, 2, 1, PHASE, QASM_PI},
+    {"toffoli", QASM_INCLUDED, 0, 2, 1, FLIP, 0},
+    {"fredkin", QASM_INCLUDED, 0, 1, 2, SWAP, 0},
+    {"dcx", QASM_INCLUDED, 0, 0, 2, DCX, 0},
+    {"ecr", QASM_COMMON, 0, 0, 2, ECR, 0},
+    {"iswap", QASM_COMMON, 0, 0, 2, PSWAP, QASM_PI / 2},
+
+    {"Rz", QASM_HQSLIB1, 1, 0, 1, PARITY, 0},
+    {"U1q", QASM_HQSLIB1, 2, 0, 1, PRX, 0},
+    {"ZZ", QASM_HQSLIB1, 0, 0, 2, PARITY, QASM_PI / 2},
+    {"RZZ", QASM_HQSLIB1, 1, 0, 2, PARITY, 0},
+    {"Rxxyyzz", QASM_HQSLIB1, 3, 0, 2, CANONICAL, 0},
+
+    {"U", QASM_BRAKET, 3, 0, 1, EULER, 0},
+    {"i", QASM_BRAKET, 0, 0, 1, IDENTITY, 0},
+    {"cnot", QASM_BRAKET, 0, 1, 1, FLIP, 0},
+    {"ccnot", QASM_BRAKET, 0, 2, 1, FLIP, 0},
+    {"si", QASM_BRAKET, 0, 0, 1, PHASE, -QASM_PI / 2},
+    {"ti", QASM_BRAKET, 0, 0, 1, PHASE, -QASM_PI / 4},
+    {"v", QASM_BRAKET, 0, 0, 1, SX, 0},
+    {"vi", QASM_BRAKET, 0, 0, 1, SXDG, 0},
+    {"cv", QASM_BRAKET, 0, 1, 1, SX, 0},
+    {"phaseshift", QASM_BRAKET, 1, 0, 1, PHASE, 0},
+    {"cphaseshift", QASM_BRAKET, 1, 1, 1, PHASE, 0},
+    {"cphaseshift00", QASM_BRAKET, 1, 0, 2, PHASE_00, 0},
+    {"cphaseshift01", QASM_BRAKET, 1, 0, 2, PHASE_01, 0},
+    {"cphaseshift10", QASM_BRAKET, 1, 0, 2, PHASE_10, 0},
+    {"pswap", QASM_BRAKET, 1, 0, 2, PSWAP, 0},
+    {"xy", QASM_BRAKET, 1, 0, 2, XY, 0},
+    {"xx", QASM_BRAKET, 1, 0, 2, RXX, 0},
+    {"yy", QASM_BRAKET, 1, 0, 2, PAULI, 0},
+    {"zz", QASM_BRAKET, 1, 0, 2, PARITY, 0},
+    {"prx", QASM_BRAKET, 2, 0, 1, PRX, 0},
+    {"gpi", QASM_BRAKET, 1, 0, 1, GPI, 0},
+    {"gpi2", QASM_BRAKET, 1, 0, 1, GPI2, 0},
+    {"ms", QASM_BRAKET, 3, 0, 2, MS, 0},
     {0},
 };
+
+const struct qasm_library_gate qn_library_rotation = {.name = "r", .parameters = 1, .form = PAULI};
+
+bool qn_library_spells_rotation(const struct qasm_library_gate *gate) {
+    return gate->form == PAULI;
+}
 
 unsigned qn_library_length(const struct qasm_library_gate *gate) {
     return gate->form == IDENTITY ? 0 : 1 + (gate->form >= RCCX);
@@ -105,9 +165,52 @@ static void set_euler(double complex *matrix, const struct qasm_library_gate *ga
     set(matrix, cexp(I * phase), c, -before * s, after * s, after * before * c);
 }
 
+/* factor * exp(-i theta/2 (cos(phi) X + sin(phi) Y)) */
+static void set_prx(double complex *matrix, double complex factor, double theta, double phi) {
+    const double c = cos(theta / 2), s = sin(theta / 2);
+    const double complex axis = cexp(I * phi);
+    set(matrix, factor, c, -I * s * conj(axis), -I * s * axis, c);
+}
+
+/* These gates keep the parity of their two qubits, so each is two matrices: `even` on the rows and columns 0
+ * and 3, and `odd` on 1 and 2. */
+static void set_by_parity(double complex *matrix, enum form form, const double *angles) {
+    double complex even[4] = {1, 0, 0, 1}, odd[4] = {1, 0, 0, 1};
+    switch (form) {
+    case RXX:
+        set_prx(even, 1, angles[0], 0);
+        memcpy(odd, even, sizeof odd);
+        break;
+    case XY:
+        set_prx(odd, 1, -angles[0], 0);
+        break;
+    case PSWAP:
+        set(odd, cexp(I * angles[0]), 0, 1, 1, 0);
+        break;
+    case MS:
+        set_prx(even, 1, angles[2], angles[1] + angles[0]);
+        set_prx(odd, 1, angles[2], angles[1] - angles[0]);
+        break;
+    case CANONICAL:
+        set_prx(even, cexp(-I * angles[2] / 2), angles[0] - angles[1], 0);
+        set_prx(odd, cexp(I * angles[2] / 2), angles[0] + angles[1], 0);
+        break;
+    default:
+        *(form == PHASE_00 ? &even[0] : form == PHASE_10 ? &odd[0] : &odd[3]) = cexp(I * angles[0]);
+    }
+    memset(matrix, 0, 16 * sizeof *matrix);
+    for (size_t row = 0; row < 2; row++)
+        for (size_t column = 0; column < 2; column++) {
+            matrix[4 * (3 * row) + 3 * column] = even[2 * row + column];
+            matrix[4 * (1 + row) + 1 + column] = odd[2 * row + column];
+        }
+}
+
 static void set_matrix(double complex *matrix, const struct qasm_library_gate *gate, unsigned part,
                        const double *parameters) {
-    const double half = gate->parameters ? parameters[0] / 2 : 0;
+    static const double complex ecr[4][4] = {{0, 1, 0, I}, {1, 0, -I, 0}, {0, I, 0, 1}, {-I, 0, 1, 0}};
+    static const double complex dcx[4][4] = {{1, 0, 0, 0}, {0, 0, 0, 1}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    const double half = parameters[0] / 2;
     switch (gate->form) {
     case RX:
         set(matrix, 1, cos(half), -I * sin(half), -I * sin(half), cos(half));
@@ -115,12 +218,19 @@ static void set_matrix(double complex *matrix, const struct qasm_library_gate *g
     case RY:
         set(matrix, 1, cos(half), -sin(half), sin(half), cos(half));
         break;
-    case RXX:
-        memset(matrix, 0, 16 * sizeof *matrix);
-        for (size_t row = 0; row < 4; row++) {
-            matrix[4 * row + row] = cos(half);
-            matrix[4 * row + 3 - row] = -I * sin(half);
-        }
+    case PRX:
+        set_prx(matrix, 1, parameters[0], parameters[1]);
+        break;
+    case GPI:
+        set(matrix, 1, 0, cexp(-I * parameters[0]), cexp(I * parameters[0]), 0);
+        break;
+    case GPI2:
+        set_prx(matrix, 1, QASM_PI / 2, parameters[0]);
+        break;
+    case ECR:
+    case DCX:
+        for (size_t i = 0; i < 16; i++)
+            matrix[i] = gate->form == ECR ? sqrt(0.5) * ecr[i / 4][i % 4] : dcx[i / 4][i % 4];
         break;
     case Y:
         set(matrix, 1, 0, -I, I, 0);
@@ -141,26 +251,50 @@ static void set_matrix(double complex *matrix, const struct qasm_library_gate *g
         else
             set(matrix, gate->form == RC3X ? I : 1, 0, -I, I, 0);
         break;
-    default:
+    case EULER:
+    case EULER_SPECIAL:
+    case EULER_PERIODIC:
         set_euler(matrix, gate, parameters);
+        break;
+    default:
+        set_by_parity(matrix, gate->form, parameters);
     }
 }
 
-struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate, unsigned part,
-                                           const double *parameters, const uint8_t *targets,
-                                           double complex *entries) {
-    struct qasm_operation operation = {.kind = QASM_MATRIX, .count = gate->targets};
-    memcpy(operation.targets, targets, gate->targets);
-    if (gate->form <= PARITY) {
-        static const uint8_t kinds[] = {
-            [FLIP] = QASM_FLIP, [SWAP] = QASM_SWAP, [PHASE] = QASM_PHASE, [PARITY] = QASM_PARITY};
-        operation.kind = kinds[gate->form];
-        operation.angle = gate->parameters ? parameters[0] : gate->angle;
-    } else {
-        set_matrix(entries, gate, part, parameters);
+static quern_pauli string_of(const quern_circuit *circuit, const struct qasm_gate *gate,
+                             const uint8_t *targets) {
+    const char *name = gate->library->form == PAULI ? qn_table_key(&circuit->names, gate->name) : NULL;
+    const unsigned count = gate->qubits - gate->library->controls;
+    quern_pauli string = {0};
+    for (unsigned k = 0; k < count; k++) {
+        const int letter = name ? name[k + (name[0] == 'r')] : 'z';
+        string.x |= letter == 'x' || letter == 'y' ? qn_bit(targets[k]) : 0;
+        string.z |= letter == 'z' || letter == 'y' ? qn_bit(targets[k]) : 0;
     }
-    if (gate->form >= RCCX) {
-        *(part ? &operation.controls.ones : &operation.controls.zeros) = (uint64_t)1 << targets[0];
+    return string;
+}
+
+struct qasm_operation qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate,
+                                           unsigned part, const double *parameters, const uint8_t *targets,
+                                           double complex *entries) {
+    const struct qasm_library_gate *entry = gate->library;
+    if (!entry->parameters)
+        parameters = &entry->angle;
+    if (entry->form == PARITY || entry->form == PAULI)
+        return (struct qasm_operation){
+            .kind = QASM_ROTATION, .angle = parameters[0], .string = string_of(circuit, gate, targets)};
+    struct qasm_operation operation = {.kind = QASM_MATRIX, .count = entry->targets};
+    for (unsigned k = 0; k < entry->targets; k++)
+        operation.targets[k] = targets[k];
+    if (entry->form <= PHASE) {
+        static const uint8_t kinds[] = {[FLIP] = QASM_FLIP, [SWAP] = QASM_SWAP, [PHASE] = QASM_PHASE};
+        operation.kind = kinds[entry->form];
+        operation.angle = parameters[0];
+    } else {
+        set_matrix(entries, entry, part, parameters);
+    }
+    if (entry->form >= RCCX) {
+        *(part ? &operation.controls.ones : &operation.controls.zeros) = qn_bit(targets[0]);
         operation.targets[0] = targets[1];
         operation.count = 1;
     }

@@ -10,10 +10,11 @@
 struct qasm_operation {
     quern_controls controls;
     union {
-        double angle;  /* of a phase or a parity phase */
+        double angle;  /* of a phase or a rotation */
         size_t matrix; /* where its entries start among those that go with the operation */
     };
-    enum { QASM_FLIP, QASM_SWAP, QASM_PHASE, QASM_PARITY, QASM_MATRIX } kind;
+    quern_pauli string; /* of a rotation, which has no targets besides */
+    enum { QASM_FLIP, QASM_SWAP, QASM_PHASE, QASM_ROTATION, QASM_MATRIX } kind;
     bool inverse;
     uint8_t count, targets[QASM_MAX_ROOT_QUBITS];
 };
@@ -24,7 +25,10 @@ enum qasm_library {
     QASM_LANGUAGE_3 = 2,
     QASM_QELIB1 = 4,
     QASM_STDGATES = 8,
+    QASM_HQSLIB1 = 16,
+    QASM_BRAKET = 32, /* tried for the unknown names of OpenQASM 3 that includes no library */
     QASM_INCLUDED = QASM_QELIB1 | QASM_STDGATES,
+    QASM_COMMON = QASM_INCLUDED | QASM_BRAKET,
 };
 
 struct qasm_library_gate {
@@ -38,6 +42,12 @@ struct qasm_library_gate {
 /* Up to the first with no name. */
 extern const struct qasm_library_gate qn_library_gates[];
 
+/* Stands for all the rotations r[ixyz]+, whose names give their letters and the number of their targets. */
+extern const struct qasm_library_gate qn_library_rotation;
+
+/* Whether the gate is one QASM_ROTATION, about the letters that end its name. */
+bool qn_library_spells_rotation(const struct qasm_library_gate *gate);
+
 /* How many operations a gate takes: 0, 1 or 2. */
 unsigned qn_library_length(const struct qasm_library_gate *gate);
 
@@ -47,15 +57,18 @@ static inline bool qn_gate_acts(const struct qasm_gate *gate) {
 }
 
 /* Gives one of a gate's operations on its targets, apart from its controls, and up to 16 matrix entries. */
-struct qasm_operation qn_library_operation(const struct qasm_library_gate *gate, unsigned part,
-                                           const double *parameters, const uint8_t *targets,
+struct qasm_operation qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate,
+                                           unsigned part, const double *parameters, const uint8_t *targets,
                                            double complex *entries);
 
 /* matrix.c. Matrices are stored row by row, and qubits[k] is bit k of the row and column. */
 
-/* An operation's own matrix on its targets. `entries` are those that go with it. */
+/* The matrix of an operation other than a rotation, on its targets. `entries` are those that go with it. */
 void qn_matrix_of(const struct qasm_operation *operation, const double complex *entries,
                   double complex *matrix);
+
+/* A number of magnitude 1, raised to each of the exponents from last to first with its phase in (-pi, pi]. */
+double complex qn_raise_phase(double complex eigenvalue, const struct qasm_value *exponents, unsigned count);
 
 /* The matrix of operations on `count` <= QASM_MAX_ROOT_QUBITS qubits, ignoring their controls on others, and
  * raised to each of the exponents from last to first with eigenvalue phases in (-pi, pi]. */

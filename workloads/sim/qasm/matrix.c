@@ -34,10 +34,8 @@ void qn_matrix_of(const struct qasm_operation *operation, const double complex *
             matrix[row * size + (row ^ 1)] = 1;
         else if (operation->kind == QASM_SWAP)
             matrix[row * size + (row >> 1 | (row & 1) << 1)] = 1;
-        else if (operation->kind == QASM_PHASE)
-            matrix[row * size + row] = row == size - 1 ? cexp(I * angle) : 1;
         else
-            matrix[row * size + row] = cexp(I * (qn_popcount(row) & 1 ? angle : -angle) / 2);
+            matrix[row * size + row] = row == size - 1 ? cexp(I * angle) : 1;
     }
 }
 
@@ -72,6 +70,31 @@ static void multiply(double complex *product, const struct qasm_operation *opera
             for (size_t i = 0; i < span; i++)
                 product[(row | offsets[i]) * size + column] = sums[i];
         }
+    }
+}
+
+/* product = rotation * product. The string P takes row r to r ^ x, times i for each Y and -1 for each bit
+ * that r shares with z. `before` is room for a matrix. */
+static void multiply_by_rotation(double complex *product, const struct qasm_operation *rotation,
+                                 double complex *before, const uint8_t *qubits, unsigned count) {
+    static const double complex powers_of_i[] = {1, I, -1, -I};
+    const size_t size = qn_bit(count);
+    const size_t ones = local_mask(rotation->controls.ones, qubits, count);
+    const size_t zeros = local_mask(rotation->controls.zeros, qubits, count);
+    const size_t x = local_mask(rotation->string.x, qubits, count),
+                 z = local_mask(rotation->string.z, qubits, count);
+    const double half = (rotation->inverse ? -rotation->angle : rotation->angle) / 2, c = cos(half),
+                 s = sin(half);
+    memcpy(before, product, size * size * sizeof *product);
+    for (size_t row = 0; row < size; row++) {
+        if ((row & (ones | zeros)) != ones)
+            continue;
+        const size_t from = row ^ x;
+        const double complex factor =
+            -I * s * powers_of_i[(qn_popcount(x & z) + 2 * qn_popcount(from & z)) % 4];
+        for (size_t column = 0; column < size; column++)
+            product[row * size + column] =
+                c * before[row * size + column] + factor * before[from * size + column];
     }
 }
 
@@ -116,8 +139,7 @@ static void diagonalise(double complex *u, double complex *vectors, size_t size)
                 break;
 }
 
-static double complex raise_phase(double complex eigenvalue, const struct qasm_value *exponents,
-                                  unsigned count) {
+double complex qn_raise_phase(double complex eigenvalue, const struct qasm_value *exponents, unsigned count) {
     for (unsigned i = count; i--;) {
         double phase = carg(eigenvalue);
         if (phase < BRANCH_CUT_SLACK - QASM_PI)
@@ -137,13 +159,17 @@ quern_status qn_matrix_power(const struct qasm_operation *operations, size_t len
     double complex *vectors = u + size * size;
     set_identity(u, size);
     for (size_t i = 0; i < length; i++) {
+        if (operations[i].kind == QASM_ROTATION) {
+            multiply_by_rotation(u, &operations[i], vectors, qubits, count);
+            continue;
+        }
         qn_matrix_of(&operations[i], entries, vectors);
         multiply(u, &operations[i], vectors, qubits, count);
     }
     diagonalise(u, vectors, size);
     memset(result, 0, size * size * sizeof *result);
     for (size_t k = 0; k < size; k++) {
-        const double complex eigenvalue = raise_phase(u[k * size + k], exponents, exponent_count);
+        const double complex eigenvalue = qn_raise_phase(u[k * size + k], exponents, exponent_count);
         for (size_t row = 0; row < size; row++)
             for (size_t column = 0; column < size; column++)
                 result[row * size + column] +=

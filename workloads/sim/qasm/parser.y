@@ -44,6 +44,7 @@ int qn_qasm_lex(QN_QASM_STYPE *value, uint32_t *line, struct qasm_compiler *c, s
 static const struct qasm_operand a_number = {.kind = QASM_A_NUMBER};
 static const struct qasm_value no_type = {.type = QASM_NONE};
 static const struct qasm_call no_modifiers = {0};
+static const struct qasm_shape no_shape = {0};
 
 static void *grow_stack(struct qasm_compiler *c, size_t bytes) {
     void *stack = malloc(bytes);
@@ -65,18 +66,21 @@ static void qn_qasm_error(const uint32_t *line, struct qasm_compiler *c, struct 
 %token END_OF_TEXT 0 "the end of the text"
 %token A_PROGRAM AN_EXPRESSION
 %token <uint32_t> NAME "a name"
-%token <struct qasm_value> NUMBER "a number" PHYSICAL "a physical qubit"
+%token <struct qasm_value> NUMBER "a number" IMAGINARY "an imaginary number" PHYSICAL "a physical qubit"
 %token <const char *> STRING "a string"
 %token <enum qasm_type> SIZED_TYPE "a type" PLAIN_TYPE "a type without a width"
 %token <enum qasm_operator> ASSIGN_WITH "an assignment" COMPARE "a comparison" EQUATE "'=='" SHIFT "a shift"
 %token <bool> CTRL "'ctrl'" BREAK "'break'"
 %token OPENQASM INCLUDE QREG CREG QUBIT GATE OPAQUE MEASURE RESET BARRIER IF ELSE FOR IN "'in'" WHILE SWITCH
 %token CASE "'case'" DEFAULT "'default'" DEF RETURN END CONST INPUT OUTPUT ARRAY LET INV POW DELAY BOX
+%token DURATIONOF UNITARY END_OF_PRAGMA "the end of the line"
 %token ARROW "'->'" JOIN "'++'" POWER "'**'" AND "'&&'" OR "'||'"
 
-%type <struct qasm_operand> expression reference references members value measurement qubits
+%type <struct qasm_operand> expression reference subscript references members value measurement qubits
 %type <struct qasm_list> arguments argument_list
-%type <uint32_t> numbers number_list set operands operand_list scope
+%type <uint32_t> numbers number_list set operands operand_list scope unitary entries
+%type <struct qasm_shape> dimensions elements element_rows matrix_rows matrix_row
+%type <quern_complex> entry term
 %type <uint32_t> gate_parameters parameter_names qubit_names
 %type <int64_t> size constant
 %type <struct qasm_value> type loop_type result_type
@@ -122,6 +126,8 @@ statement
     | assignment ';'
     | quantum_statement ';'
     | control_flow
+    | unitary operands pragma_end
+      { DO(qn_apply_gate(c, &c->circuit->gates.at[$1], no_modifiers, (struct qasm_list){0}, $2)); }
     ;
 
 /* Declarations */
@@ -153,9 +159,23 @@ declaration
     | INPUT ARRAY             { REQUIRE(false, "arrays as inputs are not supported"); }
     | LET NAME '=' references { DO(qn_declare_alias(c, $2, $4)); }
     | LET NAME '=' '{' members '}'  { DO(qn_declare_alias(c, $2, $5)); }
-    | ARRAY '[' type ',' constant ']' NAME          { DO(qn_declare_array(c, $3, $5, $7, 0)); }
-    | ARRAY '[' type ',' constant ']' NAME '=' set  { DO(qn_declare_array(c, $3, $5, $7, $9)); }
-    | ARRAY '[' type ',' constant ','  { REQUIRE(false, "arrays of several dimensions are not supported"); }
+    | ARRAY '[' type dimensions ']' NAME               { DO(qn_declare_array(c, $3, $4, $6, NULL)); }
+    | ARRAY '[' type dimensions ']' NAME '=' elements  { DO(qn_declare_array(c, $3, $4, $6, &$8)); }
+    ;
+
+dimensions
+    : ',' constant             { $$ = no_shape; DO(qn_add_dimension(&$$, $2, false)); }
+    | dimensions ',' constant  { $$ = $1; DO(qn_add_dimension(&$$, $3, false)); }
+    ;
+
+elements
+    : set                         { $$ = no_shape; DO(qn_add_dimension(&$$, $1, true)); }
+    | '{' element_rows comma '}'  { $$ = $2; }
+    ;
+
+element_rows
+    : elements                   { $$ = $1; DO(qn_add_dimension(&$$, 1, true)); }
+    | element_rows ',' elements  { $$ = $1; DO(qn_add_row(&$$, $3)); }
     ;
 
 /* Gates and subroutines */
@@ -257,12 +277,42 @@ operand_list
     | operand_list ',' qubits  { $$ = $1 + 1; }
     ;
 
+/* Braket's `unitary` pragma */
+
+unitary: UNITARY '(' '[' matrix_rows ']' ')' { DO(qn_define_unitary(c, $4, &$$)); } ;
+pragma_end: END_OF_PRAGMA | ';' END_OF_PRAGMA ;
+
+matrix_rows
+    : matrix_row                  { $$ = $1; DO(qn_add_dimension(&$$, 1, true)); }
+    | matrix_rows ',' matrix_row  { $$ = $1; DO(qn_add_row(&$$, $3)); }
+    ;
+
+matrix_row: '[' entries ']' { $$ = (struct qasm_shape){1, {$2}}; } ;
+
+entries
+    : entry              { DO(qn_add_entry(c, $1, 0)); $$ = 1; }
+    | entries ',' entry  { DO(qn_add_entry(c, $3, $1)); $$ = $1 + 1; }
+    ;
+
+entry
+    : term
+    | term '+' term  { $$ = (quern_complex){$1.re + $3.re, $1.im + $3.im}; }
+    | term '-' term  { $$ = (quern_complex){$1.re - $3.re, $1.im - $3.im}; }
+    ;
+
+term
+    : NUMBER     { double real; DO(qn_value_real(&$1, &real)); $$ = (quern_complex){real, 0}; }
+    | IMAGINARY  { $$ = (quern_complex){0, $1.real}; }
+    | '-' term   { $$ = (quern_complex){-$2.re, -$2.im}; }
+    ;
+
 /* Classical statements */
 
 value: expression | measurement ;
 
 assignment
-    : reference '=' value    { DO(qn_compile_store(c, $1, $3)); }
+    : reference '='          { c->registers_are_integers = c->version == 2 && (c->libraries & QASM_HQSLIB1); }
+      value                  { c->registers_are_integers = false; DO(qn_compile_store(c, $1, $4)); }
     | reference ASSIGN_WITH  <struct qasm_operand>{ $$ = $1; DO(QASM_EMIT(c, QASM_COPY));
                                                     DO(qn_compile_read(c, &$$)); }
       value                  { DO(qn_compile_read(c, &$4));
@@ -300,11 +350,12 @@ loop_type: %empty { $$ = no_type; } | type ;
 loop_source
     : '[' range ']'  { $$ = QASM_A_NUMBER; }
     | set            { struct qasm_value array;
-                       DO(qn_make_array(c, no_type, $1, $1, &array));
+                       DO(qn_make_array(c, no_type, $1, true, &array));
                        DO(qn_emit_push(c, array));
                        $$ = QASM_AN_ARRAY; }
     | reference      { REQUIRE($1.kind == QASM_AN_ARRAY || $1.kind == QASM_SOME_BITS,
                                "a loop runs over a range, a set, an array or a register of bits");
+                       REQUIRE(!$1.inner, "a loop runs over an array of one dimension only");
                        $$ = $1.kind; }
     ;
 
@@ -318,10 +369,19 @@ case_head: cases CASE numbers { $$ = $1; DO(qn_begin_case(c, &$$, $3)); } ;
 /* References and expressions */
 
 reference
-    : NAME                      { DO(qn_compile_name(c, $1, &$$)); }
-    | reference '[' number ']'  { $$ = $1; DO(qn_compile_index(c, &$$)); }
-    | reference '[' range ']'   { $$ = $1; DO(qn_compile_slice(c, &$$)); }
-    | reference '[' set ']'     { $$ = $1; DO(qn_compile_gather(c, &$$, $3)); }
+    : NAME                  { DO(qn_compile_name(c, $1, &$$)); }
+    | subscript number ']'  { $$ = $1; DO(qn_compile_index(c, &$$)); }
+    | subscript range ']'   { $$ = $1; DO(qn_compile_slice(c, &$$)); }
+    | subscript set ']'     { $$ = $1; DO(qn_compile_gather(c, &$$, $2)); }
+    ;
+
+/* A reference up to its last index. */
+subscript
+    : reference '['         { $$ = $1; }
+    | subscript number ','  { REQUIRE($1.inner, "'%s' has fewer dimensions than indices", qn_name(c, $1.name));
+                              $$ = $1;
+                              DO(qn_compile_row(c, &$$)); }
+    | subscript range ','   { $$ = $1; REQUIRE(false, "a slice is supported only as the last index"); }
     ;
 
 references
@@ -359,8 +419,8 @@ arguments
     ;
 
 argument_list
-    : expression                    { $$ = (struct qasm_list){1, 1U << $1.kind}; }
-    | argument_list ',' expression  { $$ = (struct qasm_list){$1.count + 1, $1.kinds | 1U << $3.kind}; }
+    : expression                    { $$ = (struct qasm_list){1, 1U << $1.kind, $1.inner}; }
+    | argument_list ',' expression  { $$ = $1; $$.count++; $$.kinds |= 1U << $3.kind; }
     ;
 
 number: expression { DO(qn_require_number(c, $1)); } ;
@@ -378,6 +438,8 @@ expression
     | NAME '(' ')'                           { DO(qn_compile_function(c, $1, (struct qasm_list){0}, &$$)); }
     | NAME '(' argument_list comma ')'       { DO(qn_compile_function(c, $1, $3, &$$)); }
     | POW '(' expression ',' expression ')'  { BINARY($$, $3, QASM_POWER, $5); }
+    | DURATIONOF '(' <struct qasm_frame>{ qn_begin_durationof(c, &$$); }
+      block ')'                              { DO(qn_end_durationof(c, &$3)); $$ = a_number; }
     | '+' expression %prec UNARY  { DO(qn_require_number(c, $2)); $$ = $2; }
     | '-' expression %prec UNARY  { DO(qn_require_number(c, $2));
                                     DO(QASM_EMIT(c, QASM_UNARY, .variant = QASM_NEGATE));
@@ -429,6 +491,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, struct qasm_compil
     c->status = QUERN_INVALID;
     if (unended)
         qn_set_error("a ';' is missing at the end of the line");
+    else if (yypcontext_token(context) == YYSYMBOL_END_OF_PRAGMA)
+        qn_set_error("the pragma ends too early: all of it must be on one line%s", list);
     else if (at_end)
         qn_set_error("the text ends too early%s", list);
     else

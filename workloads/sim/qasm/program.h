@@ -18,6 +18,7 @@ enum {
     QASM_MAX_QUBITS = 1 << 16, /* declared; gates may touch QUERN_SIM_MAX_QUBITS of them */
     QASM_MAX_BITS = 1 << 20,
     QASM_MAX_CELLS = 1 << 22, /* of slots, and of lists */
+    QASM_MAX_DIMENSIONS = 7,  /* of an array, as the specification has it */
     QASM_MAX_DIGITS = 1 << 16,
     QASM_MAX_RECORDED = 1 << 22, /* gates under one inv or pow */
     QASM_MAX_ROOT_QUBITS = 6,    /* of a gate under a fractional pow */
@@ -29,7 +30,7 @@ enum qasm_opcode {
     QASM_UNARY,  /* x -> function `variant` of x */
     QASM_CAST,   /* x -> x as the type `value` */
     QASM_BINARY, /* x y -> operator `variant` of them */
-    QASM_INDEX,  /* x index -> element */
+    QASM_INDEX,  /* x index -> element, or the row of `count` elements, `step` apart, that starts there */
     QASM_SLICE,  /* x start step stop -> elements */
 
     QASM_PUSH,     /* -> `value` */
@@ -74,7 +75,10 @@ struct qasm_instruction {
         struct qasm_value value;
         struct qasm_call call;
         struct {
-            uint32_t slot, target, count, name;
+            uint32_t slot, count, name;
+            union {
+                uint32_t target, step;
+            };
         };
     };
 };
@@ -83,7 +87,7 @@ enum qasm_given { QASM_NOT_GIVEN, QASM_GIVEN_MATRIX, QASM_GIVEN_DIAGONAL };
 
 struct qasm_gate {
     uint32_t name, parameters, qubits;
-    enum qasm_given given;                   /* by the caller */
+    enum qasm_given given;                   /* by the caller or a pragma */
     size_t entries;                          /* then where those start among the circuit's */
     const struct qasm_library_gate *library; /* or else these: */
     uint32_t body;                           /* its first instruction; 0 if it is opaque */
@@ -112,7 +116,7 @@ struct quern_circuit {
     QN_LIST(struct qasm_register) registers;
     QN_LIST(uint32_t) limbs;               /* of long literals, the lowest first */
     QN_LIST(struct qasm_value) parameters; /* a machine's first slots */
-    QN_LIST(quern_complex) entries;        /* of the caller's matrices */
+    QN_LIST(quern_complex) entries;        /* of the given matrices */
     struct qasm_table names, files;
     struct qasm_places places;
     bool computes_qubits;               /* some gate's operands are known only when it runs */
@@ -178,7 +182,12 @@ static inline quern_status qn_evaluate(const quern_circuit *circuit,
     case QASM_BINARY:
         return qn_value_binary(operands, instruction->variant, operands + 1);
     case QASM_INDEX:
-        return qn_value_index(operands, operands + 1, qn_table_key(&circuit->names, instruction->name));
+        QN_TRY(qn_value_index(operands, operands + 1, qn_table_key(&circuit->names, instruction->name)));
+        if (instruction->count) {
+            *operands = qn_reference(QASM_SLOTS, operands->first, instruction->count, false);
+            operands->step = (int32_t)instruction->step;
+        }
+        return QUERN_OK;
     default:
         return qn_value_slice(operands, operands + 1, qn_table_key(&circuit->names, instruction->name));
     }

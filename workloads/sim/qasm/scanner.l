@@ -35,7 +35,13 @@
 
 static bool starts_statement(const struct qasm_source *source) {
     const int before = source->token_kind;
-    return before == A_PROGRAM || before == ';' || before == '{' || before == '}';
+    return before == A_PROGRAM || before == ';' || before == '{' || before == '}' || before == END_OF_PRAGMA;
+}
+
+static int end_unitary(struct qasm_source *source) {
+    source->in_unitary = false;
+    source->token_bytes = 0;
+    return END_OF_PRAGMA;
 }
 
 static unsigned code_point(const char *text, int bytes) {
@@ -60,12 +66,20 @@ LETTER    [A-Za-z_]|{LETTER2}|{LETTER3}|\xEF[\xA4-\xB7]{TAIL}|[\xF0-\xF4]{TAIL}{
 DIGITS    [0-9](_?[0-9])*
 HEX       [0-9A-Fa-f]
 REAL      ({DIGITS}(\.{DIGITS}?)?|\.{DIGITS})([eE][-+]?{DIGITS})?
+BRAKET    "#"?"pragma"{SPACE}+"braket"{SPACE}+
 UNIT      dt|ns|us|\xC2\xB5s|\xCE\xBCs|ms|s
 
 %%
 
 {SPACE}+|"//"[^\r\n]*  ;
-{NEWLINE}              yyextra->token_line = ++yyextra->line;
+{NEWLINE} {
+    if (yyextra->in_unitary) {
+        yyless(0);
+        return end_unitary(yyextra);
+    }
+    yyextra->token_line = ++yyextra->line;
+}
+<INITIAL,REST_OF_LINE><<EOF>>  return yyextra->in_unitary ? end_unitary(yyextra) : END_OF_TEXT;
 "/*"                   BEGIN(COMMENT);
 <COMMENT>{
     "*/"               BEGIN(INITIAL); yyextra->token_line = yyextra->line;
@@ -74,7 +88,8 @@ UNIT      dt|ns|us|\xC2\xB5s|\xCE\xBCs|ms|s
     <<EOF>>            REFUSE("this comment is never closed");
 }
 
-"#"?"pragma"[ \t]+"braket"[ \t]+("noise"|"unitary")  REFUSE("'%s' is not supported", yytext);
+{BRAKET}"unitary"      yyextra->in_unitary = true; return UNITARY;
+{BRAKET}"noise"([ \t]+[a-z_]{1,40})?  REFUSE("'%s' is not supported", yytext);
 "#pragma"              BEGIN(REST_OF_LINE);
 "pragma"               NAME_IN_2 BEGIN(REST_OF_LINE);
 "@"                    if (!starts_statement(yyextra)) return '@'; BEGIN(REST_OF_LINE);
@@ -128,12 +143,19 @@ UNIT      dt|ns|us|\xC2\xB5s|\xCE\xBCs|ms|s
 "pow"       NAME_IN_2 return POW;
 "delay"     NAME_IN_2 return DELAY;
 "box"       NAME_IN_2 return BOX;
+"durationof"  NAME_IN_2 return DURATIONOF;
 
-"extern"|"cal"|"defcal"|"defcalgrammar"|"complex"|"durationof" {
+"extern"|"cal"|"defcal"|"defcalgrammar"|"complex" {
     NAME_IN_2 REFUSE("'%s' is not supported", yytext);
 }
 "readonly"|"mutable"   NAME_IN_2 REFUSE("arrays as parameters ('%s') are not supported", yytext);
-{REAL}[ \t]*"im"       REFUSE("complex numbers are not supported");
+{REAL}[ \t]*"im" {
+    if (!yyextra->in_unitary)
+        REFUSE("complex numbers are not supported");
+    yytext[yyleng - 2] = '\0';
+    DO(qn_literal_real(c, yytext, &value->IMAGINARY));
+    return IMAGINARY;
+}
 
 {LETTER}({LETTER}|[0-9])*  TAKE_NAME;
 
@@ -152,7 +174,7 @@ UNIT      dt|ns|us|\xC2\xB5s|\xCE\xBCs|ms|s
 "&&"   return AND;
 "||"   return OR;
 "**"   return POWER;
-"^"    return c->version == 2 ? POWER : '^';
+"^"    return c->version == 2 && !c->registers_are_integers ? POWER : '^';
 "<<"   GIVE(SHIFT, QASM_SHIFT_LEFT);
 ">>"   GIVE(SHIFT, QASM_SHIFT_RIGHT);
 "=="   GIVE(EQUATE, QASM_EQUAL);

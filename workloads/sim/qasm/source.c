@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef QN_LIST(char) text_buffer;
 
@@ -111,7 +112,8 @@ quern_status qn_compile_version(struct qasm_compiler *c, struct qasm_value versi
     return set_version(c, (unsigned)number);
 }
 
-static quern_status include_file(struct qasm_compiler *c, const char *name) {
+/* A file that is `optional` may be absent. */
+static quern_status include_file(struct qasm_compiler *c, const char *name, bool optional) {
     QN_REQUIRE(c->opens_files, "cannot include \"%s\": a circuit given as text has no folder to look in",
                name);
     QN_REQUIRE(c->include_depth < QASM_MAX_INCLUDE_DEPTH,
@@ -123,7 +125,8 @@ static quern_status include_file(struct qasm_compiler *c, const char *name) {
     char *path;
     QN_ALLOCATED(asprintf(&path, "%.*s%s", folder, includer, name) >= 0);
     c->include_depth++;
-    const quern_status status = compile_file(c, path, NULL, 0);
+    const quern_status status =
+        optional && access(path, F_OK) != 0 ? QUERN_OK : compile_file(c, path, NULL, 0);
     c->include_depth--;
     free(path);
     if (status == QUERN_INVALID && !c->blamed)
@@ -131,12 +134,24 @@ static quern_status include_file(struct qasm_compiler *c, const char *name) {
     return status;
 }
 
+/* Quantinuum's library is built in. A file of its name is still read, as it may define gates otherwise. */
+static quern_status include_hqslib(struct qasm_compiler *c, const char *name) {
+    if (!(c->libraries & QASM_INCLUDED))
+        QN_TRY(qn_add_library(c, QASM_QELIB1));
+    QN_TRY(qn_add_library(c, QASM_HQSLIB1));
+    if (c->opens_files)
+        QN_TRY(include_file(c, name, true));
+    return is_at_start(c) ? set_version(c, 2) : QUERN_OK;
+}
+
 quern_status qn_compile_include(struct qasm_compiler *c, const char *name) {
     QN_TRY(qn_require_global(c, "'include'"));
     if (!strcmp(name, "stdgates.inc"))
         return qn_add_library(c, QASM_STDGATES);
+    if (!strcmp(name, "hqslib1.inc") || !strcmp(name, "hqslib1_dev.inc"))
+        return include_hqslib(c, name);
     if (strcmp(name, "qelib1.inc") != 0)
-        return include_file(c, name);
+        return include_file(c, name, false);
     /* Without a version statement, this library gives the version away. */
     if (is_at_start(c))
         QN_TRY(set_version(c, 2));
@@ -222,6 +237,7 @@ static quern_status compile(struct qasm_compiler *c, const char *name, const cha
     QN_TRY(qn_declare_given(c));
     QN_TRY(set_version(c, 3));
     QN_TRY(compile_file(c, name, text, bytes));
+    qn_settle_dialect(c);
     for (size_t i = 0; i < c->options.input_count; i++)
         QN_REQUIRE(c->inputs.entries.at[i].tally, "%s: the circuit has no input '%s'", name,
                    c->options.inputs[i].name);
@@ -239,5 +255,6 @@ quern_status qn_compile_circuit(quern_circuit *circuit, const char *name, const 
         freelocale(c.c_locale);
     qn_table_release(&c.inputs);
     free(c.symbols.at);
+    free(c.dimensions.at);
     return status;
 }
