@@ -269,6 +269,8 @@ static void includes_are_found_beside_their_includer(void **state) {
     assert_always(*state, circuit, "11", "main.qasm");
     SUCCEED(quern_qasm_load(FIXTURES "/qasm/includes/own_library.qasm", NULL, &circuit));
     assert_always(*state, circuit, "11", "own_library.qasm");
+    SUCCEED(quern_qasm_load(FIXTURES "/qasm/includes/parts/native_library.qasm", NULL, &circuit));
+    assert_always(*state, circuit, "1", "native_library.qasm");
     static const char *const refusals[][3] = {
         {FIXTURES "/qasm/includes/itself.qasm", FIXTURES "/qasm/includes/itself.qasm:1: ", "include itself"},
         {FIXTURES "/qasm/includes/lacking.qasm", FIXTURES "/qasm/includes/lacking.qasm:2: ", "absent.inc"},

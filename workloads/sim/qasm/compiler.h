@@ -254,6 +254,9 @@ quern_status qn_compile_size_of_dimension(struct qasm_compiler *c, struct qasm_l
 quern_status qn_add_library(struct qasm_compiler *c, enum qasm_library library);
 /* Defines an unknown name as Braket's gate or as a rotation about a Pauli string, or else refuses it. */
 quern_status qn_define_implied_gate(struct qasm_compiler *c, uint32_t name);
+/* After a file named hqslib1.inc, given how many gates and instructions there were before it. If it builds on
+ * Quantinuum's own gates it is their library, and the built-in gates get their names back. */
+void qn_settle_hqslib(struct qasm_compiler *c, size_t gates, size_t code);
 /* At the end of the text. If it has used Braket's gates and no library, its U becomes Braket's. */
 void qn_settle_dialect(struct qasm_compiler *c);
 /* Whether a call is one of those, such as `nop`, that do nothing to any number of qubits. */

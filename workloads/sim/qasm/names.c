@@ -56,6 +56,23 @@ quern_status qn_define_implied_gate(struct qasm_compiler *c, uint32_t name) {
     return qn_fail(QUERN_INVALID, "unknown gate '%s'", text);
 }
 
+/* pytket does not mean its gates as that file defines them, and defines some of them again. */
+void qn_settle_hqslib(struct qasm_compiler *c, size_t gates, size_t code) {
+    quern_circuit *circuit = c->circuit;
+    bool is_quantinuums = false;
+    for (size_t i = code; i < circuit->code.count; i++) {
+        const struct qasm_instruction *at = &circuit->code.at[i];
+        const struct qasm_library_gate *entry =
+            at->opcode == QASM_GATE ? circuit->gates.at[at->call.gate].library : NULL;
+        is_quantinuums |= entry && entry->libraries == QASM_HQSLIB1;
+    }
+    for (size_t i = gates; is_quantinuums && i--;) {
+        uint32_t *meaning = &circuit->names.entries.at[circuit->gates.at[i].name].gate;
+        if (circuit->gates.at[i].library && *meaning > gates)
+            *meaning = (uint32_t)i + 1;
+    }
+}
+
 void qn_settle_dialect(struct qasm_compiler *c) {
     if (!c->uses_braket || (c->libraries & QASM_INCLUDED))
         return;

@@ -139,8 +139,10 @@ static quern_status include_hqslib(struct qasm_compiler *c, const char *name) {
     if (!(c->libraries & QASM_INCLUDED))
         QN_TRY(qn_add_library(c, QASM_QELIB1));
     QN_TRY(qn_add_library(c, QASM_HQSLIB1));
+    const size_t gates = c->circuit->gates.count, code = c->circuit->code.count;
     if (c->opens_files)
         QN_TRY(include_file(c, name, true));
+    qn_settle_hqslib(c, gates, code);
     return is_at_start(c) ? set_version(c, 2) : QUERN_OK;
 }
 
