@@ -174,12 +174,34 @@ QK_FUNCTION void run_operation(complexes *a, QK_CONSTANT struct sim_operation *o
 #define HIGHEST_BIT(s) (((s) > 1) + ((s) > 3) + ((s) > 7))
 #define SLOT_BEFORE(s) ((s) - (1 << HIGHEST_BIT(s)))
 
+#if LANES > 2
+QK_FUNCTION void move_rows(complexes *a, bool store, u8 *start, const struct sim_edge *edge,
+                           const u64 *lanes) {
+    QK_NO_UNROLL
+    for (const u8 *row = edge->order; row < edge->order + SIM_SLOTS; row += LANES / 2) {
+        u8 *address = start;
+        for (int t = 0; t < SIM_SLOT_BITS; t++)
+            address += *row >> t & 1 ? edge->slot[t] : 0;
+        if (store)
+            complexes_scatter_rows(a, row, address, lanes);
+        else
+            complexes_gather_rows(a, row, address, lanes);
+    }
+}
+#endif
+
 QK_FUNCTION void move_with_state(complexes *a, bool store, QK_GLOBAL u8 *tile, QK_CONSTANT u8 *table,
                                  u32 edge_at, u32 item) {
     QK_CONSTANT struct sim_edge *edge = (QK_CONSTANT struct sim_edge *)(table + edge_at);
     QK_CONSTANT u64 *lanes = ((QK_CONSTANT struct sim_pass *)table)->lane;
     QK_GLOBAL u8 *address[SIM_SLOTS];
     address[0] = tile + (edge->item[0][item & 7] | edge->item[1][item >> 3 & 7] | edge->item[2][item >> 6]);
+#if LANES > 2
+    if (edge->row_length >= LANES / 2) {
+        move_rows(a, store, address[0], edge, lanes);
+        return;
+    }
+#endif
     QK_UNROLL
     for (int s = 0; s < SIM_SLOTS; s++) {
         if (s > 0)

@@ -30,6 +30,10 @@ struct sim_pass_args {
 struct sim_edge {
     u64 item[SIM_ITEM_DIGITS][8];
     u64 slot[SIM_SLOT_BITS];
+    /* For a CPU: the slots in the order of their addresses, and how many of those lie in each unbroken row.
+     */
+    u8 order[SIM_SLOTS];
+    u64 row_length, unused;
 };
 
 /* A tile starts at its group's number, in amplitudes, with zeros put in for the tile's and the lanes' bits.

@@ -50,7 +50,7 @@ class Bench(CommandTest):
 
     def test_an_ising_chain_has_a_term_for_each_qubit_and_each_link(self):
         for qubits, precision in [(2, "double"), (17, "double"), (17, "single")]:
-            energy, *circuits = self.results("sim", "--qubits", qubits, "--precision", precision)
+            _, energy, *circuits = self.results("sim", "--qubits", qubits, "--precision", precision)
             self.assertEqual((energy["terms"], energy["correct"]), (2 * qubits - 1, True))
             self.assertEqual([result["name"] for result in circuits], CIRCUITS)
 

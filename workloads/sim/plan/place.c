@@ -81,8 +81,15 @@ static void write_edge(const struct placing *p, const struct qn_layout *layout, 
         strides[b] = stride_in_state(p, layout, items[b]);
     for (size_t digit = 0; digit < SIM_ITEM_DIGITS; digit++)
         qn_combine(strides + 3 * digit, 3, edge->item[digit]);
-    for (int t = 0; t < SIM_SLOT_BITS; t++, slots &= slots - 1)
+    const uint64_t positions = qn_map_bits(slots, layout->position);
+    uint8_t bit_of_rank[SIM_SLOT_BITS] = {0};
+    for (uint8_t t = 0; t < SIM_SLOT_BITS; t++, slots &= slots - 1) {
         edge->slot[t] = stride_in_state(p, layout, qn_lowest(slots));
+        bit_of_rank[qn_popcount(positions & qn_low_bits(layout->position[qn_lowest(slots)]))] = t;
+    }
+    for (uint64_t k = 0; k < SIM_SLOTS; k++)
+        edge->order[k] = (u8)qn_map_bits(k, bit_of_rank);
+    edge->row_length = qn_bit(qn_lowest(~positions));
 }
 
 static void write_shared_offsets(const struct placing *p, const uint8_t *items, uint64_t slots,
