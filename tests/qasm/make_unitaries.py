@@ -128,4 +128,8 @@ def describe(head: str, gate: str, matrix: Operator) -> str:
     return json.dumps({"text": text, "entries": entries}, separators=(",", ":"))
 
 
-print("[" + ",\n".join(describe(*case) for case in (*library_cases(), *modifier_cases(), *extension_cases())) + "]")
+print(
+    "["
+    + ",\n".join(describe(*case) for case in (*library_cases(), *modifier_cases(), *extension_cases()))
+    + "]"
+)

@@ -2,7 +2,8 @@
 
 usage: draw.py FOLDER SEED ROUNDS
 
-A circuit of gates has every gate of its package once, in a random order. Its answer is the package's own state.
+A circuit of gates has every gate of its package once, in a random order. Its answer is the package's own
+state.
 """
 
 import inspect
@@ -44,8 +45,8 @@ TKET_GATES = {
 }
 PENNYLANE_GATES = {
     1: "PauliX PauliY PauliZ Hadamard S T SX RX RY RZ PhaseShift U1 U2 U3 Rot GlobalPhase Identity",
-    2: "CNOT CY CZ CH SWAP ISWAP SISWAP ECR CRX CRY CRZ CRot ControlledPhaseShift IsingXX IsingXY IsingYY IsingZZ "
-    "PSWAP SingleExcitation GlobalPhase Identity",
+    2: "CNOT CY CZ CH SWAP ISWAP SISWAP ECR CRX CRY CRZ CRot ControlledPhaseShift IsingXX IsingXY "
+    "IsingYY IsingZZ PSWAP SingleExcitation GlobalPhase Identity",
     3: "Toffoli CSWAP CCZ MultiRZ",
     4: "DoubleExcitation",
 }
@@ -86,12 +87,14 @@ def braket_instructions(random: Random, modified: bool) -> Iterator[braket.Instr
 
 
 def braket_state(circuit: braket.Circuit) -> Any:
-    """to_unitary reads a control state such as 01 backwards, unlike the exporter, so it gets X gates instead."""
+    """to_unitary reads a control state such as 01 backwards, unlike the exporter, so it gets X gates."""
     plain = braket.Circuit()
     for step in circuit.instructions:
         zeros = [qubit for qubit, bit in zip(step.control, step.control_state, strict=True) if not bit]
         flips = [braket.Instruction(braket.Gate.X(), qubit) for qubit in zeros]
-        plain.add([*flips, braket.Instruction(step.operator, step.target, control=step.control, power=step.power)])
+        plain.add(
+            [*flips, braket.Instruction(step.operator, step.target, control=step.control, power=step.power)]
+        )
         plain.add(flips)
     return plain.to_unitary()[:, 0]
 
@@ -106,13 +109,19 @@ def braket_gates(random: Random, modified: bool = False, verbatim: bool = False)
         circuit.u(qubit, *some_angles(random, 3))
     circuit.add(shuffled(random, instructions))
     state = braket_state(circuit)
-    naming = serialization.QubitReferenceType.PHYSICAL if verbatim else serialization.QubitReferenceType.VIRTUAL
+    naming = (
+        serialization.QubitReferenceType.PHYSICAL if verbatim else serialization.QubitReferenceType.VIRTUAL
+    )
     if verbatim:
         circuit = braket.Circuit().add_verbatim_box(circuit)
     if modified:
         circuit.barrier([0, 1]).state_vector().probability([1, 0]).amplitude(["0" * QUBITS])
-        circuit.expectation(braket.Observable.X(0) @ braket.Observable.Hermitian(np.array([[1, 1j], [-1j, 0]]), targets=[2]))
-    program = circuit.to_ir(serialization.IRType.OPENQASM, serialization.OpenQASMSerializationProperties(naming))
+        circuit.expectation(
+            braket.Observable.X(0) @ braket.Observable.Hermitian(np.array([[1, 1j], [-1j, 0]]), targets=[2])
+        )
+    program = circuit.to_ir(
+        serialization.IRType.OPENQASM, serialization.OpenQASMSerializationProperties(naming)
+    )
     return program.source, state_answer(state, has_phase=True)
 
 
@@ -124,7 +133,9 @@ def tket_gates(random: Random, header: str) -> Export:
     for qubit in range(QUBITS):
         circuit.U3(*some_angles(random, 3), qubit)
     for name, angles, qubits in shuffled(random, gates):
-        circuit.add_gate(getattr(pytket.OpType, name), some_angles(random, angles), some_qubits(random, qubits))
+        circuit.add_gate(
+            getattr(pytket.OpType, name), some_angles(random, angles), some_qubits(random, qubits)
+        )
     state = circuit.get_statevector()
     if header == "hqslib1_dev":
         for hint, qubits in (("sleep(0.5)", 1), ("order2", 2), ("group3", 3)):
@@ -133,7 +144,7 @@ def tket_gates(random: Random, header: str) -> Export:
 
 
 def tket_classical(random: Random) -> Export:
-    """Quantinuum's arithmetic on registers. pytket does not run it, so the answer is from Python's integers."""
+    """Quantinuum's arithmetic on registers. pytket does not run it, so Python's integers give the answer."""
     circuit = pytket.Circuit(QUBITS)
     registers: dict[str, Any] = {}
     values: dict[str, int] = {}
@@ -172,11 +183,15 @@ def pennylane_operations(random: Random) -> list[Any]:
         for kind in (getattr(qml, name) for name in names.split()):
             operations.append(kind(*some_angles(random, kind.num_params), wires=some_qubits(random, qubits)))
     operations.append(qml.QubitUnitary(unitary_group.rvs(4, random_state=random), some_qubits(random, 2)))
-    return [qml.U3(*some_angles(random, 3), wires=qubit) for qubit in range(QUBITS)] + shuffled(random, operations)
+    return [qml.U3(*some_angles(random, 3), wires=qubit) for qubit in range(QUBITS)] + shuffled(
+        random, operations
+    )
 
 
 def pennylane_state(operations: list[Any]) -> Any:
-    return qml.device("default.qubit", wires=QUBITS).execute(qml.tape.QuantumScript(operations, [qml.state()]))
+    return qml.device("default.qubit", wires=QUBITS).execute(
+        qml.tape.QuantumScript(operations, [qml.state()])
+    )
 
 
 def pennylane_gates(random: Random) -> Export:
@@ -194,7 +209,9 @@ def pennylane_dynamic(random: Random) -> Export:
     text = qml.to_openqasm(qml.tape.QuantumScript(operations + queue.queue))
     state = pennylane_state([*operations, qml.CRY(angle, [control, target])])
     keys = (format(index, f"0{QUBITS}b") for index in range(2**QUBITS))
-    distribution = {f"{key[control]} {key[::-1]}": abs(value) ** 2 for key, value in zip(keys, state, strict=True)}
+    distribution = {
+        f"{key[control]} {key[::-1]}": abs(value) ** 2 for key, value in zip(keys, state, strict=True)
+    }
     return text, {"qubits": QUBITS, "distribution": distribution}
 
 

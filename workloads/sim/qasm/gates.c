@@ -58,7 +58,7 @@ static quern_status extend_tape(struct qasm_machine *machine, double operations)
 
 /* Sends or records an operation under the present controls. Its matrix, if it has one, has just been written
  * past the count of the entries. */
-static quern_status perform(struct qasm_machine *machine, struct qasm_operation operation) {
+static quern_status perform(struct qasm_machine *machine, struct qasm_operation *operation) {
     machine->shot.steps += OPERATION_STEPS;
     if (machine->recording)
         QN_TRY(extend_tape(machine, 1));
@@ -67,18 +67,18 @@ static quern_status perform(struct qasm_machine *machine, struct qasm_operation 
         machine->shot.gates += !machine->recording;
         return QUERN_OK;
     }
-    operation.controls.ones |= machine->controls.ones;
-    operation.controls.zeros |= machine->controls.zeros;
+    operation->controls.ones |= machine->controls.ones;
+    operation->controls.zeros |= machine->controls.zeros;
     const size_t entries = machine->entries.count;
-    if (operation.kind == QASM_MATRIX) {
-        operation.matrix = entries;
-        machine->entries.count += qn_bit(2U * operation.count);
+    if (operation->kind == QASM_MATRIX) {
+        operation->matrix = entries;
+        machine->entries.count += qn_bit(2U * operation->count);
     }
     if (machine->recording) {
-        machine->tape.at[machine->tape.count++] = operation;
+        machine->tape.at[machine->tape.count++] = *operation;
         return QUERN_OK;
     }
-    QN_TRY(send(machine, &operation));
+    QN_TRY(send(machine, operation));
     machine->entries.count = entries;
     return QUERN_OK;
 }
@@ -92,10 +92,10 @@ static quern_status run_library_gate(struct qasm_machine *machine, const struct 
         struct qasm_operation operation = {0};
         if (machine->sim) {
             QN_TRY(QN_RESERVE(machine->entries, 16));
-            operation = qn_library_operation(machine->circuit, gate, part, parameters, targets,
-                                             machine->entries.at + machine->entries.count);
+            qn_library_operation(machine->circuit, gate, part, parameters, targets,
+                                 machine->entries.at + machine->entries.count, &operation);
         }
-        QN_TRY(perform(machine, operation));
+        QN_TRY(perform(machine, &operation));
     }
     return QUERN_OK;
 }
@@ -181,7 +181,7 @@ static quern_status condense(struct qasm_machine *machine, size_t start, const s
         if (count == 0)
             operation = (struct qasm_operation){.kind = QASM_PHASE, .angle = carg(*matrix)};
     }
-    return perform(machine, operation);
+    return perform(machine, &operation);
 }
 
 /* Replaces the rotation that ends the tape by its power, however many qubits it is on. It has two
@@ -198,8 +198,8 @@ static quern_status raise_rotation(struct qasm_machine *machine, const struct qa
         rotation.angle = minus - plus;
         phase.angle = (minus + plus) / 2;
     }
-    QN_TRY(perform(machine, rotation));
-    return perform(machine, phase);
+    QN_TRY(perform(machine, &rotation));
+    return perform(machine, &phase);
 }
 
 /* Applies a call's inv and pow to what its gate has recorded. */
@@ -369,7 +369,7 @@ quern_status qn_machine_reset(struct qasm_machine *machine) {
         return QUERN_OK;
     }
     for (uint64_t ones = qubits & shot->ones; ones; ones &= ones - 1)
-        QN_TRY(perform(machine, (struct qasm_operation){
+        QN_TRY(perform(machine, &(struct qasm_operation){
                                     .kind = QASM_FLIP, .count = 1, .targets = {(uint8_t)qn_lowest(ones)}}));
     shot->ones &= ~qubits;
     shot->stack.count--;

@@ -274,29 +274,29 @@ static quern_pauli string_of(const quern_circuit *circuit, const struct qasm_gat
     return string;
 }
 
-struct qasm_operation qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate,
-                                           unsigned part, const double *parameters, const uint8_t *targets,
-                                           double complex *entries) {
+void qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate, unsigned part,
+                          const double *parameters, const uint8_t *targets, double complex *entries,
+                          struct qasm_operation *operation) {
     const struct qasm_library_gate *entry = gate->library;
     if (!entry->parameters)
         parameters = &entry->angle;
-    if (entry->form == PARITY || entry->form == PAULI)
-        return (struct qasm_operation){
+    if (entry->form == PARITY || entry->form == PAULI) {
+        *operation = (struct qasm_operation){
             .kind = QASM_ROTATION, .angle = parameters[0], .string = string_of(circuit, gate, targets)};
-    struct qasm_operation operation = {.kind = QASM_MATRIX, .count = entry->targets};
-    for (unsigned k = 0; k < entry->targets; k++)
-        operation.targets[k] = targets[k];
+        return;
+    }
+    *operation = (struct qasm_operation){.kind = QASM_MATRIX, .count = entry->targets};
+    memcpy(operation->targets, targets, entry->targets);
     if (entry->form <= PHASE) {
         static const uint8_t kinds[] = {[FLIP] = QASM_FLIP, [SWAP] = QASM_SWAP, [PHASE] = QASM_PHASE};
-        operation.kind = kinds[entry->form];
-        operation.angle = parameters[0];
+        operation->kind = kinds[entry->form];
+        operation->angle = parameters[0];
     } else {
         set_matrix(entries, entry, part, parameters);
     }
     if (entry->form >= RCCX) {
-        *(part ? &operation.controls.ones : &operation.controls.zeros) = qn_bit(targets[0]);
-        operation.targets[0] = targets[1];
-        operation.count = 1;
+        *(part ? &operation->controls.ones : &operation->controls.zeros) = qn_bit(targets[0]);
+        operation->targets[0] = targets[1];
+        operation->count = 1;
     }
-    return operation;
 }

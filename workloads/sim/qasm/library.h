@@ -57,9 +57,9 @@ static inline bool qn_gate_acts(const struct qasm_gate *gate) {
 }
 
 /* Gives one of a gate's operations on its targets, apart from its controls, and up to 16 matrix entries. */
-struct qasm_operation qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate,
-                                           unsigned part, const double *parameters, const uint8_t *targets,
-                                           double complex *entries);
+void qn_library_operation(const quern_circuit *circuit, const struct qasm_gate *gate, unsigned part,
+                          const double *parameters, const uint8_t *targets, double complex *entries,
+                          struct qasm_operation *operation);
 
 /* matrix.c. Matrices are stored row by row, and qubits[k] is bit k of the row and column. */
 
