@@ -13,6 +13,7 @@ from qiskit.circuit import Gate, Parameter, library
 from qiskit.circuit.classical import expr, types
 from qiskit.primitives import BackendSamplerV2
 from qiskit.quantum_info import (
+    Pauli,
     SparseObservable,
     SparsePauliOp,
     Statevector,
@@ -21,6 +22,7 @@ from qiskit.quantum_info import (
     random_statevector,
     random_unitary,
 )
+from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit_aer import AerSimulator, noise
 
 import quern
@@ -131,6 +133,14 @@ class Backend(Case):
             *(library.UnitaryGate(random_unitary(1 << k, seed=k)) for k in (1, 2, 3, 7)),
             library.UnitaryGate(random_unitary(4, seed=0)).control(1, annotated=False),
             library.DiagonalGate(np.exp(1j * rng.normal(size=8))),
+            library.UCGate([random_unitary(2, seed=k).data for k in range(16)]),
+            library.UCGate([random_unitary(2, seed=k & 10).data for k in range(16)]),
+            library.UCGate([np.eye(2), -np.eye(2), np.eye(2)[::-1], np.diag([1, 1j])], mux_simp=False),
+            library.UCGate([random_unitary(2, seed=k).data for k in range(4)], up_to_diagonal=True),
+            *(gate(rng.normal(size=16).tolist()) for gate in (library.UCRXGate, library.UCRYGate, library.UCRZGate)),
+            library.PauliProductRotationGate(Pauli("-XIYZZX"), 0.3),
+            library.PauliProductRotationGate(Pauli("II"), 0.3),
+            library.StatePreparation(random_statevector(8, seed=1)),
             library.CUGate(1, 2, 3, 4, ctrl_state=0),
             library.MCXGate(5),
             library.MCMTGate(library.HGate(), 2, 2),
@@ -153,6 +163,42 @@ class Backend(Case):
                 assert_allclose(
                     QuernSimulator().run(whole).result().get_statevector().data, wanted.data, atol=1e-10
                 )
+
+    def test_an_evolution_is_its_product_formula(self):
+        time = Parameter("time")
+        terms = SparsePauliOp(["XYZXY", "IIIII", "ZZIZZ", "IIXII", "YYYYI"], [0.3, 0.5, -0.7, 1.1, 0.2])
+        projectors = SparseObservable("+01XI")
+        for operator, formula in ((terms, LieTrotter(reps=2)), (terms, SuzukiTrotter(4)), (projectors, LieTrotter())):
+            circuit = QuantumCircuit(5)
+            circuit.ry(0.4, range(5))
+            circuit.append(library.PauliEvolutionGate(operator, time, synthesis=formula), [3, 0, 4, 1, 2])
+            wanted = Statevector(circuit.assign_parameters([0.8]).decompose())
+            circuit.save_statevector()
+            result = QuernSimulator().run(circuit, parameter_binds=[{time: [0.8]}]).result()
+            assert_allclose(result.get_statevector().data, wanted.data, atol=1e-12)
+
+    def test_wide_states_and_diagonals_need_no_synthesis(self):
+        state, phases = random_statevector(1 << 13, seed=1).data, np.exp(1j * np.arange(1 << 13))
+        for prepare in (QuantumCircuit.initialize, QuantumCircuit.prepare_state):
+            circuit = QuantumCircuit(14)
+            circuit.x(13)
+            prepare(circuit, state, range(13))
+            circuit.append(library.DiagonalGate(phases), range(13))
+            circuit.save_statevector()
+            with mock.patch("quern.qiskit.translate._definition", side_effect=AssertionError):
+                result = QuernSimulator().run(circuit).result()
+            assert_allclose(result.get_statevector().data, np.kron([0, 1], state * phases), atol=1e-14)
+
+    def test_initialize_resets_qubits_that_are_in_use(self):
+        circuit = QuantumCircuit(3)
+        circuit.h(0)
+        circuit.cx(0, [1, 2])
+        circuit.initialize([0, 0.6j, 0.8, 0], [2, 0])
+        circuit.measure_all()
+        counts = QuernSimulator().run(circuit, shots=SHOTS, seed_simulator=1).result().get_counts()
+        shares = {key: count / SHOTS for key, count in counts.items()}
+        self.assertEqual(set(shares), {"100", "110", "001", "011"})
+        assert_allclose([shares[key] for key in sorted(shares)], [0.32, 0.32, 0.18, 0.18], atol=0.03)
 
     def test_saves_and_initial_states_agree_with_aer(self):
         circuit = QuantumCircuit(4, 1)

@@ -1,6 +1,7 @@
 """The simulator and circuits, against NumPy and known states."""
 
 import ctypes
+import functools
 import gc
 import struct
 import unittest
@@ -55,6 +56,20 @@ def scrambled(qubits, device=None, dtype=np.complex128):
 
 
 class Simulator(unittest.TestCase):
+    def test_pauli_rotations_and_multiplexers_match_their_matrices(self):
+        sim, state = scrambled(7)
+        string = functools.reduce(np.kron, [PAULIS[letter] for letter in "XYIZZXY"])
+        sim.pauli_rotation(0.6, "XYIZZXY")
+        state = np.cos(0.3) * state - 1j * np.sin(0.3) * string @ state
+        matrices = np.random.default_rng(1).normal(size=(16, 2, 2))
+        sim.multiplexer(matrices, [3], [6, 0, 1, 5], negated=[2])
+        whole = sum(np.kron(np.diag(np.eye(16)[k]), matrices[k]) for k in range(16))
+        assert_allclose(sim.read(), applied(state, whole, [3, 6, 0, 1, 5], negated=[2]), atol=1e-13)
+        with self.assertRaisesRegex(quern.InvalidError, "must have"):
+            sim.multiplexer(matrices, [3], [6, 0, 1])
+        with self.assertRaisesRegex(quern.InvalidError, "7 letters"):
+            sim.pauli_rotation(1, "XY")
+
     def test_results_beyond_the_hosts_memory_are_refused(self):
         sim, circuit = quern.Simulator(1), quern.Circuit("qubit q;")
         with self.assertRaisesRegex(quern.NoMemoryError, "host memory"):

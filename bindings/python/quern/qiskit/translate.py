@@ -25,12 +25,13 @@ from qiskit.circuit import (
 )
 from qiskit.circuit.classical import expr
 from qiskit.circuit.controlflow import CASE_DEFAULT
-from qiskit.circuit.library import DiagonalGate, Initialize, UnitaryGate, get_standard_gate_name_mapping
+from qiskit.circuit.library import DiagonalGate, UnitaryGate, get_standard_gate_name_mapping
 from qiskit.exceptions import QiskitError
 
 from quern.errors import InvalidError
 from quern.qiskit.classical import Expressions
 from quern.qiskit.errors import UnsupportedError
+from quern.qiskit.wide import steps_of
 
 _MOST_MATRIX_QUBITS = 10
 _STANDARD = get_standard_gate_name_mapping()
@@ -84,6 +85,8 @@ class Translation:
     gates: dict[str, Any] = field(default_factory=dict)
     saves: list[Save] = field(default_factory=list)
     expressions: Expressions = field(default_factory=Expressions)
+    touched: set[str] = field(default_factory=set)
+    """The qubits that may not be 0."""
     writes_bits: bool = False
 
     @property
@@ -117,6 +120,7 @@ def _angle(out: Translation, value: float | ParameterExpression) -> str:
 
 def _call(out: Translation, name: str, angles: Sequence[Any], qubits: Sequence[str]) -> None:
     arguments = f"({','.join([_angle(out, angle) for angle in angles])})" if angles else ""
+    out.touched.update(qubits)
     out.lines.append(f"{name}{arguments} {','.join(qubits)};")
 
 
@@ -164,6 +168,10 @@ def _operation(
         _control_flow(out, operation, qubits, bits, replace(scope, conditional=True))
     elif gate := _direct_gate(out, operation):
         _call(out, *gate, qubits)
+    elif (steps := steps_of(operation, not scope.conditional and out.touched.isdisjoint(qubits))) is not None:
+        for step, operands, angles in steps:
+            name = step if isinstance(step, str) else _given(out, step)
+            _call(out, name, angles, [qubits[k] for k in operands])
     elif operation.name.startswith("save_") and operation.definition is None:
         if scope.conditional:
             raise UnsupportedError(f"quern cannot {operation.name} inside control flow")
@@ -173,12 +181,19 @@ def _operation(
         _inline(out, _definition(operation), qubits, bits, scope)
 
 
+def _given(out: Translation, entries: Any) -> str:
+    """The name of a matrix or a diagonal that goes beside the text."""
+    name = f"matrix{len(out.gates)}"
+    out.gates[name] = entries
+    return name
+
+
 def _direct_gate(out: Translation, gate: Operation) -> tuple[str, Sequence[Any]] | None:
     """The name and angles of a gate that needs no definition."""
-    if isinstance(gate, UnitaryGate | DiagonalGate) and 1 <= gate.num_qubits <= _MOST_MATRIX_QUBITS:
-        name = f"matrix{len(out.gates)}"
-        out.gates[name] = gate.params if isinstance(gate, DiagonalGate) else gate.to_matrix()
-        return name, []
+    if isinstance(gate, DiagonalGate) and gate.num_qubits >= 1:
+        return _given(out, gate.params), []
+    if isinstance(gate, UnitaryGate) and 1 <= gate.num_qubits <= _MOST_MATRIX_QUBITS:
+        return _given(out, gate.to_matrix()), []
     standard = _STANDARD[gate.name] if gate.name in _BUILT_IN else None
     if standard and isinstance(gate, standard.base_class):
         # A controlled CUGate has a UGate as its base, and gives it one parameter too many.
@@ -196,8 +211,6 @@ def _direct_gate(out: Translation, gate: Operation) -> tuple[str, Sequence[Any]]
 
 
 def _definition(operation: Operation) -> QuantumCircuit:
-    if operation.name == "set_statevector":
-        operation = Initialize(operation.params[0])
     if getattr(operation, "definition", None) is not None:
         return operation.definition
     circuit = QuantumCircuit(operation.num_qubits, operation.num_clbits)
