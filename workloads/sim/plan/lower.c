@@ -39,7 +39,7 @@ void qn_lower_diagonal(struct qn_queue *queue, uint64_t wires, struct qn_conditi
     for (size_t bit = 1; phases && bit < size; bit *= 2)
         for (size_t i = 0; i < size; i++)
             if (i & bit)
-                factors[i] /= factors[i ^ bit];
+                factors[i] *= qn_reciprocal(factors[i ^ bit]);
     for (size_t i = 0; i < size; i++) {
         const uint64_t ones = qn_deposit(i, wires);
         qn_lower_term(queue, and_also(condition, phases ? ones : wires, ones), factors[i]);
@@ -51,12 +51,12 @@ void qn_lower_diagonal(struct qn_queue *queue, uint64_t wires, struct qn_conditi
 static bool lower_rotation(struct qn_queue *queue, uint64_t wire, const qn_complex m[4]) {
     if (qn_magnitude(m[0]) < LEAST_COSINE || qn_magnitude(m[0]) > 2 || m[1] == 0)
         return false;
-    const qn_complex inverse = 1 / m[0], ratio = m[1] * inverse;
+    const qn_complex inverse = qn_reciprocal(m[0]), ratio = m[1] * inverse;
     const double p = copysign(cabs(ratio), creal(ratio));
     const qn_complex before = ratio / p, after = m[3] * inverse * conj(before);
     if (!qn_is_near_unit_circle(after) || fabs(p) > 2 / LEAST_COSINE)
         return false;
-    const qn_complex q = m[2] * inverse / after;
+    const qn_complex q = m[2] * inverse * qn_reciprocal(after);
     if (fabs(cimag(q)) * qn_magnitude(m[0]) > 2 * QN_ROUNDING || fabs(creal(q)) > 2 / LEAST_COSINE)
         return false;
     const struct qn_condition one = {wire, wire};

@@ -19,6 +19,11 @@ static inline bool qn_is_near_unit_circle(qn_complex z) {
     return qn_magnitude(z) > 0.5 && qn_magnitude(z) < 2;
 }
 
+/* 1 / z, for a number so moderate that it needs none of C's care for overflow. */
+static inline qn_complex qn_reciprocal(qn_complex z) {
+    return conj(z) * (1 / (creal(z) * creal(z) + cimag(z) * cimag(z)));
+}
+
 static inline qn_complex qn_complex_of(quern_complex z) {
     return __builtin_complex(z.re, z.im);
 }
@@ -27,7 +32,7 @@ static inline qn_complex qn_complex_of(quern_complex z) {
 static inline bool qn_is_diagonal(const qn_complex *m, size_t size) {
     double least = INFINITY;
     for (size_t i = 0; i < size; i++)
-        least = fmin(least, qn_magnitude(m[i * size + i]));
+        least = qn_magnitude(m[i * size + i]) < least ? qn_magnitude(m[i * size + i]) : least;
     for (size_t row = 0; row < size; row++)
         for (size_t column = 0; column < size; column++)
             if (row != column && qn_magnitude(m[row * size + column]) > QN_ROUNDING * least)

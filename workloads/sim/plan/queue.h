@@ -70,9 +70,9 @@ static inline size_t qn_queue_window(const struct qn_queue *queue) {
 }
 
 /* The same for the interpreter. */
-static inline size_t qn_queue_before_dense(const struct qn_queue *queue) {
+static inline size_t qn_queue_before_dense(const struct qn_queue *queue, size_t window) {
     size_t count = 0;
-    while (count < qn_queue_window(queue) && queue->gates.at[queue->head + count].kind != QN_GATE_DENSE)
+    while (count < window && queue->gates.at[queue->head + count].kind != QN_GATE_DENSE)
         count++;
     return count;
 }

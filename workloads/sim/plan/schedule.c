@@ -263,8 +263,12 @@ bool qn_schedule_pass(struct qn_scheduler *s) {
     if (qn_queue_length(queue) == 0)
         return false;
     struct qn_gate *gates = queue->gates.at + queue->head;
-    const size_t window = qn_queue_window(queue);
-    if (!schedule_blocks(s, gates, window) && !schedule_stages(s, gates, qn_queue_before_dense(queue)))
+    /* A pass over a small state costs less than looking far ahead for it. */
+    enum { SMALL_QUBITS = 11, SMALL_WINDOW = 96 };
+    const size_t window =
+        qn_min(qn_queue_window(queue), s->qubits <= SMALL_QUBITS ? SMALL_WINDOW : QN_WINDOW);
+    if (!schedule_blocks(s, gates, window) &&
+        !schedule_stages(s, gates, qn_queue_before_dense(queue, window)))
         return false;
     s->layout->zeros &= ~qn_queue_drop_done(queue, window);
     return true;

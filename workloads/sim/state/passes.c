@@ -85,7 +85,7 @@ static quern_status run_next(struct qn_state *state, struct qn_scheduler *schedu
     qn_run_on_runner(state->run);
     if (qn_schedule_pass(scheduler))
         return qn_lose_unless(state->lost, run_pass(state, scheduler, extent_before));
-    if (qn_queue_before_dense(&state->queue) == 0)
+    if (state->queue.gates.at[state->queue.head].kind == QN_GATE_DENSE)
         return qn_state_run_dense(state);
     return qn_lose_unless(state->lost,
                           qn_fail(QUERN_DEVICE, "no gate could be scheduled, which is a fault in quern"));
@@ -126,7 +126,7 @@ static bool beats_the_cpu(const struct qn_state *state, const struct sweeper *sw
 /* The wires of the next sweep's chunks, or none if the CPU would be done with those gates sooner. */
 static uint64_t choose_chunk(const struct qn_state *state, const struct sweeper *sweeper) {
     const struct qn_queue *queue = &state->queue;
-    const size_t window = qn_queue_before_dense(queue);
+    const size_t window = qn_queue_before_dense(queue, qn_queue_window(queue));
     if (window == 0)
         return 0;
     const struct qn_choice_rule rule = {
