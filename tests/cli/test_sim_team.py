@@ -77,8 +77,8 @@ class SimTeam(CommandTest):
         self.assertEqual(self.refusal("sim", path, *more, program=program).count(f"{path}:2: "), 1)
 
     def test_each_rank_of_a_benchmark_holds_its_share_and_at_most_a_quarter_more(self):
-        part = (16 << 16) // 4
-        for result in self.shared(4, "bench", "sim", "--qubits", 16, "--repeat", 1)["results"]:
+        part, names = (16 << 16) // 4, ["sim-expectation", "sim-qft", "sim-qv", "sim-layers"]
+        for result in self.shared(4, "bench", *names, "--qubits", 16, "--repeat", 1)["results"]:
             self.assertTrue(result["correct"])
             holders = [rank for rank in result["ranks"] if rank["peak_bytes"]]
             share = part * 4 // len(holders)
