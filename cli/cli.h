@@ -59,8 +59,8 @@ extern const struct cli_command cli_r1cs, cli_uhash;
 /* The keys "device_facts" and "tuning", for a result. */
 json_t *cli_json_device(const quern_context *context);
 
-/* Under "auto", has a job that is too small for a card's start-up run on the CPU. */
-void cli_prefer_cpu(struct cli *cli);
+/* Under "auto", has a job run on the CPU if that is quicker than starting a card. */
+void cli_choose_device(struct cli *cli, quern_estimate job);
 
 /* options.c */
 

@@ -42,10 +42,8 @@ json_t *cli_json_device(const quern_context *context) {
                      tunings);
 }
 
-void cli_prefer_cpu(struct cli *cli) {
-    const char *device = cli->options.device ? cli->options.device : getenv("QUERN_DEVICE");
-    if (!device || !*device || strcmp(device, "auto") == 0)
-        cli->options.device = "cpu";
+void cli_choose_device(struct cli *cli, quern_estimate job) {
+    cli->options.device = quern_device_for(cli->options.device, job, false);
 }
 
 static void print_device(const quern_device_info *device, const quern_device_details *details) {

@@ -21,7 +21,7 @@ static const char *parse_dialect(const char *text, void *target) {
 
 /* What an action holds while it runs. */
 struct job {
-    const struct cli *cli;
+    struct cli *cli;
     char **paths;
     const char *blamed; /* starts the message of a call that knows no files */
     quern_context *context;
@@ -35,7 +35,8 @@ struct job {
     size_t received_bytes;
 };
 
-static quern_status start_device(struct job *job) {
+static quern_status start_device(struct job *job, quern_estimate estimate) {
+    cli_choose_device(job->cli, estimate);
     job->blamed = "quern";
     QN_TRY(cli_context_create(job->cli, &job->context));
     job->blamed = NULL;
@@ -43,7 +44,7 @@ static quern_status start_device(struct job *job) {
 }
 
 static quern_status setup(struct job *job) {
-    QN_TRY(start_device(job));
+    QN_TRY(start_device(job, quern_fflonk_setup_estimate(job->paths[0], job->cli->options.threads)));
     QN_TRY(
         quern_fflonk_setup_described(job->context, job->paths[0], job->paths[1], job->paths[2], &job->made));
     job->vkey = job->made.vkey;
@@ -96,7 +97,7 @@ static quern_status prove(struct job *job) {
     if (cli_leads())
         QN_TRY(quern_fflonk_proof_save(proof_path, public_path, &job->vkey, NULL, NULL));
 
-    QN_TRY(start_device(job));
+    QN_TRY(start_device(job, quern_fflonk_prove_estimate(zkey, job->cli->options.threads)));
     job->blamed = zkey;
     QN_TRY(quern_fflonk_key_create_shared(job->context, &circuit, &job->key));
     quern_fflonk_file_close(job->zkey);
@@ -236,7 +237,7 @@ static enum cli_exit report(const struct action *action, const struct job *job, 
     return code;
 }
 
-static enum cli_exit run_action(const struct cli *cli, const struct action *action) {
+static enum cli_exit run_action(struct cli *cli, const struct action *action) {
     if (cli->operand_count - 1 != action->file_count)
         return cli_fail(CLI_BAD_INPUT, "fflonk %s takes %u files, not %u: %s", action->name,
                         action->file_count, cli->operand_count - 1, action->files);

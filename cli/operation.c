@@ -11,6 +11,7 @@ static const struct operation *const workloads[] = {
     probe_operations,           //
     kernel_operations,          //
     sim_operations,             //
+    shot_operations,            //
     fft_operations,             //
     circle_field_operations,    //
     circle_point_operations,    //

@@ -2,7 +2,6 @@
 #include "cli/sim.h"
 #include "support/clock.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,16 +63,6 @@ static enum cli_exit load(const char *path, quern_circuit **circuit) {
         free((void *)inputs[count].name);
     free(inputs);
     return code;
-}
-
-/* Whether the CPU would be done in about the time that a GPU's driver takes to start. A state that fits a
- * core's cache stays on the CPU however long the circuit is: a launch costs more than a pass over it. */
-static bool is_small(const quern_circuit_info *info, uint64_t shots) {
-    const unsigned cached_qubits = 13;
-    const double amplitudes_times_gates = 3e8, gates_for_results = 16;
-    const double branches = info->dynamic ? (double)shots : 1;
-    return info->used_qubits <= cached_qubits || ldexp(((double)info->gates + gates_for_results) * branches,
-                                                       (int)info->used_qubits) <= amplitudes_times_gates;
 }
 
 /* The stage "circuit" tells how much has been queued, and "gates" how far the simulator has come in running
@@ -140,8 +129,7 @@ static enum cli_exit run_circuit(struct cli *cli, const quern_circuit *circuit) 
             "%s: from here on the state depends on a measurement or a reset, so the circuit has no one set "
             "of probabilities; use --shots",
             info->dynamic);
-    if (is_small(info, wanted.shots))
-        cli_prefer_cpu(cli);
+    cli_choose_device(cli, quern_circuit_estimate(circuit, wanted.shots, cli->options.threads));
     if (cli->options.progress && cli_leads())
         cli->options.progress = show_progress;
     quern_context *context = NULL;

@@ -54,6 +54,30 @@ static void keep_if_likely(struct table *table, struct row row) {
         table->least = best[i].value <= best[table->least].value ? i : table->least;
 }
 
+/* printf takes several times as long, and longer than the simulation. */
+static void print_count(uint64_t count) {
+    char digits[20], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + count % 10);
+    while (count /= 10);
+    fwrite_unlocked(first, 1, (size_t)(digits + sizeof digits - first), stdout);
+}
+
+/* All the rows, unless they make a chart. */
+static void print_counts(const quern_counts *counts, bool json) {
+    flockfile(stdout);
+    for (size_t i = 0; i < counts->outcome_count; i++) {
+        if (json)
+            fputs_unlocked(i ? ", \"" : "\"", stdout);
+        fputs_unlocked(counts->outcomes[i].key, stdout);
+        fputs_unlocked(json ? "\": " : "\t", stdout);
+        print_count(counts->outcomes[i].count);
+        if (!json)
+            fputs_unlocked("\n", stdout);
+    }
+    funlockfile(stdout);
+}
+
 static void add_row(struct table *table, uint64_t index, double value) {
     if (table->style == JSON) {
         fputs(table->rows ? ", \"" : "\"", stdout);
@@ -119,7 +143,9 @@ static enum cli_exit print_table(const struct cli_sim_results *results, const qu
         printf(", \"%s\": {", counts ? "counts" : "probabilities");
     else
         table.style = isatty(STDOUT_FILENO) ? CHART : LINES;
-    for (size_t i = 0; counts && i < counts->outcome_count; i++)
+    if (counts && table.style != CHART)
+        print_counts(counts, json);
+    for (size_t i = 0; counts && table.style == CHART && i < counts->outcome_count; i++)
         add_row(&table, i, (double)counts->outcomes[i].count);
     const enum cli_exit code = counts ? CLI_DONE : add_probabilities(&table, results->state);
     if (code == CLI_DONE && table.style == CHART)

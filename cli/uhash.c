@@ -195,7 +195,7 @@ static enum cli_exit run_uhash(struct cli *cli) {
     quern_context *context = NULL;
     if (!searching || given.difficulty.value <= SMALL_DIFFICULTY ||
         (given.count && given.count <= SMALL_COUNT))
-        cli_prefer_cpu(cli);
+        cli_choose_device(cli, (quern_estimate){0, 0});
     if (searching) {
         cli->options.progress = show_progress;
         catch_signal(SIGINT);

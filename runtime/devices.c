@@ -2,8 +2,10 @@
 #include "runtime/devices.h"
 
 #include "quern/team.h"
+#include "support/cores.h"
 #include "support/error.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +97,19 @@ const char *qn_device_name(const char *name) {
     if (!name)
         name = getenv("QUERN_DEVICE"); // NOLINT(concurrency-mt-unsafe): we never set a variable
     return name && *name ? name : "auto";
+}
+
+/* Threads share the memory and wait for each other, and more of them than cores add nothing. */
+double qn_cores_for(unsigned threads) {
+    const double cores = qn_default_threads();
+    return pow(threads ? fmin(threads, cores) : cores, 0.87);
+}
+
+const char *quern_device_for(const char *device, quern_estimate job, bool gpu_is_started) {
+    /* To load a driver, open the card, load and test the kernels, and close it: see docs/performance.md. */
+    const double start_seconds = 0.345;
+    const bool cpu_is_quicker = job.cpu_seconds <= job.gpu_seconds + (gpu_is_started ? 0 : start_seconds);
+    return cpu_is_quicker && strcmp(qn_device_name(device), "auto") == 0 ? "cpu" : device;
 }
 
 quern_status qn_choose_device(const char *name, struct qn_device_choice *choice) {

@@ -2,7 +2,9 @@
 #include "runtime/staging.h"
 
 #include "runtime/memory.h"
+#include "runtime/work.h"
 #include "support/bits.h"
+#include "support/host.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,24 +76,85 @@ bool qn_staging_pays_to_read(quern_context *context, const void *to, uint64_t by
            qn_staging_pays(context, to, bytes);
 }
 
+static void take(const quern_context *context, const struct qn_download *download, uint64_t at,
+                 const void *piece, uint64_t bytes) {
+    if (download->take)
+        download->take(download, context->threads, at, piece, bytes);
+    else
+        qn_parallel_copy(context->threads, (char *)download->to + at, piece, bytes);
+}
+
+/* Readies the destination up to `needed` bytes, and some way beyond: far enough for each thread to bring in a
+ * page, and soon enough done for the ring to keep the bus busy meanwhile. Gives how far it is ready. */
+static uint64_t expect_writes(const quern_context *context, const struct qn_download *download,
+                              uint64_t ready, uint64_t needed) {
+    const uint64_t window = qn_max(qn_threads_count(context->threads), 4) * QN_HUGE_PAGE_BYTES;
+    if (ready >= needed)
+        return ready;
+    const uint64_t end =
+        qn_min(needed + window - ((uintptr_t)download->to + needed) % QN_HUGE_PAGE_BYTES, download->to_bytes);
+    qn_host_expect_writes(context->threads, (char *)download->to + ready, end - ready);
+    return end;
+}
+
 /* Step k takes piece k - PIECES out of the ring, and asks for piece k in its place. */
-quern_status qn_staged_read(quern_buffer *buffer, uint64_t offset, void *to, uint64_t bytes) {
-    quern_context *context = buffer->context;
+static quern_status download_through_ring(quern_context *context, const struct qn_download *download) {
     const struct qn_staging *staging = context->memory.staging;
-    const uint64_t count = qn_divide_up(bytes, PIECE_BYTES);
-    for (uint64_t k = 0; k < count + PIECES; k++) {
+    const uint64_t each = qn_min(PIECE_BYTES, download->piece_bytes),
+                   count = qn_divide_up(download->bytes, each);
+    const uint64_t each_taken = qn_divide_up(download->to_bytes, count);
+    for (uint64_t k = 0, ready = 0; k < count + PIECES; k++) {
         char *piece = (char *)staging->pieces + k % PIECES * PIECE_BYTES;
         quern_event *crossed = staging->crossed[k % PIECES];
         if (k >= PIECES) {
-            const uint64_t at = (k - PIECES) * PIECE_BYTES;
+            const uint64_t at = (k - PIECES) * each;
+            ready = expect_writes(context, download, ready, qn_min(k * each_taken, download->to_bytes));
             QN_TRY(quern_event_wait(crossed));
-            qn_parallel_copy(context->threads, (char *)to + at, piece, qn_min(PIECE_BYTES, bytes - at));
+            take(context, download, at, piece, qn_min(each, download->bytes - at));
         }
         if (k < count) {
-            const uint64_t at = k * PIECE_BYTES;
-            QN_TRY(QN_DEVICE_CALL(context, download, context->stream->handle, piece,
-                                  qn_span_after(buffer->span, offset + at), qn_min(PIECE_BYTES, bytes - at)));
+            const uint64_t bytes = qn_min(each, download->bytes - k * each);
+            struct qn_span made = {0};
+            QN_TRY(download->make(download->user, k * each, bytes, &made));
+            QN_TRY(QN_DEVICE_CALL(context, download, context->stream->handle, piece, made, bytes));
             QN_TRY(quern_event_record(crossed, NULL));
+        }
+    }
+    return QUERN_OK;
+}
+
+static quern_status point_into(const void *span, uint64_t at, uint64_t bytes, struct qn_span *piece) {
+    (void)bytes;
+    *piece = qn_span_after(*(const struct qn_span *)span, at);
+    return QUERN_OK;
+}
+
+quern_status qn_staged_read(quern_buffer *buffer, uint64_t offset, void *to, uint64_t bytes) {
+    const struct qn_span start = qn_span_after(buffer->span, offset);
+    return download_through_ring(
+        buffer->context,
+        &(struct qn_download){bytes, bytes, point_into, .user = &start, .to = to, .to_bytes = bytes});
+}
+
+quern_status qn_run_download_pieces(const struct qn_run *run, const struct qn_download *download) {
+    quern_context *context = run->runner;
+    if (qn_staging_pays_to_read(context, download->take ? NULL : download->to, download->bytes))
+        return download_through_ring(context, download);
+    qn_host_expect_writes(context->threads, download->to, download->to_bytes);
+    if (qn_is_host(context) && download->makes_in_place && !download->take &&
+        (uintptr_t)download->to % 16 == 0)
+        return download->make(download->user, 0, download->bytes, &(struct qn_span){download->to, 0});
+    for (uint64_t at = 0; at < download->bytes; at += download->piece_bytes) {
+        const uint64_t bytes = qn_min(download->piece_bytes, download->bytes - at);
+        struct qn_span made = {0};
+        QN_TRY(download->make(download->user, at, bytes, &made));
+        if (qn_is_host(context)) {
+            take(context, download, at, qn_address(made), bytes);
+        } else if (download->take) {
+            QN_TRY(qn_run_download(run, download->spare, made, bytes));
+            take(context, download, at, download->spare, bytes);
+        } else {
+            QN_TRY(qn_run_download(run, (char *)download->to + at, made, bytes));
         }
     }
     return QUERN_OK;

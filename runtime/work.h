@@ -88,6 +88,26 @@ quern_status qn_run_start_upload(const struct qn_run *run, struct qn_span to, co
 quern_status qn_run_copy(const struct qn_run *run, struct qn_span to, struct qn_span from, uint64_t bytes);
 quern_status qn_run_fill(const struct qn_run *run, struct qn_span to, uint8_t value, uint64_t bytes);
 
+/* Bytes that the runner makes a piece at a time, for the host's memory. */
+struct qn_download {
+    uint64_t bytes;
+    uint64_t
+        piece_bytes; /* the most that `make` can do at once. A shorter piece is the last, or a power of two */
+    /* Starts work on the working stream that leaves a piece in a span, which the next piece may use again. */
+    quern_status (*make)(const void *user, uint64_t at, uint64_t bytes, struct qn_span *piece);
+    bool makes_in_place; /* where the runner can reach `to`, `make` is given all of it as the span to use */
+    const void *user;
+    void *to;
+    uint64_t to_bytes;
+    /* Converts a piece into its part of `to`. If this is NULL, the piece is copied. */
+    void (*take)(const struct qn_download *download, struct qn_threads *threads, uint64_t at,
+                 const void *piece, uint64_t bytes);
+    void *spare; /* with `take`: host memory for one piece */
+};
+
+/* Waits. Where that pays, pieces are made, cross the bus and are taken at the same time. */
+quern_status qn_run_download_pieces(const struct qn_run *run, const struct qn_download *download);
+
 /* What qn_run_work checks of the slices: their context, bounds, alignment and overlaps. */
 quern_status qn_check_slices(const quern_context *context, const struct qn_work *work);
 

@@ -11,7 +11,6 @@
 
 enum {
     PAGE_BYTES = 4096,
-    HUGE_PAGE_BYTES = 2 << 20,
     UNCHECKED_BYTES = 4 << 20, /* below this, asking would cost more than allocating */
     SPARE_BYTES = 16 << 20,    /* left for stacks and small allocations */
     RIVALS = 128,              /* that may take memory at once, each a step at a time */
@@ -62,7 +61,7 @@ quern_status qn_host_admit(uint64_t bytes) {
 quern_status qn_host_take(uint64_t bytes, qn_toucher *touch, void *user) {
     for (uint64_t taken = 0, available; taken < bytes;) {
         QN_TRY(admit_rest(bytes, taken, &available));
-        const uint64_t step = qn_max(available / RIVALS / HUGE_PAGE_BYTES, 1) * HUGE_PAGE_BYTES,
+        const uint64_t step = qn_max(available / RIVALS / QN_HUGE_PAGE_BYTES, 1) * QN_HUGE_PAGE_BYTES,
                        more = qn_min(step, bytes - taken);
         QN_TRY(touch(user, taken, more));
         taken += more;
@@ -83,13 +82,13 @@ static void touch_pages(void *start, uint64_t first, uint64_t end, unsigned thre
 
 static quern_status touch_in_parallel(void *user, uint64_t offset, uint64_t bytes) {
     const struct fresh_memory *fresh = user;
-    qn_parallel_for(fresh->threads, bytes, HUGE_PAGE_BYTES, touch_pages, fresh->start + offset);
+    qn_parallel_for(fresh->threads, bytes, QN_HUGE_PAGE_BYTES, touch_pages, fresh->start + offset);
     return QUERN_OK;
 }
 
 quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void **memory) {
-    const bool large = bytes >= HUGE_PAGE_BYTES;
-    const uint64_t alignment = large ? HUGE_PAGE_BYTES : 128;
+    const bool large = bytes >= QN_HUGE_PAGE_BYTES;
+    const uint64_t alignment = large ? QN_HUGE_PAGE_BYTES : 128;
     QN_TRY(qn_host_admit(bytes));
     struct fresh_memory fresh = {threads,
                                  aligned_alloc(alignment, qn_divide_up(bytes, alignment) * alignment)};
@@ -100,4 +99,19 @@ quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void *
     QN_TRY_OR(large ? qn_host_take(bytes, touch_in_parallel, &fresh) : QUERN_OK, free(fresh.start));
     *memory = fresh.start;
     return QUERN_OK;
+}
+
+void qn_host_expect_writes(struct qn_threads *threads, void *memory, uint64_t bytes) {
+    if (bytes < UNCHECKED_BYTES)
+        return;
+    const uint64_t skipped = -(uintptr_t)memory % QN_HUGE_PAGE_BYTES,
+                   whole = (bytes - skipped) / QN_HUGE_PAGE_BYTES * QN_HUGE_PAGE_BYTES;
+    char *start = (char *)memory + skipped;
+    unsigned char is_resident[1] = {0};
+    if (mincore(start + whole - QN_HUGE_PAGE_BYTES, 1, is_resident) == 0 && (is_resident[0] & 1))
+        return;
+    madvise(start, whole, MADV_HUGEPAGE);
+    /* One thread does better to fault each page just before it writes there. */
+    if (qn_threads_count(threads) > 1)
+        qn_parallel_for(threads, whole, QN_HUGE_PAGE_BYTES, touch_pages, start);
 }

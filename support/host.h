@@ -4,6 +4,8 @@
 
 #include "support/threads.h"
 
+enum { QN_HUGE_PAGE_BYTES = 2 << 20 };
+
 struct qn_host_memory {
     uint64_t total, available; /* bytes, each the least of what the machine and our cgroups allow */
 };
@@ -23,5 +25,10 @@ quern_status qn_host_take(uint64_t bytes, qn_toucher *touch, void *user);
 
 /* Admitted, aligned to 128 bytes or more, and touched, so that it is really there. Release it with free. */
 quern_status qn_host_allocate(struct qn_threads *threads, uint64_t bytes, void **memory);
+
+/* For a caller's memory that is about to be overwritten whole, and is junk after this. If it is large and
+ * new, its pages are brought in on all the threads, as huge ones: faults would take longer than the writing.
+ */
+void qn_host_expect_writes(struct qn_threads *threads, void *memory, uint64_t bytes);
 
 #endif

@@ -64,6 +64,17 @@ typedef struct {
     uint32_t shared_bytes;  /* the most shared memory of one group */
 } quern_device_details;
 
+/* Rough seconds that a job takes on this host's CPU, and on a GPU that has been started. Workloads give
+ * these, for `threads` as in quern_options. Add up those of the jobs that one context will run. */
+typedef struct {
+    double cpu_seconds, gpu_seconds;
+} quern_estimate;
+
+/* The name to put in quern_options.device for a job. Where `device` means "auto", that is "cpu" if the CPU
+ * would finish first, counting the time to start a GPU unless `gpu_is_started`. In every other case it is
+ * `device` itself. This loads no driver. */
+QUERN_API const char *quern_device_for(const char *device, quern_estimate job, bool gpu_is_started);
+
 /* `device` is as in quern_options.device, such as a quern_device_info's id. This does not open it. */
 QUERN_API quern_status quern_device_describe(const char *device, quern_device_details *details);
 

@@ -82,6 +82,10 @@ typedef struct {
 /* Valid while the circuit lives. NULL is described as an empty circuit. */
 QUERN_API const quern_circuit_info *quern_circuit_describe(const quern_circuit *circuit);
 
+/* For quern_device_for: running the circuit for so many shots, or with 0 applying it. */
+QUERN_API quern_estimate quern_circuit_estimate(const quern_circuit *circuit, uint64_t shots,
+                                                unsigned threads);
+
 /* Applies the circuit, without its final measurements, to the state of `sim`, which may have more qubits.
  * A dynamic circuit takes one branch, chosen by the simulator's seed. Reports the progress stage "circuit".
  * After a failure or a cancellation, part of the circuit has been applied. */

@@ -9,7 +9,7 @@
 #define SIM_ITEM_BITS 8
 #define SIM_ITEMS 256
 #define SIM_MAX_BITS 48
-#define SIM_CELL_BYTES 16 /* of a sim_shot, or of an index that `pick` replaces */
+#define SIM_CELL_BYTES 16 /* of an index that `pick` replaces */
 
 /* Visits every index that agrees with `fixed` outside three masks: the item's number fills the first, the
  * group's number the second, and a loop the third. */
@@ -46,21 +46,19 @@ struct sim_layout {
     u64 bit[SIM_MAX_BITS];
 };
 
+#define SIM_TRANSFER_ROW_BITS 4
 #define SIM_TRANSFER_ROWS 16 /* of SIM_ITEMS amplitudes, for one group */
+
+/* As the user numbers amplitudes, a group starts at `start` plus its number in `group_bits`. */
+struct sim_transfer_table {
+    struct sim_layout layout;
+    u64 start, group_bits;
+    u64 row[SIM_TRANSFER_ROWS], stored_row[SIM_TRANSFER_ROWS];
+};
 
 struct sim_transfer_args {
     u64 first, count; /* as the user numbers amplitudes */
     u64 to_state;
-};
-
-/* One shot: the first stored index of the block that it falls in, and how far into the block's weight. */
-struct sim_shot {
-    u64 index;
-    u64 depth; /* holds a number of the state's precision */
-};
-
-struct sim_sample_args {
-    u64 shots, block_size;
 };
 
 #endif

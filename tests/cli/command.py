@@ -46,6 +46,11 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(done.stdout, "")
         return done.stderr
 
+    def seeks_drivers(self, *words):
+        """Whether the loader is asked for a driver, with the device left to `auto`."""
+        log = self.quern(*words, QUERN_DEVICE="auto", LD_DEBUG="libs").stderr
+        return any(name in log for name in ("libcuda", "libamdhip", "libOpenCL"))
+
     def start_on_terminal(self, *words):
         """Gives a running process whose standard error is a terminal, and that terminal's other end."""
         # A shell starts background jobs with SIGINT ignored, and the process would inherit that.

@@ -50,7 +50,7 @@ class Bench(CommandTest):
 
     def test_an_ising_chain_has_a_term_for_each_qubit_and_each_link(self):
         for qubits, precision in [(2, "double"), (17, "double"), (17, "single")]:
-            _, energy, *circuits = self.results("sim", "--qubits", qubits, "--precision", precision)
+            _, energy, *circuits, _, _ = self.results("sim", "--qubits", qubits, "--precision", precision)
             self.assertEqual((energy["terms"], energy["correct"]), (2 * qubits - 1, True))
             self.assertEqual([result["name"] for result in circuits], CIRCUITS)
 
@@ -60,6 +60,11 @@ class Bench(CommandTest):
         self.assertAlmostEqual(histogram["per_second"] * histogram["ms"] / 1e3 / histogram["count"], 1)
         self.assertAlmostEqual(launch["microseconds_each"] * launch["count"] / 1e3, launch["ms"])
 
+    def test_shots_and_readouts_are_right_alone_and_shared(self):
+        for words in [], ["--precision", "single"], ["--device", "cpu,cpu"]:
+            results = self.results("sim-sample", "sim-read", "--qubits", 20, *words)
+            self.assertEqual([result["correct"] for result in results], [True, True])
+
     def test_a_wrong_result_is_reported(self):
         for fault, words in [
             ("no pass", ["sim-qv", "--qubits", 12]),
@@ -67,6 +72,8 @@ class Bench(CommandTest):
             ("not a number", ["sim-qft", "--qubits", 12]),
             ("not a number", ["sim-qft", "--qubits", 13]),
             ("no pass", ["sim-expectation", "--qubits", 12]),
+            ("drift", ["sim-read", "--qubits", 12]),
+            ("no pass", ["sim-sample", "--qubits", 12]),
             ("last element", ["butterfly"]),
         ]:
             with self.subTest(fault=fault, words=words):

@@ -95,6 +95,10 @@ class Files(FflonkTest):
             self.assertIn("cannot write", self.refusal("fflonk", "vkey", ZKEY, name))
             self.assertTrue(Path(name).is_symlink())
 
+    def test_a_small_job_loads_no_driver(self):
+        self.assertFalse(self.seeks_drivers("fflonk", "setup", SUMS / "circuit.r1cs", PTAU, "c.zkey"))
+        self.assertFalse(self.seeks_drivers("fflonk", "prove", "c.zkey", SUMS / "witness.wtns", "p", "u"))
+
     def test_proofs_are_blinded(self):
         self.fflonk("prove", ZKEY, WTNS, *OUTPUTS)
         first = load("proof.json")["polynomials"]

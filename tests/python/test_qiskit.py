@@ -9,7 +9,7 @@ import numpy as np
 import qiskit_aer.primitives
 from numpy.testing import assert_allclose, assert_array_equal
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
-from qiskit.circuit import Gate, Parameter, library
+from qiskit.circuit import Clbit, Gate, Parameter, library
 from qiskit.circuit.classical import expr, types
 from qiskit.primitives import BackendSamplerV2
 from qiskit.quantum_info import (
@@ -23,6 +23,7 @@ from qiskit.quantum_info import (
     random_unitary,
 )
 from qiskit.synthesis import LieTrotter, SuzukiTrotter
+from qiskit.result import Result
 from qiskit_aer import AerSimulator, noise
 
 import quern
@@ -271,6 +272,32 @@ class Backend(Case):
         self.assertEqual(
             {key: first.get_memory(0).count(key) for key in first.get_memory(0)}, first.get_counts(0)
         )
+
+    def test_counts_are_those_that_qiskit_makes_of_the_hexadecimal_ones(self):
+        for bits in [ClassicalRegister(3)], [ClassicalRegister(1), ClassicalRegister(2)], [[Clbit() for _ in "abc"]]:
+            circuit = QuantumCircuit(QuantumRegister(3), *bits)
+            circuit.h(range(3))
+            circuit.measure(range(3), range(3))
+            result = QuernSimulator().run(circuit, shots=200).result()
+            ours = pickle.loads(pickle.dumps(result.get_counts(circuit)))
+            theirs = Result.from_dict(result.to_dict()).get_counts()
+            self.assertEqual((ours, ours.int_outcomes(), ours.hex_raw), (theirs, theirs.int_raw, theirs.hex_raw))
+            result.results[0].data.counts = {"0x1": 7}
+            self.assertEqual(result.get_counts().int_outcomes(), {1: 7})
+
+    def test_small_jobs_load_no_driver_until_they_add_up(self):
+        script = """
+import os
+os.environ.pop("QUERN_DEVICE", None)
+import qiskit, quern.qiskit
+from quern.device import _drivers, device_for
+circuit = qiskit.QuantumCircuit(18)
+circuit.h(range(18))
+circuit.measure_all()
+quern.qiskit.QuernSimulator().run(circuit)
+print(_drivers.loaded_by, *(device_for(None, (0.1, 0.001)) for _ in range(5)), device_for("hip", (0, 1)))
+"""
+        self.assertEqual(run_python(script).split(), ["None", "cpu", "cpu", "cpu", "auto", "auto", "hip"])
 
     def test_parameter_binds_and_idle_qubits(self):
         angle = Parameter('a"; b')

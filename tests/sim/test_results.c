@@ -126,7 +126,8 @@ static void expectation_values_follow_the_pauli_matrices(void **state) {
     for_several_states(*state, check_expectations);
 }
 
-/* A shot is where the seed's next uniform number falls in the cumulative distribution. */
+/* Each call takes a key from the seed's stream. A shot is where the key's next number falls in the cumulative
+ * distribution. */
 static void check_shots(struct pair *pair, size_t size) {
     enum { SHOTS = 2500 };
     uint64_t outcomes[SHOTS];
@@ -137,8 +138,10 @@ static void check_shots(struct pair *pair, size_t size) {
     quern_sim_seed(pair->sim, 7);
     assert_ok(quern_sim_sample(pair->sim, 3, outcomes));
     assert_ok(quern_sim_sample(pair->sim, SHOTS - 3, outcomes + 3));
-    for (int shot = 0; shot < SHOTS; shot++) {
-        const double depth = qn_random_unit(&random) * ends[size], slack = pair_tolerance(pair) / 16;
+    for (uint64_t shot = 0, key = 0; shot < SHOTS; shot++) {
+        key = shot == 0 || shot == 3 ? qn_random_next(&random) : key;
+        const double depth = (double)qn_splitmix64(&key) * 0x1p-64 * ends[size],
+                     slack = pair_tolerance(pair) / 16;
         assert_true(outcomes[shot] < size);
         assert_true(ends[outcomes[shot]] <= depth + slack && depth - slack <= ends[outcomes[shot] + 1]);
     }
@@ -148,6 +151,23 @@ static void check_shots(struct pair *pair, size_t size) {
 
 static void shots_depend_only_on_the_seed_and_the_state(void **state) {
     for_several_states(*state, check_shots);
+}
+
+/* With no memory to spare the tree is shallower, and the shots take several launches. */
+static void shots_are_the_same_with_and_without_borrowed_memory(void **state) {
+    enum { QUBITS = 17, SHOTS = 30000 };
+    quern_context *tight = context_with(
+        (quern_options){.memory_limit = quern_sim_need(QUBITS, QUERN_COMPLEX128), .on_pressure = QUERN_FAIL});
+    uint64_t *outcomes = allocate(SHOTS, 2 * sizeof *outcomes);
+    for (size_t k = 0; k < 2; k++) {
+        struct pair pair = scrambled(k ? tight : *state, QUBITS, QUERN_COMPLEX128);
+        quern_sim_seed(pair.sim, 5);
+        assert_ok(quern_sim_sample(pair.sim, SHOTS, outcomes + k * SHOTS));
+        pair_destroy(&pair);
+    }
+    assert_memory_equal(outcomes, outcomes + SHOTS, SHOTS * sizeof *outcomes);
+    free(outcomes);
+    quern_context_destroy(tight);
 }
 
 static void neighbouring_seeds_are_independent(void **state) {
@@ -280,6 +300,7 @@ int main(void) {
         cmocka_unit_test(marginals_sum_over_the_other_qubits),
         cmocka_unit_test(expectation_values_follow_the_pauli_matrices),
         cmocka_unit_test(shots_depend_only_on_the_seed_and_the_state),
+        cmocka_unit_test(shots_are_the_same_with_and_without_borrowed_memory),
         cmocka_unit_test(neighbouring_seeds_are_independent),
         cmocka_unit_test(measurement_leaves_the_normalised_branch),
         cmocka_unit_test(measurement_follows_the_probabilities),

@@ -2,6 +2,7 @@
 #include "tests/support/meddler.h"
 
 #include "modules/sim_f64.h"
+#include "modules/sim_shots_f64.h"
 #include "tests/support/testing.h"
 
 enum { MOST_ALLOCATIONS = 128 };
@@ -68,8 +69,10 @@ static quern_status launch(void *device, void *stream, const struct qn_launch *w
     if (--current->launch_fuse == 0)
         return qn_fail(QUERN_DEVICE, "the meddler says no");
     QN_TRY(current->real->launch(device, stream, work));
-    if (current->spoil_shots && work->kernel == &qn_kernel_sim_f64_sample)
-        return spoil(device, stream, work->buffers[1]);
+    if (current->spoil_shots && work->kernel == &qn_kernel_sim_shots_f64_sample)
+        return spoil(device, stream, work->buffers[2]);
+    if (current->spoil_shots && work->kernel == &qn_kernel_sim_shots_f64_advance_batch)
+        return spoil(device, stream, work->buffers[4]);
     return current->spoil_passes && work->kernel == &qn_kernel_sim_f64_pass
                ? spoil(device, stream, work->buffers[0])
                : QUERN_OK;

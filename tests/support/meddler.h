@@ -19,7 +19,7 @@ struct meddler {
     /* Counts down at each call, and the call that reaches 0 fails. */
     long allocation_fuse, launch_fuse;
     /* In the complex128 simulator: each pass leaves its second amplitude a little wrong, or each search for
-     * shots its second shot. */
+     * shots its third shot, and each round of a batch its third weight. */
     bool spoil_passes, spoil_shots;
     long live_allocations;
 };

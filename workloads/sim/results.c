@@ -121,35 +121,34 @@ quern_status quern_sim_expectation(quern_sim *sim, const quern_pauli *strings, s
     return QN_COLLECTIVE(sim, expectation(sim, strings, count, values));
 }
 
-/* `units` has room for a batch. */
-static quern_status draw_all(quern_sim *sim, size_t shots, uint64_t *outcomes, double *units) {
-    for (size_t done = 0; done < shots; done += QN_BATCH) {
-        const size_t count = qn_min(QN_BATCH, shots - done);
-        if (done)
-            QN_TRY(qn_progress(sim->context, "shots", (double)done / (double)shots));
-        for (size_t i = 0; i < count; i++)
-            units[i] = qn_random_unit(&sim->random);
-        QN_TRY(sim->form->draw(sim, units, count, outcomes + done));
-    }
+quern_status qn_sim_start_sampling(quern_sim *sim, size_t shots) {
+    double weight;
+    QN_TRY(qn_sim_settle(sim, QN_CALL("the number of shots", &shots, sizeof shots)));
+    if (shots == 0)
+        return QUERN_OK;
+    QN_TRY(sim->form->start_sampling(sim, shots, &weight));
+    QN_REQUIRE(isnormal(weight), "a state whose norm is zero or not finite cannot be sampled");
     return QUERN_OK;
 }
 
 static quern_status sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
     QN_REQUIRE(outcomes || shots == 0, "the array is NULL");
-    QN_TRY(qn_sim_settle(sim, QN_CALL("the number of shots", &shots, sizeof shots)));
-    if (shots == 0)
-        return QUERN_OK;
-    double weight;
-    QN_TRY(sim->form->observe(sim, (struct qn_reading){"total probability", qn_start_sampling, &shots, 1},
-                              &weight));
-    QN_REQUIRE(isnormal(weight), "a state whose norm is zero or not finite cannot be sampled");
-    double *units = malloc(qn_min(shots, QN_BATCH) * sizeof *units);
-    const quern_status status = units ? draw_all(sim, shots, outcomes, units) : qn_fail_host_memory();
-    free(units);
-    return status;
+    QN_TRY(qn_sim_start_sampling(sim, shots));
+    const uint64_t key = shots ? qn_random_next(&sim->random) : 0;
+    qn_host_expect_writes(sim->context->threads, outcomes, shots * sizeof *outcomes);
+    for (size_t done = 0; done < shots; done += QN_SHOTS_AT_ONCE) {
+        if (done)
+            QN_TRY(qn_progress(sim->context, "shots", (double)done / (double)shots));
+        const struct sim_shots batch = {key, done, qn_min(QN_SHOTS_AT_ONCE, shots - done)};
+        QN_TRY(sim->form->draw(sim, batch, outcomes + done));
+    }
+    return QUERN_OK;
 }
 
 quern_status quern_sim_sample(quern_sim *sim, size_t shots, uint64_t *outcomes) {
     QN_OBSERVE_OF(sim);
-    return QN_COLLECTIVE(sim, sample(sim, shots, outcomes));
+    QN_REQUIRE(sim, "the simulator is NULL");
+    const quern_status status = QN_COLLECTIVE(sim, sample(sim, shots, outcomes));
+    sim->form->stop_sampling(sim);
+    return status;
 }

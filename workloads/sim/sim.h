@@ -10,6 +10,9 @@ quern_status qn_sim_mask_of(const quern_sim *sim, const unsigned *qubits, unsign
 /* Another simulator of the same kind; or NULL, if it would take over half of a device's free memory. */
 quern_status qn_sim_create_spare(const quern_sim *sim, quern_sim **spare);
 
+/* Settles, and prepares for the form's `draw`. Call its `stop_sampling` even if this fails. */
+quern_status qn_sim_start_sampling(quern_sim *sim, size_t shots);
+
 qn_test qn_sim_double_known_answers, qn_sim_single_known_answers;
 
 #endif

@@ -41,6 +41,10 @@ QUERN_API quern_status quern_fflonk_setup_described(quern_context *context, cons
                                                     const char *ptau_path, const char *zkey_path,
                                                     quern_fflonk_setup_info *info);
 
+/* For quern_device_for: a setup, and loading a key and making one proof. These look only at a file's size. */
+QUERN_API quern_estimate quern_fflonk_setup_estimate(const char *r1cs_path, unsigned threads);
+QUERN_API quern_estimate quern_fflonk_prove_estimate(const char *zkey_path, unsigned threads);
+
 /* Fills in the whole circuit, for quern_fflonk_key_create. */
 QUERN_API quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
                                               quern_fflonk_file **file);

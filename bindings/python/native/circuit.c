@@ -88,6 +88,16 @@ FUNCTION(circuit_bind) {
     return qn_none_if(ok);
 }
 
+FUNCTION(circuit_estimate) {
+    quern_circuit *circuit = NULL;
+    uint64_t shots = 0;
+    unsigned threads = 0;
+    if (!PyArg_ParseTuple(args, "O&O&O&", to_circuit, &circuit, qn_to_u64, &shots, qn_to_unsigned, &threads))
+        return NULL;
+    const quern_estimate job = quern_circuit_estimate(circuit, shots, threads);
+    return Py_BuildValue("dd", job.cpu_seconds, job.gpu_seconds);
+}
+
 FUNCTION(circuit_apply) {
     quern_circuit *circuit = NULL;
     struct handle *sim = NULL;
@@ -106,9 +116,11 @@ static uint64_t dictionary_bytes(const quern_counts *counts) {
 static PyObject *to_dictionary(const quern_counts *counts) {
     PyObject *result = PyDict_New();
     for (size_t i = 0; result && i < counts->outcome_count; i++) {
+        /* PyDict_SetItemString would intern the key in some versions, which takes as long again. */
+        PyObject *key = PyUnicode_FromString(counts->outcomes[i].key);
         PyObject *count = PyLong_FromUnsignedLongLong(counts->outcomes[i].count);
-        result =
-            qn_keep_if(count && PyDict_SetItemString(result, counts->outcomes[i].key, count) == 0, result);
+        result = qn_keep_if(key && count && PyDict_SetItem(result, key, count) == 0, result);
+        Py_XDECREF(key);
         Py_XDECREF(count);
     }
     return result;
@@ -140,5 +152,5 @@ FUNCTION(circuit_run) {
     return result;
 }
 
-PyMethodDef qn_circuit_functions[] = {
-    LISTED(circuit_read), LISTED(circuit_bind), LISTED(circuit_apply), LISTED(circuit_run), {0}};
+PyMethodDef qn_circuit_functions[] = {LISTED(circuit_read),  LISTED(circuit_bind), LISTED(circuit_estimate),
+                                      LISTED(circuit_apply), LISTED(circuit_run),  {0}};

@@ -162,6 +162,15 @@ static PyObject *describe(const quern_device_info *info, const quern_device_deta
                          details->largest_group, details->shared_bytes);
 }
 
+FUNCTION(device_for) {
+    const char *device = NULL;
+    quern_estimate job;
+    int gpu_is_started = false;
+    if (!PyArg_ParseTuple(args, "s(dd)p", &device, &job.cpu_seconds, &job.gpu_seconds, &gpu_is_started))
+        return NULL;
+    return PyUnicode_FromString(quern_device_for(device, job, gpu_is_started));
+}
+
 FUNCTION(backend_name) {
     unsigned index = 0;
     return PyArg_ParseTuple(args, "I", &index) ? Py_BuildValue("z", quern_backend_name(index)) : NULL;
@@ -249,6 +258,6 @@ FUNCTION(context_stream) {
     return ok ? PyLong_FromVoidPtr(stream) : NULL;
 }
 
-PyMethodDef qn_device_functions[] = {
-    LISTED(backend_name), LISTED(devices),      LISTED(context_create), LISTED(context_fallback),
-    LISTED(context_trim), LISTED(context_wait), LISTED(context_stream), {0}};
+PyMethodDef qn_device_functions[] = {LISTED(backend_name),     LISTED(devices),      LISTED(context_create),
+                                     LISTED(context_fallback), LISTED(context_trim), LISTED(context_wait),
+                                     LISTED(context_stream),   LISTED(device_for),   {0}};

@@ -66,6 +66,16 @@ FUNCTION(allow_insecure_setup) {
     return PyArg_ParseTuple(args, "p", &allow) ? PyBool_FromLong(quern_allow_insecure_setup(allow)) : NULL;
 }
 
+FUNCTION(fflonk_estimate) {
+    const char *path = NULL;
+    int is_setup = false;
+    if (!PyArg_ParseTuple(args, "yp", &path, &is_setup))
+        return NULL;
+    const quern_estimate job =
+        (is_setup ? quern_fflonk_setup_estimate : quern_fflonk_prove_estimate)(path, 0);
+    return Py_BuildValue("dd", job.cpu_seconds, job.gpu_seconds);
+}
+
 FUNCTION(fflonk_setup) {
     struct device *device = NULL;
     const char *r1cs = NULL, *ptau = NULL, *zkey = NULL;
@@ -219,14 +229,8 @@ FUNCTION(fflonk_proof_save) {
     return qn_none_if(ok);
 }
 
-PyMethodDef qn_fflonk_functions[] = {LISTED(fflonk_setup),
-                                     LISTED(fflonk_key_create),
-                                     LISTED(fflonk_prove_file),
-                                     LISTED(fflonk_prove),
-                                     LISTED(fflonk_verify),
-                                     LISTED(fflonk_vkey_load),
-                                     LISTED(fflonk_vkey_save),
-                                     LISTED(fflonk_proof_load),
-                                     LISTED(fflonk_proof_save),
-                                     LISTED(allow_insecure_setup),
-                                     {0}};
+PyMethodDef qn_fflonk_functions[] = {
+    LISTED(fflonk_estimate),   LISTED(fflonk_setup),         LISTED(fflonk_key_create),
+    LISTED(fflonk_prove_file), LISTED(fflonk_prove),         LISTED(fflonk_verify),
+    LISTED(fflonk_vkey_load),  LISTED(fflonk_vkey_save),     LISTED(fflonk_proof_load),
+    LISTED(fflonk_proof_save), LISTED(allow_insecure_setup), {0}};

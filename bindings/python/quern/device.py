@@ -40,6 +40,8 @@ class _Drivers:
     def __init__(self) -> None:
         self.loaded_by: int | None = None
         self.found_gpu = False
+        self.are_started = False  # a context has been made on a GPU
+        self.seconds_lost = 0.0  # by the jobs that ran on the CPU to save that start
 
     def claim(self) -> bool:
         """Whether this process may load drivers, which it is about to."""
@@ -75,6 +77,19 @@ def default_device() -> str:
     return os.environ.get("QUERN_DEVICE") or "auto"
 
 
+def device_for(device: str | None, job: tuple[float, float]) -> str:
+    """Under "auto", "cpu" if that is quicker for a job with this estimate.
+
+    Jobs that are too small to start a GPU add up: it starts once they have lost as much time as that takes.
+    """
+    name = device or default_device()
+    if name != "auto" or _native.device_for(name, job, True) != name:
+        return _native.device_for(name, job, True)
+    cpu_seconds, gpu_seconds = job
+    _drivers.seconds_lost += cpu_seconds - gpu_seconds
+    return _native.device_for(name, (_drivers.seconds_lost, 0), _drivers.are_started)
+
+
 class Context:
     """One device and a budget of its memory, in bytes. Threads may share a context, and then take turns.
 
@@ -106,6 +121,7 @@ class Context:
         self.device = Device(*info)
         self._loans: set[int] = set()  # arrays that share its buffers through DLPack; launches then wait
         _drivers.found_gpu |= self.device.is_gpu
+        _drivers.are_started |= self.device.is_gpu
 
     @property
     def fallback(self) -> str | None:
@@ -136,5 +152,8 @@ def shared_context(device: str, threads: int, memory_limit: int) -> Context:
     return _shared_context(device, threads, memory_limit, os.getpid())
 
 
-def context_of(device: Context | str | None) -> Context:
-    return device if isinstance(device, Context) else Context(device)
+def context_of(device: Context | str | None, job: tuple[float, float] | None = None) -> Context:
+    """`job` is the estimate of all that a new context will do, if that is known."""
+    if isinstance(device, Context):
+        return device
+    return Context(device_for(device, job) if job else device)

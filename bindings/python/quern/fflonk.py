@@ -100,17 +100,21 @@ def setup(
 ) -> VerificationKey:
     """Writes the zkey that `snarkjs fflonk setup` writes."""
     paths = os.fsencode(r1cs), os.fsencode(ptau), os.fsencode(zkey)
+    context = context_of(device, _native.fflonk_estimate(paths[0], True))
     with _allowing(insecure_setup):
-        return VerificationKey._of(*_native.fflonk_setup(context_of(device)._device, *paths))
+        return VerificationKey._of(*_native.fflonk_setup(context._device, *paths))
 
 
 class ProvingKey:
-    """A zkey on a device, where it serves many proofs. Proving is not constant-time."""
+    """A zkey on a device, where it serves many proofs. Proving is not constant-time.
+
+    "auto" takes the device that is quicker for one proof. For many proofs with a small key, pass a `Context`.
+    """
 
     def __init__(
         self, zkey: Path, device: Context | str | None = None, *, insecure_setup: bool = False
     ) -> None:
-        self.context = context_of(device)
+        self.context = context_of(device, _native.fflonk_estimate(os.fsencode(zkey), False))
         with _allowing(insecure_setup):
             self._key, vkey = _native.fflonk_key_create(self.context._device, os.fsencode(zkey))
         self.vkey = VerificationKey._of(*vkey)

@@ -61,7 +61,7 @@ quern_status qn_sim_settle(quern_sim *sim, const struct qn_call *call) {
 
 double qn_sim_tolerance(const quern_sim *sim) {
     return (sim->real_bytes == sizeof(double) ? DBL_EPSILON : FLT_EPSILON) *
-           (1024 + 64 * (double)sim->stats.passes);
+           (1024 + 64 * (double)sim->stats.passes + 4 * (double)sim->batch_gates);
 }
 
 void qn_sim_begin_call(const quern_sim *sim) {

@@ -27,6 +27,7 @@ struct quern_sim {
     struct qn_random random;
     uint64_t seed[2]; /* whether the caller has set one, and the latest */
     quern_sim_stats stats;
+    uint64_t batch_gates; /* the most that any state of a batch has had, each of which rounds */
     struct qn_fuser fuser;
 };
 
@@ -64,7 +65,7 @@ struct qn_reading {
     size_t count;
 };
 
-enum { QN_BATCH = 1 << 18 }; /* amplitudes or shots that pass through the host's memory at once */
+enum { QN_BATCH = 1 << 18 }; /* values that pass through the host's memory at once */
 
 struct qn_form {
     bool is_collective; /* all ranks of the team make each call, and get one status */
@@ -89,8 +90,10 @@ struct qn_form {
     quern_status (*copy)(quern_sim *to, const quern_sim *from); /* `to` has just been restarted */
     quern_status (*write)(quern_sim *sim, const struct qn_writing *writing);
     quern_status (*observe)(quern_sim *sim, struct qn_reading reading, double *values);
-    /* Turns up to QN_BATCH numbers from 0 to 1 into outcomes, after a reading of qn_start_sampling. */
-    quern_status (*draw)(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
+    /* Prepares to draw about so many shots, and gives the squared norm. Stop even if this fails. */
+    quern_status (*start_sampling)(quern_sim *sim, size_t shots, double *weight);
+    quern_status (*draw)(quern_sim *sim, struct sim_shots shots, uint64_t *outcomes);
+    void (*stop_sampling)(quern_sim *sim);
 };
 
 extern const struct qn_form qn_local_form, qn_split_form;

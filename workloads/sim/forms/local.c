@@ -169,6 +169,20 @@ static quern_status write_range(quern_sim *sim, const struct qn_writing *writing
     return qn_change_states(sim, qn_state_write, writing);
 }
 
+static quern_status start_sampling(quern_sim *sim, size_t shots, double *weight) {
+    QN_TRY(qn_prepare_states(sim, qn_state_borrow_to_sample, &shots));
+    return qn_observe(sim, (struct qn_reading){"total probability", qn_start_sampling, &shots, 1}, weight);
+}
+
+static quern_status draw(quern_sim *sim, struct sim_shots numbers, uint64_t *outcomes) {
+    const struct qn_shots shots = {numbers, 0, (int64_t)qn_bit(SIM_PLACE_BITS)};
+    return qn_draw_shots(sim, qn_draw_from_tree, &shots, numbers.count, outcomes);
+}
+
+static void stop_sampling(quern_sim *sim) {
+    qn_prepare_states(sim, qn_state_give_back, NULL);
+}
+
 const struct qn_form qn_local_form = {
     .create = create,
     .destroy = destroy,
@@ -182,5 +196,7 @@ const struct qn_form qn_local_form = {
     .copy = copy,
     .write = write_range,
     .observe = qn_observe,
-    .draw = qn_draw_shots,
+    .start_sampling = start_sampling,
+    .draw = draw,
+    .stop_sampling = stop_sampling,
 };

@@ -34,8 +34,12 @@ quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const voi
 /* Makes a reading in each site, and compares them. */
 quern_status qn_observe(quern_sim *sim, struct qn_reading reading, double *values);
 
-/* Draws shots, which the cross-check must find possible. */
-quern_status qn_draw_shots(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
+/* Runs a task of a qn_drawing, whose outcomes the cross-check must find possible. */
+quern_status qn_draw_shots(quern_sim *sim, qn_state_task *task, const void *shots, size_t count,
+                           uint64_t *outcomes);
+
+/* The same as a change, for one that leaves the amplitudes alone, and so loses no state if it fails. */
+quern_status qn_prepare_states(quern_sim *sim, qn_state_change *change, const void *request);
 
 /* These two do nothing without a cross-check. The first compares all amplitudes; the second takes the main
  * state on trust, and overwrites the cross-check's. */

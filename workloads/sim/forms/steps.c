@@ -26,6 +26,12 @@ quern_status qn_change_states(quern_sim *sim, qn_state_change *change, const voi
                        &(struct qn_step){.run = run_change, .request = &(struct change){change, request}});
 }
 
+quern_status qn_prepare_states(quern_sim *sim, qn_state_change *change, const void *request) {
+    for (size_t k = 0; k < QN_COUNT(sim->local->states) && sim->local->states[k]; k++)
+        QN_TRY(change(sim->local->states[k], request));
+    return QUERN_OK;
+}
+
 /* A reading, and how the sites' values have differed so far: as vectors, and in their worst element. */
 struct comparison {
     struct qn_reading reading;
@@ -119,25 +125,30 @@ quern_status qn_adopt_main_state(quern_sim *sim) {
 }
 
 struct drawing {
-    const double *units;
+    qn_state_task *task;
+    const void *shots;
     size_t count;
     double margin;
     const uint64_t *drawn; /* by the main site */
 };
+
+static quern_status draw_shifted(struct qn_state *state, const struct drawing *drawing, double shift,
+                                 void *outcomes) {
+    const struct qn_drawing request = {drawing->shots, shift};
+    return qn_state_work(state, (struct qn_state_work){drawing->task, &request, .result = outcomes});
+}
 
 /* Rounding can move a shot that falls near the edge of an amplitude, so the cross-check draws a little to
  * each side, and gives the outcome in between that is nearest to the main site's. */
 static quern_status run_drawing(struct qn_site *site, const void *request, void *result) {
     const struct drawing *drawing = request;
     uint64_t *outcomes = result;
-    QN_TRY(qn_state_draw(site->state, drawing->units, site->checks ? -drawing->margin : 0, drawing->count,
-                         outcomes));
+    QN_TRY(draw_shifted(site->state, drawing, site->checks ? -drawing->margin : 0, outcomes));
     if (!site->checks)
         return QUERN_OK;
     uint64_t *highest = malloc(drawing->count * sizeof *highest);
     const quern_status status =
-        highest ? qn_state_draw(site->state, drawing->units, drawing->margin, drawing->count, highest)
-                : qn_fail_host_memory();
+        highest ? draw_shifted(site->state, drawing, drawing->margin, highest) : qn_fail_host_memory();
     for (size_t i = 0; i < drawing->count && status == QUERN_OK; i++)
         outcomes[i] = qn_min(qn_max(outcomes[i], drawing->drawn[i]), highest[i]);
     free(highest);
@@ -153,8 +164,9 @@ static quern_status compare_shots(const struct qn_results *results) {
     return QUERN_OK;
 }
 
-quern_status qn_draw_shots(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes) {
-    const struct drawing drawing = {units, count, qn_sim_tolerance(sim), outcomes};
+quern_status qn_draw_shots(quern_sim *sim, qn_state_task *task, const void *shots, size_t count,
+                           uint64_t *outcomes) {
+    const struct drawing drawing = {task, shots, count, fmin(qn_sim_tolerance(sim), 0.5), outcomes};
     return qn_job_step(sim->local->job,
                        &(struct qn_step){run_drawing, &drawing, outcomes, count * sizeof *outcomes,
                                          .compare = compare_shots});

@@ -25,6 +25,7 @@ static quern_status rehearse(quern_circuit *circuit, struct qasm_machine *machin
     while ((status = qn_machine_run(machine)) == QUERN_OK && machine->shot.question != QASM_NO_QUESTION) {
         if (!circuit->info.dynamic)
             QN_TRY(mark_dynamic(circuit, &circuit->code.at[machine->shot.next]));
+        circuit->questions++;
         qn_machine_answer(machine, false);
     }
     circuit->steps = machine->shot.steps;

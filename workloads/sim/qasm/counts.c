@@ -8,51 +8,143 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint64_t qn_counts_open_qubits(const struct qasm_machine *machine) {
-    const quern_circuit_info *info = &machine->circuit->info;
-    return info->register_count ? machine->shot.measured
-                                : qn_low_bits(machine->keeps_numbers ? info->qubits : info->used_qubits);
-}
+enum { FEW_SHOTS = 48, DIGIT_BITS = 11, KEYS_PER_RUN = 4096 };
 
-/* Returns the key's length. */
-static size_t write_key(char *key, const struct qasm_machine *machine, uint64_t sample) {
-    const quern_circuit *circuit = machine->circuit;
-    char *end = key;
-    for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;) {
-        const unsigned place = qn_machine_place(machine, qubit);
-        *end++ = (char)('0' + (place < QUERN_SIM_MAX_QUBITS && (sample >> place & 1)));
-    }
-    for (size_t i = circuit->registers.count; i--;) {
-        const uint8_t *bits = machine->bits + circuit->registers.at[i].first;
-        for (uint32_t k = circuit->registers.at[i].bits; k--;)
-            *end++ =
-                (char)('0' + (bits[k] < QASM_WAITING ? bits[k] : sample >> (bits[k] - QASM_WAITING) & 1));
-        if (i)
-            *end++ = ' ';
-    }
-    return (size_t)(end - key);
-}
-
-quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *machine,
-                           const struct qasm_table *samples) {
-    const quern_circuit *circuit = machine->circuit;
-    char *key = malloc(circuit->bits + circuit->registers.count + circuit->info.qubits + 1);
-    QN_ALLOCATED(key);
-    quern_status status = QUERN_OK;
-    for (size_t i = 0; i < samples->entries.count && status == QUERN_OK; i++) {
-        uint64_t sample;
-        uint32_t number;
-        memcpy(&sample, qn_table_key(samples, i), sizeof sample);
-        status = qn_table_enter(keys, key, write_key(key, machine, sample), &number);
-        if (status == QUERN_OK)
-            keys->entries.at[number].tally += samples->entries.at[i].tally;
-    }
-    free(key);
+/* Passes on the status of a step that stores results. */
+static quern_status explain_shortage(const struct qasm_counter *counter, quern_status status) {
+    if (status == QUERN_NO_MEMORY)
+        qn_set_error("no room for the counts of %zu or more different results: %s; run fewer shots, or keep "
+                     "fewer bits",
+                     (size_t)qn_max(counter->keys.entries.count, counter->tallies.count), quern_error());
     return status;
 }
 
-static int by_key(const void *a, const void *b) {
-    return strcmp(((const quern_outcome *)a)->key, ((const quern_outcome *)b)->key);
+/* `bit` is as in the machine's memory. An open digit notes its qubit for now. */
+static quern_status add_digit(struct qasm_counter *counter, unsigned bit) {
+    if (bit >= QASM_WAITING)
+        QN_TRY(QN_APPEND(counter->open,
+                         ((struct qasm_open_digit){(uint32_t)counter->pattern.count, bit - QASM_WAITING})));
+    counter->pattern.at[counter->pattern.count++] = bit == 1 ? '1' : '0';
+    return QUERN_OK;
+}
+
+quern_status qn_counter_begin(struct qasm_counter *counter, const struct qasm_machine *machine) {
+    const quern_circuit *circuit = machine->circuit;
+    counter->pattern.count = counter->open.count = counter->tallies.count = 0;
+    QN_TRY(QN_RESERVE(counter->pattern, circuit->bits + circuit->registers.count + circuit->info.qubits + 1));
+    for (unsigned qubit = circuit->registers.count ? 0 : circuit->info.qubits; qubit--;) {
+        const unsigned place = qn_machine_place(machine, qubit);
+        QN_TRY(add_digit(counter, place < QUERN_SIM_MAX_QUBITS ? QASM_WAITING + place : 0));
+    }
+    for (size_t i = circuit->registers.count; i--;) {
+        for (uint32_t k = circuit->registers.at[i].bits; k--;)
+            QN_TRY(add_digit(counter, machine->bits[circuit->registers.at[i].first + k]));
+        if (i)
+            counter->pattern.at[counter->pattern.count++] = ' ';
+    }
+    counter->pattern.at[counter->pattern.count] = '\0';
+
+    uint64_t unranked = 0;
+    for (size_t k = 0; k < counter->open.count; k++)
+        unranked |= qn_bit(counter->open.at[k].rank_bit);
+    counter->rank_bits = qn_popcount(unranked);
+    memset(counter->rank_of_qubit, 0, sizeof counter->rank_of_qubit);
+    for (size_t k = 0; k < counter->open.count; k++) {
+        const unsigned qubit = counter->open.at[k].rank_bit;
+        if (unranked >> qubit & 1)
+            counter->rank_of_qubit[qubit] = qn_bit(qn_popcount(unranked &= ~qn_bit(qubit)));
+        counter->open.at[k].rank_bit = qn_lowest(counter->rank_of_qubit[qubit]);
+    }
+    return QUERN_OK;
+}
+
+/* Many outcomes are worth a table for each of their bytes. */
+static void rank(const struct qasm_counter *counter, uint64_t *outcomes, size_t count) {
+    enum { BYTES = QUERN_SIM_MAX_QUBITS / 8 };
+    if (count <= FEW_SHOTS) {
+        for (size_t i = 0; i < count; i++) {
+            uint64_t ranked = 0;
+            for (uint64_t rest = outcomes[i]; rest; rest &= rest - 1)
+                ranked |= counter->rank_of_qubit[qn_lowest(rest)];
+            outcomes[i] = ranked;
+        }
+        return;
+    }
+    uint64_t table[BYTES][256];
+    for (unsigned b = 0; b < BYTES; b++) {
+        table[b][0] = 0;
+        for (unsigned value = 1; value < 256; value++)
+            table[b][value] =
+                table[b][value & (value - 1)] | counter->rank_of_qubit[8 * b + qn_lowest(value)];
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t ranked = 0;
+        for (unsigned b = 0; b < BYTES; b++)
+            ranked |= table[b][outcomes[i] >> 8 * b & 255];
+        outcomes[i] = ranked;
+    }
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* A radix sort, lowest digit first. Gives the array of the two that has the result. */
+static const uint64_t *sort(uint64_t *numbers, uint64_t *spare, size_t count, unsigned bits) {
+    if (count <= FEW_SHOTS) {
+        qsort(numbers, count, sizeof *numbers, by_value);
+        return numbers;
+    }
+    const unsigned width = (unsigned)qn_divide_up(bits, qn_max(1, qn_divide_up(bits, DIGIT_BITS)));
+    for (unsigned shift = 0; shift < bits; shift += width) {
+        uint32_t places[(1 << DIGIT_BITS) + 1];
+        memset(places, 0, (qn_bit(width) + 1) * sizeof *places);
+        for (size_t i = 0; i < count; i++)
+            places[1 + (numbers[i] >> shift & qn_low_bits(width))]++;
+        for (size_t digit = 1; digit < qn_bit(width); digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[places[numbers[i] >> shift & qn_low_bits(width)]++] = numbers[i];
+        uint64_t *sorted = spare;
+        spare = numbers;
+        numbers = sorted;
+    }
+    return numbers;
+}
+
+/* The earlier tallies move up by the number of new ranks, and are merged down with those. */
+static quern_status merge(struct qasm_counter *counter, const uint64_t *ranks, size_t count) {
+    size_t distinct = 1;
+    for (size_t i = 1; i < count; i++)
+        distinct += ranks[i] != ranks[i - 1];
+    QN_TRY(QN_RESERVE(counter->tallies, distinct));
+    struct qasm_tally *next = counter->tallies.at, *old = next + distinct,
+                      *end = old + counter->tallies.count;
+    memmove(old, next, counter->tallies.count * sizeof *old);
+    for (size_t i = 0; i < count; next++) {
+        while (old < end && old->rank < ranks[i])
+            *next++ = *old++;
+        struct qasm_tally tally =
+            old < end && old->rank == ranks[i] ? *old++ : (struct qasm_tally){ranks[i], 0};
+        for (; i < count && ranks[i] == tally.rank; i++)
+            tally.shots++;
+        *next = tally;
+    }
+    memmove(next, old, (size_t)(end - old) * sizeof *old);
+    counter->tallies.count = (size_t)(next - counter->tallies.at + (end - old));
+    return QUERN_OK;
+}
+
+quern_status qn_counter_add(struct qasm_counter *counter, uint64_t *outcomes, size_t count) {
+    QN_TRY(QN_RESERVE(counter->spare, count));
+    rank(counter, outcomes, count);
+    return explain_shortage(
+        counter, merge(counter, sort(outcomes, counter->spare.at, count, counter->rank_bits), count));
+}
+
+static void write_open_digits(const struct qasm_counter *counter, uint64_t rank, char *restrict key) {
+    for (size_t k = 0; k < counter->open.count; k++)
+        key[counter->open.at[k].at] = (char)('0' + (rank >> counter->open.at[k].rank_bit & 1));
 }
 
 struct owned_counts {
@@ -61,23 +153,95 @@ struct owned_counts {
     quern_outcome outcomes[];
 };
 
-quern_status qn_counts_create(struct qasm_table *keys, uint64_t seed, quern_counts **counts) {
-    const size_t count = keys->entries.count, bytes = count * sizeof(quern_outcome);
-    QN_TRY(qn_host_admit(2 * bytes)); /* qsort may take a copy */
-    struct owned_counts *owned = malloc(sizeof *owned + bytes);
-    QN_ALLOCATED(owned);
-    quern_counts *result = &owned->counts;
-    quern_outcome *outcomes = owned->outcomes;
-    const char *text = owned->keys = keys->text.at;
-    keys->text.at = NULL;
-    *result = (quern_counts){.seed = seed, .outcomes = outcomes, .outcome_count = count};
-    for (size_t i = 0; i < count; i++) {
-        outcomes[i] = (quern_outcome){text + keys->entries.at[i].offset, keys->entries.at[i].tally};
-        result->shots += outcomes[i].count;
-    }
-    qsort(outcomes, count, sizeof *outcomes, by_key);
-    *counts = result;
+static quern_status allocate(const struct qasm_counter *counter, size_t bytes, void **memory) {
+    QN_TRY(qn_host_admit(bytes));
+    *memory = malloc(bytes);
+    QN_ALLOCATED(*memory);
+    qn_host_expect_writes(counter->threads, *memory, bytes);
     return QUERN_OK;
+}
+
+static quern_status allocate_counts(struct qasm_counter *counter, size_t count, struct owned_counts **owned) {
+    QN_TRY(allocate(counter, sizeof **owned + count * sizeof(quern_outcome), (void **)owned));
+    (*owned)->counts =
+        (quern_counts){.shots = counter->all_shots, .outcomes = (*owned)->outcomes, .outcome_count = count};
+    (*owned)->keys = NULL;
+    counter->counts = &(*owned)->counts;
+    return QUERN_OK;
+}
+
+static void write_outcomes(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct qasm_counter *counter = user;
+    struct owned_counts *owned = (struct owned_counts *)counter->counts;
+    const size_t bytes = counter->pattern.count + 1;
+    for (uint64_t i = first; i < end; i++) {
+        char *key = memcpy(owned->keys + i * bytes, counter->pattern.at, bytes);
+        write_open_digits(counter, counter->tallies.at[i].rank, key);
+        owned->outcomes[i] = (quern_outcome){key, counter->tallies.at[i].shots};
+    }
+}
+
+/* The tallies of the only branch are in the order of their keys already. */
+static quern_status make_counts_of_tallies(struct qasm_counter *counter) {
+    struct owned_counts *owned;
+    const size_t count = counter->tallies.count;
+    QN_TRY(allocate_counts(counter, count, &owned));
+    QN_TRY(allocate(counter, count * (counter->pattern.count + 1), (void **)&owned->keys));
+    qn_parallel_for(counter->threads, count, KEYS_PER_RUN, write_outcomes, counter);
+    return QUERN_OK;
+}
+
+static quern_status enter_tallies(struct qasm_counter *counter) {
+    for (size_t i = 0; i < counter->tallies.count; i++) {
+        uint32_t number;
+        write_open_digits(counter, counter->tallies.at[i].rank, counter->pattern.at);
+        QN_TRY(qn_table_enter(&counter->keys, counter->pattern.at, counter->pattern.count, &number));
+        counter->keys.entries.at[number].tally += counter->tallies.at[i].shots;
+    }
+    return QUERN_OK;
+}
+
+quern_status qn_counter_end(struct qasm_counter *counter, uint64_t shots) {
+    if (counter->tallies.count == 0)
+        QN_TRY(QN_APPEND(counter->tallies, ((struct qasm_tally){0, shots})));
+    return explain_shortage(counter, shots == counter->all_shots ? make_counts_of_tallies(counter)
+                                                                 : enter_tallies(counter));
+}
+
+static int by_key(const void *a, const void *b) {
+    return strcmp(((const quern_outcome *)a)->key, ((const quern_outcome *)b)->key);
+}
+
+static quern_status make_counts_of_keys(struct qasm_counter *counter) {
+    struct qasm_table *keys = &counter->keys;
+    struct owned_counts *owned;
+    QN_TRY(qn_host_admit(2 * keys->entries.count * sizeof(quern_outcome))); /* qsort may take a copy */
+    QN_TRY(allocate_counts(counter, keys->entries.count, &owned));
+    owned->keys = keys->text.at;
+    keys->text.at = NULL;
+    for (size_t i = 0; i < keys->entries.count; i++)
+        owned->outcomes[i] =
+            (quern_outcome){owned->keys + keys->entries.at[i].offset, keys->entries.at[i].tally};
+    qsort(owned->outcomes, keys->entries.count, sizeof(quern_outcome), by_key);
+    return QUERN_OK;
+}
+
+quern_status qn_counter_finish(struct qasm_counter *counter, uint64_t seed, quern_counts **counts) {
+    QN_TRY(counter->counts ? QUERN_OK : explain_shortage(counter, make_counts_of_keys(counter)));
+    counter->counts->seed = seed;
+    *counts = counter->counts;
+    counter->counts = NULL;
+    return QUERN_OK;
+}
+
+void qn_counter_release(struct qasm_counter *counter) {
+    free(counter->pattern.at);
+    free(counter->open.at);
+    free(counter->tallies.at);
+    free(counter->spare.at);
+    qn_table_release(&counter->keys);
+    quern_counts_destroy(counter->counts);
 }
 
 void quern_counts_destroy(quern_counts *counts) {

@@ -1,18 +1,52 @@
-/* Tallies the results of shots under their keys. */
+/* Counts the results of shots under their keys, a branch at a time. */
 #ifndef QN_QASM_COUNTS_H
 #define QN_QASM_COUNTS_H
 
 #include "workloads/sim/qasm/machine.h"
 
-/* Adds shots that took a finished machine's branch. `samples` tallies how its open measurements came out,
- * under keys that are a uint64_t of all qubits. */
-quern_status qn_counts_add(struct qasm_table *keys, const struct qasm_machine *machine,
-                           const struct qasm_table *samples);
+struct qasm_tally {
+    uint64_t rank, shots;
+};
 
-/* The qubits whose outcomes a finished machine's key still needs. */
-uint64_t qn_counts_open_qubits(const struct qasm_machine *machine);
+/* A final measurement in a key. */
+struct qasm_open_digit {
+    uint32_t at, rank_bit;
+};
 
-/* Takes the text of the keys over, after which the table can only be released. */
-quern_status qn_counts_create(struct qasm_table *keys, uint64_t seed, quern_counts **counts);
+/* Start it as zeros, but for the first two fields.
+ *
+ * A branch's keys differ only where its final measurements stand. An outcome's *rank* is those bits, in the
+ * order in which the key has them. So shots are sorted and counted as numbers, and each key is written once.
+ */
+struct qasm_counter {
+    struct qn_threads *threads;
+    uint64_t all_shots;
+
+    /* Of the present branch. */
+    QN_LIST(char) pattern; /* its key, with zeros for the final measurements */
+    QN_LIST(struct qasm_open_digit) open;
+    unsigned rank_bits;
+    uint64_t rank_of_qubit[QUERN_SIM_MAX_QUBITS];
+    QN_LIST(struct qasm_tally) tallies; /* by rising rank */
+    QN_LIST(uint64_t) spare;
+
+    struct qasm_table keys; /* of the earlier branches */
+    quern_counts *counts;   /* instead, if one branch had all the shots */
+};
+
+/* Whether a shot that has ended must be sampled for its key. */
+static inline bool qn_shot_is_open(const quern_circuit *circuit, const struct qasm_shot *shot) {
+    return shot->measured || !circuit->info.register_count;
+}
+
+/* Starts on the branch of a machine that has ended. */
+quern_status qn_counter_begin(struct qasm_counter *counter, const struct qasm_machine *machine);
+/* For a branch that is open: adds outcomes of all the simulator's qubits, and leaves junk in their place. */
+quern_status qn_counter_add(struct qasm_counter *counter, uint64_t *outcomes, size_t count);
+quern_status qn_counter_end(struct qasm_counter *counter, uint64_t shots);
+
+/* After this the counter can only be released. */
+quern_status qn_counter_finish(struct qasm_counter *counter, uint64_t seed, quern_counts **counts);
+void qn_counter_release(struct qasm_counter *counter);
 
 #endif

@@ -31,6 +31,8 @@ static quern_status send(struct qasm_machine *machine, const struct qasm_operati
     uint64_t mask = 0;
     for (unsigned k = 0; k < operation->count; k++)
         mask |= qn_bit(targets[k] = operation->targets[k]);
+    if (machine->batch)
+        return qn_record_operation(machine, operation, targets, mask);
     const quern_controls controls = operation->controls;
     const double angle = operation->inverse ? -operation->angle : operation->angle;
     switch (operation->kind) {
@@ -111,6 +113,9 @@ static quern_status run_given_gate(struct qasm_machine *machine, const struct qa
     unsigned qubits[QUERN_SIM_MAX_QUBITS];
     for (unsigned k = 0; k < gate->qubits; k++)
         qubits[k] = targets[k];
+    if (machine->batch)
+        return qn_record_entries(machine, qubits, gate->qubits, machine->circuit->entries.at + gate->entries,
+                                 gate->given == QASM_GIVEN_DIAGONAL, machine->controls);
     return (gate->given == QASM_GIVEN_DIAGONAL ? quern_sim_diagonal : quern_sim_matrix)(
         machine->sim, qubits, gate->qubits, machine->circuit->entries.at + gate->entries, machine->controls);
 }

@@ -21,10 +21,18 @@ static size_t group_count(const quern_circuit *circuit) {
     return qn_divide_up(circuit->bits, QASM_GROUP_BITS);
 }
 
-static size_t memory_bytes(const quern_circuit *circuit) {
+size_t qn_shot_bytes(const quern_circuit *circuit) {
     return circuit->slots * sizeof(struct qasm_value) +
            (block_count(circuit) + group_count(circuit)) * sizeof(uint64_t) +
            circuit->listed * sizeof(uint32_t) + circuit->bits + 1;
+}
+
+static void point_into_shot(struct qasm_machine *machine) {
+    const quern_circuit *circuit = machine->circuit;
+    machine->block_waits = (uint64_t *)(machine->shot.slots + circuit->slots);
+    machine->group_waits = machine->block_waits + block_count(circuit);
+    machine->lists = (uint32_t *)(machine->group_waits + group_count(circuit));
+    machine->bits = (uint8_t *)(machine->lists + circuit->listed);
 }
 
 quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit *circuit, quern_sim *sim,
@@ -34,15 +42,12 @@ quern_status qn_machine_start(struct qasm_machine *machine, const quern_circuit 
     struct qasm_shot *shot = &machine->shot;
     shot->question = QASM_NO_QUESTION;
     shot->known = zeroed ? UINT64_MAX : 0;
-    QN_TRY(qn_host_admit(memory_bytes(circuit)));
-    shot->slots = calloc(memory_bytes(circuit), 1);
+    QN_TRY(qn_host_admit(qn_shot_bytes(circuit)));
+    shot->slots = calloc(qn_shot_bytes(circuit), 1);
     QN_ALLOCATED(shot->slots);
     for (size_t i = 0; i < circuit->parameters.count; i++)
         shot->slots[i] = circuit->parameters.at[i];
-    machine->block_waits = (uint64_t *)(shot->slots + circuit->slots);
-    machine->group_waits = machine->block_waits + block_count(circuit);
-    machine->lists = (uint32_t *)(machine->group_waits + group_count(circuit));
-    machine->bits = (uint8_t *)(machine->lists + circuit->listed);
+    point_into_shot(machine);
     return QN_RESERVE(shot->stack, 1);
 }
 
@@ -61,20 +66,28 @@ void qn_machine_release(struct qasm_machine *machine) {
 /* `to` keeps its own memory, which is large enough. */
 static void copy_shot(struct qasm_shot *to, const struct qasm_shot *from, const quern_circuit *circuit) {
     struct qasm_shot copy = *from;
-    copy.slots = memcpy(to->slots, from->slots, memory_bytes(circuit));
+    copy.slots = memcpy(to->slots, from->slots, qn_shot_bytes(circuit));
     copy.stack.at = memcpy(to->stack.at, from->stack.at, from->stack.count * sizeof *from->stack.at);
     copy.stack.capacity = to->stack.capacity;
     *to = copy;
 }
 
-quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_shot *saved) {
-    *saved = (struct qasm_shot){0};
-    QN_TRY(qn_host_admit(memory_bytes(machine->circuit)));
-    saved->slots = malloc(memory_bytes(machine->circuit));
-    QN_ALLOCATED(saved->slots);
-    QN_TRY(QN_RESERVE(saved->stack, machine->shot.stack.count + 1));
-    copy_shot(saved, &machine->shot, machine->circuit);
+quern_status qn_shot_copy(const quern_circuit *circuit, const struct qasm_shot *shot,
+                          struct qasm_shot *copy) {
+    *copy = (struct qasm_shot){0};
+    QN_TRY(qn_host_admit(qn_shot_bytes(circuit)));
+    copy->slots = malloc(qn_shot_bytes(circuit));
+    QN_ALLOCATED(copy->slots);
+    QN_TRY(QN_RESERVE(copy->stack, shot->stack.count + 1));
+    copy_shot(copy, shot, circuit);
     return QUERN_OK;
+}
+
+void qn_machine_exchange(struct qasm_machine *machine, struct qasm_shot *other) {
+    const struct qasm_shot own = machine->shot;
+    machine->shot = *other;
+    *other = own;
+    point_into_shot(machine);
 }
 
 void qn_machine_restore(struct qasm_machine *machine, const struct qasm_shot *saved) {

@@ -46,6 +46,8 @@ struct qasm_application {
 struct qasm_machine {
     const quern_circuit *circuit;
     quern_sim *sim;
+    struct qn_batch *batch;         /* if there is one, all gates go to it instead, by record.c */
+    bool outgrew_batch;             /* it has failed at a gate that a batch cannot take */
     bool keeps_numbers;             /* the simulator has every qubit, so each is its own place */
     struct qasm_places *new_places; /* the circuit's, to which a rehearsal adds */
     struct qasm_shot shot;
@@ -82,8 +84,12 @@ quern_status qn_machine_run(struct qasm_machine *machine);
 /* The driver collapses the state itself. */
 void qn_machine_answer(struct qasm_machine *machine, bool outcome);
 
-/* Release the saved shot even if this fails. */
-quern_status qn_machine_save(const struct qasm_machine *machine, struct qasm_shot *saved);
+/* About the host's memory that a shot takes. */
+size_t qn_shot_bytes(const quern_circuit *circuit);
+/* Release the copy even if this fails. */
+quern_status qn_shot_copy(const quern_circuit *circuit, const struct qasm_shot *shot, struct qasm_shot *copy);
+/* The first trades the machine's shot for another, and the second overwrites it with a copy. */
+void qn_machine_exchange(struct qasm_machine *machine, struct qasm_shot *other);
 void qn_machine_restore(struct qasm_machine *machine, const struct qasm_shot *saved);
 void qn_shot_release(struct qasm_shot *shot);
 
@@ -124,5 +130,12 @@ quern_status qn_machine_gate(struct qasm_machine *machine, uint32_t *next);
 quern_status qn_machine_end_body(struct qasm_machine *machine, uint32_t *next);
 quern_status qn_machine_measure(struct qasm_machine *machine);
 quern_status qn_machine_reset(struct qasm_machine *machine);
+
+/* record.c. Arguments are as for quern_sim_matrix and quern_sim_diagonal; `mask` has the targets. */
+
+quern_status qn_record_entries(struct qasm_machine *machine, const unsigned *targets, unsigned count,
+                               const quern_complex *entries, bool is_diagonal, quern_controls controls);
+quern_status qn_record_operation(struct qasm_machine *machine, const struct qasm_operation *operation,
+                                 const unsigned *targets, uint64_t mask);
 
 #endif

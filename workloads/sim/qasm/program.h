@@ -6,6 +6,7 @@
 #include "quern/qasm.h"
 #include "workloads/sim/qasm/table.h"
 #include "workloads/sim/qasm/value.h"
+#include "workloads/sim/seconds.h"
 
 /* Limits; docs/openqasm.md lists them for users. */
 enum {
@@ -122,6 +123,7 @@ struct quern_circuit {
     bool computes_qubits;               /* some gate's operands are known only when it runs */
     uint32_t slots, bits, listed;       /* the sizes of a machine's memories */
     uint64_t max_steps, steps;          /* allowed to a shot, and taken by the rehearsal */
+    uint64_t questions;                 /* that the rehearsal asked */
     uint64_t text_digest, input_digest; /* of the tokens, and of the values of inputs: for ranks to compare */
 };
 
@@ -146,6 +148,9 @@ static inline quern_status qn_require_room(const quern_circuit *circuit, const q
                circuit->info.qubits, circuit->info.used_qubits, qubits);
     return QUERN_OK;
 }
+
+/* estimate.c. The mean stretch between questions, on one core. */
+struct qn_stretch qn_typical_stretch(const quern_circuit *circuit, uint64_t shots);
 
 static inline unsigned qn_place_of(const struct qasm_places *places, uint32_t qubit) {
     return qubit < places->of.count ? places->of.at[qubit] : QASM_IDLE;

@@ -1,31 +1,22 @@
-/* Runs many shots as one tree of branches, depth first.
+/* Runs many shots as one tree of branches. Those of a small circuit run side by side, and others here, depth
+ * first, on the caller's simulator.
  *
- * Where the machine asks for an outcome, the shots that have come so far are split by a binomial draw. The
- * smaller part goes on and the larger waits, so at most log2(shots) forks wait at once. A fork keeps a copy
- * of the state if one fits; otherwise its state is rebuilt from an earlier fork's, or from the start, along
- * the recorded outcomes. Rebuilding draws no random numbers, so memory has no say in the result. */
-#include "workloads/sim/qasm/counts.h"
+ * A branch that waits, a fork, keeps a copy of the state if one fits. Otherwise its state is rebuilt from an
+ * earlier fork's, or from the start, along the recorded outcomes. */
+#include "workloads/sim/qasm/branch.h"
 
 #include "quern/team.h"
 #include "workloads/sim/sim.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/random.h>
 
-enum { MAX_FORKS = 64, SAMPLES_PER_DRAW = 1 << 20 };
-
-/* An outcome, and what the amplitudes that agree with it are multiplied by to keep the norm at 1. */
-struct turn {
-    bool outcome;
-    double scale;
-};
+enum { MAX_FORKS = 64 };
 
 struct fork {
     struct qasm_shot shot; /* stopped at the question */
-    uint64_t shots;
+    struct qasm_branch branch;
     size_t depth; /* turns before it */
-    struct turn turn;
     bool has_state;
     quern_sim *state; /* kept for the next fork in this place */
 };
@@ -33,52 +24,25 @@ struct fork {
 struct run {
     struct qasm_machine machine;
     struct qasm_shot start;
-    struct qn_random random;
-    uint64_t all_shots, finished;
-    uint64_t shots;            /* on the present branch */
-    QN_LIST(struct turn) path; /* that it has taken */
+    uint64_t finished;              /* shots */
+    struct qasm_branch branch;      /* the present one */
+    QN_LIST(struct qasm_turn) path; /* that it has taken */
     struct fork forks[MAX_FORKS];
     unsigned fork_count;
     QN_LIST(uint64_t) drawn;
-    struct qasm_table samples, keys;
+    struct qasm_counter counter;
 };
 
-static uint64_t count_heads(struct qn_random *random, uint64_t coins) {
-    uint64_t heads = qn_popcount(qn_random_next(random) & qn_low_bits(coins % 64));
-    for (uint64_t i = 0; i < coins / 64; i++)
-        heads += qn_popcount(qn_random_next(random));
-    return heads;
+static double part_of_all(const struct run *run, uint64_t shots) {
+    return (double)shots / (double)run->counter.all_shots;
 }
 
-/* How many of `count` uniform numbers lie below p. They are compared with p a binary digit at a time, all
- * together, so the draw is exact, and a rounding error in p almost never changes it. */
-static uint64_t binomial(uint64_t seed, uint64_t count, double p) {
-    struct qn_random random = qn_random_from(seed);
-    uint64_t below = 0;
-    while (count && p > 0) {
-        const uint64_t zeros = count_heads(&random, count);
-        const bool digit = p >= 0.5;
-        below += digit ? zeros : 0;
-        count = digit ? count - zeros : zeros;
-        p = 2 * p - digit;
-    }
-    return below;
-}
-
-static quern_status collapse(struct run *run, struct turn turn) {
-    const unsigned qubit = (unsigned)run->machine.shot.question;
-    quern_complex projector[2] = {{0, 0}, {0, 0}};
-    projector[turn.outcome].re = turn.scale;
-    qn_machine_answer(&run->machine, turn.outcome);
-    return quern_sim_diagonal(run->machine.sim, &qubit, 1, projector, QUERN_NO_CONTROLS);
-}
-
-static quern_status take(struct run *run, struct turn turn, uint64_t shots) {
-    QN_TRY(QN_APPEND(run->path, turn));
-    run->shots = shots;
-    run->machine.done = (double)run->finished / (double)run->all_shots;
-    run->machine.share = (double)shots / (double)run->all_shots;
-    return collapse(run, turn);
+static quern_status take(struct run *run, struct qasm_branch branch) {
+    QN_TRY(QN_APPEND(run->path, branch.turn));
+    run->branch = branch;
+    run->machine.done = part_of_all(run, run->finished);
+    run->machine.share = part_of_all(run, branch.shots);
+    return qn_branch_take(&run->machine, branch.turn);
 }
 
 static quern_status try_to_keep_state(quern_sim *sim, struct fork *fork) {
@@ -88,24 +52,26 @@ static quern_status try_to_keep_state(quern_sim *sim, struct fork *fork) {
     return fork->has_state ? quern_sim_copy(fork->state, sim) : QUERN_OK;
 }
 
-static quern_status split(struct run *run) {
-    const unsigned qubit = (unsigned)run->machine.shot.question;
+/* `*done` tells that all the shots have run. */
+static quern_status split(struct run *run, bool *done) {
+    struct qasm_machine *machine = &run->machine;
+    const unsigned qubit = (unsigned)machine->shot.question;
     double weights[2];
-    QN_TRY(qn_machine_report(&run->machine));
-    QN_TRY(quern_sim_marginal(run->machine.sim, &qubit, 1, weights));
-    const uint64_t ones =
-        binomial(qn_random_next(&run->random), run->shots, weights[1] / (weights[0] + weights[1]));
-    const uint64_t shots[2] = {run->shots - ones, ones};
-    const bool larger = shots[1] > shots[0];
-    const struct turn most = {larger, 1 / sqrt(weights[larger])};
-    if (!shots[!larger])
-        return take(run, most, run->shots);
-    struct fork *fork = &run->forks[run->fork_count++];
-    *fork =
-        (struct fork){.shots = shots[larger], .depth = run->path.count, .turn = most, .state = fork->state};
-    QN_TRY(qn_machine_save(&run->machine, &fork->shot));
-    QN_TRY(try_to_keep_state(run->machine.sim, fork));
-    return take(run, (struct turn){!larger, 1 / sqrt(weights[!larger])}, shots[!larger]);
+    QN_TRY(qn_machine_report(machine));
+    QN_TRY(quern_sim_marginal(machine->sim, &qubit, 1, weights));
+    struct qasm_branch smaller = run->branch;
+    const struct qasm_branch larger = qn_branch_split(&smaller, weights);
+    if (larger.shots && run->branch.shots == run->counter.all_shots)
+        QN_TRY(qn_run_side_by_side(machine, run->branch, weights, &run->counter, done));
+    if (*done)
+        return QUERN_OK;
+    if (larger.shots) {
+        struct fork *fork = &run->forks[run->fork_count++];
+        *fork = (struct fork){.branch = larger, .depth = run->path.count, .state = fork->state};
+        QN_TRY(qn_shot_copy(machine->circuit, &machine->shot, &fork->shot));
+        QN_TRY(try_to_keep_state(machine->sim, fork));
+    }
+    return take(run, smaller);
 }
 
 /* Brings the machine and the state to the latest fork's question. */
@@ -119,76 +85,60 @@ static quern_status return_to_fork(struct run *run) {
     QN_TRY(qn_machine_run(machine));
     run->path.count = run->forks[run->fork_count - 1].depth;
     for (size_t i = kept ? kept->depth : 0; i < run->path.count; i++) {
-        QN_TRY(collapse(run, run->path.at[i]));
+        QN_TRY(qn_branch_take(machine, run->path.at[i]));
         QN_TRY(qn_machine_run(machine));
     }
     return QUERN_OK;
 }
 
-/* Passes on the status of a step that stores results. */
-static quern_status explain_shortage(const struct run *run, quern_status status) {
-    if (status == QUERN_NO_MEMORY)
-        qn_set_error("no room for the counts of %zu or more different results: %s; run fewer shots, or keep "
-                     "fewer bits",
-                     (size_t)qn_max(run->keys.entries.count, run->samples.entries.count), quern_error());
-    return status;
-}
-
-static quern_status tally(struct run *run, uint64_t qubits, uint64_t shots) {
-    uint32_t number;
-    QN_TRY(explain_shortage(run, qn_table_enter(&run->samples, &qubits, sizeof qubits, &number)));
-    run->samples.entries.at[number].tally += shots;
-    return QUERN_OK;
-}
-
-/* Tallies how the open measurements of the present branch's shots come out. */
-static quern_status sample(struct run *run, uint64_t open) {
+/* Counts how the open measurements of the present branch's shots come out. */
+static quern_status sample(struct run *run) {
     quern_sim *sim = run->machine.sim;
-    QN_TRY(QN_RESERVE(run->drawn, qn_min(run->shots, SAMPLES_PER_DRAW)));
-    for (uint64_t done = 0; done < run->shots; done += SAMPLES_PER_DRAW) {
-        const size_t count = qn_min(run->shots - done, SAMPLES_PER_DRAW);
+    const uint64_t shots = run->branch.shots;
+    QN_TRY(QN_RESERVE(run->drawn, qn_min(shots, QN_SHOTS_AT_ONCE)));
+    QN_TRY(qn_sim_start_sampling(sim, shots));
+    for (uint64_t done = 0; done < shots; done += QN_SHOTS_AT_ONCE) {
+        const struct sim_shots numbers = {run->branch.key, done, qn_min(shots - done, QN_SHOTS_AT_ONCE)};
         if (done)
-            QN_TRY(qn_progress(quern_sim_context(sim), "shots",
-                               (double)(run->finished + done) / (double)run->all_shots));
-        QN_TRY(quern_sim_sample(sim, count, run->drawn.at));
-        for (size_t i = 0; i < count; i++)
-            QN_TRY(tally(run, run->drawn.at[i] & open, 1));
+            QN_TRY(qn_progress(sim->context, "shots", part_of_all(run, run->finished + done)));
+        QN_TRY(sim->form->draw(sim, numbers, run->drawn.at));
+        QN_TRY(qn_counter_add(&run->counter, run->drawn.at, numbers.count));
     }
     return QUERN_OK;
 }
 
 static quern_status finish_branch(struct run *run) {
     struct qasm_machine *machine = &run->machine;
-    const uint64_t open = qn_counts_open_qubits(machine);
-    machine->done = (double)(run->finished + run->shots) / (double)run->all_shots;
+    machine->done = part_of_all(run, run->finished + run->branch.shots);
     machine->share = 0;
     QN_TRY(qn_machine_report(machine));
-    quern_sim_seed(machine->sim, qn_random_next(&run->random));
-    QN_TRY(open ? sample(run, open) : tally(run, 0, run->shots));
-    run->finished += run->shots;
-    QN_TRY(explain_shortage(run, qn_counts_add(&run->keys, machine, &run->samples)));
-    qn_table_release(&run->samples);
-    return QUERN_OK;
+    QN_TRY(qn_counter_begin(&run->counter, machine));
+    const quern_status status = qn_shot_is_open(machine->circuit, &machine->shot) ? sample(run) : QUERN_OK;
+    machine->sim->form->stop_sampling(machine->sim);
+    QN_TRY(status);
+    run->finished += run->branch.shots;
+    return qn_counter_end(&run->counter, run->branch.shots);
 }
 
 static quern_status run_branches(struct run *run, const quern_circuit *circuit, quern_sim *sim) {
     QN_TRY(qn_machine_start(&run->machine, circuit, sim, true));
-    QN_TRY(qn_machine_save(&run->machine, &run->start));
+    QN_TRY(qn_shot_copy(circuit, &run->machine.shot, &run->start));
     QN_TRY(quern_sim_restart(sim));
-    for (;;) {
+    for (bool done = false; !done;) {
         QN_TRY(qn_machine_run(&run->machine));
         if (run->machine.shot.question != QASM_NO_QUESTION) {
-            QN_TRY(split(run));
+            QN_TRY(split(run, &done));
             continue;
         }
         QN_TRY(finish_branch(run));
         if (!run->fork_count)
-            return QUERN_OK;
+            break;
         QN_TRY(return_to_fork(run));
         struct fork *fork = &run->forks[--run->fork_count];
         qn_shot_release(&fork->shot);
-        QN_TRY(take(run, fork->turn, fork->shots));
+        QN_TRY(take(run, fork->branch));
     }
+    return QUERN_OK;
 }
 
 static void release(struct run *run) {
@@ -199,8 +149,7 @@ static void release(struct run *run) {
     }
     qn_machine_release(&run->machine);
     qn_shot_release(&run->start);
-    qn_table_release(&run->samples);
-    qn_table_release(&run->keys);
+    qn_counter_release(&run->counter);
     free(run->path.at);
     free(run->drawn.at);
 }
@@ -218,10 +167,12 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
     chosen >>= seed ? 0 : 11;
     if (sim->form->is_collective)
         QN_TRY(quern_team_broadcast(sim->context, 0, &chosen, sizeof chosen));
-    struct run run = {.random = qn_random_from(chosen), .all_shots = shots, .shots = shots};
+    quern_sim_seed(sim, chosen);
+    struct run run = {.branch = {shots, qn_random_next(&sim->random)},
+                      .counter = {.threads = sim->context->threads, .all_shots = shots}};
     quern_status status = run_branches(&run, circuit, sim);
     if (status == QUERN_OK)
-        status = explain_shortage(&run, qn_counts_create(&run.keys, chosen, counts));
+        status = qn_counter_finish(&run.counter, chosen, counts);
     release(&run);
     return status;
 }

@@ -1,10 +1,9 @@
 /* Reads and writes amplitudes in the user's order, a scratch buffer's worth at a time. */
 #include "workloads/sim/state/state.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { PROBABILITY_BATCH = 1 << 20 };
+enum { CONVERSION_GRAIN = 1 << 14 };
 
 static bool in_users_order(const struct qn_state *state) {
     for (unsigned q = 0; q < state->qubits; q++)
@@ -13,24 +12,55 @@ static bool in_users_order(const struct qn_state *state) {
     return true;
 }
 
+/* The rows are the bits, above the items' and within the range, that lie lowest in the state. */
+static uint64_t choose_rows(const struct sim_layout *layout, uint64_t count) {
+    const unsigned end = (unsigned)qn_max(SIM_ITEM_BITS + SIM_TRANSFER_ROW_BITS, qn_log2(count | 1));
+    uint64_t rows = 0;
+    while (qn_popcount(rows) < SIM_TRANSFER_ROW_BITS) {
+        unsigned best = qn_lowest(~(rows | (SIM_ITEMS - 1)));
+        for (unsigned k = best; k < end; k++)
+            best = !(rows >> k & 1) && layout->bit[k] < layout->bit[best] ? k : best;
+        rows |= qn_bit(best);
+    }
+    return rows;
+}
+
+static quern_status launch_transfer(const struct qn_state *state, const struct sim_layout *layout,
+                                    struct sim_transfer_args args, struct qn_span range) {
+    const uint64_t rows = choose_rows(layout, args.count), span = 2 * qn_bit(qn_log2(rows));
+    struct sim_transfer_table table = {
+        *layout, args.first / span * span, ~(rows | (SIM_ITEMS - 1)), {0}, {0}};
+    for (unsigned r = 1; r < SIM_TRANSFER_ROWS; r++) {
+        table.row[r] = qn_deposit(r, rows);
+        table.stored_row[r] = table.stored_row[r & (r - 1)] | layout->bit[qn_lowest(table.row[r])];
+    }
+    const uint64_t covered = qn_divide_up(args.first + args.count - table.start, span) * span;
+    return qn_launch(state->run->runner,
+                     &(struct qn_launch){.kernel = QN_SIM_KERNEL(state->real_bytes, transfer),
+                                         .groups = (uint32_t)(covered / SIM_ITEMS / SIM_TRANSFER_ROWS),
+                                         .items = SIM_ITEMS,
+                                         .buffers = {qn_buffer_span(state->amplitudes), range},
+                                         .args = &args,
+                                         .args_bytes = sizeof args,
+                                         .table = &table,
+                                         .table_bytes = sizeof table});
+}
+
 quern_status qn_state_transfer(const struct qn_state *state, const struct sim_layout *layout,
                                struct sim_transfer_args args, quern_slice slice) {
-    const uint64_t rows = qn_divide_up(args.first % SIM_ITEMS + args.count, SIM_ITEMS);
-    return qn_state_launch(state, slice,
-                           (struct qn_launch){.kernel = QN_SIM_KERNEL(state->real_bytes, transfer),
-                                              .groups = (uint32_t)qn_divide_up(rows, SIM_TRANSFER_ROWS),
-                                              .items = SIM_ITEMS,
-                                              .args = &args,
-                                              .args_bytes = sizeof args,
-                                              .table = layout,
-                                              .table_bytes = sizeof *layout});
+    return launch_transfer(state, layout, args, qn_span_after(qn_buffer_span(slice.buffer), slice.offset));
+}
+
+struct sim_layout qn_state_users_layout(const struct qn_state *state) {
+    struct sim_layout layout = {{0}};
+    for (unsigned q = 0; q < state->qubits; q++)
+        layout.bit[q] = qn_bit(qn_state_position(state, q));
+    return layout;
 }
 
 /* Between the state and the scratch, in the user's order. */
 static quern_status transfer(const struct qn_state *state, struct sim_transfer_args args) {
-    struct sim_layout layout = {{0}};
-    for (unsigned q = 0; q < state->qubits; q++)
-        layout.bit[q] = qn_bit(qn_state_position(state, q));
+    const struct sim_layout layout = qn_state_users_layout(state);
     return qn_state_transfer(state, &layout, args, qn_whole(state->scratch));
 }
 
@@ -43,38 +73,94 @@ static void widen(double *values, size_t count) {
     }
 }
 
-quern_status qn_read_range(struct qn_state *state, const void *request, void *result) {
-    double *values = result;
-    const struct qn_range *range = request;
-    const uint64_t amplitude_bytes = 2 * (uint64_t)state->real_bytes;
-    const bool direct = in_users_order(state);
-    const size_t batch = direct ? range->count : quern_buffer_bytes(state->scratch) / amplitude_bytes;
-    for (size_t done = 0; done < range->count; done += batch) {
-        const size_t count = qn_min(batch, range->count - done);
-        if (!direct)
-            QN_TRY(transfer(state, (struct sim_transfer_args){range->first + done, count, false}));
-        QN_TRY(quern_buffer_read(direct ? state->amplitudes : state->scratch,
-                                 direct ? range->first * amplitude_bytes : 0, values + 2 * done,
-                                 count * amplitude_bytes, NULL));
-        if (state->real_bytes == sizeof(float))
-            widen(values + 2 * done, 2 * count);
-    }
-    return QUERN_OK;
+/* A piece of a download, on its way to its place. */
+struct conversion {
+    double *to;
+    const void *from;
+};
+
+static void widen_floats(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct conversion *conversion = user;
+    for (uint64_t i = first; i < end; i++)
+        conversion->to[i] = ((const float *)conversion->from)[i];
 }
 
-quern_status qn_read_probabilities(struct qn_state *state, const void *request, void *result) {
-    double *values = result;
-    const struct qn_range *range = request;
-    double *parts = malloc(2 * sizeof *parts * qn_min(range->count, PROBABILITY_BATCH));
-    quern_status status = parts ? QUERN_OK : qn_fail_host_memory();
-    for (size_t done = 0; done < range->count && status == QUERN_OK; done += PROBABILITY_BATCH) {
-        const struct qn_range batch = {range->first + done, qn_min(PROBABILITY_BATCH, range->count - done)};
-        status = qn_read_range(state, &batch, parts);
-        for (size_t i = 0; i < batch.count && status == QUERN_OK; i++)
-            values[done + i] = parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1];
+static void square_floats(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct conversion *conversion = user;
+    const float *parts = conversion->from;
+    for (uint64_t i = first; i < end; i++)
+        conversion->to[i] = (double)parts[2 * i] * parts[2 * i] + (double)parts[2 * i + 1] * parts[2 * i + 1];
+}
+
+static void square_doubles(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct conversion *conversion = user;
+    const double *parts = conversion->from;
+    for (uint64_t i = first; i < end; i++)
+        conversion->to[i] = parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1];
+}
+
+/* Each double comes from one float, or is the squared magnitude of two floats or two doubles. */
+static void convert(const struct qn_download *download, struct qn_threads *threads, uint64_t at,
+                    const void *piece, uint64_t bytes) {
+    const uint64_t each = download->bytes / (download->to_bytes / sizeof(double));
+    qn_loop_body *body = each == sizeof(float)       ? widen_floats
+                         : each == 2 * sizeof(float) ? square_floats
+                                                     : square_doubles;
+    qn_parallel_for(threads, bytes / each, CONVERSION_GRAIN, body,
+                    &(struct conversion){(double *)download->to + at / each, piece});
+}
+
+quern_status qn_state_download(const struct qn_state *state, struct qn_download download) {
+    const bool as_it_is = state->real_bytes == sizeof(double) && download.bytes == download.to_bytes;
+    download.take = as_it_is ? NULL : convert;
+    download.spare = state->staging;
+    return qn_run_download_pieces(state->run, &download);
+}
+
+struct reading {
+    const struct qn_state *state;
+    uint64_t first;
+};
+
+static quern_status put_in_order(const void *user, uint64_t at, uint64_t bytes, struct qn_span *piece) {
+    const struct reading *reading = user;
+    const struct qn_state *state = reading->state;
+    const uint64_t amplitude_bytes = 2 * (uint64_t)state->real_bytes,
+                   first = reading->first + at / amplitude_bytes;
+    if (in_users_order(state)) {
+        *piece = qn_span_after(qn_buffer_span(state->amplitudes), first * amplitude_bytes);
+        return QUERN_OK;
     }
-    free(parts);
-    return status;
+    const struct sim_layout layout = qn_state_users_layout(state);
+    *piece = piece->memory ? *piece : qn_buffer_span(state->scratch);
+    return launch_transfer(state, &layout, (struct sim_transfer_args){first, bytes / amplitude_bytes, false},
+                           *piece);
+}
+
+/* Gives `parts` doubles for each amplitude. */
+static quern_status read_range(const struct qn_state *state, const struct qn_range *range, unsigned parts,
+                               void *values) {
+    const bool is_one_copy = in_users_order(state) && parts * state->real_bytes == sizeof(quern_complex);
+    const uint64_t bytes = 2 * range->count * state->real_bytes;
+    return qn_state_download(
+        state, (struct qn_download){.bytes = bytes,
+                                    .piece_bytes = is_one_copy ? bytes : quern_buffer_bytes(state->scratch),
+                                    .make = put_in_order,
+                                    .makes_in_place = !in_users_order(state),
+                                    .user = &(struct reading){state, range->first},
+                                    .to = values,
+                                    .to_bytes = range->count * parts * sizeof(double)});
+}
+
+quern_status qn_read_range(struct qn_state *state, const void *range, void *values) {
+    return read_range(state, range, 2, values);
+}
+
+quern_status qn_read_probabilities(struct qn_state *state, const void *range, void *values) {
+    return read_range(state, range, 1, values);
 }
 
 /* The caller's array is the host's side of the kernel's cells. */

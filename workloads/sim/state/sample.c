@@ -1,91 +1,131 @@
 /* Draws shots by inverting the cumulative distribution, in the user's order, so that a seed gives the same
- * shots whatever layout a device left. The host finds each shot's block from the marginal of the high qubits,
- * and a kernel finds its amplitude within the block. */
+ * shots whatever layout a device left. All of it happens where the state is: see kernels/sim/sample.h. */
 #include "workloads/sim/state/state.h"
 
+#include <float.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* More blocks cost the host; fewer cost each shot a longer search on the device. */
-static unsigned choose_block_bits(unsigned qubits, size_t shots) {
-    enum { LEAST_HIGH = 12, MOST_HIGH = 20, LONGEST_SEARCH = 12, MORE_THAN_SHOTS = 4 };
-    const uint64_t high = qn_min(qn_max(qn_log2(shots) + MORE_THAN_SHOTS, LEAST_HIGH), MOST_HIGH);
-    return (unsigned)qn_min(qubits - qn_min(qubits, high), LONGEST_SEARCH);
+enum {
+    MOST_LEVELS = 25,
+    ROOT_BITS = 60,       /* the root has from 2^this to twice as many depths */
+    SHORT_BLOCK_BITS = 6, /* a block that is not worth a deeper tree, for few shots */
+    FEW_SHOTS = 1024,     /* are not worth borrowing memory for */
+};
+
+/* A leaf costs about as much as two amplitudes of a shot's search, which covers half a block. */
+static unsigned best_levels(const struct qn_state *state, uint64_t shots) {
+    const unsigned balanced = (qn_log2(shots) + state->stored - 1) / 2;
+    const unsigned least = (unsigned)qn_max(QN_LEAST_QUBITS, qn_min(state->stored - SHORT_BLOCK_BITS, 18));
+    return (unsigned)qn_min(qn_min(qn_max(balanced, least), state->stored), MOST_LEVELS);
+}
+
+static uint64_t tree_bytes(unsigned levels) {
+    return 2 * sizeof(int64_t) << levels;
+}
+
+/* It holds the tree, and after that the outcomes. */
+static quern_buffer *memory_of(const struct qn_state *state) {
+    return state->borrowed ? state->borrowed : state->scratch;
+}
+
+quern_status qn_state_borrow_to_sample(struct qn_state *state, const void *request) {
+    const uint64_t shots = *(const size_t *)request, own = quern_buffer_bytes(state->scratch);
+    const uint64_t wanted =
+        tree_bytes(best_levels(state, shots)) + qn_min(shots, QN_SHOTS_AT_ONCE) * sizeof(uint64_t);
+    return shots > FEW_SHOTS && wanted > own ? qn_state_borrow(state, qn_min(wanted, 2 * own), wanted)
+                                             : QUERN_OK;
+}
+
+/* Fills the tree in from its leaves, and brings its root to the host. */
+static quern_status sum_tree(const struct qn_state *state, bool has_depths, void *root) {
+    const struct qn_span tree = qn_buffer_span(memory_of(state));
+    for (struct sim_tree_args args = {1U << state->tree.levels, has_depths}; args.nodes > 1;
+         args.nodes /= SIM_TREE_SPAN)
+        QN_TRY(qn_launch(state->run->runner,
+                         &(struct qn_launch){.kernel = QN_SHOTS_KERNEL(state->real_bytes, sum_tree),
+                                             .groups = (uint32_t)qn_divide_up(args.nodes, SIM_TREE_SPAN),
+                                             .items = SIM_ITEMS,
+                                             .buffers = {tree, tree},
+                                             .args = &args,
+                                             .args_bytes = sizeof args}));
+    const uint64_t node_bytes = has_depths ? sizeof(int64_t) : state->real_bytes;
+    return quern_buffer_read(memory_of(state), node_bytes, root, node_bytes, NULL);
 }
 
 quern_status qn_start_sampling(struct qn_state *state, const void *shots, void *weight) {
-    struct qn_sampler *sampler = &state->sampler;
-    sampler->block_bits = choose_block_bits(state->qubits, *(const size_t *)shots);
-    unsigned high[QUERN_SIM_MAX_QUBITS];
-    const struct qn_marginal marginal = {high, state->qubits - sampler->block_bits};
-    for (unsigned k = 0; k < marginal.count; k++)
-        high[k] = sampler->block_bits + k;
-    sampler->blocks = qn_bit(marginal.count);
-    free(sampler->ends);
-    sampler->ends = malloc(sampler->blocks * sizeof *sampler->ends);
-    QN_TRY(sampler->ends ? qn_read_marginal(state, &marginal, sampler->ends) : qn_fail_host_memory());
-    for (size_t b = 1; b < sampler->blocks; b++)
-        sampler->ends[b] += sampler->ends[b - 1];
-    *(double *)weight = sampler->ends[sampler->blocks - 1];
-    return QUERN_OK;
-}
-
-/* The first block that ends above a depth, which is below the total. */
-static size_t find_block(const struct qn_sampler *sampler, double depth) {
-    size_t block = 0;
-    for (size_t step = sampler->blocks / 2; step; step /= 2)
-        block += sampler->ends[block + step - 1] <= depth ? step : 0;
-    return block;
-}
-
-/* Of a count of shots that fit the scratch. Replaces each one's index with its amplitude's number in the
- * block. */
-static quern_status search_blocks(struct qn_state *state, const void *count, void *shots) {
-    const struct sim_sample_args args = {*(const size_t *)count, qn_bit(state->sampler.block_bits)};
-    u64 carry[SIM_MAX_BITS] = {0};
-    for (unsigned k = 0; k < state->sampler.block_bits; k++)
-        carry[k] = qn_state_stored_bits(state, qn_low_bits(k + 1));
-    const struct qn_launch launch = {QN_SIM_KERNEL(state->real_bytes, sample),
-                                     args.shots,
-                                     .args = &args,
-                                     .args_bytes = sizeof args,
-                                     .table = carry,
-                                     .table_bytes = sizeof carry};
-    return qn_state_rewrite_cells(state, launch, shots);
-}
-
-/* For shots that fit the scratch. */
-static quern_status draw(struct qn_state *state, const double *units, double shift, size_t count,
-                         uint64_t *outcomes) {
-    struct sim_shot *shots = state->staging;
-    const struct qn_sampler *sampler = &state->sampler;
-    const double total = sampler->ends[sampler->blocks - 1], deepest = nextafter(total, 0);
-    for (size_t i = 0; i < count; i++) {
-        const double depth = fmin(fmax(units[i] + shift, 0) * total, deepest);
-        const size_t block = find_block(sampler, depth);
-        outcomes[i] = block << sampler->block_bits;
-        if (sampler->block_bits == 0)
-            continue;
-        const qn_complex within = depth - (block ? sampler->ends[block - 1] : 0);
-        qn_complex stored = 0;
-        qn_store_numbers(&stored, &within, 1, state->real_bytes);
-        shots[i].index = qn_state_stored_bits(state, outcomes[i]);
-        memcpy(&shots[i].depth, &stored, sizeof shots[i].depth);
-    }
-    if (sampler->block_bits == 0)
+    const struct qn_span tree = qn_buffer_span(memory_of(state));
+    const unsigned levels = state->tree.levels = (unsigned)qn_min(
+        best_levels(state, *(const size_t *)shots),
+        qn_log2((quern_buffer_bytes(memory_of(state)) - FEW_SHOTS * sizeof(uint64_t)) / tree_bytes(0)));
+    unsigned high[MOST_LEVELS];
+    for (unsigned k = 0; k < levels; k++)
+        high[k] = state->stored - levels + k;
+    const uint32_t leaves = 1U << levels;
+    const struct qn_span weights = qn_span_after(tree, (uint64_t)leaves * state->real_bytes);
+    QN_TRY(qn_state_weigh_outcomes(state, &(struct qn_marginal){high, levels}, levels, 0, weights));
+    QN_TRY(sum_tree(state, false, state->staging));
+    const double rough = qn_state_sum(state, 0);
+    if (!isfinite(rough) || rough < (state->real_bytes == sizeof(float) ? FLT_MIN : DBL_MIN)) {
+        *(double *)weight = isfinite(rough) ? 0 : rough;
         return QUERN_OK;
-    QN_TRY(qn_state_work(state,
-                         (struct qn_state_work){.task = search_blocks, .request = &count, .result = shots}));
-    for (size_t i = 0; i < count; i++)
-        outcomes[i] |= shots[i].index;
+    }
+
+    const int exponent = ROOT_BITS - ilogb(rough);
+    const qn_complex scale = ldexp(1, exponent / 2) + I * ldexp(1, exponent - exponent / 2);
+    qn_store_numbers(&state->tree.scale, &scale, 1, state->real_bytes);
+    QN_TRY(qn_launch(state->run->runner,
+                     &(struct qn_launch){.kernel = QN_SHOTS_KERNEL(state->real_bytes, scale_leaves),
+                                         .count = leaves,
+                                         .items = SIM_ITEMS,
+                                         .buffers = {weights, qn_span_after(tree, tree_bytes(levels) / 2)},
+                                         .args = &leaves,
+                                         .args_bytes = sizeof leaves,
+                                         .table = &state->tree.scale,
+                                         .table_bytes = sizeof state->tree.scale}));
+    QN_TRY(sum_tree(state, true, &state->tree.root));
+    *(double *)weight = ldexp((double)state->tree.root, -exponent);
     return QUERN_OK;
 }
 
-quern_status qn_state_draw(struct qn_state *state, const double *units, double shift, size_t count,
-                           uint64_t *outcomes) {
-    const size_t batch = qn_state_most_cells(state);
-    for (size_t done = 0; done < count; done += batch)
-        QN_TRY(draw(state, units + done, shift, qn_min(batch, count - done), outcomes + done));
+quern_status qn_draw_from_tree(struct qn_state *state, const void *request, void *outcomes) {
+    const struct qn_drawing *drawing = request;
+    const struct qn_shots *shots = drawing->shots;
+    const uint64_t places = (uint64_t)(shots->end - shots->start), stretch = qn_bit(63 - qn_log2(places));
+    __extension__ const uint64_t factor =
+        (uint64_t)(((unsigned __int128)state->tree.root << 64) / (uint64_t)(places * stretch));
+    struct sim_sample_args args = {.shots = shots->numbers,
+                                   .start = shots->start,
+                                   .end = shots->end,
+                                   .shift = llround(drawing->shift * (double)places),
+                                   .stretch = stretch,
+                                   .factor = factor,
+                                   .ones = state->placement->ones,
+                                   .levels = state->tree.levels,
+                                   .block_bits = state->stored - state->tree.levels};
+    struct sim_sample_table table = {.scale = state->tree.scale};
+    for (unsigned k = 0; k < args.levels; k++)
+        table.blocks.bit[k] = qn_bit(qn_state_position(state, args.block_bits + k));
+    for (unsigned k = 0; k < args.block_bits; k++)
+        table.carry[k] = qn_state_stored_bits(state, qn_low_bits(k + 1));
+
+    quern_buffer *memory = memory_of(state);
+    const uint64_t offset = tree_bytes(args.levels),
+                   batch = (quern_buffer_bytes(memory) - offset) / sizeof(uint64_t);
+    for (uint64_t done = 0; done < shots->numbers.count; done += batch, args.shots.first += batch) {
+        args.shots.count = qn_min(batch, shots->numbers.count - done);
+        QN_TRY(qn_launch(
+            state->run->runner,
+            &(struct qn_launch){.kernel = QN_SHOTS_KERNEL(state->real_bytes, sample),
+                                .count = args.shots.count,
+                                .items = SIM_ITEMS,
+                                .buffers = {qn_buffer_span(state->amplitudes), qn_buffer_span(memory),
+                                            qn_span_after(qn_buffer_span(memory), offset)},
+                                .args = &args,
+                                .args_bytes = sizeof args,
+                                .table = &table,
+                                .table_bytes = sizeof table}));
+        QN_TRY(quern_buffer_read(memory, offset, (uint64_t *)outcomes + done,
+                                 args.shots.count * sizeof(uint64_t), NULL));
+    }
     return QUERN_OK;
 }

@@ -37,10 +37,28 @@ void qn_state_release(void *site_state) {
     struct qn_state *state = site_state;
     quern_buffer_destroy(state->amplitudes);
     quern_buffer_destroy(state->scratch);
+    quern_buffer_destroy(state->borrowed);
     qn_queue_free(&state->queue);
     free(state->staging);
     free(state->blocks);
-    free(state->sampler.ends);
+}
+
+quern_status qn_state_borrow(struct qn_state *state, uint64_t least, uint64_t most) {
+    quern_context *context = state->site->context;
+    quern_memory_stats memory;
+    QN_TRY(quern_context_memory(context, &memory));
+    const uint64_t bytes =
+        qn_min(qn_min(most, memory.available / 2), quern_context_device(context)->largest_buffer);
+    const quern_status status =
+        bytes < least ? QUERN_OK : quern_buffer_create(context, bytes, &state->borrowed);
+    return status == QUERN_NO_MEMORY ? QUERN_OK : status;
+}
+
+quern_status qn_state_give_back(struct qn_state *state, const void *unused) {
+    (void)unused;
+    quern_buffer_destroy(state->borrowed);
+    state->borrowed = NULL;
+    return QUERN_OK;
 }
 
 quern_status qn_state_restart(struct qn_state *state, const void *unused) {
@@ -84,12 +102,13 @@ static quern_status run_task(const struct qn_run *run) {
 }
 
 quern_status qn_state_work(struct qn_state *state, struct qn_state_work work) {
-    const quern_slice slices[] = {qn_whole(state->amplitudes), qn_whole(state->scratch),
-                                  qn_whole(work.extra)};
+    const quern_slice slices[] = {qn_whole(state->amplitudes), qn_whole(state->scratch), qn_whole(work.extra),
+                                  qn_whole(state->borrowed)};
     return qn_site_run(state->site,
                        &(struct qn_work){.operands = {{QN_UPDATE, slices, 1, 0},
                                                       {QN_UPDATE, slices + 1, 1, 0},
-                                                      {QN_UPDATE, slices + 2, work.extra != NULL, 0}},
+                                                      {QN_UPDATE, slices + 2, work.extra != NULL, 0},
+                                                      {QN_UPDATE, slices + 3, state->borrowed != NULL, 0}},
                                          .may_stream = work.may_stream || !work.task,
                                          .run = run_task,
                                          .request = &work});

@@ -6,18 +6,20 @@
 #ifndef QN_SIM_STATE_H
 #define QN_SIM_STATE_H
 
-#include "kernels/sim/args.h"
+#include "kernels/sim/shot_args.h"
 #include "modules/sim_f32.h"
 #include "modules/sim_f64.h"
+#include "modules/sim_shots_f32.h"
+#include "modules/sim_shots_f64.h"
 #include "runtime/job.h"
 #include "workloads/sim/plan/decompose.h"
 #include "workloads/sim/plan/schedule.h"
 
 /* What sample.c keeps between the batches of one sampling. */
-struct qn_sampler {
-    unsigned block_bits; /* the low qubits, which number the amplitudes of a block */
-    size_t blocks;
-    double *ends; /* the total weight up to each block's end */
+struct qn_tree {
+    struct sim_scale scale;
+    uint64_t root;
+    unsigned levels;
 };
 
 /* Where a state lies in a larger one, of which it is a part. All zeros if it is whole. */
@@ -37,11 +39,12 @@ struct qn_state {
     unsigned stored; /* qubits, with idle ones up to QN_LEAST_QUBITS */
     quern_buffer *amplitudes;
     quern_buffer *scratch;    /* carries sums, amplitudes and matrices to and from kernels */
+    quern_buffer *borrowed;   /* or NULL: see qn_state_borrow */
     void *staging;            /* as large as the scratch, and the host's side of it */
     const struct qn_run *run; /* during qn_state_work */
     struct qn_layout layout;
     uint64_t filled; /* amplitudes; the buffer has junk in place of the rest, which are zeros */
-    struct qn_sampler sampler;
+    struct qn_tree tree;
     struct qn_queue queue;
     struct qn_program program;
     quern_sim_method method;
@@ -54,6 +57,9 @@ typedef quern_status qn_state_task(struct qn_state *state, const void *request, 
 #define QN_SIM_KERNEL(real_bytes, name)                                                                      \
     ((real_bytes) == 8 ? &qn_kernel_sim_f64_##name : &qn_kernel_sim_f32_##name)
 
+#define QN_SHOTS_KERNEL(real_bytes, name)                                                                    \
+    ((real_bytes) == 8 ? &qn_kernel_sim_shots_f64_##name : &qn_kernel_sim_shots_f32_##name)
+
 static inline unsigned qn_state_position(const struct qn_state *state, unsigned qubit) {
     return state->layout.position[state->wire[qubit]];
 }
@@ -63,7 +69,7 @@ static inline uint64_t qn_state_stored_bits(const struct qn_state *state, uint64
     return qn_map_bits(qn_map_bits(qubits, state->wire), state->layout.position);
 }
 
-/* How many shots, or indices to read, one launch can take: see qn_state_rewrite_cells. */
+/* How many indices to read one launch can take: see qn_state_rewrite_cells. */
 static inline size_t qn_state_most_cells(const struct qn_state *state) {
     return quern_buffer_bytes(state->scratch) / SIM_CELL_BYTES;
 }
@@ -73,6 +79,10 @@ static inline size_t qn_state_most_cells(const struct qn_state *state) {
 /* Makes the buffers of a state whose site, qubits and precision are set. Restart it next. */
 quern_status qn_state_allocate(struct qn_state *state);
 void qn_state_release(void *state);
+
+/* Memory that speeds one call up, and that all work holds until it is given back: `most` bytes, or half of
+ * what is free. If that is under `least`, state->borrowed stays NULL. */
+quern_status qn_state_borrow(struct qn_state *state, uint64_t least, uint64_t most);
 
 /* Work on the state's memory. The task runs while the amplitudes, the scratch and `extra` are held in one
  * place, and launches on state->run->runner. */
@@ -164,9 +174,23 @@ struct qn_strings {
 };
 qn_state_task qn_read_expectations; /* of a qn_strings */
 
-/* Of a size_t, about how many shots will be drawn. Prepares for qn_state_draw, and gives the squared norm. A
- * part must lack only the highest qubits. */
+/* Of a size_t, about how many shots will be drawn. Prepares for qn_draw_from_tree, and gives the squared
+ * norm. A part must lack only the highest qubits. */
 qn_state_task qn_start_sampling;
+
+/* Of a task that gives outcomes, not doubles. */
+struct qn_drawing {
+    const void *shots; /* as the task says */
+    double shift;      /* moves each of them by this part of its distribution */
+};
+
+enum { QN_SHOTS_AT_ONCE = 1 << 20 };
+
+struct qn_shots {
+    struct sim_shots numbers;
+    int64_t start, end; /* the places that the state covers; a shot outside them gives 0 */
+};
+qn_state_task qn_draw_from_tree; /* of a qn_drawing of qn_shots */
 
 /* Changes, which start their own work. All but the first two need a state in which no gates wait. */
 typedef quern_status qn_state_change(struct qn_state *state, const void *request);
@@ -210,12 +234,22 @@ struct qn_writing {
 };
 qn_state_change qn_state_write; /* of a qn_writing */
 
+qn_state_change qn_state_borrow_to_sample; /* of a size_t, as qn_start_sampling */
+qn_state_change qn_state_give_back;        /* of nothing; it cannot fail */
+
 /* Of nothing. Moves each qubit back to its own bit of the index. */
 qn_state_task qn_state_reorder;
 
-/* Turns numbers from 0 to 1, each with `shift` added, into outcomes. */
-quern_status qn_state_draw(struct qn_state *state, const double *units, double shift, size_t count,
-                           uint64_t *outcomes);
+/* During work: leaves on the runner the marginal over the first `count` qubits, at least SIM_ITEM_BITS, of
+ * the amplitudes in which the others are the bits of `slice`. */
+quern_status qn_state_weigh_outcomes(const struct qn_state *state, const struct qn_marginal *marginal,
+                                     unsigned count, uint64_t slice, struct qn_span weights);
+
+/* During work: fetches numbers of the state's precision into doubles. It sets `take` and `spare` itself. */
+quern_status qn_state_download(const struct qn_state *state, struct qn_download download);
+
+/* The layout that numbers amplitudes as the user does. */
+struct sim_layout qn_state_users_layout(const struct qn_state *state);
 
 /* During work: copies between a slice and a range of the state, whose amplitudes `layout` numbers. */
 quern_status qn_state_transfer(const struct qn_state *state, const struct sim_layout *layout,

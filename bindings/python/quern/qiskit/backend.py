@@ -21,6 +21,7 @@ from quern.errors import InvalidError
 from quern.qiskit import saves
 from quern.qiskit.errors import UnsupportedError
 from quern.qiskit.plan import Plan, Session
+from quern.qiskit.result import QuernResult, ShotData
 from quern.simulator import Shots
 
 Binds: TypeAlias = Mapping[Parameter, Sequence[float]]
@@ -127,14 +128,10 @@ def _experiments(session: Session, circuit: QuantumCircuit, binds: Binds) -> Ite
         if plan.translation.writes_bits:
             outcome = plan.run(row, shots, seed, memory)
             _native.admit_result(_result_bytes(outcome, circuit.num_clbits))
-            keys = [hex(int(key, 2)) for key in outcome.counts]
-            data["counts"] = dict(zip(keys, outcome.counts.values(), strict=True))
-            if memory:
-                data["memory"] = [keys[index] for index in outcome.sequence.tolist()]
         yield ExperimentResult(
             shots,
             True,
-            ExperimentResultData(**data),
+            ShotData(outcome, **data) if plan.translation.writes_bits else ExperimentResultData(**data),
             status="DONE",
             header=header,
             seed_simulator=seed,
@@ -191,7 +188,7 @@ class QuernSimulator(BackendV2):
                 for pair in zip(circuits, binds, strict=True)
                 for result in _experiments(session, *pair)
             ]
-        result = Result(
+        result = QuernResult(
             backend_name=self.name,
             backend_version=self.backend_version,
             job_id=str(uuid.uuid4()),

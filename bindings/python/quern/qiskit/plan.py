@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
 
+from quern import _native
 from quern.circuit import Circuit
-from quern.device import default_device, devices, shared_context
+from quern.device import default_device, device_for, devices, shared_context
 from quern.errors import DeviceError, InvalidError
 from quern.qiskit.translate import translate
 from quern.simulator import Shots, Simulator
 
-# Up to here a GPU is slower than the CPU, and a state is not worth giving back.
-_MOST_SMALL_QUBITS = 13
+# Up to here a state is not worth giving back.
 _MOST_POOLED_QUBITS = 22
 _SEED_STRIDE = 0x9E3779B97F4A7C15
 
@@ -47,20 +47,25 @@ class Session:
         seed, self._seed = self._seed, (self._seed + _SEED_STRIDE) % 2**64
         return seed
 
-    def _device(self, qubits: int) -> str:
+    def device(self, circuit: Circuit, shots: int, runs: int) -> str:
+        """For so many runs of a circuit; with 0 shots, each applies it."""
         name: str = self.options["device"] or default_device()
         if name == "GPU":
             gpus = [device.id for device in devices() if device.is_gpu]
             if not gpus:
                 raise DeviceError("device='GPU' was asked for, and there is none")
             return gpus[0]
-        return "cpu" if name == "CPU" or (name == "auto" and qubits <= _MOST_SMALL_QUBITS) else name
+        if name != "auto":
+            return "cpu" if name == "CPU" else name
+        threads = self.options["max_parallel_threads"] or 0
+        cpu_seconds, gpu_seconds = _native.circuit_estimate(circuit._circuit, shots, threads)
+        return device_for(name, (runs * cpu_seconds, runs * gpu_seconds))
 
-    def simulator(self, qubits: int) -> Simulator:
-        if not self._simulator or self._simulator.qubits != qubits:
+    def simulator(self, qubits: int, device: str) -> Simulator:
+        limit = max(self.options["max_memory_mb"] or 0, 0) << 20
+        context = shared_context(device, self.options["max_parallel_threads"] or 0, limit)
+        if not self._simulator or (self._simulator.qubits, self._simulator.context) != (qubits, context):
             self._release()
-            limit = max(self.options["max_memory_mb"] or 0, 0) << 20
-            context = shared_context(self._device(qubits), self.options["max_parallel_threads"] or 0, limit)
             single = self.options["precision"] == "single"
             self._simulator = Simulator(qubits, context, dtype=np.complex64 if single else np.complex128)
         return self._simulator
@@ -101,6 +106,7 @@ class Plan:
         self.translation = translate(circuit, kept_qubits)
         self._angles = _evaluate(self.translation.angles, parameters, values)
         self._compiled: dict[int | None, Circuit] = {}
+        self._devices: dict[Circuit, str] = {}
 
     def _circuit(self, row: int, lines: int | None) -> Circuit:
         """The whole circuit; or its first lines, and then a gate that makes every measurement take effect."""
@@ -112,17 +118,24 @@ class Plan:
             self._compiled[lines] = Circuit(text, parameters=self._angles[row], gates=out.gates)
         return self._compiled[lines]
 
+    def _simulator(self, circuit: Circuit, shots: int, runs: int = 1) -> Simulator:
+        """The device is chosen once, for all the sets of parameters."""
+        if circuit not in self._devices:
+            self._devices[circuit] = self.session.device(circuit, shots, runs * len(self._angles))
+        return self.session.simulator(circuit.qubits, self._devices[circuit])
+
     def run(self, row: int, shots: int, seed: int, sequence: bool) -> Shots:
         """Keys have all the circuit's bits, the first on the right."""
         circuit = self._circuit(row, None)
-        return self.session.simulator(circuit.qubits).run(circuit, shots, seed=seed, sequence=sequence)
+        return self._simulator(circuit, shots).run(circuit, shots, seed=seed, sequence=sequence)
 
     def states(self, row: int, lines: int, shots: int, seed: int) -> Iterator[Simulator]:
         """The state after so many lines; or if that depends on chance, its state in each shot."""
         circuit = self._circuit(row, lines)
-        simulator = self.session.simulator(circuit.qubits)
+        runs = shots if circuit.is_dynamic else 1
+        simulator = self._simulator(circuit, 0, runs)
         simulator.seed(seed)
-        for _ in range(shots if circuit.is_dynamic else 1):
+        for _ in range(runs):
             simulator.restart()
             simulator.apply(circuit)
             yield simulator

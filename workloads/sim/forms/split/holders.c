@@ -189,5 +189,7 @@ const struct qn_form qn_split_form = {
     .copy = copy,
     .write = qn_split_write,
     .observe = qn_split_observe,
+    .start_sampling = qn_split_start_sampling,
     .draw = qn_split_draw,
+    .stop_sampling = qn_split_stop_sampling,
 };

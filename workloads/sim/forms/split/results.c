@@ -1,6 +1,8 @@
 /* Amplitudes and probabilities of a split state. None of these needs an exchange. */
 #include "workloads/sim/forms/split/split.h"
 
+#include "support/host.h"
+
 #include <string.h>
 
 static uint64_t qubits_on(const quern_sim *sim, uint64_t wires) {
@@ -63,24 +65,33 @@ static uint64_t next_index(const struct piece *piece, uint64_t index) {
     return (((index | ~piece->local) + 1) & piece->local) | piece->ones;
 }
 
-/* Each holder in turn reads its piece of the range, and tells the others. */
+/* The holder reads a range of its part, and tells the others. An amplitude gives `parts` values. */
+static quern_status read_from(quern_sim *sim, unsigned holder, struct qn_reading reading,
+                              struct qn_range range, size_t parts, double *values) {
+    reading.request = &range;
+    reading.count = range.count * parts;
+    QN_TRY(holder == sim->split->holder ? qn_observe(sim->split->part, reading, values) : QUERN_OK);
+    return quern_team_broadcast(sim->context, sim->split->rank_of[holder], values,
+                                reading.count * sizeof *values);
+}
+
+/* A piece lies among the user's amplitudes in runs, which the lowest global qubit ends. Long runs go straight
+ * to their places, and short ones by way of the batch. */
 static quern_status read_pieces(quern_sim *sim, struct qn_reading reading, double *values) {
-    const struct qn_split *split = sim->split;
     const struct qn_range range = *(const struct qn_range *)reading.request;
-    const size_t parts = reading.count / range.count; /* values for each amplitude */
-    double *batch = split->batch;
-    const uint64_t local = qn_split_label(sim);
-    for (unsigned holder = 0; holder < split->holders; holder++) {
+    const size_t parts = reading.count / range.count;
+    const uint64_t local = qn_split_label(sim), run = qn_bit(qn_lowest(~local));
+    double *batch = sim->split->batch;
+    qn_host_expect_writes(sim->context->threads, values, reading.count * sizeof *values);
+    for (unsigned holder = 0; holder < sim->split->holders; holder++) {
         const struct piece piece = piece_of(sim, local, holder, range);
-        uint64_t index = qn_deposit(piece.first, local) | piece.ones;
-        for (uint64_t at = piece.first; at < piece.end; at += QN_BATCH) {
-            const size_t count = qn_min(QN_BATCH, piece.end - at);
-            const struct qn_reading own = {reading.what, reading.task, &(struct qn_range){at, count},
-                                           count * parts};
-            QN_TRY(holder == split->holder ? qn_observe(split->part, own, batch) : QUERN_OK);
-            QN_TRY(quern_team_broadcast(sim->context, split->rank_of[holder], batch,
-                                        count * parts * sizeof *batch));
-            for (size_t i = 0; i < count; i++, index = next_index(&piece, index))
+        const uint64_t most = qn_max(run, QN_BATCH);
+        for (uint64_t at = piece.first, count; at < piece.end; at += count) {
+            uint64_t index = qn_deposit(at, local) | piece.ones;
+            count = qn_min(most - at % most, piece.end - at);
+            QN_TRY(read_from(sim, holder, reading, (struct qn_range){at, count}, parts,
+                             run == most ? values + (index - range.first) * parts : batch));
+            for (size_t i = 0; run < most && i < count; i++, index = next_index(&piece, index))
                 for (size_t k = 0; k < parts; k++)
                     values[(index - range.first) * parts + k] = batch[i * parts + k];
         }
@@ -116,8 +127,6 @@ quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double 
         return read_pieces(sim, reading, values);
     if (reading.task == qn_read_expectations)
         return qn_split_expectation(sim, reading, values);
-    if (reading.task == qn_start_sampling)
-        return qn_split_start_sampling(sim, reading, values);
     qn_split_label(sim);
     QN_TRY(sim->split->part ? qn_observe(sim->split->part, reading, values) : QUERN_OK);
     return qn_split_add_up(sim, values, reading.count);

@@ -44,8 +44,7 @@ struct qn_split {
         uint64_t count, digest; /* of each one's kind and qubits */
         struct qn_fingerprint entries;
     } given;
-    /* While sampling: the part's stretch of the cumulative distribution, and its whole. */
-    double start, end, total;
+    int64_t start, end; /* while sampling: the places of the part's stretch of the cumulative distribution */
     struct qn_split_report *reports; /* by rank */
     void *batch;                     /* room for QN_BATCH amplitudes, for any one operation to use */
     double *addends;                 /* QN_ADDED_AT_ONCE for each rank */
@@ -92,14 +91,15 @@ uint64_t qn_split_label(quern_sim *sim);
 /* Replaces each value with its sum over the holders, which is the same to the last bit on every rank. */
 quern_status qn_split_add_up(quern_sim *sim, double *values, size_t count);
 
-/* The operations of qn_form that holders.c takes from the other files, and two readings of `observe`. */
+/* The operations of qn_form that holders.c takes from the other files, and one reading of `observe`. */
 
 quern_status qn_split_settle(quern_sim *sim, const struct qn_call *call);
 quern_status qn_split_apply_wide(quern_sim *sim, const struct qn_wide_gate *gate);
 quern_status qn_split_write(quern_sim *sim, const struct qn_writing *writing);
 quern_status qn_split_observe(quern_sim *sim, struct qn_reading reading, double *values);
 quern_status qn_split_expectation(quern_sim *sim, struct qn_reading reading, double *values);
-quern_status qn_split_start_sampling(quern_sim *sim, struct qn_reading reading, double *weight);
-quern_status qn_split_draw(quern_sim *sim, const double *units, size_t count, uint64_t *outcomes);
+quern_status qn_split_start_sampling(quern_sim *sim, size_t shots, double *weight);
+quern_status qn_split_draw(quern_sim *sim, struct sim_shots numbers, uint64_t *outcomes);
+void qn_split_stop_sampling(quern_sim *sim);
 
 #endif
