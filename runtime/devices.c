@@ -107,7 +107,7 @@ double qn_cores_for(unsigned threads) {
 
 const char *quern_device_for(const char *device, quern_estimate job, bool gpu_is_started) {
     /* To load a driver, open the card, load and test the kernels, and close it: see docs/performance.md. */
-    const double start_seconds = 0.345;
+    const double start_seconds = 0.33;
     const bool cpu_is_quicker = job.cpu_seconds <= job.gpu_seconds + (gpu_is_started ? 0 : start_seconds);
     return cpu_is_quicker && strcmp(qn_device_name(device), "auto") == 0 ? "cpu" : device;
 }
