@@ -2,10 +2,8 @@
 #include "runtime/devices.h"
 
 #include "quern/team.h"
-#include "support/cores.h"
 #include "support/error.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,12 +95,6 @@ const char *qn_device_name(const char *name) {
     if (!name)
         name = getenv("QUERN_DEVICE"); // NOLINT(concurrency-mt-unsafe): we never set a variable
     return name && *name ? name : "auto";
-}
-
-/* Threads share the memory and wait for each other, and more of them than cores add nothing. */
-double qn_cores_for(unsigned threads) {
-    const double cores = qn_default_threads();
-    return pow(threads ? fmin(threads, cores) : cores, 0.87);
 }
 
 const char *quern_device_for(const char *device, quern_estimate job, bool gpu_is_started) {

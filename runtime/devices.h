@@ -16,7 +16,4 @@ const char *qn_device_name(const char *name);
 /* `name` is as in quern_options.device. */
 quern_status qn_choose_device(const char *name, struct qn_device_choice *choice);
 
-/* For estimates: how many times as fast as one core `threads` are. It is as in quern_options. */
-double qn_cores_for(unsigned threads);
-
 #endif

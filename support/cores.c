@@ -66,3 +66,9 @@ unsigned qn_default_threads(void) {
     }
     return (unsigned)qn_min((uint64_t)threads, QN_MOST_THREADS);
 }
+
+/* Threads share the memory and wait for each other, and more of them than cores add nothing. */
+double qn_cores_for(unsigned threads) {
+    const double cores = qn_default_threads();
+    return pow(threads ? fmin(threads, cores) : cores, 0.87);
+}

@@ -17,4 +17,7 @@ double qn_cpu_quota(const char *root);
  * core, within the quota. */
 unsigned qn_default_threads(void);
 
+/* For estimates: how many times as fast as one core `threads` are; 0 is the default number. */
+double qn_cores_for(unsigned threads);
+
 #endif

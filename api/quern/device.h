@@ -97,7 +97,8 @@ typedef enum { QUERN_LOG_WARNING, QUERN_LOG_INFO } quern_log_level;
 /* Zero is the default of every field. Callbacks run on the calling thread and must not use the context. */
 typedef struct {
     /* "auto", "cpu", "cuda[:N]", "hip[:N]" or "opencl[:N]". NULL: the variable QUERN_DEVICE, else "auto",
-     * which is the first GPU or else the CPU. "cpu:baseline", "cpu:avx2" and "cpu:avx512" name one build. */
+     * which is the first GPU or else the CPU; for a small job see quern_device_for. "cpu:baseline",
+     * "cpu:avx2" and "cpu:avx512" name one build. */
     const char *device;
     uint64_t memory_limit; /* the most device memory that the context may hold; 0: all of it */
     quern_pressure on_pressure;

@@ -46,7 +46,8 @@ typedef struct {
 #endif
 
 /* The most device memory, in bytes, that such a simulator holds; UINT64_MAX past the limit on qubits. A
- * gate of more than 1,024 entries adds its own size while it is applied. */
+ * gate of more than 1,024 entries adds its own size while it is applied. Many shots, and the branches of a
+ * dynamic circuit, borrow more while they run, but only out of half of what is free. */
 QUERN_API uint64_t quern_sim_need(unsigned qubits, quern_precision precision);
 
 /* Starts in |0...0>, with a random seed from the operating system. On a device without doubles, complex128

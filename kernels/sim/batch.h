@@ -127,7 +127,7 @@ QK_KERNEL(advance_batch, u32, SIM_ITEMS) {
 QK_KERNEL(sample_batch, struct sim_batch_draw_args, SIM_ITEMS) {
     QK_BUFFERS((const complex1, states)(const struct sim_batch_draw, draws)(u64, outcomes));
     QK_LOCAL i64 *tree = QK_SHARED(i64);
-    const complex1 scale = complex_of(1 << 28, 1 << 28);
+    const complex1 scale = complex_of(0x1p28F, 0x1p28F);
     const struct sim_batch_draw draw = draws[QK_GROUP];
     const QK_GLOBAL complex1 *state = states + ((u64)draw.state << args.qubits);
     const u32 leaves = 1U << args.levels, block_size = 1U << (args.qubits - args.levels);

@@ -22,8 +22,8 @@ from qiskit.quantum_info import (
     random_statevector,
     random_unitary,
 )
-from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit.result import Result
+from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit_aer import AerSimulator, noise
 
 import quern
@@ -138,7 +138,10 @@ class Backend(Case):
             library.UCGate([random_unitary(2, seed=k & 10).data for k in range(16)]),
             library.UCGate([np.eye(2), -np.eye(2), np.eye(2)[::-1], np.diag([1, 1j])], mux_simp=False),
             library.UCGate([random_unitary(2, seed=k).data for k in range(4)], up_to_diagonal=True),
-            *(gate(rng.normal(size=16).tolist()) for gate in (library.UCRXGate, library.UCRYGate, library.UCRZGate)),
+            *(
+                gate(rng.normal(size=16).tolist())
+                for gate in (library.UCRXGate, library.UCRYGate, library.UCRZGate)
+            ),
             library.PauliProductRotationGate(Pauli("-XIYZZX"), 0.3),
             library.PauliProductRotationGate(Pauli("II"), 0.3),
             library.StatePreparation(random_statevector(8, seed=1)),
@@ -169,7 +172,11 @@ class Backend(Case):
         time = Parameter("time")
         terms = SparsePauliOp(["XYZXY", "IIIII", "ZZIZZ", "IIXII", "YYYYI"], [0.3, 0.5, -0.7, 1.1, 0.2])
         projectors = SparseObservable("+01XI")
-        for operator, formula in ((terms, LieTrotter(reps=2)), (terms, SuzukiTrotter(4)), (projectors, LieTrotter())):
+        for operator, formula in (
+            (terms, LieTrotter(reps=2)),
+            (terms, SuzukiTrotter(4)),
+            (projectors, LieTrotter()),
+        ):
             circuit = QuantumCircuit(5)
             circuit.ry(0.4, range(5))
             circuit.append(library.PauliEvolutionGate(operator, time, synthesis=formula), [3, 0, 4, 1, 2])
@@ -274,14 +281,20 @@ class Backend(Case):
         )
 
     def test_counts_are_those_that_qiskit_makes_of_the_hexadecimal_ones(self):
-        for bits in [ClassicalRegister(3)], [ClassicalRegister(1), ClassicalRegister(2)], [[Clbit() for _ in "abc"]]:
+        for bits in (
+            [ClassicalRegister(3)],
+            [ClassicalRegister(1), ClassicalRegister(2)],
+            [[Clbit() for _ in "abc"]],
+        ):
             circuit = QuantumCircuit(QuantumRegister(3), *bits)
             circuit.h(range(3))
             circuit.measure(range(3), range(3))
             result = QuernSimulator().run(circuit, shots=200).result()
             ours = pickle.loads(pickle.dumps(result.get_counts(circuit)))
             theirs = Result.from_dict(result.to_dict()).get_counts()
-            self.assertEqual((ours, ours.int_outcomes(), ours.hex_raw), (theirs, theirs.int_raw, theirs.hex_raw))
+            self.assertEqual(
+                (ours, ours.int_outcomes(), ours.hex_raw), (theirs, theirs.int_raw, theirs.hex_raw)
+            )
             result.results[0].data.counts = {"0x1": 7}
             self.assertEqual(result.get_counts().int_outcomes(), {1: 7})
 

@@ -1,5 +1,5 @@
 /* How long a circuit takes on a CPU and on a GPU. */
-#include "runtime/devices.h"
+#include "support/cores.h"
 #include "workloads/sim/qasm/program.h"
 
 #include <math.h>

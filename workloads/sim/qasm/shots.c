@@ -168,7 +168,7 @@ static quern_status run_shots(const quern_circuit *circuit, quern_sim *sim, uint
     if (sim->form->is_collective)
         QN_TRY(quern_team_broadcast(sim->context, 0, &chosen, sizeof chosen));
     quern_sim_seed(sim, chosen);
-    struct run run = {.branch = {shots, qn_random_next(&sim->random)},
+    struct run run = {.branch = {.shots = shots, .key = qn_random_next(&sim->random)},
                       .counter = {.threads = sim->context->threads, .all_shots = shots}};
     quern_status status = run_branches(&run, circuit, sim);
     if (status == QUERN_OK)

@@ -241,9 +241,9 @@ qn_state_change qn_state_give_back;        /* of nothing; it cannot fail */
 qn_state_task qn_state_reorder;
 
 /* During work: leaves on the runner the marginal over the first `count` qubits, at least SIM_ITEM_BITS, of
- * the amplitudes in which the others are the bits of `slice`. */
+ * the amplitudes in which the others are the bits of `number`. */
 quern_status qn_state_weigh_outcomes(const struct qn_state *state, const struct qn_marginal *marginal,
-                                     unsigned count, uint64_t slice, struct qn_span weights);
+                                     unsigned count, uint64_t number, struct qn_span weights);
 
 /* During work: fetches numbers of the state's precision into doubles. It sets `take` and `spare` itself. */
 quern_status qn_state_download(const struct qn_state *state, struct qn_download download);

@@ -15,7 +15,7 @@ from quern.simulator import Shots
 
 
 def _with_spaces(counts: dict[str, int], sizes: Sequence[int], bits: int) -> dict[str, int]:
-    """As Qiskit, this cuts a key from the left into the registers, the last first, whatever bits they have."""
+    """Cuts keys as Qiskit does: from the left, the last register first, whatever bits each has."""
     if not sizes or list(sizes) == [bits]:
         return counts
     cuts = [slice(*ends) for ends in itertools.pairwise([0, *itertools.accumulate(reversed(sizes))])]
