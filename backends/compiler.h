@@ -37,11 +37,11 @@ struct qn_rtc {
 
 /* For qn_driver_load. CODE is the word in the names of the calls that give the result. */
 #define QN_RTC_SYMBOL(name, member) {name, offsetof(struct qn_rtc, member)}
-#define QN_RTC_SYMBOLS(prefix, CODE) \
-    QN_RTC_SYMBOL(prefix "CreateProgram", create), QN_RTC_SYMBOL(prefix "CompileProgram", compile), \
-    QN_RTC_SYMBOL(prefix "GetProgramLogSize", log_size), QN_RTC_SYMBOL(prefix "GetProgramLog", log), \
-    QN_RTC_SYMBOL(prefix "Get" CODE "Size", code_size), QN_RTC_SYMBOL(prefix "Get" CODE, code), \
-    QN_RTC_SYMBOL(prefix "DestroyProgram", destroy), QN_RTC_SYMBOL(prefix "GetErrorString", describe)
+#define QN_RTC_SYMBOLS(prefix, CODE)                                                                         \
+    QN_RTC_SYMBOL(prefix "CreateProgram", create), QN_RTC_SYMBOL(prefix "CompileProgram", compile),          \
+        QN_RTC_SYMBOL(prefix "GetProgramLogSize", log_size), QN_RTC_SYMBOL(prefix "GetProgramLog", log),     \
+        QN_RTC_SYMBOL(prefix "Get" CODE "Size", code_size), QN_RTC_SYMBOL(prefix "Get" CODE, code),          \
+        QN_RTC_SYMBOL(prefix "DestroyProgram", destroy), QN_RTC_SYMBOL(prefix "GetErrorString", describe)
 
 /* Compiles with these options, and then the module's flags. */
 quern_status qn_rtc_compile(const struct qn_rtc *rtc, const char *const *options, size_t option_count,

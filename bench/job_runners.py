@@ -5,13 +5,13 @@ A runner builds the circuit, and gives a call that returns the state, with qubit
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import cirq
 import numpy as np
 import pennylane as qml
 import qsimcirq
 import qulacs
+from numpy.typing import ArrayLike
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit.library import DiagonalGate, PauliEvolutionGate, ZGate
 from qiskit.quantum_info import Pauli
@@ -21,10 +21,10 @@ import quern
 from jobs import Job
 from quern.qiskit import QuernSimulator
 
-Run = Callable[[], Any] | None
+Run = Callable[[], ArrayLike] | None
 
 
-def expanded(counts: dict[str, int]) -> Any:
+def expanded(counts: dict[str, int]) -> ArrayLike:
     return np.repeat([int(key, 2) for key in counts], list(counts.values()))
 
 
@@ -47,7 +47,7 @@ def with_quern(dtype: type, job: Job, threads: int) -> Run:
             lines.append(f"{gate}{'' if value is None else f'({value!r})'} {operands};")
     circuit = quern.Circuit("\n".join([*lines, "c = measure q;"]), gates=gates)
 
-    def run() -> Any:
+    def run() -> ArrayLike:
         if circuit.is_dynamic:
             return expanded(simulator.run(circuit, job.shots).counts)
         simulator.restart()
@@ -79,12 +79,14 @@ def with_qiskit(is_aer: bool, job: Job, threads: int) -> Run:
         circuit.measure(circuit.qubits, circuit.clbits)
     else:
         circuit.save_statevector()
-    backend = (AerSimulator if is_aer else QuernSimulator)(method="statevector", device="CPU", max_parallel_threads=threads)
+    backend = (AerSimulator if is_aer else QuernSimulator)(
+        method="statevector", device="CPU", max_parallel_threads=threads
+    )
     circuit = transpile(circuit, backend, optimization_level=0) if is_aer else circuit
 
-    def run() -> Any:
+    def run() -> ArrayLike:
         result = backend.run(circuit, shots=job.shots or 1).result()
-        return expanded(result.get_counts()) if job.shots else result.get_statevector().data
+        return np.asarray(expanded(result.get_counts()) if job.shots else result.get_statevector().data)
 
     return run
 
@@ -98,20 +100,24 @@ def with_qulacs(job: Job, _: int) -> Run:
             made = gate.PauliRotation(qubits, ["IXYZ".index(letter) for letter in value[0]], -value[1])
         elif name == "diagonal":
             made = gate.DiagonalMatrix(qubits, value)
-        elif name == "mcx" and len(qubits) == 2:  # noqa: PLR2004
+        elif name == "mcx" and len(qubits) == 2:
             made = gate.CNOT(*qubits)
         elif name.startswith("mc"):
             made = gate.to_matrix_gate(getattr(gate, name[2].upper())(qubits[-1]))
             for control in qubits[:-1]:
                 made.add_control_qubit(control, 1)
         else:
-            made = getattr(gate, name.upper())(*qubits) if value is None else getattr(gate, "Rot" + name[1].upper())(*qubits, value)
+            made = (
+                getattr(gate, name.upper())(*qubits)
+                if value is None
+                else getattr(gate, "Rot" + name[1].upper())(*qubits, value)
+            )
         circuit.add_gate(made)
 
-    def run() -> Any:
+    def run() -> ArrayLike:
         state.set_zero_state()
         circuit.update_quantum_state(state)
-        return state.sampling(job.shots) if job.shots else state.get_vector()
+        return np.asarray(state.sampling(job.shots) if job.shots else state.get_vector())
 
     return run
 
@@ -147,7 +153,7 @@ def with_qsim(job: Job, threads: int) -> Run:
         *controls, target = (line[job.qubits - 1 - qubit] for qubit in qubits)
         gate = getattr(cirq, name[-1].upper()) if value is None else getattr(cirq, name)(value)
         circuit.append(gate(target).controlled_by(*controls))
-    options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=4 if job.qubits > 14 else 2)  # noqa: PLR2004
+    options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=4 if job.qubits > 14 else 2)
     simulator = qsimcirq.QSimSimulator(options, circuit_memoization_size=1)
     if job.shots:
         circuit.append(cirq.measure(*line, key="all"))

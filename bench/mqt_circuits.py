@@ -30,7 +30,7 @@ class UnsuitableError(Exception):
 
 
 def describe(circuit: QuantumCircuit) -> dict[str, Any]:
-    """As text, and as each gate's controls, targets and matrix, whose entries are real and imaginary parts."""
+    """As text, and as each gate's controls, targets and matrix, in real and imaginary parts."""
     gates = []
     for instruction in circuit.data:
         gate, qubits = instruction.operation, [circuit.find_bit(qubit).index for qubit in instruction.qubits]

@@ -34,7 +34,9 @@ def dense_layer(qubits: int) -> list[Operation]:
 
 def operations_of(circuit: dict[str, Any]) -> list[Operation]:
     return [
-        Operation(np.array(entries).view(complex).reshape(2 ** len(targets), -1), tuple(targets), tuple(controls))
+        Operation(
+            np.array(entries).view(complex).reshape(2 ** len(targets), -1), tuple(targets), tuple(controls)
+        )
         for controls, targets, entries in circuit["gates"]
     ]
 
@@ -91,7 +93,9 @@ def main() -> int:
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     heads = f"{'quern':>10}" if options.alone else f"{'quern':>10}{'peer':>10}{'ratio':>7}"
-    print(f"{'ms from |0...0>, then dense':32}{'gates':>7}{heads}{heads}{'' if options.alone else '   error'}")
+    print(
+        f"{'ms from |0...0>, then dense':32}{'gates':>7}{heads}{heads}{'' if options.alone else '   error'}"
+    )
     results = [compare(path, options) for path in options.circuits]
     if options.alone:
         return 0

@@ -98,12 +98,16 @@ class State:
     def amplitudes(self, indices: Sequence[int]) -> NDArray[np.complex128]:
         # Applying gates may reorder the wires; amplitudes are indexed in the order of the moment.
         wires = (c_int32 * self.qubits)()
-        call("StateVectorGetProperty", self._state, WIRE_ORDERING, wires, ctypes.c_size_t(ctypes.sizeof(wires)))
+        call(
+            "StateVectorGetProperty", self._state, WIRE_ORDERING, wires, ctypes.c_size_t(ctypes.sizeof(wires))
+        )
         values = np.zeros(len(indices), dtype=np.complex128)
         for k, index in enumerate(indices):
             stored = sum((index >> wire & 1) << bit for bit, wire in enumerate(wires))
             span = c_int64(stored), c_int64(stored + 1)
-            call("StateVectorGetState", self._state, values[k:].ctypes.data_as(c_void_p), COMPLEX128, *span, 1)
+            call(
+                "StateVectorGetState", self._state, values[k:].ctypes.data_as(c_void_p), COMPLEX128, *span, 1
+            )
         call("StateVectorSynchronize", self._state)
         return values
 

@@ -11,19 +11,21 @@ import importlib
 import os
 import sys
 import time
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from jobs import JOBS, Job
 
 
-def difference(job: Job, ours: Any, theirs: Any) -> float:
+def difference(job: Job, ours: ArrayLike, theirs: ArrayLike) -> float:
     """Of two states; or for shots, of the frequency with which each bit is 1."""
     if not job.shots:
-        return float(np.abs(np.asarray(ours) - theirs).max())
+        return float(np.abs(np.subtract(ours, theirs)).max())
     bits = np.arange(job.qubits, dtype=np.uint64)
-    frequencies = [(np.asarray(shots, np.uint64)[:, None] >> bits & 1).mean(axis=0) for shots in (ours, theirs)]
+    frequencies = [
+        (np.asarray(shots, np.uint64)[:, None] >> bits & 1).mean(axis=0) for shots in (ours, theirs)
+    ]
     return float(np.abs(frequencies[0] - frequencies[1]).max())
 
 
@@ -52,10 +54,15 @@ def main() -> int:
     parser.add_argument("--target", type=float, default=1.5, help="the least ratio to any peer")
     parser.add_argument("--jobs", nargs="+", choices=list(JOBS), default=list(JOBS))
     options = parser.parse_args()
-    os.environ["OMP_NUM_THREADS"] = os.environ["QULACS_NUM_THREADS"] = str(options.threads)  # before they load
+    os.environ["OMP_NUM_THREADS"] = os.environ["QULACS_NUM_THREADS"] = str(
+        options.threads
+    )  # before they load
     names = "".join(f"{name:>15}" for name in importlib.import_module("job_runners").RUNNERS)
     print(f"{f'ms, with {options.threads} threads':42}{names}{'ratio':>8}")
-    met = [compare(JOBS[name](np.random.default_rng(1)), options.threads, options.repeat, options.target) for name in options.jobs]
+    met = [
+        compare(JOBS[name](np.random.default_rng(1)), options.threads, options.repeat, options.target)
+        for name in options.jobs
+    ]
     return 0 if all(met) else 1
 
 

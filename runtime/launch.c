@@ -11,10 +11,12 @@ static uint32_t items_of(const quern_context *context, const struct qn_launch *l
 quern_status qn_check_launch(const quern_context *context, const struct qn_launch *launch) {
     const struct qn_device_facts *facts = &context->facts;
     const uint32_t items = items_of(context, launch);
-    QN_REQUIRE(launch->count <= (uint64_t)INT32_MAX * items, "%" PRIu64 " elements are too many for one call", launch->count);
+    QN_REQUIRE(launch->count <= (uint64_t)INT32_MAX * items, "%" PRIu64 " elements are too many for one call",
+               launch->count);
     if (items > facts->max_items || launch->shared_bytes > facts->shared_bytes)
         return qn_fail(QUERN_DEVICE,
-                       "%s cannot run kernel %s, which needs %u items and %s of shared memory: a group has at most %u and %s",
+                       "%s cannot run kernel %s, which needs %u items and %s of shared memory: a group has "
+                       "at most %u and %s",
                        facts->info.id, launch->kernel->name, items, qn_size(launch->shared_bytes).text,
                        facts->max_items, qn_size(facts->shared_bytes).text);
     return QUERN_OK;

@@ -61,8 +61,14 @@ static quern_status make_command(const struct qn_compilation *compilation, const
                                  command_line *command) {
     static const char *const builds[][MOST_BUILD_FLAGS] = {QN_CPU_FLAGS};
     const char *named = secure_getenv("QUERN_CC");
-    const char *const start[] = {named && *named ? named : "cc", "-std=c11", "-O3", "-fPIC", "-shared",
-        "-Werror=implicit-function-declaration", "-DQK_BUILD=run", "-DQK_MODULE=time"};
+    const char *const start[] = {named && *named ? named : "cc",
+                                 "-std=c11",
+                                 "-O3",
+                                 "-fPIC",
+                                 "-shared",
+                                 "-Werror=implicit-function-declaration",
+                                 "-DQK_BUILD=run",
+                                 "-DQK_MODULE=time"};
     const char *const end[] = {folder->source, "-o", folder->library, "-Wl,-z,defs", "-lm"};
     QN_TRY(add_words(command, start, QN_COUNT(start)));
     for (size_t k = 0; k < QN_COUNT(builds); k++)
@@ -90,7 +96,8 @@ static int spawn(const char *const *command, const char *log, pid_t *child) {
         posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600) == 0 &&
         posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO) == 0;
     const int error =
-        is_ready ? posix_spawnp(child, command[0], &files, &attributes, (char *const *)command, environ) : ENOMEM;
+        is_ready ? posix_spawnp(child, command[0], &files, &attributes, (char *const *)command, environ)
+                 : ENOMEM;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -104,9 +111,11 @@ static quern_status run(const char *const *command, const struct folder *folder,
     char text[128];
     const int error = spawn(command, folder->log, &child);
     if (error)
-        return qn_fail(QUERN_DEVICE,
-                       "compiling %s for the CPU needs a C compiler, and %s did not start (%s); install GCC or "
-                       "clang, or set QUERN_CC to one", compilation->name, command[0], strerror_r(error, text, sizeof text));
+        return qn_fail(
+            QUERN_DEVICE,
+            "compiling %s for the CPU needs a C compiler, and %s did not start (%s); install GCC or "
+            "clang, or set QUERN_CC to one",
+            compilation->name, command[0], strerror_r(error, text, sizeof text));
     int ending = 0;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;
@@ -117,8 +126,10 @@ static quern_status run(const char *const *command, const struct folder *folder,
         return QUERN_OK;
     size_t bytes = 0;
     char *log = read_file(folder->log, &bytes);
-    const quern_status status = bytes ? qn_fail_to_compile(compilation->name, log)
-        : qn_fail(QUERN_DEVICE, "%s made no code and did not say why; set QUERN_CC to GCC or clang", command[0]);
+    const quern_status status =
+        bytes ? qn_fail_to_compile(compilation->name, log)
+              : qn_fail(QUERN_DEVICE, "%s made no code and did not say why; set QUERN_CC to GCC or clang",
+                        command[0]);
     free(log);
     return status;
 }
@@ -127,7 +138,8 @@ quern_status qn_cpu_compile(struct qn_compilation *compilation) {
     struct folder *folder = malloc(sizeof *folder);
     QN_ALLOCATED(folder);
     const char *temporary = secure_getenv("TMPDIR");
-    snprintf(folder->path, sizeof folder->path, "%s/quern-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    snprintf(folder->path, sizeof folder->path, "%s/quern-XXXXXX",
+             temporary && *temporary == '/' ? temporary : "/tmp");
     QN_TRY_OR(mkdtemp(folder->path) ? QUERN_OK : fail_with_errno("make", folder->path), free(folder));
     snprintf(folder->source, sizeof folder->source, "%s/module.c", folder->path);
     snprintf(folder->library, sizeof folder->library, "%s/module.so", folder->path);

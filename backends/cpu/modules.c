@@ -61,5 +61,6 @@ void qn_cpu_unload(void *device, void *loaded) {
 
 quern_status qn_cpu_find_kernel(void *code, const quern_kernel *kernel, qn_cpu_kernel **function) {
     *function = ((const struct code *)code)->functions[kernel->index];
-    return *function ? QUERN_OK : qn_fail(QUERN_DEVICE, "an #if leaves kernel %s out for the CPU", kernel->name);
+    return *function ? QUERN_OK
+                     : qn_fail(QUERN_DEVICE, "an #if leaves kernel %s out for the CPU", kernel->name);
 }

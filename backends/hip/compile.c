@@ -15,7 +15,8 @@ static void load(void) {
     static const char *const usual[] = {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5",
                                         "/opt/rocm/lib/libhiprtc.so", NULL};
     const char *const named[] = {secure_getenv("QUERN_HIPRTC"), NULL};
-    if (qn_driver_load(named[0] && *named[0] ? named : usual, symbols, QN_COUNT(symbols), &hiprtc) != QUERN_OK)
+    if (qn_driver_load(named[0] && *named[0] ? named : usual, symbols, QN_COUNT(symbols), &hiprtc) !=
+        QUERN_OK)
         snprintf(why_not, sizeof why_not, "%s", quern_error());
 }
 
@@ -25,7 +26,8 @@ quern_status qn_hip_compile(struct qn_compilation *compilation) {
     if (why_not[0])
         return qn_fail(QUERN_DEVICE,
                        "compiling %s needs hipRTC; install it from ROCm, or set QUERN_HIPRTC to the path of "
-                       "libhiprtc: %s", compilation->name, why_not);
+                       "libhiprtc: %s",
+                       compilation->name, why_not);
     char architecture[48];
     snprintf(architecture, sizeof architecture, "--offload-arch=%s", compilation->architecture);
     const char *const options[] = {architecture, "-std=c++17", "-O3"};

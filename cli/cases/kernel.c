@@ -62,7 +62,7 @@ static quern_status check_sample(struct trial *trial, enum sample sample) {
 /* Output `at` of a kernel over floats. */
 static float expected(const struct job *job, uint64_t at) {
     const float *x = job->inputs[1], *y = job->inputs[2], scale = job->args.scale;
-    const uint64_t width = job->args.width, count = job->args.count;
+    const uint64_t width = qn_max(job->args.width, 1), count = job->args.count;
     if (job->sample == SAMPLE_TRIAD)
         return x[at] + scale * y[at];
     float sum = 0;

@@ -131,10 +131,9 @@ static void nvidias_line_numbers_become_the_users(void **state) {
     (void)state;
     int before = 0;
     FILE *prelude = fopen(FIXTURES "/../../backends/opencl/language.h", "r");
-    assert_non_null(prelude);
-    for (int byte; (byte = fgetc(prelude)) != EOF;)
+    for (int byte; prelude && (byte = fgetc(prelude)) != EOF;)
         before += byte == '\n';
-    fclose(prelude);
+    assert_true(prelude && fclose(prelude) == 0);
     char log[128];
     snprintf(log, sizeof log, "<kernel>:%d:4: error: x\n<kernel>:2:1: note\n<kernel>:%d:9: error: y",
              before + 3, before + 5);

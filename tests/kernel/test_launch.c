@@ -103,7 +103,7 @@ static void a_launch_that_does_not_suit_its_kernel_is_refused_and_changes_nothin
     assert_slip_refused(launch.tolerance = -1, "tolerance");
     assert_slip_refused(launch.operands[1] = (quern_operand){0}, "names 2 buffers, and the launch has 1");
     assert_slip_refused(launch.operands[2] = launch.operands[1], "names 2 buffers, and the launch has 3");
-    assert_slip_refused(launch.operands[1].access = 0, "no valid access");
+    assert_slip_refused(memset(&launch.operands[1].access, 0, sizeof(quern_access)), "no valid access");
     assert_slip_refused(launch.operands[0].access = QUERN_READ, "does not declare it const");
     assert_slip_refused(launch.operands[1].access = QUERN_WRITE, "declares it const");
     assert_slip_refused(launch.operands[1].slice = launch.operands[0].slice, "overlaps");

@@ -47,7 +47,9 @@ static __attribute__((unused)) void assert_works(struct vendor vendor, const cha
                                                  const char *place) {
     char *code;
     assert_ok(compile(vendor, architecture, every_header, &code));
-    assert_int_equal(((const Elf64_Ehdr *)(void *)code)->e_machine, machine);
+    Elf64_Ehdr header;
+    memcpy(&header, code, sizeof header);
+    assert_int_equal(header.e_machine, machine);
     free(code);
     assert_refused(compile(vendor, architecture, "#include \"kernels/math.h\"\n\nmisspelt x;", &code),
                    QUERN_INVALID, place);

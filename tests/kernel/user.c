@@ -68,6 +68,7 @@ QK_KERNEL(use_everything, u32, 1024) {
 QK_KERNEL(trade, u32, 512) {
     QK_BUFFERS((u32, out));
     QK_EXCHANGE_ROOM(u32);
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): groups have whole sub-groups
     QK_EXCHANGE(u32, i, out[i], i + args, i ^ 1);
 }
 

@@ -25,7 +25,7 @@ class Circuit:
     `inputs` are the values of its `input` declarations. It may also read the array `parameters`, which `bind`
     sets again, and use `gates` without defining them: each is a unitary matrix, or the diagonal of one.
 
-    Of its `qubits`, gates touch those listed in `used`. A simulator of `len(used)` qubits is enough to run it.
+    Of its `qubits`, gates touch those listed in `used`. A simulator of `len(used)` qubits can run it.
     """
 
     def __init__(

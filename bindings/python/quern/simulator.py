@@ -123,15 +123,25 @@ class Simulator:
 
     @_changes_state
     def multiplexer(
-        self, matrices: ArrayLike, targets: Integers, selectors: Integers, controls: Integers = (), negated: Integers = ()
+        self,
+        matrices: ArrayLike,
+        targets: Integers,
+        selectors: Integers,
+        controls: Integers = (),
+        negated: Integers = (),
     ) -> None:
         """Applies matrices[n] where the selecting qubits have the value n, selectors[k] being its bit k."""
         acted, selecting = unsigned(targets, np.uint32), unsigned(selectors, np.uint32)
-        entries, shape = np.ascontiguousarray(matrices, np.complex128), (1 << len(selecting), 1 << len(acted), 1 << len(acted))
+        entries, shape = (
+            np.ascontiguousarray(matrices, np.complex128),
+            (1 << len(selecting), 1 << len(acted), 1 << len(acted)),
+        )
         if entries.shape != shape:
             raise InvalidError(f"the matrices have the shape {entries.shape}, and must have {shape}")
         qubits = np.concatenate([acted, selecting])
-        _native.sim_multiplexer(self._sim, qubits, len(acted), entries, self._mask(controls), self._mask(negated))
+        _native.sim_multiplexer(
+            self._sim, qubits, len(acted), entries, self._mask(controls), self._mask(negated)
+        )
 
     def x(self, target: int, controls: Integers = (), negated: Integers = ()) -> None:
         self.gate(((0, 1), (1, 0)), [target], controls, negated)
@@ -150,10 +160,14 @@ class Simulator:
         self, angle: float, targets: Integers, controls: Integers = (), negated: Integers = ()
     ) -> None:
         """exp(-i angle/2 Z...Z): rz on one target, and rzz on two."""
-        _native.sim_pauli_rotation(self._sim, 0, self._mask(targets), angle, self._mask(controls), self._mask(negated))
+        _native.sim_pauli_rotation(
+            self._sim, 0, self._mask(targets), angle, self._mask(controls), self._mask(negated)
+        )
 
     @_changes_state
-    def pauli_rotation(self, angle: float, string: str, controls: Integers = (), negated: Integers = ()) -> None:
+    def pauli_rotation(
+        self, angle: float, string: str, controls: Integers = (), negated: Integers = ()
+    ) -> None:
         """exp(-i angle/2 P), for a Pauli string such as "XIZ", which has qubit 0 on the right."""
         x, z = self._pauli(string)
         _native.sim_pauli_rotation(self._sim, x, z, angle, self._mask(controls), self._mask(negated))

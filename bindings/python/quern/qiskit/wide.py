@@ -22,10 +22,16 @@ def steps_of(operation: Operation, are_zero: bool) -> list[Step] | None:
     kind, qubits = getattr(operation, "base_class", None), range(operation.num_qubits)
     if operation.name == "set_statevector":
         return _preparation(np.asarray(operation.params[0]), qubits, "reset")
-    if kind is Initialize or (kind is StatePreparation and are_zero and operation.name == "state_preparation"):
+    if kind is Initialize or (
+        kind is StatePreparation and are_zero and operation.name == "state_preparation"
+    ):
         # A label or a number is a few gates already.
         is_vector = len(operation.params) == 1 << len(qubits)
-        return _preparation(np.array(operation.params), qubits, "reset" if kind is Initialize else "id") if is_vector else None
+        return (
+            _preparation(np.array(operation.params), qubits, "reset" if kind is Initialize else "id")
+            if is_vector
+            else None
+        )
     if kind is PauliEvolutionGate:
         return _evolution(operation)
     if operation.name == "pauli_product_rotation" and hasattr(operation, "pauli"):
@@ -45,7 +51,11 @@ def _preparation(state: NDArray[Any], qubits: Sequence[int], first: str) -> list
 
 def _rotation(letters: str, qubits: Sequence[int], angle: Any) -> Step:
     acted = [qubit for qubit, letter in zip(qubits, letters, strict=True) if letter != "I"]
-    return Step("r" + letters.replace("I", "").lower(), acted, [angle]) if acted else Step("gphase", [], [-angle / 2])
+    return (
+        Step("r" + letters.replace("I", "").lower(), acted, [angle])
+        if acted
+        else Step("gphase", [], [-angle / 2])
+    )
 
 
 def _evolution(gate: PauliEvolutionGate) -> list[Step] | None:
@@ -53,7 +63,11 @@ def _evolution(gate: PauliEvolutionGate) -> list[Step] | None:
     if not isinstance(gate.synthesis, ProductFormula) or gate.synthesis._atomic_evolution is not None:
         return None
     terms = gate.synthesis.expand(gate)
-    return None if any(letters.strip("IXYZ") for letters, _, _ in terms) else [_rotation(*term) for term in terms]
+    return (
+        None
+        if any(letters.strip("IXYZ") for letters, _, _ in terms)
+        else [_rotation(*term) for term in terms]
+    )
 
 
 def _rotations(axis: str, angles: NDArray[np.float64], qubits: Sequence[int]) -> list[Step]:
@@ -66,7 +80,9 @@ def _rotations(axis: str, angles: NDArray[np.float64], qubits: Sequence[int]) ->
 def _multiplexer(gate: UCGate) -> list[Step]:
     """By each matrix's Euler angles. Qiskit may have dropped the selectors that change nothing."""
     is_simplified, kept = gate.simp_contr
-    qubits = [0, *sorted(gate.num_qubits - k for k in kept)] if is_simplified else list(range(gate.num_qubits))
+    qubits = (
+        [0, *sorted(gate.num_qubits - k for k in kept)] if is_simplified else list(range(gate.num_qubits))
+    )
     matrices = np.array(gate.params, np.complex128)
     phases = np.sqrt(np.linalg.det(matrices))
     top, bottom = matrices[:, 0, 0] / phases, matrices[:, 1, 0] / phases
