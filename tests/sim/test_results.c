@@ -1,5 +1,6 @@
 /* Results and measurement, against sums over the reference state. Random gates first leave the stored state
  * in some other order than the user's. */
+#include "runtime/context.h"
 #include "tests/support/reference.h"
 #include "tests/support/testing.h"
 
@@ -153,6 +154,39 @@ static void shots_depend_only_on_the_seed_and_the_state(void **state) {
     for_several_states(*state, check_shots);
 }
 
+/* The CPU passes for a card, whose large reads go through a ring of pinned pieces into memory that is new. */
+static void a_large_range_is_read_in_pieces_into_new_memory(void **state) {
+    (void)state;
+    enum { QUBITS = 22, FIRST = 4321, COUNT = (1 << QUBITS) - 3 * FIRST };
+    quern_context *context = context_with((quern_options){.device = "cpu", .threads = 2});
+    for (quern_precision precision = QUERN_COMPLEX128; precision <= QUERN_COMPLEX64; precision++) {
+        quern_sim *sim = NULL;
+        quern_complex *written = allocate(1 << QUBITS, sizeof *written),
+                      *read = allocate(COUNT, sizeof *read);
+        double *probabilities = allocate(COUNT, sizeof *probabilities);
+        for (int i = 0; i < 1 << QUBITS; i++)
+            written[i] = (quern_complex){i, 1};
+        assert_ok(quern_sim_create(context, QUBITS, precision, &sim));
+        context->facts.info.is_gpu = true;
+        assert_ok(quern_sim_write(sim, 0, 1 << QUBITS, written));
+        assert_non_null(context->memory.staging);
+        assert_ok(quern_sim_swap(sim, 0, QUBITS - 1, QUERN_NO_CONTROLS));
+        assert_ok(quern_sim_read(sim, FIRST, COUNT, read));
+        assert_ok(quern_sim_probabilities(sim, FIRST, COUNT, probabilities));
+        for (int i = 0; i < COUNT; i++) {
+            const int at = FIRST + i, differ = (at ^ at >> (QUBITS - 1)) & 1;
+            const double wanted = at ^ differ ^ differ << (QUBITS - 1);
+            assert_true(read[i].re == wanted && read[i].im == 1 && probabilities[i] == wanted * wanted + 1);
+        }
+        context->facts.info.is_gpu = false;
+        quern_sim_destroy(sim);
+        free(written);
+        free(read);
+        free(probabilities);
+    }
+    quern_context_destroy(context);
+}
+
 /* With no memory to spare the tree is shallower, and the shots take several launches. */
 static void shots_are_the_same_with_and_without_borrowed_memory(void **state) {
     enum { QUBITS = 17, SHOTS = 30000 };
@@ -297,6 +331,7 @@ static void a_cancelled_run_can_go_on(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(amplitudes_are_read_and_written_in_the_users_order),
+        cmocka_unit_test(a_large_range_is_read_in_pieces_into_new_memory),
         cmocka_unit_test(marginals_sum_over_the_other_qubits),
         cmocka_unit_test(expectation_values_follow_the_pauli_matrices),
         cmocka_unit_test(shots_depend_only_on_the_seed_and_the_state),

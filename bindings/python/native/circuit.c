@@ -114,15 +114,28 @@ static uint64_t dictionary_bytes(const quern_counts *counts) {
 }
 
 static PyObject *to_dictionary(const quern_counts *counts) {
+    /* A dictionary that has had a key other than a string stores hashes in its table, not only in the
+     * strings. That saves a large one a quarter of its time, in cache misses. */
     PyObject *result = PyDict_New();
+    if (result)
+        result = qn_keep_if(
+            PyDict_SetItem(result, Py_None, Py_None) == 0 && PyDict_DelItem(result, Py_None) == 0, result);
     for (size_t i = 0; result && i < counts->outcome_count; i++) {
-        /* PyDict_SetItemString would intern the key in some versions, which takes as long again. */
         PyObject *key = PyUnicode_FromString(counts->outcomes[i].key);
         PyObject *count = PyLong_FromUnsignedLongLong(counts->outcomes[i].count);
         result = qn_keep_if(key && count && PyDict_SetItem(result, key, count) == 0, result);
         Py_XDECREF(key);
         Py_XDECREF(count);
     }
+    return result;
+}
+
+static PyObject *to_joined_keys(const quern_counts *counts) {
+    const size_t length = strlen(counts->outcomes[0].key);
+    PyObject *result = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(counts->outcome_count * length));
+    char *text = result ? PyBytes_AsString(result) : NULL;
+    for (size_t i = 0; text && i < counts->outcome_count; i++)
+        memcpy(text + i * length, counts->outcomes[i].key, length);
     return result;
 }
 
@@ -136,7 +149,7 @@ static quern_status run(const quern_circuit *circuit, quern_sim *sim, uint64_t s
     return qn_admit_result(dictionary_bytes(*counts));
 }
 
-FUNCTION(circuit_run) {
+static PyObject *run_and_convert(PyObject *args, PyObject *(*convert)(const quern_counts *)) {
     quern_circuit *circuit = NULL;
     struct handle *sim = NULL;
     uint64_t shots = 0, seed = 0;
@@ -146,11 +159,24 @@ FUNCTION(circuit_run) {
         return NULL;
     quern_counts *counts = NULL;
     CALL(ok, sim->device, run(circuit, sim->object, shots, &seed, &sequence, &counts));
-    PyObject *result = ok && counts ? to_dictionary(counts) : NULL;
+    PyObject *result = ok && counts ? convert(counts) : NULL;
     quern_counts_destroy(counts);
     PyBuffer_Release(&sequence);
     return result;
 }
 
-PyMethodDef qn_circuit_functions[] = {LISTED(circuit_read),  LISTED(circuit_bind), LISTED(circuit_estimate),
-                                      LISTED(circuit_apply), LISTED(circuit_run),  {0}};
+FUNCTION(circuit_run) {
+    return run_and_convert(args, to_dictionary);
+}
+
+FUNCTION(circuit_run_for_keys) {
+    return run_and_convert(args, to_joined_keys);
+}
+
+PyMethodDef qn_circuit_functions[] = {LISTED(circuit_read),
+                                      LISTED(circuit_bind),
+                                      LISTED(circuit_estimate),
+                                      LISTED(circuit_apply),
+                                      LISTED(circuit_run),
+                                      LISTED(circuit_run_for_keys),
+                                      {0}};

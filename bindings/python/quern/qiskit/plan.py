@@ -10,6 +10,7 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
 
 from quern import _native
+from quern._convert import result_array
 from quern.circuit import Circuit
 from quern.device import default_device, device_for, devices, shared_context
 from quern.errors import DeviceError, InvalidError
@@ -128,6 +129,13 @@ class Plan:
         """Keys have all the circuit's bits, the first on the right."""
         circuit = self._circuit(row, None)
         return self._simulator(circuit, shots).run(circuit, shots, seed=seed, sequence=sequence)
+
+    def sequence(self, row: int, shots: int, seed: int) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
+        """The same without a dictionary: a row of digits for each key, and each shot's row."""
+        circuit, order = self._circuit(row, None), result_array(shots, np.intp)
+        simulator = self._simulator(circuit, shots)
+        keys = _native.circuit_run_for_keys(circuit._circuit, simulator._sim, shots, seed, order)
+        return np.frombuffer(keys, np.uint8).reshape(-1, max(self.translation.bit_count, 1)), order
 
     def states(self, row: int, lines: int, shots: int, seed: int) -> Iterator[Simulator]:
         """The state after so many lines; or if that depends on chance, its state in each shot."""

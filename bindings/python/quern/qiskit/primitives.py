@@ -108,14 +108,12 @@ def _sample(session: Session, pub: SamplerPub) -> SamplerPubResult:
     _native.admit_result((pub.size + 1) * pub.shots * sum(widths.values()) + 8 * pub.shots)
     arrays = {register: np.empty((pub.size, pub.shots, widths[register]), np.uint8) for register in places}
     for row in range(pub.size):
-        shots = plan.run(row, pub.shots, session.next_seed(), sequence=True)
-        _native.admit_result(3 * len(shots.counts) * circuit.num_clbits)
-        digits = np.frombuffer("".join(shots.counts).encode(), np.uint8).reshape(len(shots.counts), -1)
+        digits, sequence = plan.sequence(row, pub.shots, session.next_seed())
+        _native.admit_result(2 * digits.size)
         bits = digits[:, ::-1] == ord("1")
         for register, array in arrays.items():
-            array[row] = np.packbits(bits[:, places[register]], axis=1, bitorder="little")[
-                shots.sequence, ::-1
-            ]
+            packed = np.packbits(bits.take(places[register], axis=1), axis=1, bitorder="little")
+            array[row] = packed[:, ::-1].take(sequence, axis=0)
     data = {
         register.name: BitArray(array.reshape(pub.shape + array.shape[1:]), len(register))
         for register, array in arrays.items()
