@@ -13,15 +13,25 @@ list(GET amd_targets 0 amd_target)
 set(fatbins "")
 set(code "")
 set(rows "")
-foreach(module source IN ZIP_LISTS QUERN_MODULES module_sources)
+# The library's modules, and the command's samples of users' kernels.
+set(samples user_quern_samples_sample)
+set(samples_folder ${PROJECT_BINARY_DIR}/cli/quern_samples.kernels)
+set(modules ${QUERN_MODULES} ${samples})
+set(sources ${module_sources} ${samples_folder}/${samples}.c)
+foreach(module source IN ZIP_LISTS modules sources)
+  set(stem ${QUERN_GENERATED}/modules/${module})
+  if(module STREQUAL samples)
+    set(stem ${samples_folder}/modules/${module})
+    list(APPEND flags -DQK_USERS_MODULE -I${PROJECT_SOURCE_DIR}/cli/kernels)
+  endif()
   add_custom_command(OUTPUT ${module}.fatbin
     COMMAND ${QUERN_HIP_STAND_IN}/bin/nvcc -x cu -std=c++17 -fatbin ${flags} -I${PROJECT_SOURCE_DIR}
             -include ${CMAKE_CURRENT_SOURCE_DIR}/language.h ${source} -o ${module}.fatbin
-    DEPENDS ${QUERN_GENERATED}/modules/${module}.digest language.h ${PROJECT_SOURCE_DIR}/backends/cuda/language.h
+    DEPENDS ${stem}.digest language.h ${PROJECT_SOURCE_DIR}/backends/cuda/language.h
             ${PROJECT_SOURCE_DIR}/backends/hip/frame.h
     COMMENT "Compiling ${module} for the HIP stand-in" VERBATIM)
   list(APPEND fatbins ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
-  qn_embed(amd_${module} ${QUERN_GENERATED}/modules/${module}.${amd_target} amd)
+  qn_embed(amd_${module} ${stem}.${amd_target} amd)
   qn_embed(nvidia_${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin nvidia)
   string(APPEND code "${amd}${nvidia}")
   string(APPEND rows "{amd_${module}, amd_${module}_end, nvidia_${module}}, ")
@@ -29,7 +39,7 @@ endforeach()
 qn_write_file(${QUERN_GENERATED}/stand_in_modules.h "${code}#define MODULES ${rows}\n")
 
 add_library(hip_stand_in MODULE stand_in.c)
-add_dependencies(hip_stand_in quern_core)
+add_dependencies(hip_stand_in quern_core quern_samples)
 set_source_files_properties(stand_in.c PROPERTIES OBJECT_DEPENDS "${fatbins}")
 set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.7 C_VISIBILITY_PRESET default
                       C_EXTENSIONS ON SKIP_BUILD_RPATH ON)
