@@ -12,7 +12,7 @@ enum { RTC_OUT_OF_MEMORY = 1, RTC_INVALID_OPTION = 5, RTC_COMPILATION = 6 };
 
 /* GCC puts an error in a macro at its definition, and then names the user's line in a note. */
 static bool tells_an_error(const char *line, size_t length) {
-    static const char *const signs[] = {"error", "in expansion of macro", "undefined reference"};
+    static const char *const signs[] = {"error", "in expansion of macro", "undefined reference", "fatal"};
     for (size_t k = 0; k < sizeof signs / sizeof *signs; k++)
         if (memmem(line, length, signs[k], strlen(signs[k])))
             return true;

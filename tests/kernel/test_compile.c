@@ -142,7 +142,8 @@ static void a_complaint_has_the_users_names_and_line_numbers(void **state) {
     assert_complains(context, sources, 1, "there is no header \"mine.h\"");
     assert_place("mine.c", 7);
     assert_complains(context, &(quern_source){"call.c", ADD("undeclared(at)")}, 1, "undeclared");
-    assert_place("call.c", 3);
+    if (!strstr(quern_error(), "ptxas")) /* NVIDIA's OpenCL finds that out only as it links */
+        assert_place("call.c", 3);
     quern_context_destroy(context);
 }
 
