@@ -8,7 +8,8 @@
 /* Below this many qubits a pass is over before the host has made its blocks. */
 enum { QN_LEAST_QUBITS_FOR_BLOCKS = 24 };
 
-/* From this many on, a pass hides the millisecond or so that qn_foresee_wires takes. */
+/* From this many on, a pass hides the millisecond or so that qn_foresee_wires takes; and from one more on,
+ * the four of a thorough search. */
 enum { QN_LEAST_QUBITS_TO_FORESEE = 29 };
 
 /* Whether a thorough search could shorten a pass over 2^extent amplitudes by more than it takes itself. */

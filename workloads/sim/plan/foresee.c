@@ -1,7 +1,7 @@
 /* Rollouts: the greedy search is played forward on a copy of the gates. */
 #include "workloads/sim/plan/foresee.h"
 
-enum { RIVALS = 12, TILES_AHEAD = 6 };
+enum { RIVALS = 24, TILES_AHEAD = 6 };
 
 /* How far some tiles got. */
 struct outcome {
@@ -33,12 +33,13 @@ static struct outcome roll_out(const struct qn_gate *gates, size_t count, struct
 /* The first rival is the greedy choice, and the others come from a quick search with its weights disturbed.
  */
 uint64_t qn_foresee_wires(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule,
-                          const uint8_t *position, struct qn_gate *room) {
+                          const uint8_t *position, bool thorough, struct qn_gate *room) {
     struct qn_choice_rule quick = *rule, disturbed = *rule;
-    quick.beam = disturbed.beam = 1;
+    quick.beam = thorough ? 2 : 1;
+    disturbed.beam = 1;
     uint64_t tried[RIVALS], best = 0;
     struct outcome furthest = {TILES_AHEAD + 1, 0};
-    for (unsigned k = 0; k < RIVALS; k++) {
+    for (unsigned k = 0; k < (thorough ? RIVALS : RIVALS / 2); k++) {
         disturbed.noise = k;
         tried[k] = qn_choose_wires(gates, count, k ? &disturbed : rule);
         unsigned same = 0;

@@ -7,7 +7,7 @@
 
 /* The best of several good choices. It saves about one pass in fifteen of a random circuit. */
 uint64_t qn_foresee_wires(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule,
-                          const uint8_t *position, struct qn_gate *room);
+                          const uint8_t *position, bool thorough, struct qn_gate *room);
 
 /* How many tiles the gates would take, or more than `most`. */
 unsigned qn_foresee_tiles(const struct qn_gate *gates, size_t count, const struct qn_choice_rule *rule,

@@ -179,7 +179,8 @@ static uint64_t choose_tile(struct qn_scheduler *s, const struct qn_gate *gates,
 static uint64_t look_ahead(struct qn_scheduler *s, const struct qn_gate *gates, size_t window,
                            uint64_t last_slots, bool foresees) {
     const struct qn_choice_rule any_low = tile_rule(s, s->tile);
-    s->needed = foresees ? qn_foresee_wires(gates, window, &any_low, s->layout->position, s->blocks->trial)
+    s->needed = foresees ? qn_foresee_wires(gates, window, &any_low, s->layout->position,
+                                            s->extent > QN_LEAST_QUBITS_TO_FORESEE, s->blocks->trial)
                          : qn_choose_wires(gates, window, &any_low);
     return choose_low(s, s->needed, last_slots);
 }
