@@ -78,7 +78,7 @@ def compare(path: Path, options: argparse.Namespace) -> tuple[list[float], bool]
             probes = [0, *simulator.sample(15).tolist()]
             worst = max(worst, distance(simulator.amplitudes(probes), peer.amplitudes(probes)))
             ratios.append(theirs / ours)
-            row += f"{theirs:10.2f}{theirs / ours:7.2f}"
+            row += f"{theirs:10.2f}{theirs / ours:9.2f}"
     print(f"{row}{worst:8.0e}" if peer else row, flush=True)
     if peer:
         peer.close()
@@ -92,7 +92,7 @@ def main() -> int:
     parser.add_argument("--alone", action="store_true", help="time only quern")
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
-    heads = f"{'quern':>10}" if options.alone else f"{'quern':>10}{'peer':>10}{'ratio':>7}"
+    heads = f"{'quern':>10}" if options.alone else f"{'quern':>10}{'peer':>10}{'ratio':>9}"
     print(
         f"{'ms from |0...0>, then dense':32}{'gates':>7}{heads}{heads}{'' if options.alone else '   error'}"
     )
