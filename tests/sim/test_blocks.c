@@ -183,7 +183,8 @@ static void foresight_takes_fewer_tiles_than_greed(void **state) {
         struct qn_choice_rule rule = {
             .from = qn_low_bits(QUBITS), .favoured = 1, .size = 6, .least = 1, .beam = 1};
         tiles[0] += qn_foresee_tiles(gates, GATES, &rule, position, GATES, room);
-        for (uint64_t wires; (wires = qn_foresee_wires(gates, GATES, &rule, position, room)); tiles[1]++) {
+        for (uint64_t wires; (wires = qn_foresee_wires(gates, GATES, &rule, position, true, room));
+             tiles[1]++) {
             struct qn_blockage blockage = {0};
             rule.favoured = qn_complete_choice(wires, &rule, position);
             for (unsigned g = 0; g < GATES; g++)
