@@ -107,6 +107,20 @@ quern_status qn_msm(void *sum, const struct qn_msm_input *input) {
     return QUERN_OK;
 }
 
+quern_status qn_msm_batch(qn_point *sums, const struct qn_msm_input *inputs, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        QN_TRY(qn_msm(sums + i, inputs + i));
+    return QUERN_OK;
+}
+
+uint64_t qn_msm_batch_need(const quern_context *context, const struct qn_msm_input *inputs, unsigned count) {
+    uint64_t need = 0;
+    for (const struct qn_msm_input *input = inputs; input < inputs + count; input++)
+        need = qn_max(need, qn_msm_need(input->curve, context,
+                                        input->scalars.bytes / input->curve->scalars->bytes, input->copies));
+    return need;
+}
+
 quern_status qn_msm_shared(quern_context *context, void *sum, const struct qn_msm_input *input) {
     QN_REQUIRE(context, "the shared MSM got no context");
     const unsigned size = quern_team_describe(context).size;

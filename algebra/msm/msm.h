@@ -17,6 +17,15 @@ struct qn_msm_input {
 quern_status qn_msm(void *sum, const struct qn_msm_input *input);
 quern_status qn_msm_shared(quern_context *context, void *sum, const struct qn_msm_input *input);
 
+/* Up to QN_MSM_MOST_IN_BATCH MSMs on one context, over one field of scalars; sums[i] gets that of inputs[i].
+ * Neighbours with the same scalars and copies share their sort, and bases at infinity cost next to nothing.
+ * One MSM's sort and reduction run beside another's additions. */
+enum { QN_MSM_MOST_IN_BATCH = 8 };
+quern_status qn_msm_batch(qn_point *sums, const struct qn_msm_input *inputs, unsigned count);
+
+/* The scratch memory with which that runs at full speed. It reads no slice's buffer. */
+uint64_t qn_msm_batch_need(const quern_context *context, const struct qn_msm_input *inputs, unsigned count);
+
 uint64_t qn_msm_need(const struct qn_curve *curve, const quern_context *context, uint64_t count,
                      unsigned copies);
 unsigned qn_msm_copies(const struct qn_curve *curve, const quern_context *context, uint64_t count);
