@@ -15,6 +15,8 @@ struct qn_curve {
     size_t affine_bytes, xyzz_bytes;
     void (*generator)(qn_point *affine);
     bool (*is_on_curve)(const void *affine); /* with reduced coordinates, or at infinity */
+    bool (*is_in_group)(const void *affine); /* likewise, and in the subgroup of the scalars' order */
+    void (*negate)(void *affine);
     void (*add_affine)(void *sum, const void *affine);
     void (*add)(void *sum, const void *xyzz);
     void (*twice)(void *sum);

@@ -44,6 +44,17 @@ static bool is_on_curve(const void *affine) {
             FIELD(equal)(constant_term(a), constant_term(read_affine(&known))));
 }
 
+static bool is_in_group(const void *affine) {
+    QN_POINT point;
+    memcpy(&point, affine, sizeof point);
+    return POINT(is_valid)(point);
+}
+
+static void negate(void *affine) {
+    const CURVE(affine) opposite = CURVE(negate_if)(true, read_affine(affine));
+    memcpy(affine, &opposite, sizeof opposite);
+}
+
 static void add_affine(void *sum, const void *affine) {
     *(CURVE(xyzz) *)sum = CURVE(add_affine)(*(CURVE(xyzz) *)sum, read_affine(affine));
 }
@@ -77,6 +88,8 @@ const struct qn_curve DESCRIPTION = {.scalars = &QN_SCALARS,
                                      .xyzz_bytes = sizeof(CURVE(xyzz)),
                                      .generator = generator,
                                      .is_on_curve = is_on_curve,
+                                     .is_in_group = is_in_group,
+                                     .negate = negate,
                                      .add_affine = add_affine,
                                      .add = add,
                                      .twice = twice,
