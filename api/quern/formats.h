@@ -9,6 +9,18 @@
 extern "C" {
 #endif
 
+/* An input file, by its path or as bytes in memory. With `data` nothing is opened, and `path`, which may be
+ * NULL, only names it in messages. The bytes need no alignment, and stay as they are while they are in use.
+ */
+typedef struct {
+    const char *path;
+    const void *data;
+    uint64_t bytes;
+} quern_input;
+
+/* Releases a text that the library has made. */
+QUERN_API void quern_text_free(char *text);
+
 /* A file's bytes from anywhere, in order. `read` stores up to `bytes` of them and gives their number: 0 at
  * the end, or -1 if it failed. It runs on the calling thread, during the call that is given the reader. */
 typedef struct {
@@ -16,9 +28,9 @@ typedef struct {
     void *user;
 } quern_reader;
 
-/* A call that reads powers of tau or a key from a file refuses one whose tau anyone can guess, such as a ptau
- * to which nobody has contributed. This lets the calling thread's later calls accept them, for tests, or
- * refuse them again. It gives the setting that it replaced. */
+/* A call that reads powers of tau or a key from a file refuses one whose secret anyone can guess, such as a
+ * ptau or zkey to which nobody has contributed. This lets the calling thread's later calls accept them, for
+ * tests, or refuse them again. It gives the setting that it replaced. */
 QUERN_API bool quern_allow_insecure_setup(bool allow);
 
 typedef struct {
@@ -29,7 +41,7 @@ typedef struct {
     bool has_custom_gates;
 } quern_r1cs_info;
 
-/* Reads the counts of a circuit over BN254. Either call's files may be pipes. */
+/* Reads the counts of a circuit over the scalars of BN254 or BLS12-381. Either call's files may be pipes. */
 QUERN_API quern_status quern_r1cs_describe(const char *r1cs_path, quern_r1cs_info *info);
 
 /* Gives QUERN_OK if the witness satisfies every constraint. If not it gives QUERN_REJECTED, and `constraint`,

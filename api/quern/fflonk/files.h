@@ -3,6 +3,7 @@
  * A fault in a file is QUERN_INVALID with the message "FILE: cause", or "FILE:LINE: cause". So is a setup
  * that anyone can forge: see quern_allow_insecure_setup. An output appears whole or not at all, and replaces
  * only an empty file or one of its own kind. A zkey and a ptau are regular files; other inputs may be pipes.
+ * The calls named _from are those without that ending, for a quern_input: a path, or bytes in memory.
  */
 #ifndef QUERN_FFLONK_FILES_H
 #define QUERN_FFLONK_FILES_H
@@ -48,6 +49,10 @@ QUERN_API quern_estimate quern_fflonk_prove_estimate(const char *zkey_path, unsi
 /* Fills in the whole circuit, for quern_fflonk_key_create. */
 QUERN_API quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
                                               quern_fflonk_file **file);
+/* The arrays of a zkey in memory are not copied, so it must last until the file is closed. */
+QUERN_API quern_status quern_fflonk_zkey_open_from(quern_input input, quern_fflonk_circuit *circuit,
+                                                   quern_fflonk_file **file);
+QUERN_API quern_status quern_fflonk_zkey_vkey_from(quern_input input, quern_fflonk_vkey *vkey);
 QUERN_API quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey);
 
 /* Fills in a witness, for quern_fflonk_prove. Closing the file wipes its values. Of the circuit it reads only
@@ -55,6 +60,9 @@ QUERN_API quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vke
 QUERN_API quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                               quern_fflonk_witness *witness, quern_fr *publics,
                                               quern_fflonk_file **file);
+QUERN_API quern_status quern_fflonk_wtns_open_from(quern_input input, const quern_fflonk_circuit *circuit,
+                                                   quern_fflonk_witness *witness, quern_fr *publics,
+                                                   quern_fflonk_file **file);
 
 /* Powers of tau, from snarkjs's ptau or ZKsync's compact CRS, in bellman's layout or in that of
  * setup_compact.key. Each serves either dialect. */
@@ -84,11 +92,15 @@ QUERN_API quern_status quern_fflonk_device_setup_read(const quern_reader *reader
 QUERN_API quern_status quern_fflonk_device_setup_save(const char *path, quern_fflonk_key *key,
                                                       const void *const wires[3], uint32_t rows);
 
-/* JSON, in UTF-8, of at most 16 MiB */
+/* JSON, in UTF-8, of at most 16 MiB. The calls named _json give the text that the calls named _save write;
+ * release it with quern_text_free. */
 
 QUERN_API quern_status quern_fflonk_vkey_load(const char *path, quern_fflonk_dialect dialect,
                                               quern_fflonk_vkey *vkey);
+QUERN_API quern_status quern_fflonk_vkey_load_from(quern_input input, quern_fflonk_dialect dialect,
+                                                   quern_fflonk_vkey *vkey);
 QUERN_API quern_status quern_fflonk_vkey_save(const char *path, const quern_fflonk_vkey *vkey);
+QUERN_API quern_status quern_fflonk_vkey_json(const quern_fflonk_vkey *vkey, char **text);
 
 /* `publics` has vkey->publics elements. ZKsync's proof holds them itself, and its `public_path` is NULL.
  * A number that is not canonical, or a count that is not the key's, gives QUERN_REJECTED. A proof that loads
@@ -96,11 +108,19 @@ QUERN_API quern_status quern_fflonk_vkey_save(const char *path, const quern_fflo
 QUERN_API quern_status quern_fflonk_proof_load(const char *proof_path, const char *public_path,
                                                const quern_fflonk_vkey *vkey, quern_fr *publics,
                                                quern_fflonk_proof *proof);
+/* In ZKsync's dialect, `public_input` is all zeros. */
+QUERN_API quern_status quern_fflonk_proof_load_from(quern_input proof_input, quern_input public_input,
+                                                    const quern_fflonk_vkey *vkey, quern_fr *publics,
+                                                    quern_fflonk_proof *proof);
 
 /* With a NULL proof this writes nothing, and only finds out whether it could. */
 QUERN_API quern_status quern_fflonk_proof_save(const char *proof_path, const char *public_path,
                                                const quern_fflonk_vkey *vkey, const quern_fr *publics,
                                                const quern_fflonk_proof *proof);
+/* In ZKsync's dialect, `public_text` may be NULL, and otherwise gets NULL. */
+QUERN_API quern_status quern_fflonk_proof_json(const quern_fflonk_vkey *vkey, const quern_fr *publics,
+                                               const quern_fflonk_proof *proof, char **proof_text,
+                                               char **public_text);
 
 #ifdef __cplusplus
 }
