@@ -6,6 +6,9 @@
 
 quern_context *qn_buffer_context(const quern_buffer *buffer);
 
+/* Whether work on it would now have to bring it back from host memory, stream it, or leave the device. */
+bool qn_is_off_device(const quern_buffer *buffer);
+
 static inline quern_slice qn_whole(quern_buffer *buffer) {
     return (quern_slice){buffer, 0, quern_buffer_bytes(buffer)};
 }

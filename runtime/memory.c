@@ -227,6 +227,10 @@ quern_context *qn_buffer_context(const quern_buffer *buffer) {
     return buffer->context;
 }
 
+bool qn_is_off_device(const quern_buffer *buffer) {
+    return buffer->parked || buffer->context->too_full;
+}
+
 struct qn_span qn_buffer_span(const quern_buffer *buffer) {
     return buffer->parked ? (struct qn_span){buffer->parked, 0} : buffer->span;
 }

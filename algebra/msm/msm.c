@@ -18,23 +18,42 @@ struct msm {
     qn_point sum; /* affine, of the ranges so far */
 };
 
+/* The operand that is a slice, which becomes the next unless it is one already. */
+static unsigned operand_of(struct qn_work *work, const quern_slice *slice) {
+    unsigned k = 1;
+    while (work->operands[k].access && memcmp(work->operands[k].slices, slice, sizeof *slice) != 0)
+        k++;
+    work->operands[k] = (struct qn_operand){QN_READ, slice, 1, 0};
+    return k;
+}
+
+static quern_status run_batch(quern_context *context, struct qn_msm_batch batch,
+                              const struct qn_msm_input *inputs, qn_point *sums) {
+    struct qn_work work = {.name = "MSM",
+                           .test = inputs->curve->msm_test,
+                           .operands = {{QN_SCRATCH, NULL, 0, qn_msm_bytes(batch.parts)}},
+                           .run = qn_msm_run_batch,
+                           .request = &batch,
+                           .result = sums,
+                           .result_bytes = batch.count * sizeof *sums};
+    for (unsigned i = 0; i < batch.count; i++) {
+        batch.plans[i].args.integers = inputs[i].form == QUERN_SCALARS_INTEGERS;
+        batch.plans[i].bases = operand_of(&work, &inputs[i].bases);
+        batch.plans[i].scalars = operand_of(&work, &inputs[i].scalars);
+    }
+    memset(sums, 0, work.result_bytes);
+    return qn_run_work(context, &work);
+}
+
 static quern_status add_range(void *user, const quern_slice *ranges, uint64_t room) {
     struct msm *msm = user;
     const struct qn_curve *curve = msm->input->curve;
+    const struct qn_msm_input input = {curve, ranges[0], msm->input->copies, ranges[1], msm->input->form};
     const uint64_t count = ranges[1].bytes / curve->scalars->bytes;
-    struct qn_msm_plan plan = qn_msm_plan(curve, &msm->context->facts, count, msm->input->copies, room);
-    plan.args.integers = msm->input->form == QUERN_SCALARS_INTEGERS;
+    const struct qn_msm_plan plan = qn_msm_plan(curve, msm->context, count, input.copies, room);
     qn_point before = {{0}};
     curve->add_affine(&before, &msm->sum);
-    QN_TRY(qn_run_work(msm->context, &(struct qn_work){.name = "MSM",
-                                                       .test = curve->msm_test,
-                                                       .operands = {{QN_SCRATCH, NULL, 0, plan.bytes},
-                                                                    {QN_READ, &ranges[0], 1, 0},
-                                                                    {QN_READ, &ranges[1], 1, 0}},
-                                                       .run = qn_msm_run_plan,
-                                                       .request = &plan,
-                                                       .result = &msm->sum,
-                                                       .result_bytes = curve->affine_bytes}));
+    QN_TRY(run_batch(msm->context, (struct qn_msm_batch){{plan}, 1, plan.parts}, &input, &msm->sum));
     if (count < msm->count) {
         curve->add_affine(&before, &msm->sum);
         curve->to_affine(&msm->sum, &before);
@@ -42,22 +61,31 @@ static quern_status add_range(void *user, const quern_slice *ranges, uint64_t ro
     return QUERN_OK;
 }
 
+static quern_status start_job(const struct msm *msm, struct qn_job **job) {
+    return qn_job_create(msm->context,
+                         &(struct qn_job_kind){.name = "MSM", .test = msm->input->curve->msm_test}, job);
+}
+
+static uint64_t longest_range(const struct msm *msm) {
+    return msm->context->facts.info.is_gpu ? msm->count : qn_min(msm->count, LONGEST_CPU_RANGE);
+}
+
 static quern_status add_ranges(struct msm *msm) {
     const struct qn_curve *curve = msm->input->curve;
-    const struct qn_device_facts *facts = &msm->context->facts;
     const unsigned copies = msm->input->copies;
-    const uint64_t longest = facts->info.is_gpu ? msm->count : qn_min(msm->count, LONGEST_CPU_RANGE);
+    const uint64_t longest = longest_range(msm);
     const struct qn_ranged_work work = {
         .inputs = {msm->input->bases, msm->input->scalars},
         .bytes_each = {copies * curve->affine_bytes, curve->scalars->bytes},
         .count = msm->count,
         .longest = longest,
         .scratch_bytes = qn_msm_need(curve, msm->context, longest, copies),
-        .least_scratch = qn_msm_plan(curve, facts, qn_min(longest, QN_MSM_LEAST_CHUNK), copies, 0).bytes,
+        .least_scratch = qn_msm_bytes(
+            qn_msm_plan(curve, msm->context, qn_min(longest, QN_MSM_LEAST_CHUNK), copies, 0).parts),
         .run = add_range,
         .user = msm};
     struct qn_job *job;
-    QN_TRY(qn_job_create(msm->context, &(struct qn_job_kind){.name = "MSM", .test = curve->msm_test}, &job));
+    QN_TRY(start_job(msm, &job));
     const quern_status status = qn_job_run_ranges(job, &work);
     qn_job_destroy(job);
     return status;
@@ -107,18 +135,53 @@ quern_status qn_msm(void *sum, const struct qn_msm_input *input) {
     return QUERN_OK;
 }
 
+/* Whether one piece of work can do it all: no input is empty, waits in host memory or needs ranges, they have
+ * operands enough, and the scratch memory is there. */
+static quern_status can_run_together(struct msm *msms, unsigned count, bool *can) {
+    quern_context *context = msms->context;
+    const struct qn_msm_input *inputs = msms->input;
+    unsigned operands = 1;
+    *can = false;
+    for (unsigned i = 0; i < count; i++) {
+        operands +=
+            i > 0 && memcmp(&inputs[i].scalars, &inputs[i - 1].scalars, sizeof(quern_slice)) == 0 ? 1 : 2;
+        if (msms[i].count == 0 || msms[i].count > longest_range(&msms[i]) || operands > QN_OPERANDS ||
+            qn_is_off_device(inputs[i].bases.buffer) || qn_is_off_device(inputs[i].scalars.buffer))
+            return QUERN_OK;
+    }
+    const uint64_t need = qn_msm_batch_need(context, inputs, count);
+    uint64_t room;
+    QN_TRY(qn_scratch_room(context, need, &room));
+    *can = room == need;
+    return QUERN_OK;
+}
+
 quern_status qn_msm_batch(qn_point *sums, const struct qn_msm_input *inputs, unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        QN_TRY(qn_msm(sums + i, inputs + i));
+    struct msm msms[QN_MSM_MOST_IN_BATCH];
+    if (count == 0)
+        return QUERN_OK;
+    for (unsigned i = 0; i < count; i++) {
+        msms[i] = (struct msm){.input = &inputs[i]};
+        QN_TRY(check_input(&inputs[i], &msms[i].context, &msms[i].count));
+        struct qn_job *job; /* for the known-answer test of each curve */
+        QN_TRY(start_job(&msms[i], &job));
+        qn_job_destroy(job);
+    }
+    bool together;
+    QN_TRY(can_run_together(msms, count, &together));
+    if (together)
+        QN_TRY(run_batch(msms->context, qn_msm_plan_batch(msms->context, inputs, count), inputs, sums));
+    for (unsigned i = 0; i < count; i++) {
+        if (!together)
+            QN_TRY(qn_msm(&sums[i], &inputs[i]));
+        else if (!inputs[i].curve->is_on_curve(&sums[i]))
+            return explain_invalid_sum(&msms[i]);
+    }
     return QUERN_OK;
 }
 
 uint64_t qn_msm_batch_need(const quern_context *context, const struct qn_msm_input *inputs, unsigned count) {
-    uint64_t need = 0;
-    for (const struct qn_msm_input *input = inputs; input < inputs + count; input++)
-        need = qn_max(need, qn_msm_need(input->curve, context,
-                                        input->scalars.bytes / input->curve->scalars->bytes, input->copies));
-    return need;
+    return qn_msm_bytes(qn_msm_plan_batch(context, inputs, count).parts);
 }
 
 quern_status qn_msm_shared(quern_context *context, void *sum, const struct qn_msm_input *input) {

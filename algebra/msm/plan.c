@@ -21,29 +21,56 @@ static uint64_t take(uint64_t *end, uint64_t count, size_t bytes_each) {
     return start;
 }
 
-static struct qn_msm_plan lay_out(const struct qn_device_facts *facts, struct qn_msm_plan plan,
-                                  uint64_t chunk) {
+/* How a GPU's items add in affine pairs. A known-answer test must try that, whatever it costs. */
+static void plan_pairs(const quern_context *context, struct qn_msm_plan *plan, uint64_t entries) {
+    msm_args *args = &plan->args;
+    const size_t coordinate = plan->curve->affine_bytes / 2;
+    const bool is_test = context->tested != context || context->is_eager, is_wide = coordinate > 32;
+    args->units = context->facts.info.compute_units;
+    args->all_items = args->units * MSM_RESIDENT_ITEMS(coordinate);
+    if (is_test)
+        args->all_items = QN_MSM_GROUP_ITEMS;
+    args->rounds = is_wide ? 3 : 1;
+    args->least_pairs = is_test ? 1 : is_wide ? 12 : 32;
+    args->slots = (u32)qn_min(entries / args->all_items / 2, is_wide ? 192 : 192);
+    if (args->slots < args->least_pairs || context->facts.vector_bytes)
+        args->slots = 0;
+    const uint64_t slots = (uint64_t)args->all_items * args->slots;
+    take(&plan->parts.slots, slots, coordinate);
+    args->halves = take(&plan->parts.slots, args->rounds > 1 ? slots : 0, plan->curve->affine_bytes);
+}
+
+/* Whether a sort of so many entries gains by running beside additions. */
+static bool sorts_aside(const quern_context *context, uint64_t entries) {
+    const struct qn_device_facts *facts = &context->facts;
+    return context->is_eager || (facts->info.is_gpu && facts->shared_bytes_per_unit && entries >> 22);
+}
+
+static struct qn_msm_plan lay_out(const quern_context *context, struct qn_msm_plan plan, uint64_t chunks) {
     const msm_shape shape = plan.args.shape;
-    plan.chunk = (uint32_t)chunk;
+    plan.first_chunk = plan.chunk = (uint32_t)qn_divide_up(plan.count, chunks);
     msm_args *args = &plan.args;
-    const uint64_t entries = chunk * shape.windows, sets = shape.copies == 1 ? shape.windows : 1;
-    args->buckets = msm_set_start(shape, (u32)sets);
+    struct qn_msm_parts *parts = &plan.parts;
+    const uint64_t entries = (uint64_t)plan.chunk * shape.windows;
+    args->buckets = msm_set_start(shape, msm_sets(shape));
     args->fine_bits = shape.bits / 2; /* so there are at most 7,680 bins, and 2,048 keys in a pass */
     /* Enough tasks to keep every item busy to the end. */
-    const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * facts->info.compute_units;
+    const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * context->facts.info.compute_units;
     args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);
     const uint64_t bins = args->buckets >> args->fine_bits, pieces = 2 * entries / args->longest;
-    take(&plan.bytes, 1, sizeof(msm_counters));
-    args->bins = take(&plan.bytes, bins, sizeof(u32));
-    args->lengths = take(&plan.bytes, args->buckets, sizeof(u32));
-    args->ends = take(&plan.bytes, args->buckets, sizeof(u32));
-    args->order = take(&plan.bytes, args->buckets, sizeof(u32));
-    args->digits = take(&plan.bytes, entries, sizeof(u32));
-    args->pairs = take(&plan.bytes, entries, sizeof(msm_pair));
-    args->tile_list = take(&plan.bytes, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
-    args->piece_list = take(&plan.bytes, pieces, sizeof(msm_piece));
-    args->sums = take(&plan.bytes, args->buckets + pieces, plan.curve->xyzz_bytes);
-    args->results = take(&plan.bytes, sets * shape.bits, plan.curve->xyzz_bytes);
+    take(&parts->list, 1, sizeof(msm_counters));
+    args->bins = take(&parts->list, bins, sizeof(u32));
+    args->lengths = take(&parts->list, args->buckets, sizeof(u32));
+    args->ends = take(&parts->list, args->buckets, sizeof(u32));
+    args->order = take(&parts->list, args->buckets, sizeof(u32));
+    args->digits = take(&parts->list, entries, sizeof(u32));
+    args->tile_list = take(&parts->list, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
+    args->piece_list = take(&parts->list, pieces, sizeof(msm_piece));
+    parts->lists = plan.first_chunk < plan.count && sorts_aside(context, entries) ? 2 : 1;
+    take(&parts->pairs, qn_max(entries * sizeof(msm_pair), QN_MSM_SAMPLES), 1);
+    plan_pairs(context, &plan, entries);
+    take(&parts->sums, args->buckets + pieces, plan.curve->xyzz_bytes);
+    args->results = take(&parts->sums, (uint64_t)msm_sets(shape) * shape.bits, plan.curve->xyzz_bytes);
     return plan;
 }
 
@@ -60,29 +87,49 @@ static double cost_of(const struct qn_device_facts *facts, const struct qn_msm_p
 }
 
 /* With the fewest chunks that fit the room, or the smallest ones. */
-static struct qn_msm_plan fit(const struct qn_device_facts *facts, struct qn_msm_plan asked, unsigned windows,
+static struct qn_msm_plan fit(const quern_context *context, struct qn_msm_plan asked, unsigned windows,
                               uint64_t room) {
     asked.args.shape = qn_msm_shape(asked.curve, windows, asked.args.shape.copies);
     for (uint64_t chunks = qn_divide_up(asked.count, MOST_ENTRIES / windows);; chunks += 1 + chunks / 8) {
-        const struct qn_msm_plan plan = lay_out(facts, asked, qn_divide_up(asked.count, chunks));
-        if (plan.bytes <= room || plan.chunk <= QN_MSM_LEAST_CHUNK)
+        const struct qn_msm_plan plan = lay_out(context, asked, chunks);
+        if (qn_msm_bytes(plan.parts) <= room || plan.chunk <= QN_MSM_LEAST_CHUNK)
             return plan;
     }
 }
 
-struct qn_msm_plan qn_msm_plan(const struct qn_curve *curve, const struct qn_device_facts *facts,
-                               uint64_t count, unsigned copies, uint64_t room) {
+struct qn_msm_plan qn_msm_plan(const struct qn_curve *curve, const quern_context *context, uint64_t count,
+                               unsigned copies, uint64_t room) {
+    const struct qn_device_facts *facts = &context->facts;
     const struct qn_msm_plan asked = {.curve = curve, .args.shape.copies = copies, .count = qn_max(count, 1)};
     if (copies > 1)
-        return fit(facts, asked, copies, room);
-    struct qn_msm_plan best = fit(facts, asked, QUERN_MSM_MAX_COPIES, room);
+        return fit(context, asked, copies, room);
+    struct qn_msm_plan best = fit(context, asked, QUERN_MSM_MAX_COPIES, room);
     for (unsigned windows = QUERN_MSM_MIN_COPIES; windows < QUERN_MSM_MAX_COPIES; windows++) {
-        const struct qn_msm_plan plan = fit(facts, asked, windows, room);
-        if (best.bytes > room ? plan.bytes < best.bytes
-                              : plan.bytes <= room && cost_of(facts, &plan) < cost_of(facts, &best))
+        const struct qn_msm_plan plan = fit(context, asked, windows, room);
+        const uint64_t bytes = qn_msm_bytes(plan.parts), so_far = qn_msm_bytes(best.parts);
+        if (so_far > room ? bytes < so_far : bytes <= room && cost_of(facts, &plan) < cost_of(facts, &best))
             best = plan;
     }
     return best;
+}
+
+struct qn_msm_batch qn_msm_plan_batch(const quern_context *context, const struct qn_msm_input *inputs,
+                                      unsigned count) {
+    struct qn_msm_batch batch = {.count = count, .parts.lists = 1};
+    struct qn_msm_parts *all = &batch.parts;
+    for (unsigned i = 0; i < count; i++) {
+        const struct qn_curve *curve = inputs[i].curve;
+        struct qn_msm_plan *plan = &batch.plans[i];
+        *plan = qn_msm_plan(curve, context, inputs[i].scalars.bytes / curve->scalars->bytes, inputs[i].copies,
+                            UINT64_MAX);
+        all->list = qn_max(all->list, plan->parts.list);
+        all->pairs = qn_max(all->pairs, plan->parts.pairs);
+        all->slots = qn_max(all->slots, plan->parts.slots);
+        all->sums += plan->parts.sums;
+        if (plan->parts.lists > 1 || (i > 0 && sorts_aside(context, plan->count * plan->args.shape.windows)))
+            all->lists = 2;
+    }
+    return batch;
 }
 
 quern_status qn_msm_check_copies(unsigned copies) {
@@ -96,14 +143,14 @@ uint64_t qn_msm_need(const struct qn_curve *curve, const quern_context *context,
                      unsigned copies) {
     if (!context || qn_msm_check_copies(copies) != QUERN_OK)
         return 0;
-    return qn_msm_plan(curve, &context->facts, count, copies, UINT64_MAX).bytes;
+    return qn_msm_bytes(qn_msm_plan(curve, context, count, copies, UINT64_MAX).parts);
 }
 
 unsigned qn_msm_copies(const struct qn_curve *curve, const quern_context *context, uint64_t count) {
     unsigned best = 0;
     double least = INFINITY;
     for (unsigned copies = QUERN_MSM_MIN_COPIES; context && copies <= QUERN_MSM_MAX_COPIES; copies++) {
-        const struct qn_msm_plan plan = qn_msm_plan(curve, &context->facts, count, copies, UINT64_MAX);
+        const struct qn_msm_plan plan = qn_msm_plan(curve, context, count, copies, UINT64_MAX);
         const double cost = cost_of(&context->facts, &plan);
         if (cost < least) {
             best = copies;

@@ -199,11 +199,7 @@ QK_FUNCTION QK_FIELD FIELD(pow)(QK_FIELD x, QK_INT exponent) {
     return FIELD(tighten)(power);
 }
 
-/* A loose number's inverse, reduced, by Fermat's little theorem; 0 for 0. It costs 1.5 products a bit. */
-QK_FUNCTION QK_FIELD FIELD(inverse)(QK_FIELD x) {
-    limb borrow;
-    return FIELD(pow)(x, INT(sub)(FIELD(modulus)(), INT(small)(2), &borrow));
-}
+#include "kernels/field/inverse.h"
 
 #undef QK_FIELD
 #undef QK_BITS

@@ -27,6 +27,10 @@ QK_FUNCTION u32 msm_set_start(msm_shape shape, u32 set) {
     return (set + (set < shape.wide ? set : shape.wide)) << (shape.bits - 2);
 }
 
+QK_FUNCTION u32 msm_sets(msm_shape shape) {
+    return shape.copies == 1 ? shape.windows : 1;
+}
+
 QK_FUNCTION u32 msm_set_of(msm_shape shape, u32 window) {
     return shape.copies == 1 ? window : 0;
 }
@@ -46,9 +50,23 @@ typedef struct __attribute__((aligned(16))) {
     u32 start, length, bucket, first;
 } msm_piece;
 
+/* What a group on a GPU adds up at once: so many tasks for each item, from the first. */
+typedef struct {
+    u32 first, tasks_each, slots_each, rounds;
+} msm_turn;
+
+/* The rounds of affine pairs that can pay, by a coordinate's bytes. */
+#define MSM_MOST_ROUNDS(coordinate) ((coordinate) > 32 ? 4 : 1)
+
+/* The items that a GPU's multiprocessor has the registers for, likewise. */
+#ifndef MSM_RESIDENT_ITEMS
+#define MSM_RESIDENT_ITEMS(coordinate) ((coordinate) > 32 ? 256 : 512)
+#endif
+
 /* At the start of the scratch memory, and zero at the start of a chunk. */
 typedef struct {
     u32 pairs, tiles, entries, pieces; /* handed out so far */
+    u32 claimed;                       /* tasks, by the MSM that is adding */
     u32 of_length[MSM_LONGEST + 1];    /* how many buckets have each length, if they are not cut */
     u32 ordered[MSM_LONGEST + 1];      /* how many of those are in the order so far */
 } msm_counters;
@@ -61,6 +79,7 @@ typedef struct {
     msm_shape shape;
     u32 count;    /* the chunk's scalars */
     u32 integers; /* whether they are not in Montgomery form */
+    u32 sifts;    /* whether scalars are dropped unless marked, in bytes where the pairs will be */
     u32 buckets;
     u32 fine_bits; /* a bin has 2^fine_bits neighbouring buckets */
     u32 tile;      /* the most pairs that a group sorts */
@@ -68,6 +87,12 @@ typedef struct {
     u32 pieces;
     u32 tasks; /* the items of this launch that have work */
     u32 step_kind, step;
+    /* For the accumulation on a GPU. */
+    u32 mean_length;         /* of a task */
+    u32 units, all_items;    /* the device's, and those of all launches that share the tasks */
+    u32 first_group;         /* of this launch, among those */
+    u32 slots;               /* that an item has */
+    u32 rounds, least_pairs; /* the most in a turn, and the fewest pairs that repay an item's inversion */
     /* Offsets in the scratch memory. */
     u64 bins;    /* u32: each bin's count, and later where its next pair goes */
     u64 lengths; /* u32, for each bucket */
@@ -76,12 +101,20 @@ typedef struct {
     u64 digits;  /* u32, by window and then by scalar; later the entries, sorted by bucket */
     u64 pairs;   /* msm_pair, sorted by bin */
     u64 tile_list, piece_list;
-    u64 sums;    /* for each bucket, and then for each piece */
-    u64 results; /* XYZZ points: `bits` for each set */
+    u64 befores, halves; /* the slots */
+    u64 sums;            /* for each bucket, and then for each piece */
+    u64 results;         /* XYZZ points: `bits` for each set */
 } msm_args;
 
 /* One of those arrays, where `scratch` and `args` are in scope. */
 #define MSM_ARRAY(T, name) ((QK_GLOBAL T *)(scratch + args.name))
+
+/* Mark i gets `bit` if a base from i * step on, which a hash picks, is finite. */
+typedef struct {
+    u64 step;
+    u32 count, bit;
+    u32 base_words, coordinate_words; /* from one base to the next, with its copies; and of its x */
+} mark_args;
 
 /* The shared memory for each item of the kernels that add points on a CPU, from a coordinate's bytes. */
 #define MSM_CPU_ITEM_BYTES(coordinate) ((coordinate) + 48)

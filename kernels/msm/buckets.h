@@ -1,15 +1,15 @@
 /* The last step of an MSM: adds up each bucket, and then each set of buckets. Generic (kernels/generic.h)
  * over QK_CURVE and its QK_FIELD.
  *
- * On a GPU an item keeps a sum in registers as XYZZ. On a CPU sums are affine, and a group's items make their
- * additions in step, as one batch in shared memory. */
+ * On a GPU sums are XYZZ, and each item makes its own additions. On a CPU sums are affine, and a group's
+ * items make their additions in step, as one batch in shared memory. */
 #include "kernels/msm/args.h"
 
 typedef CURVE(affine) affine;
 typedef CURVE(xyzz) xyzz;
 
 /* As a bound, this leaves an item 128 registers, or for wider coordinates all that it may have. */
-#define SUM_ITEMS (sizeof(QK_FIELD) > 32 ? 256 : 512)
+#define SUM_ITEMS MSM_RESIDENT_ITEMS(sizeof(QK_FIELD))
 
 /* Entries to add to one sum. */
 typedef struct {
@@ -95,7 +95,14 @@ QK_FUNCTION void accumulate_in_step(msm_args args, u8 *scratch, const affine *ba
     }
 }
 
+/* Adds the entries of each task to its sum. */
+QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch)(const affine, bases));
+    accumulate_in_step(args, scratch, bases, QK_GROUP * QK_ITEMS, QK_ITEMS, QK_SHARED(batched));
+}
+
 #else
+#include "kernels/msm/pairs.h"
 
 typedef xyzz bucket_sum;
 
@@ -103,34 +110,7 @@ QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
     return sum;
 }
 
-QK_FUNCTION void accumulate_alone(msm_args args, QK_GLOBAL u8 *scratch, QK_GLOBAL const affine *bases,
-                                  u32 at) {
-    const task t = task_at(args, scratch, at);
-    QK_GLOBAL const u32 *entries = MSM_ARRAY(u32, digits) + t.start;
-    QK_GLOBAL bucket_sum *home = MSM_ARRAY(bucket_sum, sums) + t.sum;
-    xyzz sum = *home;
-    u32 next = entries[0];
-    QK_NO_UNROLL
-    for (u32 k = 1; k <= t.length; k++) {
-        const u32 entry = next;
-        next = entries[k < t.length ? k : 0];
-        sum = CURVE(add_affine)(sum, CURVE(negate_if)(entry % 2, bases[entry / 2]));
-    }
-    *home = sum;
-}
-
 #endif
-
-/* Adds the entries of each task to its sum. */
-QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
-    QK_BUFFERS((u8, scratch)(const affine, bases));
-#ifdef QK_CPU
-    accumulate_in_step(args, scratch, bases, QK_GROUP * QK_ITEMS, QK_ITEMS, QK_SHARED(batched));
-#else
-    QK_FOR_EACH (at, args.tasks)
-        accumulate_alone(args, scratch, bases, (u32)at);
-#endif
-}
 
 /* Makes the additions of one step of link_at. */
 QK_KERNEL(combine, msm_args, SUM_ITEMS) {

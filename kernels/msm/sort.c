@@ -8,6 +8,20 @@
 
 #define BATCH 8 /* loads that an item has in flight */
 
+/* The y of a base is 0 only at infinity. */
+QK_KERNEL(mark, mark_args, MSM_SORT_ITEMS) {
+    QK_BUFFERS((u8, marks)(const u32, bases));
+    QK_FOR_EACH (at, args.count) {
+        const u64 base = at * args.step + (args.step > 1 ? (at * 0x9E3779B97F4A7C15 >> 24) % args.step : 0);
+        QK_GLOBAL const u32 *y = bases + base * args.base_words + args.coordinate_words;
+        u32 word = 0;
+        while (word < args.coordinate_words && y[word] == 0)
+            word++;
+        if (word < args.coordinate_words)
+            marks[at] |= (u8)args.bit;
+    }
+}
+
 /* What one group sorts, in either pass. A pair's key is (bucket >> shift) - first_key. */
 typedef struct {
     bool into_bins;
