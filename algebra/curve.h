@@ -32,7 +32,7 @@ struct qn_curve {
 #define QN_POINTS_KERNELS(module)                                                                            \
     QN_KERNEL_OF(module, copies), QN_KERNEL_OF(module, multiples), QN_KERNEL_OF(module, normalise)
 
-/* The XYZZ point integer * affine, by doubling and adding. */
+/* The XYZZ point integer * affine. */
 qn_point qn_curve_multiple(const struct qn_curve *curve, const void *affine, u256 integer);
 
 /* The sum of a few affine points, each times its element of `scalars` unless that is NULL. */

@@ -8,7 +8,9 @@
  *   QN_SCALAR, QN_POINT  the API's types. The latter prefixes the calls on points
  *   QN_MSM               the public name of the MSM, which prefixes its other calls
  *
- * The includer defines the point's _generator and _is_valid. */
+ * The includer first defines `generator_limbs`: the generator's coordinates in Montgomery form. The point's
+ * _is_valid is left to it too, or for G2 to pairing/instance.h. */
+#include "algebra/host_arrays.h"
 #include "algebra/known_answers.h"
 #include "algebra/msm/msm.h"
 
@@ -19,6 +21,7 @@
 
 _Static_assert(sizeof(CURVE(xyzz)) <= sizeof(qn_point), "a qn_point has room for any point");
 _Static_assert(sizeof(CURVE(affine)) == sizeof(QN_POINT), "the API's points are the kernels'");
+_Static_assert(sizeof generator_limbs == sizeof(QN_POINT), "the generator is a point");
 
 static CURVE(affine) read_affine(const void *bytes) {
     CURVE(affine) point;
@@ -27,8 +30,7 @@ static CURVE(affine) read_affine(const void *bytes) {
 }
 
 static void generator(qn_point *affine) {
-    const QN_POINT point = POINT(generator)();
-    memcpy(affine, &point, sizeof point);
+    memcpy(affine, generator_limbs, sizeof generator_limbs);
 }
 
 /* y^2 - x^3, which is the same for all points of the curve. */
@@ -38,10 +40,9 @@ static QK_FIELD constant_term(CURVE(affine) a) {
 
 static bool is_on_curve(const void *affine) {
     const CURVE(affine) a = read_affine(affine);
-    const QN_POINT known = POINT(generator)();
     return (FIELD(is_zero)(a.x) && FIELD(is_zero)(a.y)) ||
            (FIELD(is_reduced)(a.x) && FIELD(is_reduced)(a.y) &&
-            FIELD(equal)(constant_term(a), constant_term(read_affine(&known))));
+            FIELD(equal)(constant_term(a), constant_term(read_affine(generator_limbs))));
 }
 
 static bool is_in_group(const void *affine) {
@@ -99,6 +100,12 @@ const struct qn_curve DESCRIPTION = {.scalars = &QN_SCALARS,
                                      QN_MSM_KERNELS(QK_JOIN(QN_NAME, _msm)),
                                      QN_POINTS_KERNELS(QK_JOIN(QN_NAME, _points))};
 
+QN_POINT POINT(generator)(void) {
+    QN_POINT point;
+    memcpy(&point, generator_limbs, sizeof point);
+    return point;
+}
+
 QN_POINT POINT(add)(QN_POINT a, QN_POINT b) {
     qn_curve_sum(&DESCRIPTION, &a, (const QN_POINT[]){a, b}, NULL, 2);
     return a;
@@ -118,6 +125,12 @@ quern_status QN_MSM(QN_POINT *sum, quern_slice bases, unsigned copies, quern_sli
                     quern_scalar_form form) {
     QN_OBSERVE_SLICE(&bases);
     return qn_msm(sum, &(struct qn_msm_input){&DESCRIPTION, bases, copies, scalars, form});
+}
+
+quern_status MSM(host)(quern_context *context, QN_POINT *sum, const QN_POINT *bases, const void *scalars,
+                       size_t count, quern_scalar_form form) {
+    QN_OBSERVE(context);
+    return qn_msm_host(&DESCRIPTION, context, sum, bases, scalars, count, form);
 }
 
 quern_status MSM(shared)(quern_context *context, QN_POINT *sum, quern_slice bases, unsigned copies,

@@ -14,8 +14,8 @@ struct qn_field {
     const char *name, *prime_name; /* for messages */
     size_t bytes;                  /* of an element */
     unsigned bits, two_adicity;    /* of the prime p, and the power of two in p - 1 */
-    unsigned generator;            /* the quadratic non-residue from which snarkjs takes its roots of unity */
-    unsigned log_pack;             /* see kernels/ntt/passes.h */
+    unsigned generator; /* a quadratic non-residue: for a curve's scalars, that of snarkjs's roots */
+    unsigned log_pack;  /* see kernels/ntt/passes.h */
     u256 (*modulus)(void);
     u256 (*from_integer)(u256 integer);
     u256 (*to_integer)(u256 x); /* for the scalars of a curve */

@@ -59,9 +59,8 @@ static quern_status try_field(const struct qn_field *field, u256 root, quern_ntt
     return field->scan_up ? try_vectors(field, a, b) : QUERN_OK;
 }
 
-quern_status qn_field_known_answers(const struct qn_field *field, uint64_t generator,
-                                    quern_context *context) {
-    const u256 root = qn_field_root(field, generator, LOG_SIZE);
+quern_status qn_field_known_answers(const struct qn_field *field, quern_context *context) {
+    const u256 root = qn_field_root(field, field->generator, LOG_SIZE);
     quern_ntt_domain *domain;
     quern_buffer *buffer = NULL;
     QN_TRY(qn_ntt_domain_create(field, context, LOG_SIZE, &root, &domain));

@@ -5,8 +5,8 @@
 
 #include "algebra/curve.h"
 
-/* `generator` is any quadratic non-residue. The test of vectors runs if the field has their kernels. */
-quern_status qn_field_known_answers(const struct qn_field *field, uint64_t generator, quern_context *context);
+/* The test of vectors runs if the field has their kernels. */
+quern_status qn_field_known_answers(const struct qn_field *field, quern_context *context);
 
 /* A curve's modules are tested apart, so that a call loads only the one that it needs. */
 enum qn_curve_module { QN_MSM_MODULE, QN_POINTS_MODULE };

@@ -30,6 +30,7 @@ static const struct operation *const workloads[] = {
     uhash_operations,           //
     babybear_operations,        //
     bn254_operations,           //
+    bls12_381_operations,       //
     fflonk_operations,          //
 };
 

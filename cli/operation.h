@@ -68,6 +68,7 @@ extern const struct operation openvm_operations[];
 extern const struct operation uhash_operations[];
 extern const struct operation babybear_operations[];
 extern const struct operation bn254_operations[];
+extern const struct operation bls12_381_operations[];
 extern const struct operation fflonk_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };

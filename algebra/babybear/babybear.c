@@ -36,6 +36,7 @@ static const struct qn_field field = {.name = "BabyBear",
                                       .bytes = sizeof(uint32_t),
                                       .bits = 31,
                                       .two_adicity = QUERN_BABYBEAR_MAX_LOG_SIZE,
+                                      .generator = GENERATOR,
                                       .log_pack = NTT_LOG_WORD_PACK,
                                       .modulus = modulus,
                                       .from_integer = from_integer,
@@ -45,15 +46,14 @@ static const struct qn_field field = {.name = "BabyBear",
                                       QN_NTT_KERNELS(babybear_ntt)};
 
 static quern_status known_answers(quern_context *context) {
-    return qn_field_known_answers(&field, GENERATOR, context);
+    return qn_field_known_answers(&field, context);
 }
 
 uint32_t quern_babybear_root_of_unity(unsigned log_size) {
     return (uint32_t)qn_field_root(&field, GENERATOR, log_size).at[0];
 }
 
-/* This defines quern_babybear_ntt_domain_need, quern_babybear_ntt_domain_create, quern_babybear_ntt_forward
- * and quern_babybear_ntt_inverse. */
+/* This defines the calls whose names start with quern_babybear_ntt. */
 #define QN_FIELD field
 #define QN_ELEMENT uint32_t
 #define QN_NTT quern_babybear_ntt

@@ -4,8 +4,11 @@
 #include "modules/bn254_g1_msm.h"
 #include "modules/bn254_g1_points.h"
 
-/* This defines quern_g1_add, quern_g1_mul, quern_g1_multiples, quern_msm, quern_msm_shared,
- * quern_msm_need and quern_msm_precompute. */
+static const uint64_t generator_limbs[2][4] = {
+    {0xD35D438DC58F0D9D, 0x0A78EB28F5C70B3D, 0x666EA36F7879462C, 0x0E0A77C19A07DF2F},
+    {0xA6BA871B8B1E1B3A, 0x14F1D651EB8E167B, 0xCCDD46DEF0F28C58, 0x1C14EF83340FBE5E}};
+
+/* This defines the calls whose names start with quern_g1 and quern_msm. */
 #define QK_CURVE g1
 #define QK_FIELD fq
 #define QN_NAME bn254_g1
@@ -14,10 +17,6 @@
 #define QN_POINT quern_g1
 #define QN_MSM quern_msm
 #include "algebra/curve_instance.h"
-
-quern_g1 quern_g1_generator(void) {
-    return (quern_g1){qn_fq_of(1), qn_fq_of(2)};
-}
 
 bool quern_g1_is_valid(quern_g1 point) {
     return is_on_curve(&point);

@@ -3,7 +3,7 @@
  *   QN_FIELD     the description
  *   QN_ELEMENT   the API's type of an element
  *   QN_NTT       the prefix of the calls */
-#include "algebra/ntt/ntt.h"
+#include "algebra/host_arrays.h"
 
 uint64_t QK_JOIN(QN_NTT, _domain_need)(unsigned log_size) {
     return qn_ntt_domain_need(&QN_FIELD, log_size);
@@ -27,4 +27,16 @@ quern_status QK_JOIN(QN_NTT, _inverse)(quern_ntt_domain *domain, const quern_sli
                                        quern_ntt_order order) {
     QN_OBSERVE_SLICE(count ? values : NULL);
     return qn_ntt(&QN_FIELD, domain, QN_INVERSE, polynomials, values, count, shift, order);
+}
+
+quern_status QK_JOIN(QN_NTT, _forward_host)(quern_context *context, QN_ELEMENT *elements, unsigned log_size,
+                                            QN_ELEMENT root, const QN_ELEMENT *shift, quern_ntt_order order) {
+    QN_OBSERVE(context);
+    return qn_ntt_host(&QN_FIELD, context, QN_FORWARD, elements, log_size, &root, shift, order);
+}
+
+quern_status QK_JOIN(QN_NTT, _inverse_host)(quern_context *context, QN_ELEMENT *elements, unsigned log_size,
+                                            QN_ELEMENT root, const QN_ELEMENT *shift, quern_ntt_order order) {
+    QN_OBSERVE(context);
+    return qn_ntt_host(&QN_FIELD, context, QN_INVERSE, elements, log_size, &root, shift, order);
 }

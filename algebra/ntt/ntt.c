@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum { GPU_TILE_BYTES = 16 << 10, CPU_TILE_BYTES = 128 << 10, GPU_ITEMS = 128, MOST_GROUP_BITS = 30 };
+enum { MOST_INDEX_BITS = 31 }; /* the kernels count in 32 bits */
 
 struct quern_ntt_domain {
     const struct qn_field *field;
@@ -26,8 +27,9 @@ quern_status qn_ntt_domain_create(const struct qn_field *field, quern_context *c
                                   const void *root, quern_ntt_domain **made) {
     QN_REQUIRE(context && made, "the making of an NTT's domain got a NULL argument");
     *made = NULL;
-    QN_REQUIRE(log_size <= field->two_adicity, "%s has domains of up to 2^%u points, not 2^%u", field->name,
-               field->two_adicity, log_size);
+    const unsigned most = (unsigned)qn_min(field->two_adicity, MOST_INDEX_BITS);
+    QN_REQUIRE(log_size <= most, "%s has domains of up to 2^%u points, not 2^%u", field->name,
+               most, log_size);
     const unsigned twiddle_bits = log_size ? log_size - 1 : 0;
     const u256 one = qn_field_of(field, 1);
     u256 power;

@@ -38,6 +38,14 @@ QUERN_API quern_status quern_babybear_ntt_inverse(quern_ntt_domain *domain, cons
                                                   const quern_slice *values, size_t count,
                                                   const uint32_t *shift, quern_ntt_order order);
 
+/* Each in one call, in place, on 2^log_size elements in ordinary host memory. */
+QUERN_API quern_status quern_babybear_ntt_forward_host(quern_context *context, uint32_t *elements,
+                                                       unsigned log_size, uint32_t root,
+                                                       const uint32_t *shift, quern_ntt_order order);
+QUERN_API quern_status quern_babybear_ntt_inverse_host(quern_context *context, uint32_t *elements,
+                                                       unsigned log_size, uint32_t root,
+                                                       const uint32_t *shift, quern_ntt_order order);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,9 +1,10 @@
-/* What the multi-scalar multiplications of all curves share. quern/bn254/msm.h has the calls. */
+/* What the multi-scalar multiplications of all curves share. quern/bn254/msm.h and quern/bls12_381.h have the
+ * calls. */
 #ifndef QUERN_MSM_H
 #define QUERN_MSM_H
 
 typedef enum {
-    QUERN_SCALARS_FR,       /* quern_fr */
+    QUERN_SCALARS_FR,       /* elements of the curve's Fr, such as quern_fr */
     QUERN_SCALARS_INTEGERS, /* integers of 32 bytes, lowest byte first; any value */
 } quern_scalar_form;
 

@@ -1,9 +1,12 @@
-/* What the number-theoretic transforms of quern/bn254/ntt.h and quern/babybear.h share. They go between the
- * coefficients of a polynomial, lowest first, and its values at shift * root^i.
+/* What the number-theoretic transforms of quern/bn254/ntt.h, quern/bls12_381.h and quern/babybear.h share.
+ * They go between the coefficients of a polynomial, lowest first, and its values at shift * root^i.
  *
  * A call transforms `count` polynomials. Each slice of values has the same power of two of elements. A
  * polynomial may be the same slice as its values, and going forward it may have fewer coefficients. A NULL
- * shift is 1; it is never 0. */
+ * shift is 1; it is never 0.
+ *
+ * The calls whose names end in _host make a domain for the one transform. Beside its memory they need a copy
+ * of the array on the device, except on the CPU for an array that is aligned to 16 bytes. */
 #ifndef QUERN_NTT_H
 #define QUERN_NTT_H
 

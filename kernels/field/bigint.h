@@ -58,35 +58,8 @@ QK_FUNCTION QK_INT INT(shift_down)(QK_INT x, u32 bits) {
     return x;
 }
 
-#if QK_X86_CHAINS && QK_BITS == 256
-
-QK_FUNCTION QK_INT INT(add)(QK_INT a, QK_INT b) {
-    __asm__("add %4, %0; adc %5, %1; adc %6, %2; adc %7, %3"
-            : "+&r"(a.at[0]), "+&r"(a.at[1]), "+&r"(a.at[2]), "+&r"(a.at[3])
-            : "rm"(b.at[0]), "rm"(b.at[1]), "rm"(b.at[2]), "rm"(b.at[3])
-            : "cc");
-    return a;
-}
-
-QK_FUNCTION QK_INT INT(sub)(QK_INT a, QK_INT b, limb *borrow) {
-    limb mask = 0;
-    __asm__("sub %5, %0; sbb %6, %1; sbb %7, %2; sbb %8, %3; sbb $0, %4"
-            : "+&r"(a.at[0]), "+&r"(a.at[1]), "+&r"(a.at[2]), "+&r"(a.at[3]), "+&r"(mask)
-            : "rm"(b.at[0]), "rm"(b.at[1]), "rm"(b.at[2]), "rm"(b.at[3])
-            : "cc");
-    *borrow = mask;
-    return a;
-}
-
-/* From the C below the compiler would branch, and the processor guess wrong half the time. */
-QK_FUNCTION QK_INT INT(select)(limb condition, QK_INT a, QK_INT b) {
-    __asm__("test %4, %4; cmovz %5, %0; cmovz %6, %1; cmovz %7, %2; cmovz %8, %3"
-            : "+&r"(a.at[0]), "+&r"(a.at[1]), "+&r"(a.at[2]), "+&r"(a.at[3])
-            : "r"(condition), "rm"(b.at[0]), "rm"(b.at[1]), "rm"(b.at[2]), "rm"(b.at[3])
-            : "cc");
-    return a;
-}
-
+#if QK_X86_CHAINS && (QK_BITS == 256 || QK_BITS == 384)
+#include "kernels/field/bigint_x86.h"
 #else
 
 /* a + b mod 2^QK_BITS. */

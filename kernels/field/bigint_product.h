@@ -132,18 +132,7 @@ QK_FUNCTION QK_INT INT(montgomery_square)(QK_INT a, QK_INT p, limb inverse) {
 #else
 
 /* Adds xy to the number sum + R * top. */
-#if QK_X86_CHAINS && QK_BITS == 256 && defined(__BMI2__)
-// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
-QK_FUNCTION void INT(mad_row)(QK_INT *sum, limb *top, QK_INT x, limb y) {
-    limb low, high;
-    __asm__("mulx %7, %5, %6; add %5, %0; adc %6, %1; mulx %9, %5, %6; adc %5, %2; adc %6, %3; adc $0, %4;"
-            "mulx %8, %5, %6; add %5, %1; adc %6, %2; mulx %10, %5, %6; adc %5, %3; adc %6, %4"
-            : "+&r"(sum->at[0]), "+&r"(sum->at[1]), "+&r"(sum->at[2]), "+&r"(sum->at[3]), "+&r"(*top),
-              "=&r"(low), "=&r"(high)
-            : "rm"(x.at[0]), "rm"(x.at[1]), "rm"(x.at[2]), "rm"(x.at[3]), "d"(y)
-            : "cc");
-}
-#else
+#if !(QK_X86_CHAINS && (QK_BITS == 256 || QK_BITS == 384) && defined(__BMI2__))
 QK_FUNCTION void INT(mad_row)(QK_INT *sum, limb *top, QK_INT x, limb y) {
     limb high = 0;
     QK_UNROLL

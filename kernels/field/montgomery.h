@@ -145,19 +145,27 @@ QK_FUNCTION QK_FIELD FIELD(loose_of_product)(QK_INT product) {
     return FIELD(LOOSE) == 2 ? product : FIELD(loosen)(product);
 }
 
+/* Products are calls in a module that first defines QK_CALLED_PRODUCTS, which makes it much smaller and quicker
+ * to compile. So are a CPU's wider ones, to which a call adds next to nothing. */
+#if defined(QK_CALLED_PRODUCTS) || (defined(QK_CPU) && QK_BITS > 256)
+#define PRODUCT QK_CALLED_FUNCTION
+#else
+#define PRODUCT QK_FUNCTION
+#endif
+
 /* b may be lazy if a is reduced, and any integer if a is below p - p / 2^30. */
-QK_FUNCTION QK_FIELD FIELD(loose_mul)(QK_FIELD a, QK_FIELD b) {
+PRODUCT QK_FIELD FIELD(loose_mul)(QK_FIELD a, QK_FIELD b) {
     QK_ASSERT(FIELD(is_loose)(a));
     return FIELD(loose_of_product)(INT(montgomery)(a, b, FIELD(modulus)(), (limb)QK_MODULUS_INVERSE));
 }
 
-QK_FUNCTION QK_FIELD FIELD(loose_square)(QK_FIELD x) {
+PRODUCT QK_FIELD FIELD(loose_square)(QK_FIELD x) {
     QK_ASSERT(FIELD(is_loose)(x));
     return FIELD(loose_of_product)(INT(montgomery_square)(x, FIELD(modulus)(), (limb)QK_MODULUS_INVERSE));
 }
 
 /* ab + cd, with one reduction where there is room. c may also equal the loose bound. */
-QK_FUNCTION QK_FIELD FIELD(loose_dot)(QK_FIELD a, QK_FIELD b, QK_FIELD c, QK_FIELD d) {
+PRODUCT QK_FIELD FIELD(loose_dot)(QK_FIELD a, QK_FIELD b, QK_FIELD c, QK_FIELD d) {
     QK_ASSERT(FIELD(is_loose)(a) && FIELD(is_loose)(b) && FIELD(is_loose)(d));
     QK_ASSERT(!INT(less)(FIELD(loose_bound)(), c));
     if (FIELD(LOOSE) == 1)
@@ -201,6 +209,7 @@ QK_FUNCTION QK_FIELD FIELD(pow)(QK_FIELD x, QK_INT exponent) {
 
 #include "kernels/field/inverse.h"
 
+#undef PRODUCT
 #undef QK_FIELD
 #undef QK_BITS
 #undef QK_MODULUS_TOP

@@ -13,8 +13,3 @@ endforeach()
 add_test(NAME algebra_refuses_a_field_without_room
          COMMAND ${CMAKE_C_COMPILER} -x c -fsyntax-only -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/too_wide.inc)
 set_tests_properties(algebra_refuses_a_field_without_room PROPERTIES PASS_REGULAR_EXPRESSION "p must be below R / 2")
-
-add_library(quern_test_bls12_381 STATIC)
-target_link_libraries(quern_test_bls12_381 PRIVATE quern_core)
-qn_add_module(quern_test_bls12_381 bls12_381_fr ${CMAKE_CURRENT_SOURCE_DIR}/bls12_381_kernels.c)
-target_link_libraries(test_algebra_another_field PRIVATE quern_test_bls12_381)

@@ -2,9 +2,9 @@
  * checked build, so the bounds within each function are tried too. */
 #include "runtime/scalar.h"
 
+#include "kernels/field/bls12_381.h"
 #include "kernels/field/bn254.h"
 #include "support/random.h"
-#include "tests/algebra/bls12_381.h"
 #include "tests/support/testing.h"
 
 #include <gmp.h>

@@ -2,6 +2,7 @@
 #include "tests/support/slice_jobs.h"
 
 #include "quern/babybear.h"
+#include "quern/bls12_381.h"
 #include "quern/bn254.h"
 #include "quern/circle.h"
 #include "runtime/pool.h"
@@ -283,6 +284,28 @@ static quern_status msm_g2(struct workspace *space) {
     return QUERN_OK;
 }
 
+static quern_status msm_host(struct workspace *space) {
+    const quern_bls12_381_g1 bases[2] = {quern_bls12_381_g1_generator(), quern_bls12_381_g1_generator()};
+    const quern_bls12_381_fr scalars[2] = {quern_bls12_381_fr_of(3), quern_bls12_381_fr_of(1000)};
+    quern_bls12_381_g1 sum;
+    state_need(space, quern_bls12_381_msm_need(space->context, 2, 1));
+    state_need(space, sizeof bases);
+    state_need(space, sizeof scalars);
+    QN_TRY(quern_bls12_381_msm_host(space->context, &sum, bases, scalars, 2, QUERN_SCALARS_FR));
+    memcpy(space->host, &sum, sizeof sum);
+    return QUERN_OK;
+}
+
+static quern_status ntt_host(struct workspace *space) {
+    quern_bls12_381_fr elements[4] = {quern_bls12_381_fr_of(3), quern_bls12_381_fr_of(1000)};
+    state_need(space, quern_bls12_381_ntt_domain_need(2));
+    state_need(space, sizeof elements);
+    QN_TRY(quern_bls12_381_ntt_inverse_host(space->context, elements, 2,
+                                            quern_bls12_381_fr_root_of_unity(7, 2), NULL, QUERN_NTT_NATURAL));
+    memcpy(space->host, elements, sizeof elements);
+    return QUERN_OK;
+}
+
 static quern_status babybear_ntt(struct workspace *space) {
     const uint32_t coefficients[] = {1, QUERN_BABYBEAR_P - 1, 3}, shift = 5;
     const quern_slice values = slot(space, 0, COLUMN_BYTES), polynomial = slot(space, 1, sizeof coefficients);
@@ -329,6 +352,8 @@ const struct slice_job slice_jobs[] = {
     {"divide", divide},
     {"msm", msm},
     {"msm_g2", msm_g2},
+    {"msm_host", msm_host},
+    {"ntt_host", ntt_host},
     {"babybear_ntt", babybear_ntt},
     {0},
 };

@@ -20,7 +20,13 @@ extern "C" {
 QUERN_API quern_status quern_msm(quern_g1 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
                                  quern_scalar_form form);
 
-/* The scratch memory with which that runs at full speed. */
+/* The same in one call, on `count` plain points and scalars in ordinary host memory. The CPU reads arrays
+ * that are aligned to 16 bytes where they lie. Otherwise they are copied to the device, under any policy in
+ * pieces if it has too little room. Keep bases that serve many sums in a buffer instead. */
+QUERN_API quern_status quern_msm_host(quern_context *context, quern_g1 *sum, const quern_g1 *bases,
+                                      const void *scalars, size_t count, quern_scalar_form form);
+
+/* The scratch memory with which either runs at full speed. */
 QUERN_API uint64_t quern_msm_need(const quern_context *context, uint64_t count, unsigned copies);
 
 /* Collective. Which of `count` points this rank should take, by the speed that the ranks measure the first
@@ -47,6 +53,8 @@ QUERN_API quern_status quern_g1_multiples(quern_slice multiples, quern_g1 point,
  * last two calls take up to 1,100 MiB. Points are not checked to be in the subgroup. */
 QUERN_API quern_status quern_msm_g2(quern_g2 *sum, quern_slice bases, unsigned copies, quern_slice scalars,
                                     quern_scalar_form form);
+QUERN_API quern_status quern_msm_g2_host(quern_context *context, quern_g2 *sum, const quern_g2 *bases,
+                                         const void *scalars, size_t count, quern_scalar_form form);
 QUERN_API uint64_t quern_msm_g2_need(const quern_context *context, uint64_t count, unsigned copies);
 QUERN_API quern_status quern_msm_g2_shared(quern_context *context, quern_g2 *sum, quern_slice bases,
                                            unsigned copies, quern_slice scalars, quern_scalar_form form);

@@ -23,6 +23,12 @@ QUERN_API quern_status quern_ntt_inverse(quern_ntt_domain *domain, const quern_s
                                          const quern_slice *values, size_t count, const quern_fr *shift,
                                          quern_ntt_order order);
 
+/* Each in one call, in place, on 2^log_size elements in ordinary host memory. */
+QUERN_API quern_status quern_ntt_forward_host(quern_context *context, quern_fr *elements, unsigned log_size,
+                                              quern_fr root, const quern_fr *shift, quern_ntt_order order);
+QUERN_API quern_status quern_ntt_inverse_host(quern_context *context, quern_fr *elements, unsigned log_size,
+                                              quern_fr root, const quern_fr *shift, quern_ntt_order order);
+
 #ifdef __cplusplus
 }
 #endif

@@ -66,6 +66,8 @@ class Snarkjs(FflonkTest):
 
     def test_noble_gives_the_pairings_fixture(self):
         self.assertEqual(node("vectors.js"), (FIXTURES / "../bn254/noble.json").read_text())
+        for curve in ("bn128", "bls12381"):
+            self.assertEqual(node("curves.js", curve), (FIXTURES / f"../curves/{curve}.json").read_text())
 
 
 if __name__ == "__main__":

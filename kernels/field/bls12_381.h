@@ -1,11 +1,10 @@
-/* The fields of BLS12-381, which try the generic headers: Fr is 0.453 R, and Fq has 381 bits. */
-#ifndef QN_TESTS_BLS12_381_H
-#define QN_TESTS_BLS12_381_H
+/* The two fields of the curve BLS12-381, as instances of montgomery.h: bls_fr for scalars, and bls_fq for
+ * coordinates. The first has no room for loose numbers. */
+#ifndef QK_FIELD_BLS12_381_H
+#define QK_FIELD_BLS12_381_H
 
 #include "kernels/field/u256.h"
-
-#define QK_BITS 384
-#include "kernels/field/bigint.h"
+#include "kernels/field/u384.h"
 
 #define QK_FIELD bls_fr
 #define QK_BITS 256

@@ -1,0 +1,8 @@
+/* Bases for the MSM on BLS12-381's G1. */
+#define QK_CALLED_PRODUCTS
+#include "kernels/curve/bls12_381.h"
+
+#define QK_CURVE bls_g1
+#define QK_FIELD bls_fq
+#define QK_SCALAR bls_fr
+#include "kernels/msm/points.h"

@@ -1,0 +1,9 @@
+/* The MSM on BLS12-381's G2. */
+#define QK_CALLED_PRODUCTS
+#include "kernels/curve/bls12_381.h"
+
+#define QK_CURVE bls_g2
+#define QK_FIELD bls_fq2
+#define QK_SCALAR bls_fr
+#include "kernels/msm/buckets.h"
+#include "kernels/msm/digits.h"
