@@ -5,11 +5,16 @@ add_library(quern_samples STATIC)
 target_include_directories(quern_samples PRIVATE ${PROJECT_SOURCE_DIR}/api)
 quern_add_kernels(quern_samples kernels/sample.c)
 
+# Groth16 keys for checks, benchmarks and tests. Whatever links this links the library too.
+file(GLOB sources CONFIGURE_DEPENDS cases/synthetic/*.c)
+add_library(quern_synthetic STATIC ${sources})
+target_include_directories(quern_synthetic PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR})
+
 # Objects of their own, because tests link them with a deliberately faulty library too.
 file(GLOB sources CONFIGURE_DEPENDS *.c cases/*.c)
 add_library(quern_commands OBJECT ${sources})
 target_include_directories(quern_commands PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(quern_commands PUBLIC quern_samples ${JANSSON_LIBRARY} m)
+target_link_libraries(quern_commands PUBLIC quern_samples quern_synthetic ${JANSSON_LIBRARY} m)
 
 add_executable(quern_cli)
 target_link_libraries(quern_cli PRIVATE quern_commands quern)

@@ -52,7 +52,7 @@ struct cli_command {
 extern const struct cli_command cli_devices, cli_check, cli_bench, cli_demo, cli_sim, cli_fflonk,
     cli_clear_cache;
 
-extern const struct cli_command cli_r1cs, cli_uhash;
+extern const struct cli_command cli_groth16, cli_r1cs, cli_uhash;
 
 /* devices.c */
 

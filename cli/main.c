@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-    &cli_devices, &cli_check, &cli_bench, &cli_demo,        &cli_sim,
-    &cli_fflonk,  &cli_r1cs,  &cli_uhash, &cli_clear_cache,
+    &cli_devices, &cli_check,  &cli_bench, &cli_demo,  &cli_sim,
+    &cli_groth16, &cli_fflonk, &cli_r1cs,  &cli_uhash, &cli_clear_cache,
 };
 
 static void print_help(void) {

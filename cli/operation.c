@@ -32,6 +32,7 @@ static const struct operation *const workloads[] = {
     bn254_operations,           //
     bls12_381_operations,       //
     fflonk_operations,          //
+    groth16_operations,         //
 };
 
 static void select_all(enum operation_use use, struct selection *all) {

@@ -70,6 +70,7 @@ extern const struct operation babybear_operations[];
 extern const struct operation bn254_operations[];
 extern const struct operation bls12_381_operations[];
 extern const struct operation fflonk_operations[];
+extern const struct operation groth16_operations[];
 
 enum operation_use { FOR_CHECK, FOR_BENCH };
 enum { MAX_OPERATIONS = 256 };

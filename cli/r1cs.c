@@ -17,17 +17,18 @@ static enum cli_exit describe(const struct cli *cli) {
     const quern_status status = quern_r1cs_describe(cli->operands[1], &info);
     if (status != QUERN_OK)
         return report_failure(status);
+    const char *curve = info.is_bls12_381 ? "bls12381" : "bn128";
     if (cli->json)
-        return cli_print_json(json_pack("{ss sI sI sI sI sI sI sb}", "curve", "bn128", "wires",
+        return cli_print_json(json_pack("{ss sI sI sI sI sI sI sb}", "curve", curve, "wires",
                                         (json_int_t)info.wires, "constraints", (json_int_t)info.constraints,
                                         "outputs", (json_int_t)info.outputs, "public_inputs",
                                         (json_int_t)info.public_inputs, "private_inputs",
                                         (json_int_t)info.private_inputs, "labels", (json_int_t)info.labels,
                                         "custom_gates", info.has_custom_gates),
                               NULL);
-    printf("curve           bn128\nwires           %u\nconstraints     %u\noutputs         %u\n"
+    printf("curve           %s\nwires           %u\nconstraints     %u\noutputs         %u\n"
            "public inputs   %u\nprivate inputs  %u\nlabels          %" PRIu64 "\ncustom gates    %s\n",
-           info.wires, info.constraints, info.outputs, info.public_inputs, info.private_inputs, info.labels,
+           curve, info.wires, info.constraints, info.outputs, info.public_inputs, info.private_inputs, info.labels,
            info.has_custom_gates ? "yes" : "no");
     return CLI_DONE;
 }

@@ -4,6 +4,8 @@
 
 #include "support/bits.h"
 
+#include <string.h>
+
 enum { MOST_SECTIONS = 1024 };
 
 const uint8_t *qn_skip(struct qn_cursor *cursor, uint64_t count, uint64_t bytes_each) {
@@ -30,13 +32,11 @@ uint32_t qn_take_u32(struct qn_cursor *cursor) {
     return value;
 }
 
-quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]) {
+quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which, const struct qn_pairing_curve **curve) {
     const uint32_t bytes = qn_take_u32(cursor);
     const uint8_t *given = qn_skip(cursor, bytes, 1);
     QN_REQUIRE(given, "the header is cut short");
-    QN_REQUIRE(bytes == sizeof(quern_fr) && memcmp(given, prime, bytes) == 0,
-               "the file is for another curve or field than BN254 (bn128)");
-    return QUERN_OK;
+    return qn_curve_expect(qn_curve_of_prime(which, given, bytes), curve);
 }
 
 /* Notes where the next section lies, and passes over it. It is number `index` of the file's `count`. */
@@ -108,6 +108,25 @@ quern_status qn_section_expect(const struct qn_iden3 *file, unsigned id, uint64_
 quern_status qn_section_lend(const struct qn_iden3 *file, unsigned id, uint64_t count, uint64_t bytes_each,
                              const void **items) {
     QN_TRY(qn_section_expect(file, id, count, bytes_each));
+    *items = file->sections[id].loaded;
+    if (file->input->stream.read)
+        return QUERN_OK;
     file->input->at = file->sections[id].offset;
     return qn_input_lend(file->input, count * bytes_each, items);
+}
+
+static const char *protocol_name(uint32_t protocol) {
+    return protocol == QN_ZKEY_GROTH16  ? "Groth16"
+           : protocol == QN_ZKEY_PLONK  ? "PLONK"
+           : protocol == QN_ZKEY_FFLONK ? "fflonk"
+                                        : "an unknown protocol";
+}
+
+quern_status qn_zkey_expect(const struct qn_iden3 *zkey, enum qn_zkey_protocol protocol, const char *remedy) {
+    struct qn_cursor section;
+    QN_TRY(qn_section_load(zkey, NULL, 1, sizeof(uint32_t), &section));
+    const uint32_t found = qn_take_u32(&section);
+    QN_REQUIRE(found == protocol, "this is a key for %s, not %s; %s", protocol_name(found),
+               protocol_name(protocol), remedy);
+    return QUERN_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef QN_FORMATS_IDEN3_H
 #define QN_FORMATS_IDEN3_H
 
-#include "algebra/bn254/host.h"
+#include "formats/curves.h"
 #include "formats/kinds.h"
 
 /* Bytes that are yet to be read. Reading past them gives NULL or zeros, and sets `overrun`. */
@@ -19,8 +19,8 @@ const uint8_t *qn_skip(struct qn_cursor *cursor, uint64_t count, uint64_t bytes_
 void qn_take(struct qn_cursor *cursor, void *to, size_t bytes);
 uint32_t qn_take_u32(struct qn_cursor *cursor);
 
-/* Takes a header's description of a field, and refuses it unless it has this prime. */
-quern_status qn_take_field(struct qn_cursor *cursor, const uint64_t prime[4]);
+/* Takes a header's description of a field, and refuses it unless it is of the curve. See qn_curve_expect. */
+quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which, const struct qn_pairing_curve **curve);
 
 enum { QN_SECTIONS = 18, QN_HEADER_BYTES = 1024 /* more than any header section has */ };
 
@@ -45,8 +45,14 @@ quern_status qn_section_load(const struct qn_iden3 *file, struct qn_threads *thr
 /* Refuses a section that does not hold exactly `count` items. */
 quern_status qn_section_expect(const struct qn_iden3 *file, unsigned id, uint64_t count, uint64_t bytes_each);
 
-/* Likewise, and lends the items (input.h). The input is a regular file. */
+/* Likewise, and lends the items (input.h). */
 quern_status qn_section_lend(const struct qn_iden3 *file, unsigned id, uint64_t count, uint64_t bytes_each,
                              const void **items);
+
+/* A zkey's first section names its protocol. */
+enum qn_zkey_protocol { QN_ZKEY_GROTH16 = 1, QN_ZKEY_PLONK = 2, QN_ZKEY_FFLONK = 10 };
+
+/* Refuses the zkey of another protocol. `remedy` ends the message. */
+quern_status qn_zkey_expect(const struct qn_iden3 *zkey, enum qn_zkey_protocol protocol, const char *remedy);
 
 #endif

@@ -62,6 +62,10 @@ static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread
 /* Reads a range of a regular file, and refuses it if the file has changed since it was opened. */
 static quern_status read_file(const struct qn_input *input, struct qn_threads *threads, void *to,
                               uint64_t offset, uint64_t bytes) {
+    if (input->memory) {
+        qn_parallel_copy(threads, to, input->memory + offset, bytes);
+        return QUERN_OK;
+    }
     struct transfer transfer = {input->descriptor, to, offset, 0};
     qn_parallel_for(threads, bytes, SHARE_BYTES, read_share, &transfer);
     struct stat now;
@@ -154,6 +158,15 @@ quern_status qn_input_open_stream(struct qn_input *input, const quern_reader *re
     return read_head(input);
 }
 
+quern_status qn_input_open_given(struct qn_input *input, quern_input given, enum qn_input_kind kind) {
+    QN_REQUIRE(qn_is_given(given), "the input's path and data are both NULL");
+    if (!given.data)
+        return qn_input_open(input, given.path, kind);
+    input->memory = given.data;
+    input->bytes = given.bytes;
+    return read_head(input);
+}
+
 void qn_input_close(struct qn_input *input) {
     if (input->mapping) {
         pthread_mutex_lock(&mapped_lock);
@@ -225,9 +238,9 @@ static quern_status map(struct qn_input *input) {
 quern_status qn_input_lend(struct qn_input *input, uint64_t bytes, const void **memory) {
     if (input->stream.read || lacks(input, bytes))
         return qn_input_load(input, NULL, bytes, (void **)memory);
-    if (!input->mapping)
+    if (!input->mapping && !input->memory)
         QN_TRY(map(input));
-    *memory = input->mapping + input->at;
+    *memory = (input->memory ? input->memory : input->mapping) + input->at;
     return qn_input_skip(input, bytes);
 }
 
@@ -241,10 +254,6 @@ static const struct qn_input *lender_of(const void *memory) {
     return input;
 }
 
-bool qn_is_lent(const void *memory) {
-    return lender_of(memory) != NULL;
-}
-
 quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
     const struct qn_input *input = lender_of(from);
     if (input)
@@ -253,7 +262,16 @@ quern_status qn_lent_copy(struct qn_threads *threads, void *to, const void *from
     return QUERN_OK;
 }
 
-quern_status qn_lent_write(quern_buffer *buffer, const void *from, uint64_t bytes) {
-    return lender_of(from) ? qn_buffer_write_by(buffer, 0, qn_lent_copy, from, bytes)
-                           : quern_buffer_write(buffer, 0, from, bytes, NULL);
+quern_status qn_lent_load(struct qn_threads *threads, const void **array, uint64_t bytes, void **copy) {
+    if (!bytes || !lender_of(*array))
+        return QUERN_OK;
+    QN_TRY(qn_host_allocate(threads, bytes, copy));
+    QN_TRY(qn_lent_copy(threads, *copy, *array, bytes));
+    *array = *copy;
+    return QUERN_OK;
+}
+
+quern_status qn_lent_write_slice(quern_slice to, const void *from) {
+    return lender_of(from) ? qn_buffer_write_by(to.buffer, to.offset, qn_lent_copy, from, to.bytes)
+                           : quern_buffer_write(to.buffer, to.offset, from, to.bytes, NULL);
 }

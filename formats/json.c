@@ -5,9 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-enum { MAX_BYTES = 16 << 20, MAX_PLAIN_BYTES = 128 << 20, MAX_DIGITS = 78 };
+enum { MAX_BYTES = 16 << 20, MAX_PLAIN_BYTES = 128 << 20, MAX_DIGITS = 116 };
 
 static const char digits[] = "0123456789", hex_digits[] = "0123456789abcdefABCDEF";
 
@@ -93,16 +92,6 @@ quern_status qn_json_read(struct qn_input *input, const char *path, const char *
     return status;
 }
 
-quern_status qn_json_load(const char *path, const char *needed, json_t **root) {
-    *root = NULL;
-    struct qn_input input = {0};
-    quern_status status = qn_blame_file(qn_input_open(&input, path, QN_FILE_OR_PIPE), path);
-    if (status == QUERN_OK)
-        status = qn_json_read(&input, path, needed, root);
-    qn_input_close(&input);
-    return status;
-}
-
 quern_status qn_json_parse_plain(const char *text, size_t bytes, const char *name, json_t **root) {
     enum { TREE_BYTES_PER_BYTE = 16 };
     *root = NULL;
@@ -127,20 +116,19 @@ quern_status qn_json_load_plain(const char *path, const char *needed, json_t **r
     return status;
 }
 
-quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare) {
+quern_status qn_json_text(json_t *root, bool bare, char **text) {
     const size_t flags = bare ? JSON_COMPACT : JSON_INDENT(1),
                  bytes = root ? json_dumpb(root, NULL, 0, flags) : 0;
-    char *text = bytes ? calloc(bytes + 1, 1) : NULL;
-    if (!text || json_dumpb(root, text, bytes, flags) != bytes)
-        output->status = qn_fail_host_memory();
-    else {
-        if (bare)
-            unquote_numbers(text);
-        qn_output_write(output, text, strlen(text));
+    *text = bytes ? calloc(bytes + 1, 1) : NULL;
+    if (*text && json_dumpb(root, *text, bytes, flags) != bytes) {
+        free(*text);
+        *text = NULL;
     }
-    free(text);
     json_decref(root);
-    return output->status;
+    QN_ALLOCATED(*text);
+    if (bare)
+        unquote_numbers(*text);
+    return QUERN_OK;
 }
 
 quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs) {
@@ -162,8 +150,17 @@ quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *in
     return QUERN_OK;
 }
 
+quern_status qn_json_count(const json_t *object, const char *name, uint32_t *count) {
+    uint64_t value;
+    QN_TRY(qn_json_integer(json_object_get(object, name), name, &value, 1));
+    if (value > UINT32_MAX)
+        return qn_fail(QUERN_REJECTED, "%s is too large", name);
+    *count = (uint32_t)value;
+    return QUERN_OK;
+}
+
 json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs) {
-    uint64_t rest[4] = {0};
+    uint64_t rest[QN_JSON_MOST_LIMBS] = {0};
     char text[MAX_DIGITS + 1] = "", *first = text + MAX_DIGITS;
     memcpy(rest, integer, limbs * sizeof *integer);
     do {
@@ -173,7 +170,9 @@ json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs) {
             rest[i] = (uint64_t)(remainder / 10);
         }
         *--first = digits[remainder];
-    } while (rest[0] | rest[1] | rest[2] | rest[3]);
+        while (limbs && !rest[limbs - 1])
+            limbs--;
+    } while (limbs);
     return json_string(first);
 }
 
@@ -189,15 +188,4 @@ json_t *qn_json_append(json_t *list, json_t *item) {
         return list;
     json_decref(list);
     return NULL;
-}
-
-/* snarkjs reads a curve's name in either case, and by its letters and digits alone. */
-bool qn_json_names_bn254(const json_t *curve) {
-    char name[16] = "";
-    size_t length = 0;
-    for (const char *c = json_string_value(curve); c && *c && length + 1 < sizeof name; c++)
-        if (!strchr(" -_.", *c))
-            name[length++] = *c;
-    return strcasecmp(name, "bn128") == 0 || strcasecmp(name, "bn254") == 0 ||
-           strcasecmp(name, "altbn128") == 0;
 }

@@ -7,34 +7,33 @@
 
 #include <jansson.h>
 
-/* Reads a file into a tree. `needed` describes the file, for when it is of another kind. The message has the
- * path. */
-quern_status qn_json_load(const char *path, const char *needed, json_t **root);
+enum { QN_JSON_MOST_LIMBS = 6 };
 
-/* The same from an input that was just opened. */
+/* Reads an input that was just opened into a tree. `needed` describes the file, for when it is of another kind.
+ * The message has the path. */
 quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root);
 
 /* For files whose numbers fit a double, and stay numbers in the tree. Messages call a text `name`. */
 quern_status qn_json_load_plain(const char *path, const char *needed, json_t **root);
 quern_status qn_json_parse_plain(const char *text, size_t bytes, const char *name, json_t **root);
 
-/* Writes a tree and releases it; NULL means that building it ran out of memory. With `bare`, numbers lose
+/* Makes the text of a tree, for free, and releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose
  * their quotes. */
-quern_status qn_json_write(struct qn_output *output, json_t *root, bool bare);
+quern_status qn_json_text(json_t *root, bool bare, char **text);
 
-/* Reads a number of 1 to 4 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One
+/* Reads a number of 1 to 6 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One
  * that is too large, negative, or decimal with leading zeros is QUERN_REJECTED; what is no number is
  * QUERN_INVALID. */
 quern_status qn_json_integer(const json_t *value, const char *name, uint64_t *integer, unsigned limbs);
 
-/* The reverse, in decimal. NULL if memory runs out. */
+/* A member that is a number below 2^32. */
+quern_status qn_json_count(const json_t *object, const char *name, uint32_t *count);
+
+/* An integer in decimal. NULL if memory runs out. */
 json_t *qn_json_of_integer(const uint64_t *integer, unsigned limbs);
 
 /* Refuses a value that is not a list of exactly `count` items. */
 quern_status qn_json_list(const json_t *value, const char *name, size_t count);
-
-/* Whether a value is one of the names of the curve BN254. */
-bool qn_json_names_bn254(const json_t *curve);
 
 /* Adds to a list, and gives NULL if either is NULL or memory runs out. */
 json_t *qn_json_append(json_t *list, json_t *item);

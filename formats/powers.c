@@ -6,6 +6,7 @@
 
 #include "algebra/bn254/host.h"
 #include "formats/input.h"
+#include "formats/insecure.h"
 #include "quern/bn254.h"
 #include "runtime/context.h"
 #include "support/bits.h"
@@ -20,14 +21,6 @@ enum { CHUNK = 1 << 21, WEIGHT_BITS = 62, ENTROPY_WORDS = 32 /* the most that ge
 
 /* Bellman's CRS for tests, `crs_42`, is the one that people meet. */
 enum { LARGEST_SMALL_TAU = 256 };
-
-static _Thread_local bool insecure_is_allowed;
-
-bool quern_allow_insecure_setup(bool allow) {
-    const bool was_allowed = insecure_is_allowed;
-    insecure_is_allowed = allow;
-    return was_allowed;
-}
 
 /* A search for the first bad point, which threads share. */
 struct scan {
@@ -154,26 +147,22 @@ quern_status qn_refuse_zero_tau(quern_g2 tau_g2) {
     return QUERN_OK;
 }
 
-#define FORGEABLE                                                                                            \
-    ", so anyone can forge proofs. For tests alone, pass --insecure-setup (in C, "                           \
-    "quern_allow_insecure_setup)"
-
 /* Refuses a tau that was found to be this small integer. */
 static quern_status refuse_integer(int tau) {
-    return qn_fail(QUERN_INVALID, "%stau is %d" FORGEABLE,
+    return qn_fail(QUERN_INVALID, "%stau is %d" QN_FORGEABLE,
                    tau == 1 ? "nobody has contributed to the setup: " : "", tau);
 }
 
 /* Points that share their x are equal or opposite. */
 quern_status qn_refuse_guessable_g2(quern_g2 tau_g2) {
     const quern_g2 generator = quern_g2_generator();
-    if (insecure_is_allowed || memcmp(tau_g2.x, generator.x, sizeof generator.x) != 0)
+    if (qn_insecure_is_allowed() || memcmp(tau_g2.x, generator.x, sizeof generator.x) != 0)
         return QUERN_OK;
     return refuse_integer(memcmp(tau_g2.y, generator.y, sizeof generator.y) == 0 ? 1 : -1);
 }
 
 quern_status qn_refuse_guessable_powers(const void *powers, uint64_t count, uint64_t n) {
-    if (insecure_is_allowed)
+    if (qn_insecure_is_allowed())
         return QUERN_OK;
     const quern_g1 generator = quern_g1_generator();
     quern_g1 power, multiple = generator;
@@ -183,7 +172,7 @@ quern_status qn_refuse_guessable_powers(const void *powers, uint64_t count, uint
             return refuse_integer(memcmp(&power.y, &multiple.y, sizeof power.y) == 0 ? tau : -tau);
     for (uint64_t i = n / 2; i < count; i += n / 2) {
         QN_TRY(qn_lent_copy(NULL, &power, (const char *)powers + i * sizeof power, sizeof power));
-        QN_REQUIRE(memcmp(&power.x, &generator.x, sizeof power.x) != 0, "tau is a root of unity" FORGEABLE);
+        QN_REQUIRE(memcmp(&power.x, &generator.x, sizeof power.x) != 0, "tau is a root of unity" QN_FORGEABLE);
     }
     return QUERN_OK;
 }

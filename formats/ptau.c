@@ -10,10 +10,11 @@ quern_status qn_ptau_load(struct qn_input *input, struct qn_threads *threads, co
                           struct qn_powers *powers) {
     struct qn_iden3 ptau;
     struct qn_cursor header, g1, g2;
+    const struct qn_pairing_curve *curve = &qn_bn254;
     QN_TRY(qn_input_open(input, path, QN_REGULAR_FILE));
     QN_TRY(qn_iden3_scan(&ptau, input, QN_PTAU));
     QN_TRY(qn_section_load(&ptau, NULL, PTAU_HEADER, QN_HEADER_BYTES, &header));
-    QN_TRY(qn_take_field(&header, qn_fq_modulus));
+    QN_TRY(qn_take_field(&header, QN_FQ, &curve));
     const uint64_t count = ptau.sections[PTAU_G1].bytes / sizeof(quern_g1);
     /* A ptau of power p has 2^(p + 1) - 1 points. */
     QN_REQUIRE(count >= powers->count,

@@ -14,7 +14,8 @@ quern_status qn_r1cs_open(struct qn_r1cs *r1cs, const char *path) {
     const uint64_t file_bytes = r1cs->input.at, labels = r1cs->file.sections[LABELS].bytes / sizeof(uint64_t);
     QN_TRY(qn_section_load(&r1cs->file, NULL, HEADER, QN_HEADER_BYTES, &header));
     QN_TRY(qn_section_load(&r1cs->file, NULL, CUSTOM_GATE_USES, sizeof(uint32_t), &gate_uses));
-    QN_TRY(qn_take_field(&header, qn_fr_modulus));
+    QN_TRY(qn_take_field(&header, QN_FR, &r1cs->curve));
+    info->is_bls12_381 = r1cs->curve != &qn_bn254;
     info->wires = qn_take_u32(&header);
     info->outputs = qn_take_u32(&header);
     info->public_inputs = qn_take_u32(&header);
@@ -52,12 +53,12 @@ quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count) 
     return QUERN_OK;
 }
 
-quern_status qn_r1cs_take_term(struct qn_cursor *constraints, uint32_t wires, uint32_t *wire,
-                               uint64_t coefficient[4]) {
+quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire, u256 *coefficient) {
+    const uint32_t wires = r1cs->info.wires;
     *wire = qn_take_u32(constraints);
-    qn_take(constraints, coefficient, sizeof(quern_fr));
+    qn_take(constraints, coefficient, sizeof *coefficient);
     QN_REQUIRE(*wire < wires, "it names wire %u, but there are only %u", *wire, wires);
-    QN_REQUIRE(qn_is_below(coefficient, qn_fr_modulus), "a coefficient is not below the field's prime");
+    QN_REQUIRE(u256_less(*coefficient, r1cs->curve->fr->modulus()), "a coefficient is not below the field's prime");
     return QUERN_OK;
 }
 
@@ -78,25 +79,26 @@ quern_status quern_r1cs_describe(const char *r1cs_path, quern_r1cs_info *info) {
     return qn_blame_file(status, r1cs_path);
 }
 
-/* Reads the next constraint, and says if the values satisfy it. The values are in Montgomery form and the
- * coefficients are not, so the sums come out as plain integers. */
-static quern_status evaluate(struct qn_r1cs *r1cs, const quern_fr *values, bool *holds) {
-    quern_fr sums[3] = {0};
+/* Reads the next constraint, and says if the values satisfy it. They and the coefficients are plain integers, so
+ * Montgomery's products leave each sum divided by R. */
+static quern_status evaluate(struct qn_r1cs *r1cs, const u256 *values, bool *holds) {
+    const struct qn_field *field = r1cs->curve->fr;
+    u256 sums[3] = {0};
     for (unsigned k = 0; k < 3; k++) {
         uint32_t count, wire;
         QN_TRY(qn_r1cs_take_count(&r1cs->constraints, &count));
         while (count--) {
-            quern_fr coefficient;
-            QN_TRY(qn_r1cs_take_term(&r1cs->constraints, r1cs->info.wires, &wire, coefficient.limbs));
-            sums[k] = quern_fr_add(sums[k], quern_fr_mul(coefficient, values[wire]));
+            u256 coefficient;
+            QN_TRY(qn_r1cs_take_term(r1cs, &r1cs->constraints, &wire, &coefficient));
+            sums[k] = qn_field_add(field, sums[k], field->mul(coefficient, values[wire]));
         }
     }
-    *holds = qn_fr_equal(quern_fr_mul(qn_fr_reduce(sums[0].limbs), sums[1]), sums[2]);
+    *holds = u256_equal(field->mul(field->from_integer(sums[0]), field->from_integer(sums[1])), sums[2]);
     return QUERN_OK;
 }
 
 /* Finds the first constraint that the values break, or gives the count of constraints if they all hold. */
-static quern_status find_failure(struct qn_r1cs *r1cs, const quern_fr *values, uint32_t *index) {
+static quern_status find_failure(struct qn_r1cs *r1cs, const u256 *values, uint32_t *index) {
     QN_TRY(qn_r1cs_load(r1cs, NULL));
     for (*index = 0; *index < r1cs->info.constraints; ++*index) {
         bool holds = false;
@@ -109,14 +111,14 @@ static quern_status find_failure(struct qn_r1cs *r1cs, const quern_fr *values, u
 
 static quern_status check(struct qn_r1cs *r1cs, const char *r1cs_path, struct qn_input *wtns,
                           const char *wtns_path, uint32_t *constraint) {
-    quern_fr *values = NULL;
+    struct qn_wtns witness;
+    const void *values = NULL;
     uint32_t index = 0;
     QN_TRY(qn_blame_file(qn_r1cs_open(r1cs, r1cs_path), r1cs_path));
-    QN_TRY(qn_blame_file(qn_wtns_load(wtns, wtns_path, r1cs->info.wires, "the circuit", &values), wtns_path));
-    for (uint32_t i = 0; i < r1cs->info.wires; i++)
-        values[i] = qn_fr_reduce(values[i].limbs);
+    QN_TRY(qn_blame_file(qn_wtns_open(&witness, wtns, (quern_input){.path = wtns_path}, r1cs->curve, r1cs->info.wires, "the circuit"), wtns_path));
+    QN_TRY(qn_blame_file(qn_wtns_load(&witness, &values), wtns_path));
     /* With 0 in its place, a witness of zeros would satisfy any circuit. */
-    QN_REQUIRE(qn_fr_equal(values[0], quern_fr_of(1)), "%s: the witness does not start with 1", wtns_path);
+    QN_REQUIRE(u256_equal(qn_integer_at(values, 0), u256_small(1)), "%s: the witness does not start with 1", wtns_path);
     QN_TRY(qn_blame_file(find_failure(r1cs, values, &index), r1cs_path));
     if (index == r1cs->info.constraints)
         return QUERN_OK;

@@ -8,6 +8,7 @@
 struct qn_r1cs {
     struct qn_input input;
     struct qn_iden3 file;
+    const struct qn_pairing_curve *curve; /* set this before opening it, to refuse any other */
     quern_r1cs_info info;
     struct qn_cursor constraints; /* three sums each, once they are loaded */
 };
@@ -20,8 +21,7 @@ quern_status qn_r1cs_load(struct qn_r1cs *r1cs, struct qn_threads *threads);
 
 /* These read a sum, which is its count, and then so many terms. A coefficient is a plain integer below r. */
 quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count);
-quern_status qn_r1cs_take_term(struct qn_cursor *constraints, uint32_t wires, uint32_t *wire,
-                               uint64_t coefficient[4]);
+quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire, u256 *coefficient);
 
 /* Gives the status back, with the constraint's number before the message of a failure. After the last
  * constraint it also refuses any more. */

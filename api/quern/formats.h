@@ -39,6 +39,7 @@ typedef struct {
     uint32_t constraints;
     uint64_t labels;
     bool has_custom_gates;
+    bool is_bls12_381; /* otherwise its curve is BN254 */
 } quern_r1cs_info;
 
 /* Reads the counts of a circuit over the scalars of BN254 or BLS12-381. Either call's files may be pipes. */

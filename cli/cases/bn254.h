@@ -1,4 +1,4 @@
-/* What the cases of BN254 and of fflonk share. */
+/* What the cases of BN254 and of the provers share. */
 #ifndef CLI_CASES_BN254_H
 #define CLI_CASES_BN254_H
 

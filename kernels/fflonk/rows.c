@@ -3,17 +3,6 @@
 #include "kernels/fflonk/args.h"
 #include "kernels/field/bn254.h"
 
-/* Counts the numbers that are at least args.numbers[0]. */
-QK_KERNEL(count_large, row_args, FFLONK_ITEMS) {
-    QK_BUFFERS((u32, count)(const u256, numbers));
-    QK_FOR_EACH (at, args.count) {
-        limb below;
-        u256_sub(numbers[at], args.numbers[0], &below);
-        if (!below)
-            qk_atomic_add(count, 1);
-    }
-}
-
 /* Computes one step of the variables that additions define. An item takes `each` of them in turn, as a later
  * one may use an earlier. */
 QK_KERNEL(add, addition_args, FFLONK_ITEMS) {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from command import ROOT, CommandTest
 
-COMMANDS = ["devices", "check", "bench", "demo", "sim", "fflonk", "r1cs", "uhash", "clear-cache"]
+COMMANDS = ["devices", "check", "bench", "demo", "sim", "groth16", "fflonk", "r1cs", "uhash", "clear-cache"]
 QUICK = ["check", "buffer-fill", "--small"]
 
 

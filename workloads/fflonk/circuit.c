@@ -3,7 +3,6 @@
 
 #include "formats/input.h"
 #include "quern/team.h"
-#include "support/host.h"
 #include "workloads/fflonk/key.h"
 
 #include <stdlib.h>
@@ -81,11 +80,7 @@ quern_status qn_circuit_check(struct qn_circuit *circuit, quern_context *context
     QN_TRY(check_counts(given, &qn_dialects[given->dialect]));
     for (unsigned k = 0; k < (is_shared && !given->c0 ? QN_CIRCUIT_ARRAYS : INDEX_ARRAYS); k++) {
         const struct array array = array_of(&circuit->checked, k);
-        if (array.bytes && qn_is_lent(*array.place)) {
-            QN_TRY(qn_host_allocate(context->threads, array.bytes, &circuit->copies[k]));
-            QN_TRY(qn_lent_copy(context->threads, circuit->copies[k], *array.place, array.bytes));
-            *array.place = circuit->copies[k];
-        }
+        QN_TRY(qn_lent_load(context->threads, array.place, array.bytes, &circuit->copies[k]));
     }
     return check_wires(&circuit->checked);
 }

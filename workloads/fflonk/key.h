@@ -5,6 +5,7 @@
 #include "algebra/bn254/scalar.h"
 
 #include "algebra/bn254/vector.h"
+#include "algebra/poly/bounds.h"
 #include "kernels/fflonk/args.h"
 #include "quern/fflonk/prover.h"
 #include "runtime/job.h"
@@ -85,8 +86,5 @@ quern_status qn_permutation_label(const quern_fflonk_key *key, quern_slice sigma
  * args.count is set, it is the output's length. */
 quern_status qn_rows_run(const quern_kernel *kernel, row_args args, enum qn_access access, quern_slice output,
                          const quern_slice *inputs, unsigned count);
-
-/* The first index whose limbs are at least the bound, or the length if there is none. */
-quern_status qn_find_large(quern_slice numbers, const uint64_t bound[4], uint64_t *index);
 
 #endif

@@ -1,8 +1,7 @@
 /* Hands the prover its polynomials, as coefficients or as values, from wherever memory lets them be. */
 #include "workloads/fflonk/prover.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include "algebra/blinding.h"
 
 /* Starts a polynomial on its way to the device, if it is one of the key's. */
 static quern_status request(struct qn_prover *prover, unsigned which) {
@@ -85,12 +84,5 @@ void qn_values_done(struct qn_prover *prover, unsigned which, unsigned domain) {
 }
 
 quern_status qn_draw_blinding(struct qn_prover *prover) {
-    for (quern_fr *x = prover->blinding; x < prover->blinding + QN_COUNT(prover->blinding); x++) {
-        do {
-            if (getentropy(x, sizeof *x) != 0)
-                return qn_fail(QUERN_DEVICE, "the operating system gave no random numbers (error %d)", errno);
-            x->limbs[3] >>= 2;
-        } while (!qn_fr_is_reduced(*x));
-    }
-    return QUERN_OK;
+    return qn_draw_blinders(&qn_bn254_fr, prover->blinding, QN_COUNT(prover->blinding));
 }

@@ -77,7 +77,7 @@ static quern_status make_public_polynomial(struct qn_prover *prover, quern_slice
 static quern_status check_gates(struct qn_prover *prover, quern_slice sums) {
     uint64_t row;
     QN_TRY(add_gates(prover, QN_ROWS, sums));
-    QN_TRY(qn_find_large(sums, (const uint64_t[4]){1}, &row));
+    QN_TRY(qn_find_large(&qn_bn254_fr, sums, u256_small(1), &row));
     QN_REQUIRE(row == prover->key->n, "the witness does not satisfy row %" PRIu64 " of the circuit", row);
     return QUERN_OK;
 }

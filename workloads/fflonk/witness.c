@@ -25,7 +25,7 @@ static quern_status upload(struct qn_prover *prover, const quern_fflonk_witness 
     QN_TRY(quern_buffer_write(all.buffer, (1 + publics) * each, witness->privates,
                               witness->private_count * each, NULL));
     uint64_t large;
-    QN_TRY(qn_find_large(slice, qn_fr_modulus, &large));
+    QN_TRY(qn_find_large(&qn_bn254_fr, slice, fr_modulus(), &large));
     QN_REQUIRE(large == given, "the value of variable %" PRIu64 " is not below the order of BN254's groups",
                large);
     if (witness->are_integers)

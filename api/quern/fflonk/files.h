@@ -60,6 +60,7 @@ QUERN_API quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vke
 QUERN_API quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                               quern_fflonk_witness *witness, quern_fr *publics,
                                               quern_fflonk_file **file);
+/* The values of a witness in memory are neither copied nor wiped, and must last until the file is closed. */
 QUERN_API quern_status quern_fflonk_wtns_open_from(quern_input input, const quern_fflonk_circuit *circuit,
                                                    quern_fflonk_witness *witness, quern_fr *publics,
                                                    quern_fflonk_file **file);

@@ -12,7 +12,7 @@ typedef struct quern_groth16_key quern_groth16_key;
 
 /* What a key is made quickest for. Either kind serves any number of proofs. */
 typedef enum {
-    QUERN_GROTH16_MANY_PROOFS, /* where there is room, it precomputes multiples of its points */
+    QUERN_GROTH16_MANY_PROOFS, /* on a GPU that has room, it precomputes multiples of its points */
     QUERN_GROTH16_ONE_PROOF,
 } quern_groth16_use;
 

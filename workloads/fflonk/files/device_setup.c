@@ -107,7 +107,7 @@ static quern_status open_setup(struct qn_source source, uint32_t publics, quern_
 quern_status quern_fflonk_device_setup_open(const char *path, uint32_t publics, quern_fflonk_circuit *circuit,
                                             quern_fflonk_file **file) {
     QN_OBSERVE(NULL);
-    return open_setup((struct qn_source){.path = path}, publics, circuit, file);
+    return open_setup((struct qn_source){.input.path = path}, publics, circuit, file);
 }
 
 quern_status quern_fflonk_device_setup_read(const quern_reader *reader, uint32_t publics,

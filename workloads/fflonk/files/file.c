@@ -2,8 +2,7 @@
 #include "workloads/fflonk/files/file.h"
 
 quern_status qn_file_open(quern_fflonk_file *file, struct qn_source source) {
-    return source.path ? qn_input_open(&file->input, source.path, QN_FILE_OR_PIPE)
-                       : qn_input_open_stream(&file->input, source.reader);
+    return source.reader ? qn_input_open_stream(&file->input, source.reader) : qn_input_open_given(&file->input, source.input, QN_FILE_OR_PIPE);
 }
 
 void quern_fflonk_file_close(quern_fflonk_file *file) {

@@ -2,6 +2,7 @@
 #ifndef QN_FFLONK_FILE_H
 #define QN_FFLONK_FILE_H
 
+#include "algebra/bn254/host.h"
 #include "formats/iden3.h"
 #include "quern/fflonk/files.h"
 
@@ -12,9 +13,9 @@ struct quern_fflonk_file {
     quern_g1 c0;
 };
 
-/* Where a file comes from: a path, or else a reader. */
+/* Where a file comes from: an input, or else a reader. */
 struct qn_source {
-    const char *path;
+    quern_input input;
     const quern_reader *reader;
 };
 
@@ -24,7 +25,7 @@ static inline quern_status qn_file_new(struct qn_source source, bool others_are_
                                        quern_fflonk_file **file) {
     if (file)
         *file = NULL;
-    QN_REQUIRE(file && others_are_given && (source.path || (source.reader && source.reader->read)),
+    QN_REQUIRE(file && others_are_given && (qn_is_given(source.input) || (source.reader && source.reader->read)),
                "opening a file got a NULL argument");
     *file = calloc(1, sizeof **file);
     return *file ? QUERN_OK : qn_fail_host_memory();
@@ -40,7 +41,7 @@ static inline quern_status qn_file_opened(quern_status status, struct qn_source 
         quern_fflonk_file_close(*file);
         *file = NULL;
     }
-    return qn_blame_file(status, source.path ? source.path : "the stream");
+    return qn_blame_file(status, qn_input_name(source.input, source.reader ? "the stream" : "the file in memory"));
 }
 
 #endif

@@ -3,15 +3,16 @@
 #define QN_FFLONK_JSON_H
 
 #include "algebra/bn254/host.h"
-#include "formats/json.h"
+#include "formats/documents.h"
+#include "formats/json_points.h"
 #include "quern/fflonk/files.h"
 
 /* The writers give NULL when memory runs out. Where the publics have a file of their own, the functions for
  * the proof leave them alone. */
 struct qn_json_format {
-    const char *vkey_name, *proof_name;
-    const char *vkey_mark, *proof_mark; /* a member that only such a file has */
-    bool bare_numbers;
+    enum qn_document vkey_kind, proof_kind;
+    quern_status (*read_fr)(const json_t *value, const char *name, quern_fr *x);
+    json_t *(*write_integer)(const uint64_t *integer, unsigned limbs);
     quern_status (*read_vkey)(const json_t *root, quern_fflonk_vkey *vkey);
     quern_status (*read_proof)(const json_t *root, const quern_fflonk_vkey *vkey, quern_fr *publics,
                                quern_fflonk_proof *proof);
@@ -22,23 +23,14 @@ struct qn_json_format {
 
 extern const struct qn_json_format qn_json_snarkjs, qn_json_zksync;
 
-/* An element is a decimal number in snarkjs's dialect, and a list of four limbs in ZKsync's. */
+/* A scalar is a decimal number in snarkjs's dialect, and a list of four limbs in ZKsync's. */
 quern_status qn_json_fr(quern_fflonk_dialect dialect, const json_t *value, const char *name, quern_fr *x);
-quern_status qn_json_fq(quern_fflonk_dialect dialect, const json_t *value, const char *name, quern_fq *x);
 json_t *qn_json_of_fr(quern_fflonk_dialect dialect, quern_fr x);
-json_t *qn_json_of_fq(quern_fflonk_dialect dialect, quern_fq x);
 
 /* Lists of them. */
 quern_status qn_json_frs(quern_fflonk_dialect dialect, const json_t *list, const char *name, quern_fr *xs,
                          size_t count);
 quern_status qn_json_publics(const json_t *list, const quern_fflonk_vkey *vkey, quern_fr *publics);
 json_t *qn_json_of_frs(quern_fflonk_dialect dialect, const quern_fr *xs, size_t count);
-
-/* A member that is a number below 2^32. */
-quern_status qn_json_count(const json_t *object, const char *name, uint32_t *count);
-
-/* Both dialects write the point at infinity as (0, 1) and a flag. These two go from and to that. */
-quern_status qn_json_settle_g1(quern_g1 *point, bool at_infinity, const char *name);
-bool qn_json_spell_g1(quern_g1 *point);
 
 #endif

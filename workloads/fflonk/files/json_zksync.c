@@ -6,8 +6,33 @@
 
 #define DIALECT QUERN_FFLONK_ZKSYNC
 
+/* Reads an element of the field with this prime, as an integer. */
+static quern_status read_limbs(const json_t *value, const char *name, const uint64_t prime[4],
+                               uint64_t integer[4]) {
+    QN_TRY(qn_json_list(value, name, 4));
+    for (size_t i = 0; i < 4; i++)
+        QN_TRY(qn_json_integer(json_array_get(value, i), name, &integer[i], 1));
+    return qn_is_below(integer, prime) ? QUERN_OK : qn_json_reject_large(name);
+}
+
+static quern_status read_fr(const json_t *value, const char *name, quern_fr *x) {
+    uint64_t integer[4];
+    QN_TRY(read_limbs(value, name, qn_fr_modulus, integer));
+    return quern_fr_from_integer(x, integer);
+}
+
 static quern_status read_fq(const json_t *object, const char *member, const char *name, quern_fq *x) {
-    return qn_json_fq(DIALECT, json_object_get(object, member), name, x);
+    uint64_t integer[4];
+    QN_TRY(read_limbs(json_object_get(object, member), name, qn_fq_modulus, integer));
+    return qn_fq_from_integer(x, integer);
+}
+
+/* The point at infinity is written as (0, 1) and a flag. This gives the flag, and puts those in its place. */
+static bool spell_infinity(quern_g1 *point) {
+    const bool at_infinity = memcmp(point, &(quern_g1){0}, sizeof *point) == 0;
+    if (at_infinity)
+        point->y = qn_fq_of(1);
+    return at_infinity;
 }
 
 static quern_status read_g1(const json_t *object, const char *name, quern_g1 *point) {
@@ -15,7 +40,11 @@ static quern_status read_g1(const json_t *object, const char *name, quern_g1 *po
     QN_REQUIRE(json_is_boolean(flag), "%s is not a point with x, y and infinity", name);
     QN_TRY(read_fq(object, "x", name, &point->x));
     QN_TRY(read_fq(object, "y", name, &point->y));
-    return qn_json_settle_g1(point, json_is_true(flag), name);
+    if (json_is_true(flag) && memcmp(point, &(quern_g1){.y = qn_fq_of(1)}, sizeof *point) == 0)
+        *point = (quern_g1){0};
+    else if (json_is_true(flag) || spell_infinity(point) || !quern_g1_is_valid(*point))
+        return qn_fail(QUERN_REJECTED, "%s is not on the curve", name);
+    return QUERN_OK;
 }
 
 static quern_status read_g2(const json_t *object, const char *name, quern_g2 *point) {
@@ -89,12 +118,20 @@ static quern_status read_proof(const json_t *root, const quern_fflonk_vkey *vkey
     return qn_json_publics(json_object_get(root, "inputs"), vkey, publics);
 }
 
+static json_t *of_limbs(const uint64_t *integer, unsigned count) {
+    json_t *limbs = json_array();
+    for (unsigned i = 0; i < count; i++)
+        limbs = qn_json_append(limbs, qn_json_of_integer(&integer[i], 1));
+    return limbs;
+}
+
 static json_t *of_fq(quern_fq x) {
-    return qn_json_of_fq(DIALECT, x);
+    qn_fq_to_integer(x.limbs, x);
+    return of_limbs(x.limbs, QN_COUNT(x.limbs));
 }
 
 static json_t *of_g1(quern_g1 point) {
-    const bool at_infinity = qn_json_spell_g1(&point);
+    const bool at_infinity = spell_infinity(&point);
     return json_pack("{so so sb}", "x", of_fq(point.x), "y", of_fq(point.y), "infinity", at_infinity);
 }
 
@@ -126,11 +163,10 @@ static json_t *write_proof(const quern_fflonk_vkey *vkey, const quern_fr *public
 }
 
 const struct qn_json_format qn_json_zksync = {
-    .vkey_name = "a ZKsync verification key",
-    .proof_name = "a ZKsync proof",
-    .vkey_mark = "g2_elements",
-    .proof_mark = "commitments",
-    .bare_numbers = true,
+    .vkey_kind = QN_ZKSYNC_VKEY,
+    .proof_kind = QN_ZKSYNC_PROOF,
+    .read_fr = read_fr,
+    .write_integer = of_limbs,
     .read_vkey = read_vkey,
     .read_proof = read_proof,
     .write_vkey = write_vkey,

@@ -54,7 +54,7 @@ static quern_status read_powers(enum format format, quern_context *context, stru
                                 quern_fflonk_circuit *circuit, quern_fflonk_file *file) {
     QN_TRY(qn_dialect_check(circuit->dialect, circuit->log_size));
     struct qn_powers powers = {.count = qn_powers_needed(circuit)};
-    QN_TRY(format == PTAU ? qn_ptau_load(&file->input, context->threads, source.path, circuit->rows, &powers)
+    QN_TRY(format == PTAU ? qn_ptau_load(&file->input, context->threads, source.input.path, circuit->rows, &powers)
                           : read_crs(context, source, circuit, file, &powers));
     QN_REQUIRE(!circuit->c0 || memcmp(&circuit->tau_g2, &powers.tau_g2, sizeof powers.tau_g2) == 0,
                "these are not the powers of tau that the setup was made with");
@@ -75,13 +75,13 @@ static quern_status open_powers(enum format format, quern_context *context, stru
 quern_status quern_fflonk_ptau_open(quern_context *context, const char *path, quern_fflonk_circuit *circuit,
                                     quern_fflonk_file **file) {
     QN_OBSERVE(context);
-    return open_powers(PTAU, context, (struct qn_source){.path = path}, circuit, file);
+    return open_powers(PTAU, context, (struct qn_source){.input.path = path}, circuit, file);
 }
 
 quern_status quern_fflonk_crs_open(quern_context *context, const char *path, quern_fflonk_circuit *circuit,
                                    quern_fflonk_file **file) {
     QN_OBSERVE(context);
-    return open_powers(CRS, context, (struct qn_source){.path = path}, circuit, file);
+    return open_powers(CRS, context, (struct qn_source){.input.path = path}, circuit, file);
 }
 
 quern_status quern_fflonk_crs_read(quern_context *context, const quern_reader *reader,

@@ -3,6 +3,7 @@
  * constraints are read twice: once to count the rows, and once to store them. */
 #include "workloads/fflonk/files/r1cs_rows.h"
 
+#include "algebra/bn254/scalar.h"
 #include "formats/r1cs.h"
 #include "runtime/context.h"
 #include "support/bits.h"
@@ -108,10 +109,10 @@ static quern_status read_sum(struct builder *b, struct qn_cursor *body, struct s
     sum->terms.count = 0;
     QN_TRY(QN_RESERVE(sum->terms, count));
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t integer[4];
+        u256 integer;
         uint32_t wire;
-        QN_TRY(qn_r1cs_take_term(body, b->wires, &wire, integer));
-        sum->terms.at[sum->terms.count++] = (struct term){wire, qn_fr_reduce(integer)};
+        QN_TRY(qn_r1cs_take_term(&b->r1cs, body, &wire, &integer));
+        sum->terms.at[sum->terms.count++] = (struct term){wire, fr_to_api(fr_from_integer(integer))};
     }
     sum->constant = (quern_fr){{0}};
     QN_REQUIRE(!tidy(sum), "a sum names a wire twice, of which snarkjs would drop one; add them up first");
@@ -235,7 +236,7 @@ static quern_status build(struct builder *b, const char *path, quern_fflonk_circ
 
 quern_status qn_r1cs_rows(quern_context *context, const char *path, quern_fflonk_circuit *circuit,
                           void **memory) {
-    struct builder b = {.context = context, .one = quern_fr_of(1)};
+    struct builder b = {.context = context, .r1cs.curve = &qn_bn254, .one = quern_fr_of(1)};
     const quern_status status = build(&b, path, circuit, memory);
     for (unsigned k = 0; k < 3; k++)
         free(b.sums[k].terms.at);

@@ -1,6 +1,7 @@
 /* Reads snarkjs's proving key and witness. The key's arrays are lent (input.h), and the witness is loaded. */
 #include "workloads/fflonk/files/zkey.h"
 
+#include "algebra/bn254/scalar.h"
 #include "formats/powers.h"
 #include "formats/wtns.h"
 #include "runtime/observe.h"
@@ -27,15 +28,7 @@ static quern_fflonk_vkey vkey_of(const quern_fflonk_circuit *circuit) {
 
 /* Refuses the zkey of another proof system. */
 static quern_status check_protocol(const struct qn_iden3 *zkey) {
-    struct qn_cursor section;
-    QN_TRY(qn_section_load(zkey, NULL, QN_ZKEY_PROTOCOL, sizeof(uint32_t), &section));
-    const uint32_t protocol = qn_take_u32(&section);
-    QN_REQUIRE(protocol == QN_ZKEY_FFLONK,
-               "this is a key for %s, not fflonk; make one with 'quern fflonk setup'",
-               protocol == 1   ? "Groth16"
-               : protocol == 2 ? "PLONK"
-                               : "an unknown protocol");
-    return QUERN_OK;
+    return qn_zkey_expect(zkey, QN_ZKEY_FFLONK, "make one with 'quern fflonk setup'");
 }
 
 quern_status qn_zkey_test(struct qn_input *old, const char *name) {
@@ -51,12 +44,13 @@ static quern_status read_header(const struct qn_iden3 *zkey, quern_fflonk_file *
                                 quern_fflonk_circuit *circuit) {
     struct qn_cursor header;
     struct qn_zkey_counts counts;
+    const struct qn_pairing_curve *curve = &qn_bn254;
     quern_fr constants[QN_ZKEY_CONSTANTS], expected[QN_ZKEY_CONSTANTS];
     *circuit = (quern_fflonk_circuit){
         .dialect = QUERN_FFLONK_SNARKJS, .selectors_are_coefficients = true, .c0 = &file->c0};
     QN_TRY(qn_section_load(zkey, NULL, QN_ZKEY_HEADER, QN_HEADER_BYTES, &header));
-    QN_TRY(qn_take_field(&header, qn_fq_modulus));
-    QN_TRY(qn_take_field(&header, qn_fr_modulus));
+    QN_TRY(qn_take_field(&header, QN_FQ, &curve));
+    QN_TRY(qn_take_field(&header, QN_FR, &curve));
     qn_take(&header, &counts, sizeof counts);
     qn_take(&header, constants, sizeof constants);
     qn_take(&header, &circuit->tau_g2, sizeof circuit->tau_g2);
@@ -82,9 +76,9 @@ static quern_status read_header(const struct qn_iden3 *zkey, quern_fflonk_file *
     return QUERN_OK;
 }
 
-static quern_status read_zkey(const char *path, quern_fflonk_circuit *circuit, quern_fflonk_file *file) {
+static quern_status read_zkey(quern_input input, quern_fflonk_circuit *circuit, quern_fflonk_file *file) {
     struct qn_iden3 zkey;
-    QN_TRY(qn_input_open(&file->input, path, QN_REGULAR_FILE));
+    QN_TRY(qn_input_open_given(&file->input, input, QN_REGULAR_FILE));
     QN_TRY(qn_iden3_scan(&zkey, &file->input, QN_ZKEY));
     QN_TRY(check_protocol(&zkey));
     QN_TRY(read_header(&zkey, file, circuit));
@@ -106,45 +100,63 @@ static quern_status read_zkey(const char *path, quern_fflonk_circuit *circuit, q
     return qn_refuse_guessable_powers(circuit->powers, circuit->power_count, qn_bit(circuit->log_size));
 }
 
-quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
-                                    quern_fflonk_file **file) {
-    QN_OBSERVE(NULL);
-    const struct qn_source source = {.path = path};
+quern_status quern_fflonk_zkey_open_from(quern_input input, quern_fflonk_circuit *circuit,
+                                         quern_fflonk_file **file) {
+    QN_OBSERVE_AS(NULL, "quern_fflonk_zkey_open");
+    const struct qn_source source = {.input = input};
     QN_TRY(qn_file_new(source, circuit, file));
-    return qn_file_opened(read_zkey(path, circuit, *file), source, file);
+    return qn_file_opened(read_zkey(input, circuit, *file), source, file);
 }
 
-quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey) {
+quern_status quern_fflonk_zkey_open(const char *path, quern_fflonk_circuit *circuit,
+                                    quern_fflonk_file **file) {
+    return quern_fflonk_zkey_open_from((quern_input){.path = path}, circuit, file);
+}
+
+quern_status quern_fflonk_zkey_vkey_from(quern_input input, quern_fflonk_vkey *vkey) {
     QN_REQUIRE(vkey, "quern_fflonk_zkey_vkey got a NULL argument");
     quern_fflonk_circuit circuit;
     quern_fflonk_file *file;
-    QN_TRY(quern_fflonk_zkey_open(path, &circuit, &file));
+    QN_TRY(quern_fflonk_zkey_open_from(input, &circuit, &file));
     *vkey = vkey_of(&circuit);
     quern_fflonk_file_close(file);
     return QUERN_OK;
 }
 
+quern_status quern_fflonk_zkey_vkey(const char *path, quern_fflonk_vkey *vkey) {
+    return quern_fflonk_zkey_vkey_from((quern_input){.path = path}, vkey);
+}
+
 /* Loads a witness, and points `witness` at it. Value 0 is the circuit's constant one, which no row reads. */
-static quern_status read_wtns(const char *path, const quern_fflonk_circuit *circuit,
+static quern_status read_wtns(quern_input input, const quern_fflonk_circuit *circuit,
                               quern_fflonk_witness *witness, quern_fr *publics, quern_fflonk_file *file) {
-    quern_fr *integers;
-    QN_TRY(qn_wtns_load(&file->input, path, (uint64_t)1 + circuit->publics + circuit->privates, "the key",
-                        &integers));
-    *witness = (quern_fflonk_witness){.publics = integers + 1,
-                                      .privates = integers + 1 + circuit->publics,
+    struct qn_wtns wtns;
+    const void *values = NULL;
+    QN_TRY(qn_wtns_open(&wtns, &file->input, input, &qn_bn254, (uint64_t)1 + circuit->publics + circuit->privates,
+                        "the key"));
+    QN_TRY(qn_wtns_load(&wtns, &values));
+    const char *first = (const char *)values + sizeof(quern_fr);
+    *witness = (quern_fflonk_witness){.publics = first,
+                                      .privates = first + circuit->publics * sizeof(quern_fr),
                                       .public_count = circuit->publics,
                                       .private_count = circuit->privates,
                                       .are_integers = true};
     for (uint32_t i = 0; publics && i < circuit->publics; i++)
-        publics[i] = qn_fr_reduce(integers[1 + i].limbs);
+        publics[i] = fr_to_api(fr_from_integer(qn_integer_at(first, i)));
     return QUERN_OK;
+}
+
+quern_status quern_fflonk_wtns_open_from(quern_input input, const quern_fflonk_circuit *circuit,
+                                         quern_fflonk_witness *witness, quern_fr *publics,
+                                         quern_fflonk_file **file) {
+    QN_OBSERVE_AS(NULL, "quern_fflonk_wtns_open");
+    const struct qn_source source = {.input = input};
+    QN_TRY(qn_file_new(source, circuit && witness, file));
+    return qn_file_opened(read_wtns(input, circuit, witness, publics, *file), source, file);
 }
 
 quern_status quern_fflonk_wtns_open(const char *path, const quern_fflonk_circuit *circuit,
                                     quern_fflonk_witness *witness, quern_fr *publics,
                                     quern_fflonk_file **file) {
-    QN_OBSERVE(NULL);
-    const struct qn_source source = {.path = path};
-    QN_TRY(qn_file_new(source, circuit && witness, file));
-    return qn_file_opened(read_wtns(path, circuit, witness, publics, *file), source, file);
+    return quern_fflonk_wtns_open_from((quern_input){.path = path}, circuit, witness, publics, file);
 }

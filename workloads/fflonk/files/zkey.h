@@ -16,7 +16,7 @@ enum {
     QN_ZKEY_C0 = 17,
 };
 
-enum { QN_ZKEY_FFLONK = 10, QN_ZKEY_POLYNOMIAL_BYTES = 5 * sizeof(quern_fr) /* for each row */ };
+enum { QN_ZKEY_POLYNOMIAL_BYTES = 5 * sizeof(quern_fr) /* for each row */ };
 
 /* The header, after its two fields. */
 struct qn_zkey_counts {
