@@ -16,6 +16,7 @@ struct qn_device_facts {
     quern_device_info info;         /* the runtime fills in the id */
     quern_device_details details;   /* and the two limits, from those below */
     char target[16];                /* the image of a module that it loads */
+    char second_target[16];         /* and of one that has none for that; may be empty */
     char architecture[16];          /* for a compiler at run time, as in "sm_90" */
     unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
     unsigned max_items;             /* in one group, for any kernel that allows as many */
@@ -24,6 +25,7 @@ struct qn_device_facts {
     bool shares_host_memory;    /* a GPU whose memory is the host's, so that parking a buffer frees none */
     bool has_fast_double_tiles; /* QK_MULTIPLY_DOUBLES is much faster than its multiply-adds would be */
     bool has_aes, has_sha;      /* a CPU's instructions: see kernels/lanes/crypto.h */
+    bool has_ifma;              /* and whether it runs kernels/lanes/field_ifma.h */
 };
 
 /* Fills in the text of a UUID's 16 bytes, unless all are zero. */

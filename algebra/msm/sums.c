@@ -14,7 +14,8 @@ static quern_status add(struct qn_msm_run *msm, const quern_kernel *kernel, uint
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t each = (uint32_t)MSM_CPU_ITEM_BYTES(msm->curve->affine_bytes / 2),
                    most = (uint32_t)qn_min(CPU_SUM_ITEMS, msm->facts->shared_bytes / each),
-                   batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 8), most);
+                   batch = (uint32_t)qn_min(qn_max(share, CPU_SUM_ITEMS / 8), most) / MSM_CPU_LANES *
+                           MSM_CPU_LANES;
     struct qn_launch launch = qn_msm_launch(msm, kernel, msm->facts->vector_bytes ? batch : GPU_SUM_ITEMS);
     launch.shared_bytes = msm->facts->vector_bytes ? batch * each : 0;
     launch.buffers[1] = bases;

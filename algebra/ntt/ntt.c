@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { GPU_TILE_BYTES = 16 << 10, CPU_TILE_BYTES = 128 << 10, GPU_ITEMS = 128, MOST_GROUP_BITS = 30 };
+enum { GPU_TILE_BYTES = 16 << 10, CPU_TILE_BYTES = 160 << 10, GPU_ITEMS = 128, MOST_GROUP_BITS = 30 };
 enum { MOST_INDEX_BITS = 31 }; /* the kernels count in 32 bits */
 
 struct quern_ntt_domain {
@@ -28,8 +28,8 @@ quern_status qn_ntt_domain_create(const struct qn_field *field, quern_context *c
     QN_REQUIRE(context && made, "the making of an NTT's domain got a NULL argument");
     *made = NULL;
     const unsigned most = (unsigned)qn_min(field->two_adicity, MOST_INDEX_BITS);
-    QN_REQUIRE(log_size <= most, "%s has domains of up to 2^%u points, not 2^%u", field->name,
-               most, log_size);
+    QN_REQUIRE(log_size <= most, "%s has domains of up to 2^%u points, not 2^%u", field->name, most,
+               log_size);
     const unsigned twiddle_bits = log_size ? log_size - 1 : 0;
     const u256 one = qn_field_of(field, 1);
     u256 power;
@@ -59,6 +59,7 @@ struct transform {
     ntt_args args; /* with what is the same on every device and in every pass */
     u256 shift;
     const struct qn_field *field;
+    unsigned log_size, low_bits; /* of an element's index, and those that the shift's first table has */
     bool inverse, natural;
     const quern_slice *from;
     size_t count;
@@ -66,11 +67,11 @@ struct transform {
 
 /* The lengths of the two tables of the shift's powers. */
 static uint64_t low_powers(const struct transform *t) {
-    return qn_bit(t->args.shift_split + t->field->log_pack);
+    return qn_bit(t->low_bits);
 }
 
 static uint64_t high_powers(const struct transform *t) {
-    return qn_bit(t->args.log_size - t->args.shift_split);
+    return qn_divide_up(qn_bit(t->log_size), low_powers(t));
 }
 
 static quern_status make_shift_powers(const struct qn_run *run, const struct transform *t) {
@@ -82,6 +83,17 @@ static quern_status make_shift_powers(const struct qn_run *run, const struct tra
     QN_TRY(qn_launch_powers(run->runner, run->operands[3].slab, &low));
     return qn_launch_powers(run->runner, qn_span_after(run->operands[3].slab, low.count * field->bytes),
                             &high);
+}
+
+struct pack {
+    unsigned log_size;
+    uint32_t bytes; /* in a tile */
+};
+
+static struct pack pack_of(const struct qn_field *field, const struct qn_device_facts *facts) {
+    if (field->log_pack == 0 && facts->has_ifma)
+        return (struct pack){NTT_LOG_IFMA_PACK, NTT_IFMA_PACK_BYTES};
+    return (struct pack){field->log_pack, (uint32_t)field->bytes << field->log_pack};
 }
 
 /* One launch, or more for a batch that is too long for its table. */
@@ -102,7 +114,7 @@ static quern_status launch_pass(const struct qn_run *run, const quern_kernel *ke
         launch.groups = (uint32_t)(count << group_bits);
         launch.items = (uint32_t)qn_min(items, facts->max_items);
         if (kernel != t->field->reverse)
-            launch.shared_bytes = (uint32_t)t->field->bytes << (t->field->log_pack + args->log_tile);
+            launch.shared_bytes = pack_of(t->field, facts).bytes << args->log_tile;
         launch.table = columns;
         launch.table_bytes = count * sizeof *columns;
         QN_TRY(qn_launch(run->runner, &launch));
@@ -117,7 +129,11 @@ static quern_status run_transform(const struct qn_run *run) {
     const uint64_t tile_bytes =
         qn_min(facts->info.is_gpu ? GPU_TILE_BYTES : CPU_TILE_BYTES, facts->shared_bytes);
     ntt_args args = t->args;
-    args.log_tile = (u32)qn_min(args.log_size, qn_log2(tile_bytes / field->bytes) - field->log_pack);
+    const struct pack pack = pack_of(field, facts);
+    args.pack_stages = (u32)qn_min(t->log_size, pack.log_size);
+    args.log_size = t->log_size - args.pack_stages;
+    args.shift_split = t->low_bits - pack.log_size;
+    args.log_tile = (u32)qn_min(args.log_size, qn_log2(tile_bytes / pack.bytes));
     if (args.shifted)
         QN_TRY(make_shift_powers(run, t));
     if (t->inverse && t->natural) {
@@ -176,9 +192,8 @@ quern_status qn_ntt(const struct qn_field *field, const quern_ntt_domain *domain
     QN_TRY(check_sizes(domain, &t, to, &log_size));
     t.args.scale =
         t.inverse ? qn_field_inverse(field, qn_field_of(field, qn_bit(log_size))) : qn_field_of(field, 1);
-    t.args.pack_stages = (u32)qn_min(log_size, field->log_pack);
-    t.args.log_size = log_size - t.args.pack_stages;
-    t.args.shift_split = t.args.log_size / 2;
+    t.log_size = log_size;
+    t.low_bits = (unsigned)qn_max(log_size / 2, NTT_LOG_WORD_PACK);
     const quern_slice twiddles = {domain->twiddles, 0, qn_ntt_domain_need(field, log_size)};
     const uint64_t shift_bytes = (low_powers(&t) + high_powers(&t)) * field->bytes;
     return qn_run_work(

@@ -55,3 +55,16 @@ void qn_cpu_find_crypto(struct qn_device_facts *facts) {
     snprintf(facts->info.detail + length, sizeof facts->info.detail - length, "%s%s",
              facts->has_aes ? ", AES" : "", facts->has_sha ? ", SHA" : "");
 }
+
+void qn_cpu_find_ifma(struct qn_device_facts *facts) {
+    if (strcmp(facts->target, "avx512") != 0)
+        return;
+#ifdef __x86_64__
+    facts->has_ifma = __builtin_cpu_supports("avx512ifma");
+#endif
+    snprintf(facts->second_target, sizeof facts->second_target, "%s",
+             facts->has_ifma ? "avx512ifma" : "avx2");
+    const size_t length = strlen(facts->info.detail);
+    snprintf(facts->info.detail + length, sizeof facts->info.detail - length, "%s",
+             facts->has_ifma ? ", IFMA" : "");
+}

@@ -20,4 +20,8 @@ extern const unsigned qn_cpu_build_count;
  * width, so each build has code with and without them. */
 void qn_cpu_find_crypto(struct qn_device_facts *facts);
 
+/* Likewise for IFMA. A module that uses it has the image "avx512ifma" in place of "avx512". Without IFMA its
+ * arithmetic is scalar, so other processors with AVX-512 lose nothing by taking its image for AVX2. */
+void qn_cpu_find_ifma(struct qn_device_facts *facts);
+
 #endif

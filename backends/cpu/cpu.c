@@ -87,6 +87,7 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     snprintf(facts->architecture, sizeof facts->architecture, "%s", build_of(index)->name);
     read_model_name(facts->info.name, sizeof facts->info.name);
     snprintf(facts->info.detail, sizeof facts->info.detail, "%s", build_of(index)->instructions);
+    qn_cpu_find_ifma(facts);
     if (index != 1) /* "cpu:baseline" is what the others are checked against */
         qn_cpu_find_crypto(facts);
     return QUERN_OK;

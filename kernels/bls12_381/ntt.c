@@ -2,6 +2,6 @@
 #include "kernels/field/bls12_381.h"
 
 #define QK_FIELD bls_fr
-#include "kernels/ntt/wide_pack.h"
+#include "kernels/ntt/field_pack.h"
 
 #include "kernels/ntt/passes.h"

@@ -2,6 +2,6 @@
 #include "kernels/field/bn254.h"
 
 #define QK_FIELD fr
-#include "kernels/ntt/wide_pack.h"
+#include "kernels/ntt/field_pack.h"
 
 #include "kernels/ntt/passes.h"

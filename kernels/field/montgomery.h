@@ -30,6 +30,10 @@ QK_FUNCTION QK_INT FIELD(modulus)(void) {
     return INT(of_words)(words);
 }
 
+QK_FUNCTION u64 FIELD(modulus_inverse)(void) {
+    return QK_MODULUS_INVERSE;
+}
+
 QK_FUNCTION QK_INT FIELD(loose_bound)(void) {
     const QK_INT p = FIELD(modulus)();
     QK_INT twice;
@@ -145,8 +149,8 @@ QK_FUNCTION QK_FIELD FIELD(loose_of_product)(QK_INT product) {
     return FIELD(LOOSE) == 2 ? product : FIELD(loosen)(product);
 }
 
-/* Products are calls in a module that first defines QK_CALLED_PRODUCTS, which makes it much smaller and quicker
- * to compile. So are a CPU's wider ones, to which a call adds next to nothing. */
+/* Products are calls in a module that first defines QK_CALLED_PRODUCTS, which makes it much smaller and
+ * quicker to compile. So are a CPU's wider ones, to which a call adds next to nothing. */
 #if defined(QK_CALLED_PRODUCTS) || (defined(QK_CPU) && QK_BITS > 256)
 #define PRODUCT QK_CALLED_FUNCTION
 #else

@@ -116,8 +116,10 @@ typedef struct {
     u32 base_words, coordinate_words; /* from one base to the next, with its copies; and of its x */
 } mark_args;
 
-/* The shared memory for each item of the kernels that add points on a CPU, from a coordinate's bytes. */
-#define MSM_CPU_ITEM_BYTES(coordinate) ((coordinate) + 48)
+/* The shared memory for each item of the kernels that add points on a CPU, from a coordinate's bytes. Items
+ * come in multiples of MSM_CPU_LANES. */
+#define MSM_CPU_ITEM_BYTES(coordinate) ((coordinate) * 20 / 3 + 40)
+#define MSM_CPU_LANES 8
 
 #define POINTS_ITEMS 128
 #define POINTS_RUN 32 /* points that share an inversion */

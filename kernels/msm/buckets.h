@@ -70,35 +70,16 @@ QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
     return CURVE(from_affine)(sum);
 }
 
-QK_STATIC_ASSERT(sizeof(batched) + sizeof(task) <= MSM_CPU_ITEM_BYTES(sizeof(QK_FIELD)),
-                 "shared memory has a batched addition and a task for each item");
-
-QK_FUNCTION void accumulate_in_step(msm_args args, u8 *scratch, const affine *bases, u32 first, u32 items,
-                                    batched *batch) {
-    task *tasks = (task *)(batch + items);
-    u32 count = args.tasks - first < items ? args.tasks - first : items;
-    for (u32 k = 0; k < count; k++)
-        tasks[k] = task_at(args, scratch, first + k);
-    while (count > 0) {
-        u32 left = 0;
-        for (u32 k = 0; k < count; k++) {
-            const task t = tasks[k];
-            const u32 entry = MSM_ARRAY(const u32, digits)[t.start];
-            batch[k].to = MSM_ARRAY(bucket_sum, sums) + t.sum;
-            batch[k].from = bases + entry / 2;
-            batch[k].negative = entry % 2;
-            if (t.length > 1)
-                tasks[left++] = (task){t.start + 1, t.length - 1, t.sum};
-        }
-        add_batch(batch, count);
-        count = left;
-    }
-}
-
 /* Adds the entries of each task to its sum. */
 QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
     QK_BUFFERS((u8, scratch)(const affine, bases));
-    accumulate_in_step(args, scratch, bases, QK_GROUP * QK_ITEMS, QK_ITEMS, QK_SHARED(batched));
+    batch all = {.bundles = QK_SHARED(bundle), .points = bases};
+    QK_FOR_EACH (at, args.tasks) {
+        const task t = task_at(args, scratch, (u32)at);
+        batch_append(&all, MSM_ARRAY(bucket_sum, sums) + t.sum, MSM_ARRAY(const u32, digits) + t.start,
+                     t.length);
+    }
+    batch_run(&all);
 }
 
 #else
@@ -117,14 +98,13 @@ QK_KERNEL(combine, msm_args, SUM_ITEMS) {
     QK_BUFFERS((u8, scratch));
     QK_GLOBAL bucket_sum *sums = MSM_ARRAY(bucket_sum, sums);
 #ifdef QK_CPU
-    batched *batch = QK_SHARED(batched);
-    u32 count = 0;
+    batch all = {.bundles = QK_SHARED(bundle), .points = sums};
     QK_FOR_EACH (at, args.tasks) {
         const sum_link l = link_at(args, scratch, (u32)at);
         if (l.to != l.from)
-            batch[count++] = (batched){.to = sums + l.to, .from = sums + l.from};
+            batch_append(&all, sums + l.to, &(u32){2 * l.from}, 1);
     }
-    add_batch(batch, count);
+    batch_run(&all);
 #else
     QK_FOR_EACH (at, args.tasks) {
         const sum_link l = link_at(args, scratch, (u32)at);

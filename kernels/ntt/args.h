@@ -6,6 +6,8 @@
 
 #define NTT_ITEMS 512
 #define NTT_LOG_WORD_PACK 4 /* a field of one word has 16 elements in a pack */
+#define NTT_LOG_IFMA_PACK 3 /* a wide field has 8 with AVX-512 IFMA, and otherwise 1 */
+#define NTT_IFMA_PACK_BYTES 320
 
 /* One pass: the stages of bits low_bit to low_bit + stages - 1 of a pack's index. */
 typedef struct {

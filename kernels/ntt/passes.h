@@ -8,7 +8,7 @@
  * arithmetic for number-theoretic transforms".
  *
  * It is generic over a pack: 2^LOG_PACK neighbouring elements, which move and multiply as one, and which an
- * index counts. wide_pack.h or word_pack.h comes first, and defines
+ * index counts. field_pack.h or word_pack.h comes first, and defines
  *
  *   element, pack                  the types
  *   PACK(name)                     zero, loosen, tighten and the loose_ and lazy_ arithmetic of montgomery.h

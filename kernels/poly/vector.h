@@ -1,18 +1,20 @@
 /* Vectors and polynomials: element by element, and the scans. Generic (kernels/generic.h) over QK_FIELD, a
  * field of montgomery.h; kernels/ntt/wide_pack.h comes first. */
+#include "kernels/lanes/field.h"
 #include "kernels/poly/args.h"
 
 /* The values may be any integers, if the factor is as FIELD(loose_mul) asks. */
 QK_KERNEL(scale, vector_args, VECTOR_ITEMS) {
     QK_BUFFERS((element, products)(const element, values));
-    QK_FOR_EACH (at, args.count)
-        products[at] = FIELD(mul)(args.factor, values[at]);
+    FIELDX_FOR_EACH (at, left, args.count)
+        fieldx_store(products + at, left,
+                     fieldx_mul(fieldx_splat(args.factor), fieldx_load(values + at, left)));
 }
 
 QK_KERNEL(multiply, vector_args, VECTOR_ITEMS) {
     QK_BUFFERS((element, products)(const element, a)(const element, b));
-    QK_FOR_EACH (at, args.count)
-        products[at] = FIELD(mul)(a[at], b[at]);
+    FIELDX_FOR_EACH (at, left, args.count)
+        fieldx_store(products + at, left, fieldx_mul(fieldx_load(a + at, left), fieldx_load(b + at, left)));
 }
 
 QK_KERNEL(add_scaled, vector_args, VECTOR_ITEMS) {

@@ -63,9 +63,11 @@ static quern_status load_compiled(quern_context *context, const quern_module *mo
 
 static quern_status load(quern_context *context, const quern_module *module, bool may_compile,
                          struct qn_loaded *loaded) {
-    for (unsigned k = 0; k < module->image_count; k++)
-        if (strcmp(module->images[k].target, context->facts.target) == 0)
-            return QN_DEVICE_CALL(context, load, module, &module->images[k], &loaded->code);
+    const char *const targets[] = {context->facts.target, context->facts.second_target};
+    for (int choice = 0; choice < 2; choice++)
+        for (unsigned k = 0; k < module->image_count; k++)
+            if (strcmp(module->images[k].target, targets[choice]) == 0)
+                return QN_DEVICE_CALL(context, load, module, &module->images[k], &loaded->code);
     char *text;
     const bool takes_source = !context->backend->compile; /* and then puts its language first itself */
     QN_TRY(qn_expand_module(module, takes_source ? NULL : context->backend->name, &text));
