@@ -85,6 +85,7 @@ target_include_directories(quern_static INTERFACE api)
 add_library(quern::static ALIAS quern_static)
 
 add_subdirectory(mpi)
+add_subdirectory(bindings/rapidsnark)
 add_subdirectory(cli)
 if(QUERN_PYTHON OR SKBUILD)
   add_subdirectory(bindings/python)

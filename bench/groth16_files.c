@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
         [SYNTHETIC_DENSE] = "dense", [SYNTHETIC_BITS] = "bits", [SYNTHETIC_UNEVEN] = "uneven"};
     const unsigned long log_size = argc >= 2 && argc <= 4 ? strtoul(argv[1], NULL, 10) : 0;
     require(log_size >= SYNTHETIC_LEAST_LOG_SIZE && log_size <= SYNTHETIC_MOST_LOG_SIZE,
-            "give the log of the number of rows, from 2 to 27");
+            "give the log of the number of rows, from 1 to 27");
     struct synthetic_circuit circuit = {SYNTHETIC_DENSE, (unsigned)log_size, 1};
     while (argc > 2 && strcmp(argv[2], shapes[circuit.shape]) != 0)
         require(++circuit.shape <= SYNTHETIC_UNEVEN, "the shape is dense, bits or uneven");

@@ -17,6 +17,13 @@ install(TARGETS quern EXPORT quern INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 install(TARGETS quern_cli quern_core)
 install(DIRECTORY api/quern TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 
+if(TARGET quern_rapidsnark)
+  set(folder ${CMAKE_INSTALL_INCLUDEDIR}/quern-rapidsnark)
+  set_target_properties(quern_rapidsnark PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS quern_rapidsnark EXPORT quern INCLUDES DESTINATION ${folder})
+  install(FILES bindings/rapidsnark/prover.h DESTINATION ${folder})
+endif()
+
 # What quern_add_kernels needs, laid out as it is here.
 file(GLOB scripts RELATIVE ${PROJECT_SOURCE_DIR} backends/*/targets.cmake)
 foreach(file IN ITEMS cmake/kernels.cmake cmake/modules.cmake ${scripts} ${QUERN_DEVICE_HEADERS})

@@ -11,6 +11,7 @@ endforeach()
 set_property(TEST example_compile PROPERTY ENVIRONMENT QUERN_CC=${CMAKE_C_COMPILER})
 set_property(TEST example_compile PROPERTY SKIP_REGULAR_EXPRESSION "needs (NVRTC|hipRTC)")
 set_property(TEST example_fflonk PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fflonk/tiny)
+set_property(TEST example_groth16 PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/groth16/product)
 
 # The install trial also builds this one as a user does, against an installed quern.
 add_executable(example_kernel ${PROJECT_SOURCE_DIR}/examples/kernel/main.c)

@@ -2,6 +2,7 @@
  * variable FAULT names. Linked with the command and with --wrap=qn_launch, it shows what `quern check` and
  * `quern bench` catch. */
 #include "kernels/probe/args.h"
+#include "modules/groth16_bn254.h"
 #include "modules/probe_integer.h"
 #include "modules/sim_f64.h"
 #include "runtime/context.h"
@@ -85,5 +86,8 @@ quern_status __wrap_qn_launch(quern_context *context, const struct qn_launch *la
     /* These faults spare the known-answer test, which runs without the caller's callbacks. */
     if (launch->kernel == &qn_kernel_sim_f64_pass && context->options.log)
         return launch_pass(context, launch);
+    if (launch->kernel == &qn_kernel_groth16_bn254_sum_carries &&
+        (fault_is("no carries") || (fault_is("no later carries") && context->options.log)))
+        return QUERN_OK;
     return __real_qn_launch(context, launch);
 }

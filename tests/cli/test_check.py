@@ -70,6 +70,10 @@ class Faulty(CommandTest):
     def test_a_failed_known_answer_test_is_a_mismatch(self):
         self.assert_caught("extra round", "butterfly", "known")
 
+    def test_a_device_that_spoils_a_groth16_proof_is_blamed(self):
+        self.assertIn("known-answer", self.check("no carries", "groth16", "--small").stderr)
+        self.assertIn("does not verify", self.check("no later carries", "groth16", "--small").stderr)
+
     def test_the_seed_changes_the_input(self):
         reports = {
             self.check("drift", "sim-cz", "--case", 6, "--seed", s).stderr.split("\n")[0] for s in (1, 2)

@@ -43,6 +43,11 @@ class TeamTest(CommandTest):
             self.assertEqual(sorted(self.folder.iterdir()), sorted(files))
             files[0].unlink()
 
+    def test_ranks_share_a_groth16_proof(self):
+        files, circuit = (self.folder / "proof.json", self.folder / "public.json"), SUMS / "../../groth16/fullhouse"
+        self.shared(3, "groth16", "prove", circuit / "circuit.zkey", circuit / "witness.wtns", *files)
+        self.quern("groth16", "verify", circuit / "vkey.json", files[1], files[0])
+
     def test_an_unsatisfied_witness_is_reported_once(self):
         outputs = self.folder / "proof.json", self.folder / "public.json"
         words = "fflonk", "prove", SUMS / "circuit.zkey", SUMS / "unsatisfied.wtns", *outputs

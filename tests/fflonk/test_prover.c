@@ -4,6 +4,7 @@
 #include "runtime/memory.h"
 #include "tests/support/bn254.h"
 #include "tests/support/meddler.h"
+#include "tests/support/secrets.h"
 #include "tests/support/testing.h"
 #include "workloads/fflonk/key.h"
 
@@ -172,20 +173,7 @@ static void what_a_proof_gives_back_is_wiped(void **state) {
     assert_ok(quern_fflonk_key_create(context, &example.circuit, &key));
     quern_context_trim(context);
     assert_ok(quern_fflonk_prove(key, &example.witness, NULL, &proof));
-    assert_non_null(context->memory.pool);
-    for (const struct qn_block *block = context->memory.pool; block; block = block->next) {
-        uint8_t *bytes = malloc(block->bytes + 1);
-        assert_ok(context->backend->download(context->device, context->stream->handle, bytes, block->span,
-                                             block->bytes));
-        assert_ok(quern_context_wait(context));
-        assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, block->bytes - 1) == 0);
-        free(bytes);
-    }
-    if (context->backend->shared_memory) {
-        size_t count = 0;
-        const uint8_t *bytes = context->backend->shared_memory(context->device, &count);
-        assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, count - 1) == 0);
-    }
+    assert_wiped(context);
     quern_fflonk_key_destroy(key);
     quern_context_destroy(context);
 }

@@ -20,10 +20,12 @@ build_user_project() {
     cp -r "$root/tests/install/user" "$work/user"
     cp -r "$root/examples" "$work/user"
     cmake -S "$work/user" -B "$work/user/build" "${@:2}" >/dev/null
-    cmake --build "$work/user/build" --parallel "$(nproc)" --target shared static cluster kernel >/dev/null
+    cmake --build "$work/user/build" --parallel "$(nproc)" --target shared static cluster kernel relinked >/dev/null
     "$work/user/build/shared"
     "$work/user/build/static"
     "$work/user/build/kernel"
+    [[ $(env -C "$root/tests/fixtures/groth16/product" "$work/user/build/relinked") == '["33"]' ]] ||
+        fail "quern::rapidsnark does not work"
     [[ $(ldd "$work/user/build/static") != *libquern* ]] || fail "quern::static links the shared library"
     [[ $("${launcher[@]}" -np 2 "$work/user/build/cluster") == "2 ranks" ]] || fail "quern::mpi does not work"
 }

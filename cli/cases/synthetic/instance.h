@@ -130,7 +130,7 @@ static quern_status put_matrices(struct maker *m) {
     const uint32_t rows = m->n - FIRST_PRIVATE;
     QN_TRY(evaluate_lagrange(m, m->one, m->tau));
     m->values[0] = m->one;
-    m->values[FIRST_PRIVATE] = draw(m);
+    m->values[rows ? FIRST_PRIVATE : SIGNAL] = draw(m);
     char *start = start_section(m, 4);
     put_u32(m, 0);
     for (uint32_t row = 0; row < rows; row++)

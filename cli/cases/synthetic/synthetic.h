@@ -15,7 +15,7 @@ enum synthetic_shape {
     SYNTHETIC_UNEVEN, /* products of sums, most of them short and a few very long; half of B is at infinity */
 };
 
-enum { SYNTHETIC_LEAST_LOG_SIZE = 2, SYNTHETIC_MOST_LOG_SIZE = 27 };
+enum { SYNTHETIC_LEAST_LOG_SIZE = 1, SYNTHETIC_MOST_LOG_SIZE = 27 };
 
 struct synthetic_circuit {
     enum synthetic_shape shape;

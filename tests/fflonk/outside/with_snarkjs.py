@@ -5,7 +5,6 @@ QUERN_PROGRAM names the command, and QUERN_DEVICE the device.
 """
 
 import hashlib
-import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -13,20 +12,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "cli"))
 import iden3
 from fflonk import FIXTURES, PTAU, SMALL_PTAU, FflonkTest, load
+from node import accepted_by_contract, node, snarkjs
 
-TOOLS = Path(sys.argv.pop(1)).resolve()
 PROVE = ("prove", "our.zkey", "wtns", "proof.json", "public.json")
 VERIFY = ("verify", "vkey.json", "public.json", "proof.json")
-
-
-def node(script, *words):
-    return subprocess.run(
-        ["node", TOOLS / script, *words], stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
-
-
-def snarkjs(*words):
-    node("node_modules/snarkjs/build/cli.cjs", *words)
 
 
 def circuits():
@@ -57,12 +46,9 @@ class Snarkjs(FflonkTest):
             zkey = FIXTURES / name / "circuit.zkey"
             snarkjs("zkey", "export", "solidityverifier", zkey, "verifier.sol")
             self.fflonk("prove", zkey, FIXTURES / name / "witness.wtns", "proof.json", "public.json")
-            self.assertEqual(node("evm.js", "verifier.sol", "public.json", "proof.json"), "true\n")
-            proof = load("proof.json")
-            proof["evaluations"]["inv"] = str(int(proof["evaluations"]["inv"]) ^ 1)
-            self.assertEqual(
-                node("evm.js", "verifier.sol", "public.json", self.file("forged", proof)), "false\n"
-            )
+            calldata = self.fflonk("calldata", FIXTURES / name / "vkey.json", *VERIFY[2:]).stdout
+            self.assertTrue(accepted_by_contract("verifier.sol", calldata))
+            self.assertFalse(accepted_by_contract("verifier.sol", calldata, change_word=23))
 
     def test_noble_gives_the_pairings_fixture(self):
         self.assertEqual(node("vectors.js"), (FIXTURES / "../bn254/noble.json").read_text())
