@@ -29,6 +29,11 @@ quern_status qn_with_buffer(quern_context *context, uint64_t bytes,
  * For memory that a job can do without. */
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 
+/* Scratch memory of at least so many bytes, for one step of a job with many. The pool keeps one such block,
+ * which grows to the largest step, so the steps together hold no more of the device than that one does. Make
+ * it after the step's other buffers. */
+quern_status qn_workspace_create(quern_context *context, uint64_t bytes, quern_buffer **buffer);
+
 /* Applies the context's policy until such a buffer would fit: drops caches, parks idle buffers, or waits. */
 quern_status qn_make_room(quern_context *context, uint64_t bytes);
 
@@ -53,9 +58,6 @@ quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *
 /* The place where the context keeps the buffer of a table that can be made again, under any address as its
  * key. It is NULL at first, and whenever memory has been short. */
 quern_status qn_cached_table(quern_context *context, const void *key, void ***table);
-
-/* Gives that place up, and destroys its buffer. */
-void qn_forget_table(quern_context *context, const void *key);
 
 /* Between these two calls, memory is zeroed whenever a buffer leaves it, and so is pinned memory that is
  * given back. The second zeroes what the context keeps for transfers and for the CPU's groups. */

@@ -82,7 +82,7 @@ static quern_status place(struct qn_site *site, const struct qn_inputs *inputs) 
         need +=
             held->buffers[i]->block || held->buffers[i]->parked ? qn_buffer_need(held->buffers[i]->bytes) : 0;
     hold_inputs(held, true);
-    QN_TRY(quern_buffer_create(context, inputs->scratch_bytes, &held->own[0]));
+    QN_TRY(qn_workspace_create(context, inputs->scratch_bytes, &held->own[0]));
     held->buffers[held->count] = held->own[0];
     QN_TRY(qn_hold_begin(context, held->own, 1, &held->hold));
     if (held->hold.runner == context && need <= context->memory.limit)

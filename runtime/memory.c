@@ -98,10 +98,6 @@ quern_status qn_cached_table(quern_context *context, const void *key, void ***ta
     return QUERN_OK;
 }
 
-void qn_forget_table(quern_context *context, const void *key) {
-    quern_buffer_destroy(qn_note_remove(&context->memory.tables, key));
-}
-
 static bool drop_idle_caches(quern_context *context) {
     bool dropped = false;
     for (struct qn_note *table = context->memory.tables; table; table = table->next) {
@@ -205,6 +201,15 @@ quern_status quern_buffer_create(quern_context *context, uint64_t bytes, quern_b
                                context->facts.info.id);
     }
     return destroy_unless(status, buffer);
+}
+
+quern_status qn_workspace_create(quern_context *context, uint64_t bytes, quern_buffer **buffer) {
+    /* Bytes to spare would keep parked buffers out, or hide a write past the end from the guard words. */
+    const bool is_exact = context->memory.parked || context->options.guard_buffers;
+    QN_TRY(quern_buffer_create(context, is_exact ? bytes : qn_pooled_workspace(context, bytes), buffer));
+    if ((*buffer)->block)
+        (*buffer)->block->is_workspace = true;
+    return QUERN_OK;
 }
 
 quern_status qn_buffer_create_resident(quern_context *context, uint64_t bytes, quern_buffer **buffer) {

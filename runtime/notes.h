@@ -12,7 +12,7 @@ struct qn_note {
     struct qn_note *next;
 };
 
-/* Finds the key's note, or adds one whose value is NULL. It stays where it is until it is removed. */
+/* Finds the key's note, or adds one whose value is NULL. It stays where it is. */
 static inline quern_status qn_note_of(struct qn_note **list, const void *key, struct qn_note **note) {
     while (*list && (*list)->key != key)
         list = &(*list)->next;
@@ -20,19 +20,6 @@ static inline quern_status qn_note_of(struct qn_note **list, const void *key, st
     (*list)->key = key;
     *note = *list;
     return QUERN_OK;
-}
-
-/* Takes the key's note out of the list, and gives its value; NULL if there is none. */
-static inline void *qn_note_remove(struct qn_note **list, const void *key) {
-    while (*list && (*list)->key != key)
-        list = &(*list)->next;
-    struct qn_note *note = *list;
-    if (!note)
-        return NULL;
-    void *value = note->value;
-    *list = note->next;
-    free(note);
-    return value;
 }
 
 static inline void qn_notes_free(struct qn_note **list) {

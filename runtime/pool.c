@@ -36,6 +36,14 @@ bool qn_block_allowed(const quern_context *context, uint64_t bytes) {
            !context->too_full;
 }
 
+/* No stream may be using it. */
+static void release_pooled(quern_context *context, struct qn_block **link) {
+    struct qn_block *block = *link;
+    *link = block->next;
+    QN_DEVICE_FREE(context, release, block->span.memory);
+    free(block);
+}
+
 /* Releases pooled blocks, oldest first, until at most `keep` bytes remain. */
 static void shrink_pool(quern_context *context, uint64_t keep) {
     struct qn_block **link = &context->memory.pool;
@@ -47,12 +55,8 @@ static void shrink_pool(quern_context *context, uint64_t keep) {
     }
     if (*link)
         quern_context_wait(context);
-    while (*link) {
-        struct qn_block *block = *link;
-        *link = block->next;
-        QN_DEVICE_FREE(context, release, block->span.memory);
-        free(block);
-    }
+    while (*link)
+        release_pooled(context, link);
     context->memory.pooled = kept;
 }
 
@@ -134,6 +138,7 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
     if (status != QUERN_OK)
         return qn_fail(status, "%s refused %s (%s)", id, qn_size(need).text, quern_error());
     block->bytes = bytes;
+    block->is_workspace = false;
     context->memory.in_use += need;
     context->memory.peak = qn_max(context->memory.peak, context->memory.in_use);
     QN_TRY_OR(context->options.guard_buffers ? set_guards(context, block) : QUERN_OK, pool(context, block));
@@ -146,6 +151,20 @@ void qn_block_give_back(quern_context *context, struct qn_block *block) {
     if (context->memory.secret)
         qn_run_fill(&(struct qn_run){.runner = context}, block->span, 0, block->bytes);
     pool(context, block);
+}
+
+uint64_t qn_pooled_workspace(quern_context *context, uint64_t bytes) {
+    struct qn_block **link = &context->memory.pool;
+    while (*link && !(*link)->is_workspace)
+        link = &(*link)->next;
+    if (!*link)
+        return bytes;
+    if ((*link)->bytes >= bytes)
+        return (*link)->bytes;
+    context->memory.pooled -= qn_buffer_need((*link)->bytes);
+    quern_context_wait(context);
+    release_pooled(context, link);
+    return bytes;
 }
 
 void qn_pool_empty(quern_context *context) {

@@ -7,6 +7,7 @@
 struct qn_block {
     struct qn_span span; /* the usable bytes, after any guard words */
     uint64_t bytes;      /* as asked for */
+    bool is_workspace;   /* see qn_workspace_create */
     struct qn_block *next;
 };
 
@@ -19,6 +20,9 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
 
 /* The working stream may still be using it. */
 void qn_block_give_back(quern_context *context, struct qn_block *block);
+
+/* The size of the pool's workspace if that is at least `bytes`. Otherwise releases it, and gives `bytes`. */
+uint64_t qn_pooled_workspace(quern_context *context, uint64_t bytes);
 
 void qn_pool_empty(quern_context *context);
 

@@ -61,6 +61,8 @@ static quern_status make_own_buffers(quern_context *context, struct placement *p
         const struct qn_operand *operand = &p->work->operands[k];
         if (operand->access == QN_SCRATCH)
             QN_TRY(quern_buffer_create(context, operand->scratch_bytes, &p->own[k]));
+        else if (operand->access == QN_WORKSPACE)
+            QN_TRY(qn_workspace_create(context, operand->scratch_bytes, &p->own[k]));
         else if (needs_packing(context, operand))
             QN_TRY(quern_buffer_create(context, qn_packed_bytes(operand), &p->own[k]));
         if (p->own[k]) {

@@ -53,8 +53,7 @@ QUERN_API quern_status quern_openvm_write_rows(const quern_slice *columns, const
 typedef struct quern_openvm_commitment quern_openvm_commitment;
 
 /* Stacks, encodes and hashes traces, whose `rotated` is ignored. Their buffers must live, unchanged, until
- * the commitment is destroyed. It keeps its tree. It keeps its codeword too, as a cache that the context
- * drops when it needs the room. */
+ * the commitment is destroyed. It keeps its tree, and not its codeword. */
 QUERN_API quern_status quern_openvm_commit(quern_context *context, const quern_openvm_params *params,
                                            const quern_stacked_commitment *traces,
                                            quern_openvm_commitment **commitment);

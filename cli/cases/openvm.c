@@ -82,6 +82,7 @@ static quern_status time_proofs(struct bench *bench, struct made_job *made, stru
     quern_context_trim(bench->context);
     QN_TRY(bench_measure(bench, NULL, made_job_prove, made));
     QN_TRY(quern_context_memory(bench->context, &memory));
+    memory.peak = qn_max(memory.peak, memory.in_use + memory.pooled); /* the driver has lent the pool too */
     bench_add(bench, "{sI sI sI sI}", "cells", (json_int_t)made->cells, "evaluations",
               (json_int_t)made->evaluations, "fractions", (json_int_t)made->fractions, "peak_bytes",
               (json_int_t)memory.peak);

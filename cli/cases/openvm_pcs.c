@@ -96,12 +96,10 @@ static quern_status prove(void *opening) {
                              &sponge, it->proof, it->words);
 }
 
-static quern_status try_opening(struct trial *trial, struct opening *it, bool drops_codewords) {
+static quern_status try_opening(struct trial *trial, struct opening *it) {
     QN_TRY(set_up(it, &trial->random));
     it->proof = trial_integers(trial, "word of the proof", it->words, sizeof *it->proof, 0);
     QN_TRY(commit(it));
-    if (drops_codewords)
-        quern_context_trim(it->context);
     QN_TRY(prove(it));
     return whir_proof_holds(&it->statement, it->proof) ? QUERN_OK : QUERN_MISMATCH;
 }
@@ -134,7 +132,7 @@ static quern_status check_whir(struct trial *trial) {
         }
         it.lists[0] = (quern_stacked_commitment){it.traces, TRACES - 1};
         it.lists[1] = (quern_stacked_commitment){it.traces + TRACES - 1, 1};
-        QN_TRY(release(&it, try_opening(trial, &it, trial_below(trial, 2))));
+        QN_TRY(release(&it, try_opening(trial, &it)));
     }
     return QUERN_OK;
 }
@@ -145,7 +143,7 @@ static quern_status check_tall(struct trial *trial) {
                          .params = {4, trial->size - 4, 0, 1, 4, trial->size / 5, .queries = {5, 2, 2}},
                          .traces = {{.log_height = trial->size - 1, .width = 3}}};
     it.lists[0] = (quern_stacked_commitment){it.traces, 1};
-    return release(&it, try_opening(trial, &it, false));
+    return release(&it, try_opening(trial, &it));
 }
 
 static quern_status time_opening(struct bench *bench, struct opening *it,

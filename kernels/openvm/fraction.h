@@ -21,8 +21,9 @@ struct fraction_args {
     u64 counters;
     u32 from_quads, to_quads;
     u32 variables, log_width, steps, unused;
-    ext_words padding[2]; /* at `from`: p0, and each denominator */
-    ext_words challenge, lambda;
+    ext_words padding[2];    /* at `from`: p0, and each denominator */
+    ext_words challenges[2]; /* of the round before, and of the one before that */
+    ext_words lambda;
 };
 
 struct fraction {

@@ -1,13 +1,14 @@
 /* The fractional sumcheck: building the tree of sums, and its layers' rounds. fraction.h has the terms.
  *
- * Memory bounds all of it. So a round is fused with the fold before it, and the layer above the leaves is
- * never stored: its kernels add the leaves as they read them. An item takes one vector of quads at a time. */
+ * Memory bounds all of it. So a round is fused with the fold before it, and only every second layer is
+ * stored: the kernels of the others add the layer below as they read it. Nor is the leaves' first fold
+ * stored, which would be nearly as large as they are. An item takes one vector of quads at a time. */
 #include "kernels/field/babybear4.h"
 
 #include "kernels/openvm/fraction.h"
 #include "kernels/sumcheck/totals.h"
 
-enum source { LAYER, LEAVES, SUMS_OF_LEAVES };
+enum source { LAYER, LEAVES, SUMS_OF_LAYER, SUMS_OF_LEAVES, FOLDED_LEAVES };
 
 QK_FUNCTION void load_stored(struct fraction *quad, const QK_GLOBAL u32 *memory, struct fraction_args args,
                              bool is_leaf, u32 at) {
@@ -53,18 +54,25 @@ QK_FUNCTION void join_pairs(struct fraction *quad) {
     }
 }
 
+/* Makes a quad into a pair: its sums, or itself with a variable bound to r. */
+QK_FUNCTION void halve(struct fraction *pair, const struct fraction *x, bool folds, ext_words r,
+                       bool is_leaf) {
+    pair[0] = folds ? fraction_fold(x[0], x[2], bb4_splat(r), is_leaf) : fraction_add(x[0], x[1], is_leaf);
+    pair[1] = folds ? fraction_fold(x[1], x[3], bb4_splat(r), is_leaf) : fraction_add(x[2], x[3], is_leaf);
+}
+
 QK_FUNCTION void load(struct fraction *quad, const QK_GLOBAL u32 *memory, struct fraction_args args,
                       enum source source, u32 at) {
-    if (source != SUMS_OF_LEAVES) {
-        load_stored(quad, memory, args, source == LEAVES, at);
+    const bool is_leaf = source != LAYER && source != SUMS_OF_LAYER;
+    if (source == LAYER || source == LEAVES) {
+        load_stored(quad, memory, args, is_leaf, at);
         return;
     }
     QK_UNROLL
     for (u32 k = 0; k < 4; k += 2) {
-        struct fraction leaves[4];
-        load_stored(leaves, memory, args, true, 2 * at + k / 2 * QK_U32_LANES);
-        quad[k] = fraction_add(leaves[0], leaves[1], true);
-        quad[k + 1] = fraction_add(leaves[2], leaves[3], true);
+        struct fraction x[4];
+        load_stored(x, memory, args, is_leaf, 2 * at + k / 2 * QK_U32_LANES);
+        halve(quad + k, x, source == FOLDED_LEAVES, args.challenges[1], is_leaf);
     }
     join_pairs(quad);
 }
@@ -72,14 +80,11 @@ QK_FUNCTION void load(struct fraction *quad, const QK_GLOBAL u32 *memory, struct
 /* Gives quads of an array half as long: the layer above, or the source with a variable bound. */
 QK_FUNCTION void load_halved(struct fraction *quad, const QK_GLOBAL u32 *memory, struct fraction_args args,
                              enum source source, bool folds, u32 at) {
-    const bb4 r = bb4_splat(args.challenge);
     QK_UNROLL
     for (u32 k = 0; k < 4; k += 2) {
         struct fraction x[4];
         load(x, memory, args, source, 2 * at + k / 2 * QK_U32_LANES);
-        quad[k] = folds ? fraction_fold(x[0], x[2], r, source == LEAVES) : fraction_add(x[0], x[1], false);
-        quad[k + 1] =
-            folds ? fraction_fold(x[1], x[3], r, source == LEAVES) : fraction_add(x[2], x[3], false);
+        halve(quad + k, x, folds, args.challenges[0], source == LEAVES);
     }
     join_pairs(quad);
 }
@@ -92,7 +97,7 @@ QK_FUNCTION void load_halved(struct fraction *quad, const QK_GLOBAL u32 *memory,
         store(memory, args, (u32)vector *QK_U32_LANES, quad);                                                \
     }
 
-QK_KERNEL(build, struct fraction_args, FRACTION_ITEMS){BUILD(LAYER)}
+QK_KERNEL(build, struct fraction_args, FRACTION_ITEMS){BUILD(SUMS_OF_LAYER)}
 
 QK_KERNEL(build_from_leaves, struct fraction_args, FRACTION_ITEMS){BUILD(SUMS_OF_LEAVES)}
 
@@ -156,7 +161,7 @@ QK_FUNCTION void sum_round(QK_GLOBAL u32 *memory, struct fraction_args args, enu
             quad[0] = fraction_mix(quad[0], bb4_splat(args.lambda));
             quad[2] = fraction_mix(quad[2], bb4_splat(args.lambda));
         }
-        if (folds)
+        if (folds && source != LEAVES)
             store(memory, args, at, quad);
         const bb4 eq = eq_from(memory, args, args.log_width, at);
         at_zero = bb4_sum_add(at_zero, eq, fraction_summand(quad[0], quad[1]));
@@ -179,7 +184,8 @@ QK_FUNCTION void sum_round(QK_GLOBAL u32 *memory, struct fraction_args args, enu
     }                                                                                                        \
     TOTALS_ADD(QK_SHARED(u32), 2, memory + args.counters)
 
-/* A layer's first round stores nothing, its second stores mixed quads, and later ones fold those. */
+/* A layer's first round stores nothing, its second stores mixed quads, and later ones fold those. The
+ * leaves wait until their third round to store. */
 
 QK_KERNEL(first, struct fraction_args, FRACTION_ITEMS) {
     ROUND(LAYER, false, true);
@@ -190,6 +196,10 @@ QK_KERNEL(first_of_leaves, struct fraction_args, FRACTION_ITEMS) {
 }
 
 QK_KERNEL(first_of_sums, struct fraction_args, FRACTION_ITEMS) {
+    ROUND(SUMS_OF_LAYER, false, true);
+}
+
+QK_KERNEL(first_of_sums_of_leaves, struct fraction_args, FRACTION_ITEMS) {
     ROUND(SUMS_OF_LEAVES, false, true);
 }
 
@@ -202,7 +212,15 @@ QK_KERNEL(second_of_leaves, struct fraction_args, FRACTION_ITEMS) {
 }
 
 QK_KERNEL(second_of_sums, struct fraction_args, FRACTION_ITEMS) {
+    ROUND(SUMS_OF_LAYER, true, true);
+}
+
+QK_KERNEL(second_of_sums_of_leaves, struct fraction_args, FRACTION_ITEMS) {
     ROUND(SUMS_OF_LEAVES, true, true);
+}
+
+QK_KERNEL(third_of_leaves, struct fraction_args, FRACTION_ITEMS) {
+    ROUND(FOLDED_LEAVES, true, true);
 }
 
 QK_KERNEL(later, struct fraction_args, FRACTION_ITEMS) {

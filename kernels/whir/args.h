@@ -52,6 +52,7 @@ typedef struct {
     u32 log_from, log_to; /* words of each column that the pass reads, and that it writes */
     u32 low_bits;         /* the bits below an upper pass's; or the stages of the lowest pass */
     u32 log_run;
+    u32 listed; /* if not 0, the pass works only on so many blocks, whose numbers are the launch's table */
 } encode_args;
 
 /* hash.c */

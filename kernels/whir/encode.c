@@ -3,7 +3,10 @@
  * would only copy a message, and takes four stages at a time in registers.
  *
  * A pass has steps of radix 16, which meet in shared memory. The first pass reads each message once for every
- * coset, and the others work in place. Numbers stay below 2p until the end. */
+ * coset, and the others work in place. Numbers stay below 2p until the end.
+ *
+ * A pass mixes words only within a *block*, of the bits that it and the later passes take. So to open a few
+ * rows, it is enough to run it on the blocks that have them. */
 #include "kernels/field/babybear.h"
 #include "kernels/lanes/hashing.h"
 #include "kernels/whir/args.h"
@@ -89,13 +92,19 @@ QK_KERNEL(upper, encode_args, WHIR_ITEMS) {
     QK_LOCAL u32 *tile = QK_SHARED(u32);
     const u32 log_run = QK_VECTOR_BYTES ? args.log_run : ENCODE_GPU_LOG_RUN, run = 1U << log_run,
               log_cosets = args.log_size - args.log_message, top = args.low_bits + ENCODE_UPPER_BITS,
-              log_tiles = args.log_message - ENCODE_UPPER_BITS - log_run, gap = args.low_bits - log_run,
-              number = QK_GROUP >> log_cosets & ((1U << log_tiles) - 1),
-              first = (QK_GROUP & ((1U << log_cosets) - 1)) << args.log_message | number >> gap << top |
-                      (number & ((1U << gap) - 1)) << log_run;
-    const u64 column = QK_GROUP >> (log_cosets + log_tiles);
-    QK_GLOBAL const u32 *from = inputs + (column << args.log_from) + (first & ((1U << args.log_from) - 1));
-    QK_GLOBAL u32 *to = codewords + (column << args.log_to) + first;
+              log_tiles = args.log_message - ENCODE_UPPER_BITS - log_run, gap = args.low_bits - log_run;
+    u32 number = QK_GROUP >> log_cosets, column = number >> log_tiles,
+        block = (QK_GROUP & ((1U << log_cosets) - 1)) << (log_tiles - gap) |
+                (number & ((1U << log_tiles) - 1)) >> gap;
+    if (args.listed) {
+        number = QK_GROUP;
+        column = (number >> gap) / args.listed;
+        block = QK_TABLE(u32)[(number >> gap) % args.listed];
+    }
+    const u32 first = block << top | (number & ((1U << gap) - 1)) << log_run;
+    QK_GLOBAL const u32 *from =
+        inputs + ((u64)column << args.log_from) + (first & ((1U << args.log_from) - 1));
+    QK_GLOBAL u32 *to = codewords + ((u64)column << args.log_to) + first;
     QK_FOR_ITEMS (i) {
         QK_NO_UNROLL
         for (u32 at = i * QK_U32_LANES; at < 16 * run; at += QK_ITEMS * QK_U32_LANES) {
@@ -104,7 +113,7 @@ QK_KERNEL(upper, encode_args, WHIR_ITEMS) {
             QK_UNROLL
             for (u32 e = 0; e < 16; e++, next += (u64)16 << args.low_bits)
                 x[e] = u32x_load(next, QK_U32_LANES);
-            load_shared_twiddles(w, table, first >> top);
+            load_shared_twiddles(w, table, block);
             run_step(x, w, 0, 4);
             QK_UNROLL
             for (u32 e = 0; e < 16; e++)
@@ -121,7 +130,7 @@ QK_KERNEL(upper, encode_args, WHIR_ITEMS) {
             QK_UNROLL
             for (u32 e = 0; e < 16; e++)
                 x[e] = IN_TILE((row + e) * run + within);
-            load_shared_twiddles(w, table, (first >> top << 4) + (at >> log_run));
+            load_shared_twiddles(w, table, (block << 4) + (at >> log_run));
             run_step(x, w, 0, 4);
             QK_UNROLL
             for (u32 e = 0; e < 16; e++, next += (u64)1 << args.low_bits)
@@ -159,7 +168,8 @@ QK_FUNCTION void load_from_tile(u32x *x, QK_LOCAL const u32 *from) {
 QK_KERNEL(lowest, encode_args, WHIR_ITEMS) {
     QK_BUFFERS((u32, codewords)(const u32, inputs)(const u32, table));
     QK_LOCAL u32 *tile = QK_SHARED(u32);
-    const u32 first = QK_GROUP / args.columns * TILE, stages = args.low_bits,
+    const u32 number = QK_GROUP / args.columns, first = (args.listed ? QK_TABLE(u32)[number] : number) * TILE,
+              stages = args.low_bits,
               used = args.log_to >= ENCODE_LOG_TILE ? TILE
                      : args.log_to > 8              ? 1U << args.log_to
                                                     : 256;

@@ -80,6 +80,22 @@ static void the_stated_need_is_enough(void **state) {
     }
 }
 
+/* The pool counts too. The smaller blocks are the tree, and the programs of LogUp. */
+static void a_proof_holds_one_large_block(void **state) {
+    (void)state;
+    struct openvm_job it;
+    quern_context *context = context_with((quern_options){.device = "cpu"});
+    assert_ok(open_openvm_job(&it, openvm_case(0), context));
+    assert_ok(prove_openvm_job(&it)); /* with its known-answer tests */
+    quern_context_trim(context);
+    for (int again = 0; again < 2; again++) {
+        assert_ok(prove_openvm_job(&it));
+        assert_in_range(memory_of(context).pooled, it.sizes.need / 2, it.sizes.need + it.sizes.need / 8);
+    }
+    close_openvm_job(&it);
+    quern_context_destroy(context);
+}
+
 static const char *spoiled; /* the kernel */
 
 /* A CPU on which one kernel does nothing. */
@@ -91,8 +107,9 @@ static void a_wrong_device_gives_no_proof(void **state) {
     (void)state;
     struct qn_backend wrong = qn_backend_cpu;
     wrong.launch = launch_wrongly;
-    for (const char *const *name = (const char *const[]){"later", "second_of_sums", "fold", NULL}; *name;
-         name++) {
+    for (const char *const *name =
+             (const char *const[]){"later", "second_of_sums", "third_of_leaves", "fold", NULL};
+         *name; name++) {
         quern_context *context = context_with((quern_options){.device = "cpu"});
         struct openvm_job it;
         assert_ok(open_openvm_job(&it, openvm_case(0), context));
@@ -173,6 +190,7 @@ int main(void) {
         cmocka_unit_test(any_budget_gives_the_same_proof),
         cmocka_unit_test(so_it_does_for_traces_in_the_callers_memory),
         cmocka_unit_test(the_stated_need_is_enough),
+        cmocka_unit_test(a_proof_holds_one_large_block),
         cmocka_unit_test(a_wrong_device_gives_no_proof),
         cmocka_unit_test(a_second_device_agrees),
         cmocka_unit_test(compiled_programs_give_the_same_proof),

@@ -4,6 +4,11 @@
 #include "tests/support/openvm_cases.h"
 #include "tests/support/testing.h"
 #include "tests/support/whir_jobs.h"
+#include "tests/support/words.h"
+#include "workloads/openvm/commit/commit.h"
+#include "workloads/openvm/field.h"
+
+#include "kernels/lanes/reversed.h"
 
 #include <math.h>
 
@@ -59,7 +64,7 @@ static void release(const struct committed *it) {
         quern_buffer_destroy(it->traces[k].values.buffer);
 }
 
-static void roots_and_proofs_are_openvms_with_the_codewords_or_without(void **state) {
+static void roots_and_proofs_are_openvms(void **state) {
     for (size_t number = 0; number < OPENVM_CASES; number++) {
         const struct openvm_case *job = openvm_case(number);
         struct committed it = {0};
@@ -69,17 +74,55 @@ static void roots_and_proofs_are_openvms_with_the_codewords_or_without(void **st
             widths[k] = quern_openvm_commitment_describe(it.commitments[k])->width;
         assert_ok(quern_openvm_whir_words(&job->params, widths, it.count, &words));
         assert_int_equal(words, job->whir.count);
-        for (int dropped = 0; dropped < 2; dropped++, quern_context_trim(*state)) {
-            quern_sponge sponge = job->before_whir;
-            uint32_t *proof = test_calloc(words, sizeof *proof);
-            assert_ok(quern_openvm_whir(*state, &job->params,
-                                        (const quern_openvm_commitment *const *)it.commitments, it.count,
-                                        (const quern_babybear4 *)job->u.at, &sponge, proof, words));
-            assert_memory_equal(proof, job->whir.at, words * sizeof *proof);
-            test_free(proof);
-        }
+        quern_sponge sponge = job->before_whir;
+        uint32_t *proof = test_calloc(words, sizeof *proof);
+        assert_ok(quern_openvm_whir(*state, &job->params,
+                                    (const quern_openvm_commitment *const *)it.commitments, it.count,
+                                    (const quern_babybear4 *)job->u.at, &sponge, proof, words));
+        assert_memory_equal(proof, job->whir.at, words * sizeof *proof);
+        test_free(proof);
         release(&it);
     }
+}
+
+enum { LOG_LONG = 21 }; /* the shortest message with a later upper pass, which an opening runs only in part */
+
+static quern_status open_long_codewords(const struct qn_run *run) {
+    const struct qn_code code = {LOG_LONG, LOG_LONG + 1, 2, 2};
+    const u32 indices[] = {0, 777777, 777777, 5, (1 << (LOG_LONG - 1)) - 1}, *messages = run->request;
+    const struct qn_span codewords = run->operands[1].slab, twiddles = run->operands[2].slab;
+    QN_TRY(qn_code_twiddles(run, &code, twiddles));
+    QN_TRY(qn_code_encode(run, &code, twiddles, run->operands[0].slab, code.width,
+                          &(struct qn_queries){indices, QN_COUNT(indices)}, codewords));
+    for (u32 k = 0; k < QN_COUNT(indices); k++) {
+        const u32 column = k % 2, power = indices[k] + (k % 4 << (LOG_LONG - 1));
+        u32 x = BB_OF(1), wanted = 0, got = 0;
+        for (u32 rest = power, root = quern_babybear_root_of_unity(code.log_size); rest;
+             rest /= 2, root = bb_mul(root, root))
+            x = rest & 1 ? bb_mul(x, root) : x;
+        for (size_t i = qn_bit(LOG_LONG); i-- > 0;)
+            wanted = bb_add(bb_mul(wanted, x), messages[(column << LOG_LONG) + i]);
+        const uint64_t place = (column << code.log_size) + reversed(power, code.log_size);
+        QN_TRY(qn_run_download(run, &got, qn_span_after(codewords, place * sizeof got), sizeof got));
+        assert_int_equal(got, wanted);
+    }
+    return QUERN_OK;
+}
+
+static void the_opened_rows_of_a_long_codeword_are_the_messages_values(void **state) {
+    const size_t count = qn_bit(LOG_LONG + 1);
+    u32 *words = test_malloc(count * sizeof *words);
+    for (size_t i = 0; i < count; i++)
+        words[i] = (u32)(i * i % BB_P);
+    const quern_slice messages = slice_of_words(*state, words, count);
+    assert_ok(
+        qn_run_work(*state, &(struct qn_work){"encoding", qn_whir_known_answers,
+                                              .operands = {{QN_READ, &messages, 1, 0},
+                                                           {QN_SCRATCH, .scratch_bytes = 2 * messages.bytes},
+                                                           {QN_SCRATCH, .scratch_bytes = messages.bytes / 2}},
+                                              .run = open_long_codewords, words}));
+    quern_buffer_destroy(messages.buffer);
+    test_free(words);
 }
 
 static void witnesses_are_openvms(void **state) {
@@ -186,7 +229,8 @@ static void a_bad_opening_is_refused_and_leaves_the_sponge(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(witnesses_are_openvms),
-        cmocka_unit_test(roots_and_proofs_are_openvms_with_the_codewords_or_without),
+        cmocka_unit_test(roots_and_proofs_are_openvms),
+        cmocka_unit_test(the_opened_rows_of_a_long_codeword_are_the_messages_values),
         cmocka_unit_test(no_lesser_witness_passes_wherever_it_falls),
         cmocka_unit_test(standard_queries_are_the_fewest_for_100_bits),
         cmocka_unit_test(a_commitment_may_be_empty),

@@ -37,7 +37,6 @@ static void any_budget_gives_the_same_proof(void **state) {
     }
 }
 
-/* WHIR has only its own need beside the tree, so the codewords make way. */
 static void the_stated_needs_are_just_enough(void **state) {
     struct whir_job job = whir_job_of(LOG_HEIGHT, WIDTH);
     quern_context *context = context_with((quern_options){.on_pressure = QUERN_FAIL});

@@ -1,5 +1,6 @@
 /* Devices, buffers, streams and events, on the device that QUERN_DEVICE names. */
 #include "runtime/memory.h"
+#include "support/bits.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
 #include "tests/support/words.h"
@@ -208,6 +209,22 @@ static void released_memory_is_reused_within_the_budget(void **state) {
     quern_context_destroy(context);
 }
 
+static void steps_share_one_workspace_as_large_as_the_largest(void **state) {
+    (void)state;
+    struct meddler meddler = {0};
+    quern_context *context = meddled_context(&meddler, (quern_options){0});
+    const uint64_t steps[] = {4096, 1024, 65536, 4096, 65536}, held[] = {4096, 4096, 65536, 65536, 65536};
+    for (size_t k = 0; k < QN_COUNT(steps); k++) {
+        quern_buffer *buffer = NULL;
+        assert_ok(qn_workspace_create(context, steps[k], &buffer));
+        assert_int_equal(quern_buffer_bytes(buffer), held[k]);
+        quern_buffer_destroy(buffer);
+        assert_int_equal(memory_of(context).pooled, held[k]);
+        assert_int_equal(meddler.live_allocations, 1);
+    }
+    quern_context_destroy(context);
+}
+
 static void guard_words_catch_a_write_to_either_side(void **state) {
     (void)state;
     for (int side = 0; side < 2; side++) {
@@ -234,6 +251,7 @@ int main(void) {
         cmocka_unit_test(contexts_do_not_mix),
         cmocka_unit_test(a_callers_memory_and_stream_can_be_borrowed),
         cmocka_unit_test(released_memory_is_reused_within_the_budget),
+        cmocka_unit_test(steps_share_one_workspace_as_large_as_the_largest),
         cmocka_unit_test(guard_words_catch_a_write_to_either_side),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

@@ -6,9 +6,9 @@
 #include "support/random.h"
 #include "workloads/openvm/sponge.h"
 
-enum { LOG_ROWS = 7, ROWS = 1 << LOG_ROWS, MOST_WORDS = 1024 };
+enum { LOG_ROWS = 8, ROWS = 1 << LOG_ROWS, MOST_WORDS = 1024 };
 
-static const bb4 answer = {{972013560, 52629434, 1866281850, 1218021365}};
+static const bb4 answer = {{1995486077, 1181152845, 1188837591, 544509687}};
 
 /* The second column is the first times its next row. Each row sends the first by the second, and receives the
  * next row's. */
@@ -32,7 +32,7 @@ static quern_status try_job(quern_context *context, const quern_openvm_air *air,
     QN_TRY(quern_buffer_write(buffer, 0, columns, sizeof columns, NULL));
     const quern_openvm_trace trace = {air, .log_height = LOG_ROWS, {buffer, 0, sizeof columns}};
     const quern_openvm_job job = {
-        {.l_skip = 4, .n_stack = 3, .degree = 2, .k_whir = 1, .rounds = 1}, &trace, 1};
+        {.l_skip = 4, .n_stack = 4, .degree = 2, .k_whir = 1, .rounds = 1}, &trace, 1};
     quern_openvm_sizes sizes;
     quern_openvm_challenges challenges;
     quern_babybear4 point[LOG_ROWS];

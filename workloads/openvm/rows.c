@@ -20,7 +20,7 @@ static quern_status run_transposition(const struct qn_run *run) {
 }
 
 static quern_status transpose(const quern_slice *columns, quern_buffer *rows, size_t width) {
-    const quern_slice from = qn_whole(rows);
+    const quern_slice from = {rows, 0, columns->bytes};
     const struct transpose_args args = {.height = from.bytes / sizeof(uint32_t) / width,
                                         .width = (u32)width,
                                         .strips = (u32)qn_divide_up(width, TRANSPOSE_STRIP)};
@@ -36,7 +36,7 @@ static quern_status bring(quern_context *context, const uint32_t *rows, uint64_t
                           quern_buffer **buffer) {
     if (qn_is_host(context) && (uintptr_t)rows % 16 == 0)
         return quern_buffer_wrap(context, (void *)rows, bytes, buffer);
-    QN_TRY(quern_buffer_create(context, bytes, buffer));
+    QN_TRY(qn_workspace_create(context, bytes, buffer));
     return quern_buffer_write(*buffer, 0, rows, bytes, NULL);
 }
 

@@ -6,8 +6,13 @@
 #include "modules/whir_hash.h"
 #include "modules/whir_sums.h"
 #include "workloads/openvm/field.h"
+#include "workloads/openvm/params.h"
 #include "workloads/openvm/poseidon2.h"
 #include "workloads/openvm/sponge.h"
+
+#include "kernels/lanes/reversed.h"
+
+#include <string.h>
 
 enum {
     /* The rows that are hashed before their digests are joined: enough to fill a card, or to stay in a CPU's
@@ -65,8 +70,28 @@ quern_status qn_code_twiddles(const struct qn_run *run, const struct qn_code *co
                          .args_bytes = sizeof args});
 }
 
+/* Lists the blocks of 2^log_block rows that the queries fall in, in order. Gives 0 if the pass must take all.
+ */
+static u32 list_blocks(const struct qn_code *code, const struct qn_queries *queries, unsigned log_block,
+                       u32 blocks[QN_MOST_QUERIES]) {
+    if (!queries || log_block < code->log_rows || log_block >= code->log_message)
+        return 0;
+    const unsigned bits = code->log_size - log_block;
+    bool is_opened[1 << (QUERN_OPENVM_MAX_LOG_CODEWORD - ENCODE_LOG_TILE)];
+    memset(is_opened, 0, qn_bit(bits));
+    for (size_t k = 0; k < queries->count; k++)
+        is_opened[reversed(queries->indices[k] & (u32)(qn_bit(bits) - 1), bits)] = true;
+    u32 count = 0;
+    for (u32 block = 0; block < qn_bit(bits); block++)
+        if (is_opened[block])
+            blocks[count++] = block;
+    return count;
+}
+
 quern_status qn_code_encode(const struct qn_run *run, const struct qn_code *code, struct qn_span twiddles,
-                            struct qn_span messages, size_t columns, struct qn_span codewords) {
+                            struct qn_span messages, size_t columns, const struct qn_queries *only,
+                            struct qn_span codewords) {
+    u32 blocks[QN_MOST_QUERIES];
     encode_args args = {.log_message = code->log_message,
                         .log_size = code->log_size,
                         .columns = (u32)columns,
@@ -77,19 +102,27 @@ quern_status qn_code_encode(const struct qn_run *run, const struct qn_code *code
                                .items = qn_group_items(run->runner, 1, WHIR_ITEMS),
                                .buffers = {codewords, messages, twiddles},
                                .args = &args,
-                               .args_bytes = sizeof args};
+                               .args_bytes = sizeof args,
+                               .table = blocks};
     while (args.low_bits > ENCODE_LOG_TILE) {
+        args.listed = list_blocks(code, only, args.low_bits, blocks);
+        launch.table_bytes = args.listed * sizeof *blocks;
+        const uint64_t rows = args.listed ? (uint64_t)args.listed << args.low_bits : qn_bit(code->log_size);
         args.low_bits -= ENCODE_UPPER_BITS;
         args.log_run =
             qn_lanes(run->runner) > 1 ? (u32)qn_min(ENCODE_CPU_LOG_RUN, args.low_bits) : ENCODE_GPU_LOG_RUN;
-        launch.groups = (uint32_t)(columns * qn_bit(code->log_size - ENCODE_UPPER_BITS - args.log_run));
+        launch.groups = (uint32_t)(columns * (rows >> (ENCODE_UPPER_BITS + args.log_run)));
         launch.shared_bytes = (uint32_t)sizeof(u32) << (ENCODE_UPPER_BITS + args.log_run);
         QN_TRY(qn_launch(run->runner, &launch));
         launch.buffers[1] = codewords;
         args.log_from = args.log_to;
     }
     launch.kernel = &qn_kernel_whir_encode_lowest;
-    launch.groups = (uint32_t)(columns * qn_divide_up(qn_bit(code->log_size), qn_bit(ENCODE_LOG_TILE)));
+    args.listed = list_blocks(code, only, ENCODE_LOG_TILE, blocks);
+    launch.table_bytes = args.listed * sizeof *blocks;
+    launch.groups =
+        (uint32_t)(columns * (args.listed ? args.listed
+                                          : qn_divide_up(qn_bit(code->log_size), qn_bit(ENCODE_LOG_TILE))));
     launch.shared_bytes = ENCODE_PADDED_TILE * sizeof(u32);
     return qn_launch(run->runner, &launch);
 }

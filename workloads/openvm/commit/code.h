@@ -13,6 +13,11 @@ struct qn_code {
     size_t width;
 };
 
+struct qn_queries {
+    const uint32_t *indices;
+    size_t count;
+};
+
 /* Takes the next part of some scratch memory, of which `used` bytes are taken, and gives its offset. */
 static inline uint64_t qn_take_scratch(uint64_t *used, uint64_t bytes) {
     const uint64_t offset = *used;
@@ -29,17 +34,14 @@ size_t qn_code_opening_words(const struct qn_code *code); /* of one query */
 /* They serve smaller codes too. */
 quern_status qn_code_twiddles(const struct qn_run *run, const struct qn_code *code, struct qn_span twiddles);
 
+/* Unless `only` is NULL, the codewords are right only in the rows that those queries open. */
 quern_status qn_code_encode(const struct qn_run *run, const struct qn_code *code, struct qn_span twiddles,
-                            struct qn_span messages, size_t columns, struct qn_span codewords);
+                            struct qn_span messages, size_t columns, const struct qn_queries *only,
+                            struct qn_span codewords);
 
 /* Fills the tree, whose node 1 is the root, and waits for that. */
 quern_status qn_code_hash(const struct qn_run *run, const struct qn_code *code, struct qn_span codewords,
                           struct qn_span scratch, struct qn_span tree, quern_openvm_digest *root);
-
-struct qn_queries {
-    const uint32_t *indices;
-    size_t count;
-};
 
 /* Writes the queries' paths, and their rows in so many columns from `first` on, which `codewords` starts
  * with.

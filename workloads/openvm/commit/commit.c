@@ -9,9 +9,9 @@
 enum { LOG_WORDS_AT_ONCE = 26 }; /* of the codewords that are encoded together: far more than fills a card */
 
 /* The operands of both kinds of work. */
-enum { TRACES, CODEWORDS, TREE, SCRATCH };
+enum { TRACES, TREE, SCRATCH };
 
-/* Offsets in the scratch memory. Hashing comes after encoding, and takes it from the start. */
+/* Offsets in the scratch memory. Hashing comes after encoding, and takes all before the codewords. */
 struct plan {
     struct qn_code code;
     size_t columns; /* that are encoded together */
@@ -31,13 +31,13 @@ static struct plan plan_encoding(const quern_openvm_params *params, size_t width
 static struct plan plan_commitment(const quern_openvm_params *params, size_t width, size_t traces) {
     struct plan plan = plan_encoding(params, width, traces);
     plan.bytes = qn_max(plan.bytes, qn_code_hash_bytes(&plan.code));
+    plan.codewords = qn_take_scratch(&plan.bytes, width * qn_code_column_bytes(&plan.code));
     return plan;
 }
 
 static struct plan plan_opening(const quern_openvm_params *params, size_t width, size_t traces,
-                                size_t queries, bool encodes) {
-    struct plan plan =
-        encodes ? plan_encoding(params, width, traces) : (struct plan){.code = qn_commit_code(params, width)};
+                                size_t queries) {
+    struct plan plan = plan_encoding(params, width, traces);
     plan.codewords = qn_take_scratch(&plan.bytes, plan.columns * qn_code_column_bytes(&plan.code));
     plan.openings = qn_take_scratch(&plan.bytes, queries * qn_code_opening_words(&plan.code) * sizeof(u32));
     return plan;
@@ -49,19 +49,17 @@ uint64_t qn_commit_tree_need(const quern_openvm_params *params) {
 }
 
 uint64_t qn_commit_need(const quern_openvm_params *params, size_t width, size_t traces) {
-    const struct plan plan = plan_commitment(params, width, traces);
-    return qn_commit_tree_need(params) + qn_buffer_need(width * qn_code_column_bytes(&plan.code)) +
-           qn_buffer_need(plan.bytes);
+    return qn_commit_tree_need(params) + qn_buffer_need(plan_commitment(params, width, traces).bytes);
 }
 
 uint64_t qn_commit_opening_need(const quern_openvm_params *params, size_t width, size_t traces) {
-    return qn_buffer_need(plan_opening(params, width, traces, params->queries[0], true).bytes);
+    return qn_buffer_need(plan_opening(params, width, traces, params->queries[0]).bytes);
 }
 
 struct request {
     const struct qn_stack *stack;
     struct plan plan;
-    struct qn_queries queries;
+    const struct qn_queries *queries; /* of an opening */
 };
 
 static struct qn_span in_scratch(const struct qn_run *run, uint64_t offset) {
@@ -84,44 +82,38 @@ static quern_status encode(const struct qn_run *run, const struct request *reque
     const struct qn_span messages = in_scratch(run, plan->messages);
     const size_t count = columns_from(plan, first);
     QN_TRY(qn_stack_messages(run, request->stack, in_scratch(run, plan->list), first, count, messages));
-    return qn_code_encode(run, &plan->code, in_scratch(run, plan->twiddles), messages, count, codewords);
+    return qn_code_encode(run, &plan->code, in_scratch(run, plan->twiddles), messages, count,
+                          request->queries, codewords);
 }
 
 static quern_status run_commitment(const struct qn_run *run) {
     const struct request *request = run->request;
     const struct qn_code *code = &request->plan.code;
-    const struct qn_span codewords = run->operands[CODEWORDS].slab;
+    const struct qn_span codewords = in_scratch(run, request->plan.codewords);
     QN_TRY(prepare_encoding(run, request));
     for (size_t first = 0; first < code->width; first += request->plan.columns)
         QN_TRY(encode(run, request, first, qn_span_after(codewords, first * qn_code_column_bytes(code))));
     return qn_code_hash(run, code, codewords, in_scratch(run, 0), run->operands[TREE].slab, run->result);
 }
 
-static quern_status commit(quern_openvm_commitment *it, quern_buffer **codewords) {
+static quern_status commit(quern_openvm_commitment *it) {
     QN_TRY(qn_stack_open(&it->stack, &it->params, &it->info.traces, 1));
     it->info.width = qn_stack_width(&it->stack);
     const struct request request = {
-        &it->stack, plan_commitment(&it->params, it->info.width, it->stack.layout.count), {0}};
+        &it->stack, plan_commitment(&it->params, it->info.width, it->stack.layout.count), NULL};
     struct qn_work work = {.name = "commitment",
                            .test = qn_whir_known_answers,
                            .operands = {[TRACES] = qn_stack_operand(&it->stack),
-                                        [SCRATCH] = {QN_SCRATCH, .scratch_bytes = request.plan.bytes}},
+                                        [SCRATCH] = {QN_WORKSPACE, .scratch_bytes = request.plan.bytes}},
                            .run = run_commitment,
                            .request = &request,
                            .result = &it->info.root,
                            .result_bytes = sizeof it->info.root};
     QN_TRY(qn_check_slices(it->context, &work));
     QN_TRY(quern_buffer_create(it->context, qn_code_tree_bytes(&request.plan.code), &it->tree));
-    QN_TRY(quern_buffer_create(it->context, it->info.width * qn_code_column_bytes(&request.plan.code),
-                               codewords));
-    const quern_slice slices[] = {qn_whole(*codewords), qn_whole(it->tree)};
-    work.operands[CODEWORDS] = (struct qn_operand){QN_WRITE, slices, 1, 0};
-    work.operands[TREE] = (struct qn_operand){QN_WRITE, slices + 1, 1, 0};
-    QN_TRY(qn_run_work(it->context, &work));
-    void **cache = NULL;
-    QN_TRY(qn_cached_table(it->context, it, &cache));
-    *cache = *codewords;
-    return QUERN_OK;
+    const quern_slice tree = qn_whole(it->tree);
+    work.operands[TREE] = (struct qn_operand){QN_WRITE, &tree, 1, 0};
+    return qn_run_work(it->context, &work);
 }
 
 quern_status quern_openvm_commit(quern_context *context, const quern_openvm_params *params,
@@ -142,8 +134,7 @@ quern_status quern_openvm_commit(quern_context *context, const quern_openvm_para
     it->info.traces = (quern_stacked_commitment){it->traces, traces->count};
     for (size_t i = 0; i < traces->count; i++)
         it->traces[i] = traces->traces[i];
-    quern_buffer *codewords = NULL;
-    QN_TRY_OR(commit(it, &codewords), (quern_buffer_destroy(codewords), quern_openvm_commitment_destroy(it)));
+    QN_TRY_OR(commit(it), quern_openvm_commitment_destroy(it));
     *commitment = it;
     return QUERN_OK;
 }
@@ -151,7 +142,6 @@ quern_status quern_openvm_commit(quern_context *context, const quern_openvm_para
 void quern_openvm_commitment_destroy(quern_openvm_commitment *commitment) {
     if (!commitment)
         return;
-    qn_forget_table(commitment->context, commitment);
     quern_buffer_destroy(commitment->tree);
     qn_stack_close(&commitment->stack);
     free(commitment);
@@ -180,40 +170,34 @@ static quern_status run_opening(const struct qn_run *run) {
     const struct qn_code *code = &plan->code;
     const struct qn_span tree = run->operands[TREE].slab, openings = in_scratch(run, plan->openings),
                          codewords = in_scratch(run, plan->codewords);
-    QN_TRY(plan->columns ? prepare_encoding(run, request)
-                         : qn_code_open(run, code, request->queries, run->operands[CODEWORDS].slab, 0,
-                                        code->width, tree, openings));
-    for (size_t first = 0; plan->columns && first < code->width; first += plan->columns) {
+    /* With no columns, a query still has its path. */
+    QN_TRY(code->width ? prepare_encoding(run, request)
+                       : qn_code_open(run, code, *request->queries, codewords, 0, 0, tree, openings));
+    for (size_t first = 0; first < code->width; first += plan->columns) {
         QN_TRY(encode(run, request, first, codewords));
-        QN_TRY(qn_code_open(run, code, request->queries, codewords, first, columns_from(plan, first), tree,
+        QN_TRY(qn_code_open(run, code, *request->queries, codewords, first, columns_from(plan, first), tree,
                             openings));
     }
     return qn_run_download(run, run->result, openings,
-                           request->queries.count * qn_code_opening_words(code) * sizeof(u32));
+                           request->queries->count * qn_code_opening_words(code) * sizeof(u32));
 }
 
 quern_status qn_commit_open(const quern_openvm_commitment *commitment, struct qn_queries queries,
                             uint32_t *openings) {
-    void **cache = NULL;
-    QN_TRY(qn_cached_table(commitment->context, commitment, &cache));
     const struct qn_stack *stack = &commitment->stack;
     const struct request request = {
-        stack,
-        plan_opening(&commitment->params, qn_stack_width(stack), stack->layout.count, queries.count, !*cache),
-        queries};
-    const quern_slice codewords = qn_whole(*cache), tree = qn_whole(commitment->tree);
-    struct qn_work work = {
-        .name = "opening of a commitment",
-        .test = qn_whir_known_answers,
-        .operands =
-            {[TREE] = {QN_READ, &tree, 1, 0}, [SCRATCH] = {QN_SCRATCH, .scratch_bytes = request.plan.bytes}},
-        .run = run_opening,
-        .request = &request,
-        .result_bytes = queries.count * qn_code_opening_words(&request.plan.code) * sizeof *openings};
+        stack, plan_opening(&commitment->params, qn_stack_width(stack), stack->layout.count, queries.count),
+        &queries};
+    const quern_slice tree = qn_whole(commitment->tree);
+    struct qn_work work = {.name = "opening of a commitment",
+                           .test = qn_whir_known_answers,
+                           .operands = {[TRACES] = qn_stack_operand(stack),
+                                        [TREE] = {QN_READ, &tree, 1, 0},
+                                        [SCRATCH] = {QN_WORKSPACE, .scratch_bytes = request.plan.bytes}},
+                           .run = run_opening,
+                           .request = &request,
+                           .result_bytes =
+                               queries.count * qn_code_opening_words(&request.plan.code) * sizeof *openings};
     work.result = openings;
-    if (*cache)
-        work.operands[CODEWORDS] = (struct qn_operand){QN_READ, &codewords, 1, 0};
-    else
-        work.operands[TRACES] = qn_stack_operand(stack);
     return qn_run_work(commitment->context, &work);
 }

@@ -5,7 +5,7 @@
 #include "workloads/openvm/commit/code.h"
 #include "workloads/openvm/commit/stack.h"
 
-/* Its codewords are the context's cached table, with the commitment as the key. */
+/* It keeps no codewords: they are larger than the traces, and the few rows that are opened cost little. */
 struct quern_openvm_commitment {
     quern_openvm_commitment_info info;
     quern_context *context;
@@ -28,10 +28,11 @@ quern_status qn_check_commitment(const quern_context *context, const quern_openv
 /* Device memory, for parameters that have been checked, and so many traces in `width` stacked columns. On
  * OpenCL, traces that lie in several buffers need a copy as well. */
 uint64_t qn_commit_need(const quern_openvm_params *params, size_t width, size_t traces); /* with its tree */
-uint64_t qn_commit_tree_need(const quern_openvm_params *params); /* all that cannot be dropped afterwards */
+uint64_t qn_commit_tree_need(const quern_openvm_params *params); /* what a commitment keeps */
 uint64_t qn_commit_opening_need(const quern_openvm_params *params, size_t width, size_t traces);
 
-/* Gives each query's rows and path. If the codewords were dropped, it encodes them again a few at a time. */
+/* Gives each query's rows and path. It encodes the columns again, a few at a time and only as far as those
+ * rows need. */
 quern_status qn_commit_open(const quern_openvm_commitment *commitment, struct qn_queries queries,
                             uint32_t *openings);
 

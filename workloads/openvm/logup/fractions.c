@@ -79,14 +79,14 @@ static quern_status device_rounds(struct prover *prover, unsigned layer) {
                           mixed = fraction_mix(padding, prover->lambda);
     const bb4 summand = fraction_summand(mixed, padding);
     QN_TRY(qn_tree_begin_layer(tree, layer, prover->xi));
-    QN_TRY(qn_tree_start_round(tree, layer, 0, prover->lambda, BB4_ZERO));
+    QN_TRY(qn_tree_start_round(tree, layer, 0, prover->lambda, prover->rho));
     for (unsigned round = 0; round < layer - QN_HOST_LAYER; round++) {
         const bb4 padded = eq_from(prover->xi + round + 1, layer - round - 2, tree->quads[layer - round]);
         bb4 sums[2];
         QN_TRY(qn_tree_read_sums(tree, round, sums));
         sums[0] = bb4_add(sums[0], bb4_mul(padded, summand));
         send_round(prover, round, sums);
-        QN_TRY(qn_tree_start_round(tree, layer, round + 1, prover->lambda, prover->rho[round]));
+        QN_TRY(qn_tree_start_round(tree, layer, round + 1, prover->lambda, prover->rho));
     }
     return qn_tree_read_rest(tree, layer, prover->rest);
 }

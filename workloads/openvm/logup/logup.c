@@ -149,7 +149,7 @@ static quern_status prove_fractions(quern_context *context, struct request *requ
             "LogUp", qn_openvm_known_answers,
             .operands = {[PROGRAMS] = {QN_SCRATCH, NULL, 0, program_words(job) * sizeof(union qn_air_word)},
                          [TRACES] = {QN_READ, job->slices.at, job->slices.count, 0},
-                         [FRACTIONS] = {QN_SCRATCH, NULL, 0,
+                         [FRACTIONS] = {QN_WORKSPACE, NULL, 0,
                                         qn_fractions_need(job->fractions, job->sizes.log_fractions)}},
             .run = run_fractions, request, result, bytes});
 }

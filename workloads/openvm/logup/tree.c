@@ -1,9 +1,9 @@
 /* Lays out the tree of fractions, and launches the kernels of kernels/openvm/fractions.c.
  *
- * The memory is two areas. The first has the leaves, and the second the layers from the second above them on.
- * A fold's result is as long as an earlier layer, which is done with, and takes its place. The leaves' first
- * fold takes all of the second area, and their later ones take the first. That makes 36 bytes for each leaf.
- */
+ * The memory is three areas, of 20, 8 and 4 bytes for each leaf. They have the leaves, the second layer above
+ * them, and a place for each size from the fourth layer on. A fold's result is as long as an earlier layer,
+ * which is done with, and takes its place. The folds of the last three layers take turns in the second area
+ * and the third. */
 #include "workloads/openvm/logup/tree.h"
 
 #include "algebra/lane_work.h"
@@ -19,21 +19,25 @@ enum {
     GROUPS_EACH = 16, /* compute unit */
 };
 
+static uint64_t words_of(const struct qn_tree *tree, unsigned layer) {
+    return (uint64_t)QUAD_WORDS * tree->quads[layer];
+}
+
 static void lay_out(struct qn_tree *tree, uint64_t count, unsigned log_size) {
     tree->log_size = log_size;
-    tree->host_layer = log_size > QN_MOST_HOST_LAYER ? QN_HOST_LAYER : log_size;
+    tree->host_layer =
+        log_size > QN_MOST_HOST_LAYER ? QN_HOST_LAYER + (log_size - QN_HOST_LAYER) % 2 : log_size;
     for (unsigned layer = log_size + 1; layer-- > 0; count = qn_divide_up(count, 2))
         tree->quads[layer] = (uint32_t)(qn_divide_up(count, (uint64_t)4 * FRACTION_GRAIN) * FRACTION_GRAIN);
-    uint64_t layers = 0;
-    for (unsigned layer = QN_HOST_LAYER; layer + 2 <= log_size; layer++)
-        layers += (uint64_t)QUAD_WORDS * tree->quads[layer];
-    uint64_t at = qn_max((uint64_t)4 * LEAF_PLANES * tree->quads[log_size], layers);
     tree->places[log_size] = 0;
-    tree->places[log_size - 1] = at;
-    tree->eqs = at + qn_max((uint64_t)QUAD_WORDS * tree->quads[log_size - 1], layers);
-    for (unsigned layer = log_size - 1; layer-- > QN_HOST_LAYER;
-         at += (uint64_t)QUAD_WORDS * tree->quads[layer])
-        tree->places[layer] = at;
+    tree->eqs = (uint64_t)4 * LEAF_PLANES * tree->quads[log_size];
+    if (log_size > QN_MOST_HOST_LAYER) {
+        tree->places[log_size - 2] = tree->eqs;
+        uint64_t at = tree->places[log_size - 3] = tree->eqs + words_of(tree, log_size - 2);
+        for (unsigned layer = log_size - 3; layer-- > QN_HOST_LAYER; at += words_of(tree, layer))
+            tree->places[layer] = at;
+        tree->eqs = qn_max(at, tree->places[log_size - 3] + words_of(tree, log_size - 3));
+    }
     tree->counters = tree->eqs + (uint64_t)4 * FRACTION_ITEMS * (log_size + qn_log2(FRACTION_ITEMS));
     tree->end = tree->counters + (uint64_t)ROUND_COUNTERS * log_size;
 }
@@ -50,16 +54,20 @@ static struct qn_span span_at(const struct qn_tree *tree, uint64_t words) {
 
 /* Of a layer after so many folds. */
 static uint64_t place_of(const struct qn_tree *tree, unsigned layer, unsigned folds) {
-    const bool is_over_leaves = layer == tree->log_size && folds > 1;
-    return tree->places[layer - folds] - (is_over_leaves ? tree->places[layer - 1] : 0);
+    const unsigned size = layer - folds, second = tree->log_size - 2;
+    return tree->places[folds && layer >= second ? second - (tree->log_size - size) % 2 : size];
 }
 
-/* A launch that reads a layer after so many folds, with a group for each 2^log_width quads. */
+/* A launch that reads a layer after so many folds, or what that is made of if it is not stored. It has a
+ * group for each 2^log_width quads. */
 static struct qn_launch launch_on(const struct qn_tree *tree, const quern_kernel *kernel, unsigned layer,
                                   unsigned folds, struct fraction_args *args) {
     const quern_context *runner = tree->run->runner;
     const uint32_t items = qn_group_items(runner, FRACTION_ITEMS / qn_lanes(runner), FRACTION_ITEMS);
-    layer += layer + 1 == tree->log_size && !folds;
+    if (layer == tree->log_size && folds == 1)
+        folds = 0;
+    else if (!folds)
+        layer += (tree->log_size - layer) % 2;
     args->from = place_of(tree, layer, folds);
     args->from_quads = tree->quads[layer - folds];
     args->log_width = qn_log2((uint64_t)items * qn_lanes(runner));
@@ -98,7 +106,7 @@ quern_status qn_tree_build(struct qn_tree *tree, const struct qn_run *run, struc
     struct qn_launch launch = launch_on(tree, &qn_kernel_openvm_fractions_pad, log_size, 0, &args);
     launch.count = stride - leaves->count;
     QN_TRY(launch.count ? qn_launch(run->runner, &launch) : QUERN_OK);
-    for (unsigned layer = log_size - 1; layer > tree->host_layer; layer--) {
+    for (unsigned layer = log_size - 1; layer > tree->host_layer; layer -= 2) {
         args = (struct fraction_args){.to = tree->places[layer - 1], .to_quads = tree->quads[layer - 1]};
         launch = launch_on(tree,
                            layer + 1 == log_size ? &qn_kernel_openvm_fractions_build_from_leaves
@@ -121,24 +129,31 @@ quern_status qn_tree_begin_layer(const struct qn_tree *tree, unsigned layer, con
     return qn_launch(tree->run->runner, &launch);
 }
 
+static const quern_kernel *kernel_of(const struct qn_tree *tree, unsigned layer, unsigned round) {
+    static const quern_kernel *const kernels[2][4] = {
+        {&qn_kernel_openvm_fractions_first_of_leaves, &qn_kernel_openvm_fractions_first_of_sums_of_leaves,
+         &qn_kernel_openvm_fractions_first, &qn_kernel_openvm_fractions_first_of_sums},
+        {&qn_kernel_openvm_fractions_second_of_leaves, &qn_kernel_openvm_fractions_second_of_sums_of_leaves,
+         &qn_kernel_openvm_fractions_second, &qn_kernel_openvm_fractions_second_of_sums}};
+    const unsigned above = tree->log_size - layer;
+    if (round < 2)
+        return kernels[round][above < 2 ? above : 2 + above % 2];
+    return round == 2 && !above ? &qn_kernel_openvm_fractions_third_of_leaves
+                                : &qn_kernel_openvm_fractions_later;
+}
+
 quern_status qn_tree_start_round(const struct qn_tree *tree, unsigned layer, unsigned round, bb4 lambda,
-                                 bb4 challenge) {
-    static const quern_kernel *const kernels[2][3] = {
-        {&qn_kernel_openvm_fractions_first_of_leaves, &qn_kernel_openvm_fractions_first_of_sums,
-         &qn_kernel_openvm_fractions_first},
-        {&qn_kernel_openvm_fractions_second_of_leaves, &qn_kernel_openvm_fractions_second_of_sums,
-         &qn_kernel_openvm_fractions_second}};
+                                 const bb4 *challenges) {
     quern_context *runner = tree->run->runner;
-    struct fraction_args args = {.to = place_of(tree, layer, round),
+    struct fraction_args args = {.to = round ? place_of(tree, layer, round) : 0,
                                  .counters = tree->counters + (uint64_t)ROUND_COUNTERS * round,
                                  .to_quads = tree->quads[layer - round],
                                  .variables = layer - round - 2,
-                                 .challenge = challenge,
                                  .lambda = lambda};
-    struct qn_launch launch = launch_on(tree,
-                                        round < 2 ? kernels[round][qn_min(tree->log_size - layer, 2)]
-                                                  : &qn_kernel_openvm_fractions_later,
-                                        layer, round - (round > 0), &args);
+    for (unsigned back = 0; back < 2 && back < round; back++)
+        args.challenges[back] = challenges[round - 1 - back];
+    struct qn_launch launch =
+        launch_on(tree, kernel_of(tree, layer, round), layer, round - (round > 0), &args);
     if (round >= 2)
         args.padding[0] = bb4_mul(lambda, args.padding[1]);
     args.eqs = tree->eqs + ((uint64_t)4 * round << args.log_width);

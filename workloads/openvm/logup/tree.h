@@ -1,6 +1,6 @@
 /* The device's side of the fractional sumcheck. Layer j of the tree has 2^j fractions, and the host has the
- * layers up to QN_HOST_LAYER, or all if the leaves are few. It also finishes the sumcheck of every other
- * layer, once folds have left as many fractions as that one has. */
+ * layers up to QN_HOST_LAYER or the next, whichever is stored, or all if the leaves are few. It also finishes
+ * the sumcheck of every other layer, once folds have left as many fractions as that one has. */
 #ifndef QN_OPENVM_TREE_H
 #define QN_OPENVM_TREE_H
 
@@ -28,9 +28,9 @@ quern_status qn_tree_build(struct qn_tree *tree, const struct qn_run *run, struc
  * variables. */
 quern_status qn_tree_begin_layer(const struct qn_tree *tree, unsigned layer, const bb4 *xi);
 
-/* Starts a round, counted from 0, after binding the variable of the one before to `challenge`. */
+/* Starts a round, counted from 0, given the challenges of those before it. */
 quern_status qn_tree_start_round(const struct qn_tree *tree, unsigned layer, unsigned round, bb4 lambda,
-                                 bb4 challenge);
+                                 const bb4 *challenges);
 
 /* Gives that round's two sums over the stored quads. */
 quern_status qn_tree_read_sums(const struct qn_tree *tree, unsigned round, bb4 sums[2]);

@@ -23,7 +23,7 @@ static quern_status run_encoding(const struct qn_run *run) {
     const u32 *words = run->request, root = quern_babybear_root_of_unity(long_code.log_size);
     const struct qn_span codeword = run->operands[1].slab, twiddles = run->operands[2].slab;
     QN_TRY(qn_code_twiddles(run, &long_code, twiddles));
-    QN_TRY(qn_code_encode(run, &long_code, twiddles, run->operands[0].slab, 1, codeword));
+    QN_TRY(qn_code_encode(run, &long_code, twiddles, run->operands[0].slab, 1, NULL, codeword));
     for (u32 k = 0, power = 1, x = root; k < SAMPLES; k++) {
         u32 got = 0, wanted = 0;
         for (const u32 next = power + 2 * WORDS / SAMPLES - 7; power < next; power++)

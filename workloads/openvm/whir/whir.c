@@ -2,7 +2,7 @@
  * folded and committed to again in each round.
  *
  * The rounds are one piece of work, which reads the traces alone. The sponge never observes an opening, so
- * the commitments are opened afterwards, one at a time, and only then are their codewords needed. */
+ * the commitments are opened afterwards, one at a time, and only then are they encoded again. */
 #include "workloads/openvm/whir/whir.h"
 
 #include "workloads/openvm/commit/commit.h"
@@ -68,26 +68,31 @@ quern_status quern_openvm_whir_words(const quern_openvm_params *params, const si
     return QUERN_OK;
 }
 
-/* Offsets in the scratch memory. Of each pair, round r has place r % 2. `spare` serves one step at a time:
- * batching, grinding, hashing and opening. */
+/* Offsets in the scratch memory. Rounds take turns in each pair of places. `spare` serves one step at a time:
+ * batching, grinding, hashing and opening. The first message is folded before the first codeword is made, so
+ * they have one place. */
 struct plan {
-    uint64_t messages[2], codewords[2], trees[2], twiddles, terms, spare, bytes;
+    uint64_t messages[3], codewords[2], trees[2], twiddles, terms, spare, bytes;
 };
 
 static struct plan plan_of(const quern_openvm_params *params, size_t width, size_t traces) {
     struct plan plan = {0};
     uint64_t spare = qn_max(qn_stack_list_bytes(params->l_skip, width, traces), QN_GRIND_BYTES);
-    for (unsigned round = 0; round < 2; round++)
+    const struct qn_code first = code_of(params, 1);
+    const uint64_t codeword = params->rounds > 1 ? ELEMENT * qn_code_column_bytes(&first) : 0;
+    plan.messages[0] = plan.codewords[1] =
+        qn_take_scratch(&plan.bytes, qn_max(sizeof(bb4) << code_of(params, 0).log_message, codeword));
+    for (unsigned round = 1; round <= 2 && round <= params->rounds; round++)
         plan.messages[round] =
             qn_take_scratch(&plan.bytes, sizeof(bb4) << code_of(params, round).log_message);
     for (unsigned round = 1; round < params->rounds; round++) {
         const struct qn_code code = code_of(params, round);
         if (round == 1)
             plan.twiddles = qn_take_scratch(&plan.bytes, qn_code_twiddle_bytes(&code));
-        if (round <= 2) {
-            plan.codewords[round % 2] = qn_take_scratch(&plan.bytes, ELEMENT * qn_code_column_bytes(&code));
+        if (round == 2)
+            plan.codewords[0] = qn_take_scratch(&plan.bytes, ELEMENT * qn_code_column_bytes(&code));
+        if (round <= 2)
             plan.trees[round % 2] = qn_take_scratch(&plan.bytes, qn_code_tree_bytes(&code));
-        }
         spare = qn_max(spare, qn_max(qn_code_hash_bytes(&code), opening_words(params, round) * sizeof(u32)));
     }
     plan.terms = qn_take_scratch(&plan.bytes, qn_weight_bytes(params));
@@ -127,7 +132,7 @@ static struct qn_span in_scratch(const struct prover *p, uint64_t offset) {
 }
 
 static struct qn_span message_of(const struct prover *p, unsigned round) {
-    return in_scratch(p, p->plan->messages[round % 2]);
+    return in_scratch(p, p->plan->messages[round ? 2 - round % 2 : 0]);
 }
 
 static quern_status send(struct prover *p, const void *words, size_t count) {
@@ -174,7 +179,7 @@ static quern_status commit(struct prover *p, unsigned round, bb4 *z) {
     bb4 value;
     if (round == 1)
         QN_TRY(qn_code_twiddles(p->run, &code, twiddles));
-    QN_TRY(qn_code_encode(p->run, &code, twiddles, message_of(p, round), ELEMENT, codeword));
+    QN_TRY(qn_code_encode(p->run, &code, twiddles, message_of(p, round), ELEMENT, NULL, codeword));
     QN_TRY(qn_code_hash(p->run, &code, codeword, in_scratch(p, p->plan->spare),
                         in_scratch(p, p->plan->trees[round % 2]), &root));
     QN_TRY(send(p, root.words, WHIR_DIGEST_WORDS));
@@ -283,7 +288,7 @@ static quern_status prove(quern_context *context, const struct request *request,
         &(struct qn_work){.name = "WHIR proof",
                           .test = qn_whir_known_answers,
                           .operands = {[TRACES] = qn_stack_operand(&request->stack),
-                                       [SCRATCH] = {QN_SCRATCH, .scratch_bytes = request->plan.bytes}},
+                                       [SCRATCH] = {QN_WORKSPACE, .scratch_bytes = request->plan.bytes}},
                           .run = run_rounds,
                           .request = request,
                           .result = result,

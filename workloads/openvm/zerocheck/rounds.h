@@ -4,7 +4,7 @@
 
 #include "workloads/openvm/job.h"
 
-enum { QN_ROUNDS_SCRATCH, QN_ROUNDS_TRACES }; /* the work's operands */
+enum { QN_ROUNDS_TRACES, QN_ROUNDS_SCRATCH }; /* the work's operands */
 
 /* Where a trace's data lie in the scratch memory, in bytes. */
 struct qn_trace_places {

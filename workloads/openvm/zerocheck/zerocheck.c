@@ -288,7 +288,7 @@ static quern_status zerocheck(quern_context *context, const struct request *requ
     const struct qn_work work = {
         "zerocheck",
         qn_openvm_known_answers,
-        .operands = {[QN_ROUNDS_SCRATCH] = {QN_SCRATCH, NULL, 0, qn_rounds_bytes(job)},
+        .operands = {[QN_ROUNDS_SCRATCH] = {QN_WORKSPACE, NULL, 0, qn_rounds_bytes(job)},
                      [QN_ROUNDS_TRACES] = {QN_READ, job->slices.at, job->slices.count, 0}},
         .run = run_prover,
         request,

@@ -11,12 +11,11 @@ use openvm_cuda_backend::stacked_pcs::StackedPcsDataGpu;
 use openvm_cuda_backend::{BabyBearPoseidon2GpuEngine, GpuBackend, GpuDevice};
 use openvm_cuda_common::stream::GpuDeviceCtx;
 use openvm_stark_backend::memory_metering::ProvingMemoryConfig;
-use openvm_stark_backend::prover::Coordinator;
 use openvm_stark_backend::{StarkEngine, SystemParams};
 use quern::{Buffer, Context, MemoryStats, Options, Result};
 
 use crate::error::or_panic;
-use crate::prover::{EngineDevice, TraceSource};
+use crate::prover::{EngineDevice, Prover, TraceSource};
 pub use crate::reduction::cuda::{prove_stacked_opening_reduction_gpu, Reduced};
 use crate::{QuernDevice, QuernSponge};
 
@@ -122,10 +121,7 @@ impl StarkEngine for QuernGpuEngine {
         QuernSponge::default()
     }
 
-    fn prover_from_transcript(
-        &self,
-        transcript: QuernSponge,
-    ) -> Coordinator<SC, Self::PB, Self::PD, QuernSponge> {
-        Coordinator::new(GpuBackend::default(), self.device.clone(), transcript)
+    fn prover_from_transcript(&self, transcript: QuernSponge) -> Prover<GpuDevice> {
+        Prover::<GpuDevice>::new(GpuBackend::default(), self.device.clone(), transcript)
     }
 }

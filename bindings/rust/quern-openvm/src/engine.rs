@@ -6,13 +6,13 @@ use std::thread;
 
 use openvm_cpu_backend::{CpuBackend, CpuDevice};
 use openvm_stark_backend::p3_matrix::dense::RowMajorMatrix;
-use openvm_stark_backend::prover::{Coordinator, ProverBackend, ProvingContext};
+use openvm_stark_backend::prover::{ProverBackend, ProvingContext};
 use openvm_stark_backend::{StarkEngine, SystemParams};
 use openvm_stark_sdk::config::baby_bear_poseidon2::{BabyBearPoseidon2Config as SC, Digest, F};
 use quern::{Buffer, Context, Options, Result};
 
 use crate::error::or_panic;
-use crate::prover::{Commitments, EngineDevice, TraceSource};
+use crate::prover::{Commitments, EngineDevice, Prover, TraceSource};
 use crate::words::words;
 use crate::{QuernDevice, QuernSponge};
 
@@ -117,10 +117,7 @@ impl StarkEngine for QuernEngine {
         QuernSponge::default()
     }
 
-    fn prover_from_transcript(
-        &self,
-        transcript: QuernSponge,
-    ) -> Coordinator<SC, Self::PB, Self::PD, QuernSponge> {
-        Coordinator::new(CpuBackend::new(), self.0.clone(), transcript)
+    fn prover_from_transcript(&self, transcript: QuernSponge) -> Prover<CpuDevice<SC>> {
+        Prover::<CpuDevice<SC>>::new(CpuBackend::new(), self.0.clone(), transcript)
     }
 }

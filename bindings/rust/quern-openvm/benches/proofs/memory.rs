@@ -1,4 +1,4 @@
-//! The most device memory in use while a prover runs: in quern's context, and in OpenVM's pool.
+//! The most device memory held while a prover runs: by quern's context, with its pool, and in use in OpenVM's pool.
 
 use quern_openvm::Context;
 
@@ -15,7 +15,7 @@ impl<'a> Watch<'a> {
     pub fn report(&self) -> String {
         let gib = |bytes: u64| bytes as f64 / f64::from(1 << 30);
         let peaks = [
-            self.0.map(|context| (context.memory().unwrap().peak, "quern")),
+            self.0.map(|context| context.memory().unwrap()).map(|it| (it.peak.max(it.in_use + it.pooled), "quern")),
             #[cfg(feature = "cuda")]
             Some((pool::peak(), "OpenVM's pool")),
         ];

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use openvm_stark_backend::proof::{BatchConstraintProof, GkrProof, StackingProof, WhirProof};
 use openvm_stark_backend::prover::{
-    CommittedTraceData, DeviceDataTransporter, DeviceMultiStarkProvingKey, MatrixDimensions, MultiRapProver,
-    OpeningProver, ProverBackend, ProverDevice, ProvingContext, TraceCommitter,
+    CommittedTraceData, Coordinator, DeviceDataTransporter, DeviceMultiStarkProvingKey, MatrixDimensions,
+    MultiRapProver, OpeningProver, ProverBackend, ProverDevice, ProvingContext, TraceCommitter,
 };
 use openvm_stark_backend::SystemParams;
 use openvm_stark_sdk::config::baby_bear_poseidon2::{BabyBearPoseidon2Config as SC, Digest, EF, F};
@@ -35,6 +35,7 @@ type Matrix<D> = <<D as TraceSource>::Backend as ProverBackend>::Matrix;
 type PcsData<D> = <<D as TraceSource>::Backend as ProverBackend>::PcsData;
 type Key<D> = DeviceMultiStarkProvingKey<<D as TraceSource>::Backend>;
 type Traces<D> = ProvingContext<<D as TraceSource>::Backend>;
+pub type Prover<D> = Coordinator<SC, <D as TraceSource>::Backend, EngineDevice<D>, QuernSponge>;
 
 /// One of OpenVM's devices, as the place where traces are made.
 pub trait TraceSource: DeviceDataTransporter<SC, Self::Backend> {
