@@ -20,8 +20,8 @@
  *
  *   fieldx_difference(negate, a, b)       of elements: a - b, or -a - b in the mask's lanes
  *   fieldx_scaled_mul(a, b)               ab / s^2
- *   fieldx_scaled_up(a)                   sa, only as the first factor of a product with an element or a
- * difference fieldx_scaled_mul_sub(a, b, c)        the element ab / s^2 - c, for an element c
+ *   fieldx_scaled_up(a)                   sa, only as the first factor, beside an element or a difference
+ *   fieldx_scaled_mul_sub(a, b, c)        the element ab / s^2 - c, for an element c
  *   fieldx_scaled_square_sub(a, c, d)     the element aa / s^2 - c - d, likewise */
 
 /* The build keeps such an image for the processors that have the instructions. */

@@ -16,7 +16,7 @@ typedef QK_FIELD prime;
 #define FIELDX_FOR_EACH(at, left, count)                                                                     \
     for (u64 at = QK_FIRST, qk_end = QK_END(count), left; left = qk_end - at, at < qk_end; at += FIELDX_LANES)
 
-enum { PARTS = sizeof(QK_FIELD) / sizeof(prime) };
+enum { PARTS = sizeof(QK_FIELD) / sizeof(prime) }; // NOLINT(bugprone-sizeof-expression): it may be 1
 
 QK_STATIC_ASSERT((u64)PRIME(HEADROOM) << FIELDX_SCALE_BITS >= 6UL * PARTS &&
                      (u64)PRIME(HEADROOM) << GAP_BITS >= 18UL * PARTS,
@@ -34,21 +34,21 @@ QK_FUNCTION fieldx fieldx_splat(QK_FIELD x) {
     prime parts[PARTS];
     __builtin_memcpy(parts, &x, sizeof x);
     fieldx all;
-    FOR_PARTS(k)
-    all.at[k] = numberx_splat(parts[k]);
+    FOR_PARTS (k)
+        all.at[k] = numberx_splat(parts[k]);
     return all;
 }
 
 QK_FUNCTION fieldx fieldx_gather(const QK_FIELD *const *from, u64 at) {
     fieldx x;
-    FOR_PARTS(k)
-    x.at[k] = numberx_gather((const void *const *)from, (at * PARTS + k) * sizeof(prime));
+    FOR_PARTS (k)
+        x.at[k] = numberx_gather((const void *const *)from, (at * PARTS + k) * sizeof(prime));
     return x;
 }
 
 QK_FUNCTION void fieldx_scatter(QK_FIELD *const *to, u64 at, fieldx x) {
-    FOR_PARTS(k)
-    numberx_scatter((void *const *)to, (at * PARTS + k) * sizeof(prime), x.at[k]);
+    FOR_PARTS (k)
+        numberx_scatter((void *const *)to, (at * PARTS + k) * sizeof(prime), x.at[k]);
 }
 
 /* Lanes that do not exist get 0. */
@@ -78,8 +78,8 @@ QK_FUNCTION u32 fieldx_equal(fieldx a, fieldx b) {
 #define B b.at[k]
 #define DEFINE_BY_PARTS(name, parameters, formula)                                                           \
     QK_FUNCTION fieldx fieldx_##name parameters {                                                            \
-        FOR_PARTS(k)                                                                                         \
-        A = (formula);                                                                                       \
+        FOR_PARTS (k)                                                                                        \
+            A = (formula);                                                                                   \
         return a;                                                                                            \
     }
 DEFINE_BY_PARTS(select, (u32 mask, fieldx a, fieldx b), numberx_select(mask, A, B))
@@ -106,8 +106,8 @@ DEFINE_BY_PARTS(scaled_up, (fieldx a), numberx_shifted(A, FIELDX_SCALE_BITS))
  * spare bits. */
 QK_CALLED_FUNCTION void multiply_parts(fieldx *restrict product, const fieldx *a, const fieldx *b) {
     numberx a_sum;
-    FOR_DIGITS(j)
-    a_sum.at[j] = (a->at[0].at[j] & DIGIT_MASK) + (a->at[1].at[j] & DIGIT_MASK);
+    FOR_DIGITS (j)
+        a_sum.at[j] = (a->at[0].at[j] & DIGIT_MASK) + (a->at[1].at[j] & DIGIT_MASK);
     const productx re = productx_of(a->at[0], b->at[0]), im = productx_of(a->at[1], b->at[1]);
     product->at[0] = numberx_add(productx_reduced(productx_sub(re, im)), MODULUS);
     const productx all =
@@ -144,8 +144,8 @@ DEFINE_BY_PARTS(loose_mul, (fieldx a, fieldx b),
 /* Lane i gets lane i ^ distance. */
 QK_FUNCTION fieldx fieldx_exchanged(fieldx x, i64 distance) {
     const digitx others = (digitx){0, 1, 2, 3, 4, 5, 6, 7} ^ distance;
-    FOR_DIGITS(j)
-    x.at[0].at[j] = (digitx)_mm512_permutexvar_epi64((__m512i)others, (__m512i)x.at[0].at[j]);
+    FOR_DIGITS (j)
+        x.at[0].at[j] = (digitx)_mm512_permutexvar_epi64((__m512i)others, (__m512i)x.at[0].at[j]);
     return x;
 }
 
@@ -154,8 +154,8 @@ QK_FUNCTION fieldx fieldx_exchanged(fieldx x, i64 distance) {
 QK_FUNCTION fieldx fieldx_scaled_mul(fieldx a, fieldx b) {
     fieldx x;
     multiply_parts(&x, &a, &b);
-    FOR_PARTS(k)
-    x.at[k] = numberx_carried(x.at[k]);
+    FOR_PARTS (k)
+        x.at[k] = numberx_carried(x.at[k]);
     return x;
 }
 
@@ -168,8 +168,8 @@ QK_FUNCTION fieldx fieldx_scaled_mul_sub(fieldx a, fieldx b, fieldx c) {
 QK_FUNCTION fieldx fieldx_scaled_square_sub(fieldx a, fieldx c, fieldx d) {
     fieldx x;
     square_parts(&x, &a);
-    FOR_PARTS(k)
-    x.at[k] = numberx_reduced(numberx_sub(x.at[k], numberx_add(c.at[k], d.at[k]), 2));
+    FOR_PARTS (k)
+        x.at[k] = numberx_reduced(numberx_sub(x.at[k], numberx_add(c.at[k], d.at[k]), 2));
     return x;
 }
 

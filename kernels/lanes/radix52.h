@@ -55,8 +55,8 @@ QK_FUNCTION i64 digit_of(prime x, int j) {
 
 QK_FUNCTION numberx numberx_splat(prime x) {
     numberx all;
-    FOR_DIGITS(j)
-    all.at[j] = digitx_splat(digit_of(x, j));
+    FOR_DIGITS (j)
+        all.at[j] = digitx_splat(digit_of(x, j));
     return all;
 }
 
@@ -91,7 +91,7 @@ QK_FUNCTION numberx numberx_gather(const void *const *from, u64 offset) {
         words[k + 1] = (wordx)_mm512_unpackhi_epi64(even, odd);
     }
     numberx x;
-    FOR_DIGITS(j) {
+    FOR_DIGITS (j) {
         const int word = j * DIGIT_BITS / 64, bit = j * DIGIT_BITS % 64;
         const wordx lower = words[word] >> bit;
         x.at[j] =
@@ -103,7 +103,7 @@ QK_FUNCTION numberx numberx_gather(const void *const *from, u64 offset) {
 /* Of a carried number that fits an integer. */
 QK_FUNCTION void numberx_scatter(void *const *to, u64 offset, numberx x) {
     wordx words[WORDS + 1] = {{0}};
-    FOR_DIGITS(j) {
+    FOR_DIGITS (j) {
         const int word = j * DIGIT_BITS / 64, bit = j * DIGIT_BITS % 64;
         words[word] |= (wordx)x.at[j] << bit;
         if (bit > 64 - DIGIT_BITS)
@@ -118,35 +118,35 @@ QK_FUNCTION void numberx_scatter(void *const *to, u64 offset, numberx x) {
 }
 
 QK_FUNCTION numberx numberx_select(u32 mask, numberx a, numberx b) {
-    FOR_DIGITS(j)
-    a.at[j] = (digitx)_mm512_mask_blend_epi64((__mmask8)mask, (__m512i)b.at[j], (__m512i)a.at[j]);
+    FOR_DIGITS (j)
+        a.at[j] = (digitx)_mm512_mask_blend_epi64((__mmask8)mask, (__m512i)b.at[j], (__m512i)a.at[j]);
     return a;
 }
 
 /* Of carried numbers. */
 QK_FUNCTION u32 numberx_equal(numberx a, numberx b) {
     digitx differences = {0};
-    FOR_DIGITS(j)
-    differences |= a.at[j] ^ b.at[j];
+    FOR_DIGITS (j)
+        differences |= a.at[j] ^ b.at[j];
     return _mm512_testn_epi64_mask((__m512i)differences, (__m512i)differences);
 }
 
 QK_FUNCTION numberx numberx_add(numberx a, numberx b) {
-    FOR_DIGITS(j)
-    a.at[j] += b.at[j];
+    FOR_DIGITS (j)
+        a.at[j] += b.at[j];
     return a;
 }
 
 /* a - b + multiple * p */
 QK_FUNCTION numberx numberx_sub(numberx a, numberx b, i64 multiple) {
-    FOR_DIGITS(j)
-    a.at[j] += multiple * digit_of(PRIME(modulus)(), j) - b.at[j];
+    FOR_DIGITS (j)
+        a.at[j] += multiple * digit_of(PRIME(modulus)(), j) - b.at[j];
     return a;
 }
 
 /* The top digit keeps the sign. */
 QK_FUNCTION numberx numberx_carried(numberx x) {
-    FOR_DIGITS(j) {
+    FOR_DIGITS (j) {
         if (j > 0) {
             x.at[j] += x.at[j - 1] >> DIGIT_BITS;
             x.at[j - 1] &= DIGIT_MASK;
@@ -159,9 +159,9 @@ QK_FUNCTION numberx numberx_carried(numberx x) {
  * leaves in the spare bits. */
 QK_FUNCTION numberx numberx_shifted(numberx x, int bits) {
     numberx shifted;
-    FOR_DIGITS(j)
-    shifted.at[j] =
-        (digitx)((wordx)x.at[j] << bits) | (j > 0 ? x.at[j - 1] >> (DIGIT_BITS - bits) : (digitx){0});
+    FOR_DIGITS (j)
+        shifted.at[j] =
+            (digitx)((wordx)x.at[j] << bits) | (j > 0 ? x.at[j - 1] >> (DIGIT_BITS - bits) : (digitx){0});
     return shifted;
 }
 
@@ -175,7 +175,7 @@ QK_FUNCTION numberx numberx_reduced(numberx x) {
     const digitx least =
                      (digitx)_mm512_max_epi64((__m512i)(x.at[DIGITS - 1] - (MOST_CARRY + 1)), (__m512i){0}),
                  quotient = mad_high((digitx){0}, least, digitx_splat(reciprocal)) >> log_top;
-    FOR_DIGITS(j) {
+    FOR_DIGITS (j) {
         const digitx multiples = (digitx){0, 1, 2, 3, 4, 5, 6, 7} * digit_of(PRIME(modulus)(), j);
         x.at[j] -= (digitx)_mm512_permutexvar_epi64((__m512i)quotient, (__m512i)multiples);
     }
@@ -191,8 +191,8 @@ QK_FUNCTION numberx numberx_reduced(numberx x) {
 /* Of carried numbers. */
 QK_FUNCTION productx productx_of(numberx a, numberx b) {
     productx t = {{{0}}};
-    FOR_DIGITS(i) {
-        FOR_DIGITS(j) {
+    FOR_DIGITS (i) {
+        FOR_DIGITS (j) {
             t.at[i + j] = mad_low(t.at[i + j], a.at[i], b.at[j]);
             t.at[i + j + 1] = mad_high(t.at[i + j + 1], a.at[i], b.at[j]);
         }
@@ -203,15 +203,15 @@ QK_FUNCTION productx productx_of(numberx a, numberx b) {
 /* Each product of two different digits is made once, and doubled. */
 QK_FUNCTION productx productx_square(numberx a) {
     productx t = {{{0}}};
-    FOR_DIGITS(i) {
-        FOR_DIGITS(j) {
+    FOR_DIGITS (i) {
+        FOR_DIGITS (j) {
             if (i < j) {
                 t.at[i + j] = mad_low(t.at[i + j], a.at[i], a.at[j]);
                 t.at[i + j + 1] = mad_high(t.at[i + j + 1], a.at[i], a.at[j]);
             }
         }
     }
-    FOR_DIGITS(i) {
+    FOR_DIGITS (i) {
         t.at[i + i] = mad_low(t.at[i + i] + t.at[i + i], a.at[i], a.at[i]);
         t.at[i + i + 1] = mad_high(t.at[i + i + 1] + t.at[i + i + 1], a.at[i], a.at[i]);
     }
@@ -228,18 +228,18 @@ QK_FUNCTION productx productx_sub(productx a, productx b) {
 /* Montgomery's reduction: t over 2^52 for each digit, plus less than p. It is not carried. */
 QK_FUNCTION numberx productx_reduced(productx t) {
     const numberx p = MODULUS;
-    FOR_DIGITS(i) {
+    FOR_DIGITS (i) {
         const digitx multiple = mad_low((digitx){0}, t.at[i], digitx_splat((i64)PRIME(modulus_inverse)()));
         /* That multiple of p rounds the lowest digit up, so its carry is known without it. */
         t.at[i + 1] += (t.at[i] + DIGIT_MASK) >> DIGIT_BITS;
-        FOR_DIGITS(j) {
+        FOR_DIGITS (j) {
             if (j > 0)
                 t.at[i + j] = mad_low(t.at[i + j], multiple, p.at[j]);
             t.at[i + j + 1] = mad_high(t.at[i + j + 1], multiple, p.at[j]);
         }
     }
     numberx x;
-    FOR_DIGITS(j)
-    x.at[j] = t.at[DIGITS + j];
+    FOR_DIGITS (j)
+        x.at[j] = t.at[DIGITS + j];
     return x;
 }
