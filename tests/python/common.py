@@ -20,6 +20,11 @@ def run_python(script, **variables):
     return done.stdout.strip()
 
 
+def run_example(name, *arguments):
+    argv = list(map(str, [ROOT / "examples" / name, *arguments]))
+    return run_python(f"import runpy, sys; sys.argv = {argv!r}; runpy.run_path(sys.argv[0])")
+
+
 # Large enough to start the CPU's threads, in the parent and in its children.
 WORK_AND_FORK = """
 import multiprocessing

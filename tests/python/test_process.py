@@ -93,5 +93,5 @@ print((numpy.ones((500, 500)) @ numpy.ones((500, 500)))[0, 0], in_child(work))
             start = (
                 "import os, shutil, tempfile\nfolder = tempfile.TemporaryDirectory()\nos.chdir(folder.name)\n"
             )
-            start += f"shutil.copytree({str(FIXTURES / 'fflonk/tiny')!r}, '.', dirs_exist_ok=True)\n"
+            start += f"shutil.copytree({str(FIXTURES / 'groth16/product')!r}, '.', dirs_exist_ok=True)\n"
             run_python(start + "\n".join(examples), QUERN_DEVICE="cpu")

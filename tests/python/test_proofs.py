@@ -1,17 +1,123 @@
-"""fflonk and UniversalHash, against the fixtures from snarkjs, ZKsync and uhash-core."""
+"""Groth16, fflonk and UniversalHash, against the fixtures from snarkjs, ZKsync and uhash-core."""
 
 import dataclasses
 import json
+import mmap
 import pickle
 import tempfile
 import unittest
 from pathlib import Path
 
+import numpy as np
+
 import quern
-from common import FIXTURES
-from quern import fflonk, uhash
+from common import FIXTURES, run_example
+from quern import fflonk, groth16, uhash
+from quern.curves import from_limbs
 
 TINY = FIXTURES / "fflonk/tiny"
+
+PRODUCT = FIXTURES / "groth16/product"
+CIRCUITS = [
+    (fflonk, TINY),
+    (groth16, PRODUCT),
+    (groth16, FIXTURES / "groth16/bls_cubes"),
+    (groth16, FIXTURES / "groth16/nopublic"),
+]
+
+
+def values_of(folder):
+    """They are a wtns file's last section."""
+    return np.frombuffer((folder / "witness.wtns").read_bytes(), np.uint64, offset=76).reshape(-1, 4)
+
+
+class BothProtocols(unittest.TestCase):
+    def test_a_key_from_memory_proves_each_form_of_witness(self):
+        for protocol, folder in CIRCUITS:
+            zkey = bytearray((folder / "circuit.zkey").read_bytes())
+            key, vkey = protocol.ProvingKey(zkey), protocol.VerificationKey.load(folder / "vkey.json")
+            zkey.clear()
+            wtns, values = folder / "witness.wtns", values_of(folder)
+            with wtns.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as mapped:
+                for witness in [
+                    wtns,
+                    wtns.read_bytes(),
+                    mapped,
+                    values,
+                    np.asfortranarray(values),
+                    from_limbs(values),
+                ]:
+                    proof = key.prove(witness)
+                    self.assertEqual(
+                        list(map(str, proof.publics)), json.loads((folder / "public.json").read_text())
+                    )
+                    self.assertTrue(vkey.verify(proof))
+
+    def test_texts_and_files_are_those_of_snarkjs(self):
+        for protocol, folder in CIRCUITS:
+            out, names = (
+                Path(self.enterContext(tempfile.TemporaryDirectory())),
+                ["vkey.json", "proof.json", "public.json"],
+            )
+            vkey = pickle.loads(pickle.dumps(protocol.VerificationKey.from_zkey(folder / "circuit.zkey")))
+            proof = vkey.load_proof((folder / "proof.json").read_bytes(), folder / "public.json")
+            self.assertTrue(protocol.VerificationKey.load(vkey.json().encode()).verify(proof))
+            vkey.save(out / "vkey.json")
+            vkey.save_proof(proof, out / "proof.json", out / "public.json")
+            for name, text in zip(names, [vkey.json(), *vkey.proof_json(proof)], strict=True):
+                self.assertEqual(text, (out / name).read_text())
+                self.assertEqual(json.loads(text), json.loads((folder / name).read_text()))
+
+    def test_a_proof_is_valid_for_its_own_publics_only(self):
+        for protocol, folder in CIRCUITS[:2]:
+            vkey = protocol.VerificationKey.load(folder / "vkey.json")
+            proof = vkey.load_proof(folder / "proof.json", folder / "public.json")
+            first, *rest = proof.publics
+            self.assertEqual(vkey.calldata(proof)[-len(proof.publics) :], proof.publics)
+            for others in [(first + 1,), (first + fflonk.MODULUS,), (-1,), (2**256,), ()]:
+                wrong = dataclasses.replace(proof, publics=(*others, *rest))
+                self.assertFalse(vkey.verify(wrong))
+                self.assertRaises((quern.RejectedError, ValueError), vkey.calldata, wrong)
+
+    def test_bad_input_in_memory_is_refused(self):
+        for protocol, folder in CIRCUITS[:2]:
+            zkey, values = (folder / "circuit.zkey").read_bytes(), values_of(folder)
+            for cut in [b"", zkey[: len(zkey) // 2]]:
+                self.assertRaises(quern.InvalidError, protocol.ProvingKey, cut)
+            key, unsatisfied = protocol.ProvingKey(zkey), (folder / "unsatisfied.wtns").read_bytes()
+            huge = [*from_limbs(values)[:-1], 2**256 - 1]
+            for witness in [
+                b"",
+                zkey,
+                unsatisfied,
+                values[:1],
+                values[:-1],
+                values[1:],
+                values.view(np.int64),
+                huge,
+            ]:
+                self.assertRaises(quern.InvalidError, key.prove, witness)
+            self.assertRaises(quern.InvalidError, key.vkey.load_proof, folder / "proof.json")
+
+
+class Groth16(unittest.TestCase):
+    def test_the_example_runs(self):
+        output = run_example("groth16.py", PRODUCT / "circuit.zkey", *[PRODUCT / "witness.wtns"] * 2)
+        self.assertEqual(output.count("pi_a"), 2)
+
+    def test_calldata_is_that_of_snarkjs(self):
+        vkey = groth16.VerificationKey.load(PRODUCT / "vkey.json")
+        words = [int(word[:64], 16) for word in (PRODUCT / "calldata.txt").read_text().split("0x")[1:]]
+        self.assertEqual(
+            vkey.calldata(vkey.load_proof(PRODUCT / "proof.json", PRODUCT / "public.json")), tuple(words)
+        )
+
+    def test_a_key_that_anyone_can_forge_must_be_asked_for(self):
+        key = groth16.ProvingKey(PRODUCT / "initial.zkey", one_proof=True, insecure_setup=True)
+        self.assertEqual(key.vkey.curve, "bn254")
+        self.assertTrue(pickle.loads(pickle.dumps(key.vkey)).verify(key.prove(PRODUCT / "witness.wtns")))
+        for call in [groth16.ProvingKey, groth16.VerificationKey.from_zkey]:
+            self.assertRaisesRegex(quern.InvalidError, "forge", call, PRODUCT / "initial.zkey")
 
 
 class Fflonk(unittest.TestCase):

@@ -1,69 +1,48 @@
-/* fflonk. Python holds a verification key and a proof as the bytes of their structs, and field elements as
- * integers of 32 bytes, the lowest first. */
-#include "bindings/python/native/native.h"
+/* fflonk. Python holds a verification key as the bytes of its struct. */
+#include "bindings/python/native/snarkjs.h"
 
 #include "quern/fflonk.h"
-
-#define AS_BYTES(value) (const char *)&(value), (Py_ssize_t)sizeof(value)
-
-/* Copies a struct, or an array of them, out of bytes. */
-static int unpack(PyObject *bytes, void *to, size_t size) {
-    if (PyBytes_Size(bytes) != (Py_ssize_t)size) {
-        PyErr_SetString(PyExc_ValueError, "the key, the proof and its public values do not belong together");
-        return false;
-    }
-    memcpy(to, PyBytes_AsString(bytes), size);
-    return true;
-}
+#include "support/bits.h"
 
 static int to_vkey(PyObject *bytes, quern_fflonk_vkey *vkey) {
-    return unpack(bytes, vkey, sizeof *vkey);
-}
-
-static int to_proof(PyObject *bytes, quern_fflonk_proof *proof) {
-    return unpack(bytes, proof, sizeof *proof);
+    return qn_unpack(bytes, vkey, sizeof *vkey);
 }
 
 static PyObject *from_vkey(const quern_fflonk_vkey *vkey) {
     return Py_BuildValue("y#iII", AS_BYTES(*vkey), vkey->dialect, vkey->log_size, vkey->publics);
 }
 
-static quern_fr *allocate_publics(size_t count) {
-    quern_fr *publics = calloc(count + 1, sizeof *publics);
-    if (!publics)
-        PyErr_NoMemory();
-    return publics;
-}
+/* Free its publics. */
+struct statement {
+    quern_fflonk_vkey vkey;
+    quern_fflonk_proof proof;
+    quern_fr *publics;
+};
 
-/* As quern_fr; or NULL, with an exception. Free them. */
-static quern_fr *read_publics(PyObject *bytes, size_t count) {
-    quern_fr *publics = allocate_publics(count);
-    bool ok = publics && unpack(bytes, publics, count * sizeof *publics);
-    for (size_t i = 0; i < count && ok; i++) {
+/* One that is not in the field raises RejectedError. */
+static bool read_publics(PyObject *bytes, quern_fr *publics, size_t count) {
+    if (!qn_unpack(bytes, publics, count * sizeof *publics))
+        return false;
+    quern_status status = QUERN_OK;
+    for (size_t i = 0; i < count && status == QUERN_OK; i++) {
         const quern_fr integer = publics[i];
-        ok = quern_fr_from_integer(&publics[i], integer.limbs) == QUERN_OK;
-        if (!ok)
-            PyErr_Format(PyExc_ValueError, "public value %zu is not in the field", i);
+        status = quern_fr_from_integer(&publics[i], integer.limbs);
     }
-    if (ok)
-        return publics;
-    free(publics);
-    return NULL;
+    CALL(ok, NULL, status == QUERN_OK ? QUERN_OK : QUERN_REJECTED);
+    return ok;
 }
 
-/* Frees the publics. */
-static PyObject *from_proof(bool ok, const quern_fflonk_proof *proof, quern_fr *publics, size_t count) {
-    for (size_t i = 0; i < count && ok; i++)
-        quern_fr_to_integer(publics[i].limbs, publics[i]);
-    PyObject *result =
-        ok ? Py_BuildValue("y#y#", AS_BYTES(*proof), publics, (Py_ssize_t)(count * sizeof *publics)) : NULL;
-    free(publics);
-    return result;
-}
-
-FUNCTION(allow_insecure_setup) {
-    int allow = false;
-    return PyArg_ParseTuple(args, "p", &allow) ? PyBool_FromLong(quern_allow_insecure_setup(allow)) : NULL;
+/* As in groth16.c. */
+static int to_statement(PyObject *tuple, struct statement *it) {
+    PyObject *proof = NULL, *publics = NULL;
+    if (!PyArg_ParseTuple(tuple, "O&SS", to_vkey, &it->vkey, &proof, &publics) ||
+        !qn_unpack(proof, &it->proof, sizeof it->proof) ||
+        !(it->publics = qn_allocate_elements(it->vkey.publics)))
+        return false;
+    if (read_publics(publics, it->publics, it->vkey.publics))
+        return true;
+    free(it->publics);
+    return false;
 }
 
 FUNCTION(fflonk_estimate) {
@@ -97,9 +76,9 @@ static void destroy(void *prover) {
     free(prover);
 }
 
-static quern_status load_key(quern_context *context, const char *zkey, struct prover *prover) {
+static quern_status load_key(quern_context *context, quern_input zkey, struct prover *prover) {
     quern_fflonk_file *file = NULL;
-    quern_status status = quern_fflonk_zkey_open(zkey, &prover->circuit, &file);
+    quern_status status = quern_fflonk_zkey_open_from(zkey, &prover->circuit, &file);
     if (status == QUERN_OK)
         status = quern_fflonk_key_create(context, &prover->circuit, &prover->key);
     quern_fflonk_file_close(file);
@@ -108,10 +87,11 @@ static quern_status load_key(quern_context *context, const char *zkey, struct pr
 
 FUNCTION(fflonk_key_create) {
     PyObject *device = NULL;
-    const char *zkey = NULL;
+    quern_input zkey;
     struct handle *handle = NULL;
-    PyObject *capsule =
-        PyArg_ParseTuple(args, "Oy", &device, &zkey) ? qn_new_handle(device, destroy, &handle) : NULL;
+    PyObject *capsule = PyArg_ParseTuple(args, "OO&", &device, qn_to_input, &zkey)
+                            ? qn_new_handle(device, destroy, &handle)
+                            : NULL;
     if (!capsule)
         return NULL;
     struct prover *prover = handle->object = calloc(1, sizeof *prover);
@@ -122,115 +102,121 @@ FUNCTION(fflonk_key_create) {
     return capsule ? Py_BuildValue("NN", capsule, from_vkey(quern_fflonk_key_vkey(prover->key))) : NULL;
 }
 
-static quern_status prove_file(const struct prover *prover, const char *wtns, quern_fr *publics,
-                               quern_fflonk_proof *proof) {
+/* The input is a wtns file, or only the values, of which there is at least one. The statement gets its
+ * publics as integers. */
+static quern_status prove(const struct prover *prover, quern_input input, bool is_file,
+                          struct statement *it) {
     quern_fflonk_file *file = NULL;
-    quern_fflonk_witness witness;
-    quern_status status = quern_fflonk_wtns_open(wtns, &prover->circuit, &witness, publics, &file);
+    quern_fflonk_witness witness = {.are_integers = true};
+    quern_status status = QUERN_OK;
+    if (is_file) {
+        status = quern_fflonk_wtns_open_from(input, &prover->circuit, &witness, NULL, &file);
+    } else {
+        const uint64_t count = input.bytes / QN_ELEMENT_BYTES - 1;
+        witness.public_count = qn_min(count, it->vkey.publics);
+        witness.private_count = count - witness.public_count;
+        witness.publics = (const char *)input.data + QN_ELEMENT_BYTES;
+        witness.privates = (const char *)witness.publics + witness.public_count * QN_ELEMENT_BYTES;
+    }
     if (status == QUERN_OK)
-        status = quern_fflonk_prove(prover->key, &witness, NULL, proof);
+        status = quern_fflonk_prove(prover->key, &witness, NULL, &it->proof);
+    if (status == QUERN_OK)
+        memcpy(it->publics, witness.publics, witness.public_count * QN_ELEMENT_BYTES);
     quern_fflonk_file_close(file);
     return status;
 }
 
-FUNCTION(fflonk_prove_file) {
-    struct handle *handle = NULL;
-    const char *wtns = NULL;
-    if (!PyArg_ParseTuple(args, "O&y", qn_to_handle, &handle, &wtns))
-        return NULL;
-    const struct prover *prover = handle->object;
-    quern_fflonk_proof proof = {0};
-    quern_fr *publics = allocate_publics(prover->circuit.publics);
-    if (!publics)
-        return NULL;
-    CALL(ok, handle->device, prove_file(prover, wtns, publics, &proof));
-    return from_proof(ok, &proof, publics, prover->circuit.publics);
-}
-
 FUNCTION(fflonk_prove) {
     struct handle *handle = NULL;
-    quern_fflonk_witness witness = {.are_integers = true};
-    Py_ssize_t public_bytes = 0, private_bytes = 0;
-    if (!PyArg_ParseTuple(args, "O&y#y#", qn_to_handle, &handle, &witness.publics, &public_bytes,
-                          &witness.privates, &private_bytes))
+    quern_input witness;
+    int is_file = false;
+    if (!PyArg_ParseTuple(args, "O&O&p", qn_to_handle, &handle, qn_to_input, &witness, &is_file))
         return NULL;
-    witness.public_count = (size_t)public_bytes / sizeof(quern_fr);
-    witness.private_count = (size_t)private_bytes / sizeof(quern_fr);
     const struct prover *prover = handle->object;
-    quern_fflonk_proof proof = {0};
-    CALL(ok, handle->device, quern_fflonk_prove(prover->key, &witness, NULL, &proof));
-    return ok ? PyBytes_FromStringAndSize(AS_BYTES(proof)) : NULL;
+    struct statement it = {*quern_fflonk_key_vkey(prover->key),
+                           .publics = qn_allocate_elements(prover->circuit.publics)};
+    if (!it.publics)
+        return NULL;
+    CALL(ok, handle->device, prove(prover, witness, is_file, &it));
+    return qn_from_proof(ok, AS_BYTES(it.proof), it.publics, it.vkey.publics);
 }
 
 FUNCTION(fflonk_verify) {
-    quern_fflonk_vkey vkey;
-    quern_fflonk_proof proof;
-    PyObject *bytes = NULL;
-    if (!PyArg_ParseTuple(args, "O&O&S", to_vkey, &vkey, to_proof, &proof, &bytes))
+    struct statement it;
+    if (!PyArg_ParseTuple(args, "O&", to_statement, &it))
         return NULL;
-    quern_fr *publics = read_publics(bytes, vkey.publics);
-    if (!publics)
-        return NULL;
-    CALL(ok, NULL, quern_fflonk_verify(&vkey, publics, vkey.publics, &proof, NULL));
-    free(publics);
+    CALL(ok, NULL, quern_fflonk_verify(&it.vkey, it.publics, it.vkey.publics, &it.proof, NULL));
+    free(it.publics);
     return qn_none_if(ok);
+}
+
+FUNCTION(fflonk_calldata) {
+    struct statement it;
+    if (!PyArg_ParseTuple(args, "O&", to_statement, &it))
+        return NULL;
+    const size_t count = QUERN_FFLONK_WORDS + (size_t)it.vkey.publics;
+    void *words = qn_allocate_elements(count);
+    CALL(ok, NULL,
+         words ? quern_fflonk_calldata(&it.vkey, it.publics, it.vkey.publics, &it.proof, words) : QUERN_OK);
+    free(it.publics);
+    return qn_from_elements(ok, words, count);
 }
 
 FUNCTION(fflonk_vkey_load) {
-    const char *path = NULL;
-    quern_fflonk_dialect dialect = QUERN_FFLONK_SNARKJS;
+    quern_input input;
+    int dialect = -1; /* for a zkey */
     quern_fflonk_vkey vkey = {0};
-    if (!PyArg_ParseTuple(args, "yi", &path, &dialect))
+    if (!PyArg_ParseTuple(args, "O&|i", qn_to_input, &input, &dialect))
         return NULL;
-    CALL(ok, NULL, quern_fflonk_vkey_load(path, dialect, &vkey));
+    CALL(ok, NULL,
+         dialect < 0 ? quern_fflonk_zkey_vkey_from(input, &vkey)
+                     : quern_fflonk_vkey_load_from(input, (quern_fflonk_dialect)dialect, &vkey));
     return ok ? from_vkey(&vkey) : NULL;
 }
 
-FUNCTION(fflonk_vkey_save) {
-    const char *path = NULL;
+FUNCTION(fflonk_vkey_write) {
     quern_fflonk_vkey vkey;
-    if (!PyArg_ParseTuple(args, "O&y", to_vkey, &vkey, &path))
+    quern_input to;
+    char *text = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&", qn_to_input, &to, to_vkey, &vkey))
         return NULL;
-    CALL(ok, NULL, quern_fflonk_vkey_save(path, &vkey));
-    return qn_none_if(ok);
-}
-
-/* An empty path is none. */
-static const char *optional(const char *path) {
-    return *path ? path : NULL;
+    CALL(ok, NULL, to.path ? quern_fflonk_vkey_save(to.path, &vkey) : quern_fflonk_vkey_json(&vkey, &text));
+    return qn_from_texts(ok, text, NULL);
 }
 
 FUNCTION(fflonk_proof_load) {
-    const char *proof_path = NULL, *public_path = NULL;
-    quern_fflonk_vkey vkey;
-    quern_fflonk_proof proof = {0};
-    if (!PyArg_ParseTuple(args, "O&yy", to_vkey, &vkey, &proof_path, &public_path))
+    quern_input proof, publics;
+    struct statement it = {0};
+    if (!PyArg_ParseTuple(args, "O&O&O&", qn_to_input, &proof, qn_to_input, &publics, to_vkey, &it.vkey) ||
+        !(it.publics = qn_allocate_elements(it.vkey.publics)))
         return NULL;
-    quern_fr *publics = allocate_publics(vkey.publics);
-    if (!publics)
-        return NULL;
-    CALL(ok, NULL, quern_fflonk_proof_load(proof_path, optional(public_path), &vkey, publics, &proof));
-    return from_proof(ok, &proof, publics, vkey.publics);
+    CALL(ok, NULL, quern_fflonk_proof_load_from(proof, publics, &it.vkey, it.publics, &it.proof));
+    for (size_t i = 0; i < it.vkey.publics && ok; i++)
+        quern_fr_to_integer(it.publics[i].limbs, it.publics[i]);
+    return qn_from_proof(ok, AS_BYTES(it.proof), it.publics, it.vkey.publics);
 }
 
-FUNCTION(fflonk_proof_save) {
-    const char *proof_path = NULL, *public_path = NULL;
-    quern_fflonk_vkey vkey;
-    quern_fflonk_proof proof;
-    PyObject *bytes = NULL;
-    if (!PyArg_ParseTuple(args, "O&O&Syy", to_vkey, &vkey, to_proof, &proof, &bytes, &proof_path,
-                          &public_path))
+FUNCTION(fflonk_proof_write) {
+    quern_input to, public_to;
+    struct statement it;
+    char *text = NULL, *public_text = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&O&", qn_to_input, &to, qn_to_input, &public_to, to_statement, &it))
         return NULL;
-    quern_fr *publics = read_publics(bytes, vkey.publics);
-    if (!publics)
-        return NULL;
-    CALL(ok, NULL, quern_fflonk_proof_save(proof_path, optional(public_path), &vkey, publics, &proof));
-    free(publics);
-    return qn_none_if(ok);
+    CALL(ok, NULL,
+         to.path ? quern_fflonk_proof_save(to.path, public_to.path, &it.vkey, it.publics, &it.proof)
+                 : quern_fflonk_proof_json(&it.vkey, it.publics, &it.proof, &text, &public_text));
+    free(it.publics);
+    return qn_from_texts(ok, text, public_text);
 }
 
-PyMethodDef qn_fflonk_functions[] = {
-    LISTED(fflonk_estimate),   LISTED(fflonk_setup),         LISTED(fflonk_key_create),
-    LISTED(fflonk_prove_file), LISTED(fflonk_prove),         LISTED(fflonk_verify),
-    LISTED(fflonk_vkey_load),  LISTED(fflonk_vkey_save),     LISTED(fflonk_proof_load),
-    LISTED(fflonk_proof_save), LISTED(allow_insecure_setup), {0}};
+PyMethodDef qn_fflonk_functions[] = {LISTED(fflonk_estimate),
+                                     LISTED(fflonk_setup),
+                                     LISTED(fflonk_key_create),
+                                     LISTED(fflonk_prove),
+                                     LISTED(fflonk_verify),
+                                     LISTED(fflonk_calldata),
+                                     LISTED(fflonk_vkey_load),
+                                     LISTED(fflonk_vkey_write),
+                                     LISTED(fflonk_proof_load),
+                                     LISTED(fflonk_proof_write),
+                                     {0}};

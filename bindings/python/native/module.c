@@ -29,10 +29,11 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "quern._native", .m_size = -1};
-    PyMethodDef *const lists[] = {qn_device_functions, qn_sim_functions,      qn_circuit_functions,
-                                  qn_dlpack_functions, qn_fflonk_functions,   qn_uhash_functions,
-                                  qn_memory_functions, qn_buffer_functions,   qn_kernel_functions,
-                                  qn_noise_functions,  qn_simulate_functions, qn_ansatz_functions};
+    PyMethodDef *const lists[] = {qn_device_functions,  qn_sim_functions,      qn_circuit_functions,
+                                  qn_dlpack_functions,  qn_fflonk_functions,   qn_uhash_functions,
+                                  qn_memory_functions,  qn_buffer_functions,   qn_kernel_functions,
+                                  qn_noise_functions,   qn_simulate_functions, qn_ansatz_functions,
+                                  qn_snarkjs_functions, qn_groth16_functions,  qn_curve_functions};
     PyObject *module = PyModule_Create(&definition);
     bool ok = module && PyModule_AddStringConstant(module, "version", quern_version()) == 0;
     for (size_t i = 0; i < QN_COUNT(lists) && ok; i++)

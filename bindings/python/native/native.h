@@ -77,6 +77,7 @@ static inline PyObject *qn_keep_if(bool ok, PyObject *result) {
 
 extern PyMethodDef qn_device_functions[], qn_sim_functions[], qn_circuit_functions[], qn_dlpack_functions[],
     qn_memory_functions[], qn_fflonk_functions[], qn_uhash_functions[], qn_buffer_functions[],
-    qn_kernel_functions[], qn_noise_functions[], qn_simulate_functions[], qn_ansatz_functions[];
+    qn_kernel_functions[], qn_noise_functions[], qn_simulate_functions[], qn_ansatz_functions[],
+    qn_snarkjs_functions[], qn_groth16_functions[], qn_curve_functions[];
 
 #endif

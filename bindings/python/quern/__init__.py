@@ -1,9 +1,9 @@
-"""A quantum circuit simulator, fflonk, UniversalHash and your own kernels, on CUDA, HIP, OpenCL or the CPU.
+"""A quantum circuit simulator, Groth16, fflonk, MSMs, NTTs, UniversalHash and your own kernels.
 
-The Qiskit back end is in `quern.qiskit`, which needs Qiskit.
+Each runs on CUDA, HIP, OpenCL or the CPU. The Qiskit back end is in `quern.qiskit`, which needs Qiskit.
 """
 
-from quern import _native, fflonk, kernel, uhash
+from quern import _native, curves, fflonk, groth16, kernel, uhash
 from quern.ansatz import Angle, Ansatz, Observable, Sweep, SweepResult, run_batch
 from quern.circuit import Circuit
 from quern.device import Context, Device, devices
@@ -36,8 +36,10 @@ __all__ = [
     "Simulator",
     "Sweep",
     "SweepResult",
+    "curves",
     "devices",
     "fflonk",
+    "groth16",
     "kernel",
     "run_batch",
     "simulate",
