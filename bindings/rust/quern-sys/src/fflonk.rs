@@ -1,10 +1,13 @@
-//! `quern/fflonk.h`, for ZKsync's dialect.
+//! `quern/fflonk.h`.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
+use crate::formats::quern_input;
 use crate::{quern_context, quern_status};
 
+pub const QUERN_FFLONK_SNARKJS: c_int = 0;
 pub const QUERN_FFLONK_ZKSYNC: c_int = 1;
+pub const QUERN_FFLONK_WORDS: usize = 24;
 
 /// In Montgomery form, lowest limb first.
 #[repr(C)]
@@ -81,6 +84,7 @@ pub struct quern_fflonk_circuit {
 }
 
 #[repr(C)]
+#[derive(Default)]
 pub struct quern_fflonk_witness {
     pub publics: *const c_void,
     pub privates: *const c_void,
@@ -113,6 +117,66 @@ extern "C" {
         witness: *const quern_fflonk_witness,
         transcript: *const quern_fflonk_transcript,
         proof: *mut quern_fflonk_proof,
+    ) -> quern_status;
+
+    pub fn quern_fflonk_verify(
+        vkey: *const quern_fflonk_vkey,
+        publics: *const quern_fr,
+        public_count: usize,
+        proof: *const quern_fflonk_proof,
+        transcript: *const quern_fflonk_transcript,
+    ) -> quern_status;
+    pub fn quern_fflonk_calldata(
+        vkey: *const quern_fflonk_vkey,
+        publics: *const quern_fr,
+        public_count: usize,
+        proof: *const quern_fflonk_proof,
+        words: *mut [u8; 32],
+    ) -> quern_status;
+
+    pub fn quern_fr_from_integer(x: *mut quern_fr, integer: *const [u64; 4]) -> quern_status;
+    pub fn quern_fr_to_integer(integer: *mut [u64; 4], x: quern_fr);
+
+    pub fn quern_fflonk_zkey_open_from(
+        input: quern_input,
+        circuit: *mut quern_fflonk_circuit,
+        file: *mut *mut quern_fflonk_file,
+    ) -> quern_status;
+    pub fn quern_fflonk_zkey_vkey_from(input: quern_input, vkey: *mut quern_fflonk_vkey) -> quern_status;
+    pub fn quern_fflonk_wtns_open_from(
+        input: quern_input,
+        circuit: *const quern_fflonk_circuit,
+        witness: *mut quern_fflonk_witness,
+        publics: *mut quern_fr,
+        file: *mut *mut quern_fflonk_file,
+    ) -> quern_status;
+    pub fn quern_fflonk_vkey_load_from(
+        input: quern_input,
+        dialect: c_int,
+        vkey: *mut quern_fflonk_vkey,
+    ) -> quern_status;
+    pub fn quern_fflonk_vkey_save(path: *const c_char, vkey: *const quern_fflonk_vkey) -> quern_status;
+    pub fn quern_fflonk_vkey_json(vkey: *const quern_fflonk_vkey, text: *mut *mut c_char) -> quern_status;
+    pub fn quern_fflonk_proof_load_from(
+        proof_input: quern_input,
+        public_input: quern_input,
+        vkey: *const quern_fflonk_vkey,
+        publics: *mut quern_fr,
+        proof: *mut quern_fflonk_proof,
+    ) -> quern_status;
+    pub fn quern_fflonk_proof_save(
+        proof_path: *const c_char,
+        public_path: *const c_char,
+        vkey: *const quern_fflonk_vkey,
+        publics: *const quern_fr,
+        proof: *const quern_fflonk_proof,
+    ) -> quern_status;
+    pub fn quern_fflonk_proof_json(
+        vkey: *const quern_fflonk_vkey,
+        publics: *const quern_fr,
+        proof: *const quern_fflonk_proof,
+        proof_text: *mut *mut c_char,
+        public_text: *mut *mut c_char,
     ) -> quern_status;
 
     pub fn quern_allow_insecure_setup(allow: bool) -> bool;

@@ -1,11 +1,13 @@
 //! The C API of quern, as far as the `quern` crate uses it. The headers in `api/quern/` are the reference.
 #![allow(non_camel_case_types)]
 
-pub mod fflonk;
-
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub mod borrow;
+pub mod curves;
+pub mod fflonk;
+pub mod formats;
+pub mod groth16;
 pub mod kernel;
 pub mod openvm;
 pub mod stacked;

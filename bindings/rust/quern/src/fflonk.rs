@@ -1,5 +1,7 @@
 //! The fflonk prover in ZKsync's dialect, which has no blinding: its proofs are **not zero-knowledge**.
+//! [`snarkjs`] has the other dialect.
 
+pub mod snarkjs;
 mod source;
 
 use std::ffi::c_void;
@@ -15,9 +17,11 @@ pub use sys::{
 };
 
 use crate::error::{check, require};
+use crate::owned::OnContext;
+use crate::snarkjs::{c_path, InsecureSetup};
 use crate::{Context, Result};
 pub use source::Crs;
-use source::{c_path, with_reader, File, InsecureSetup};
+use source::{with_reader, File};
 
 /// It must not use the key's context, which is taken while it runs.
 pub trait Transcript {
@@ -55,21 +59,10 @@ unsafe extern "C" fn challenge(user: *mut c_void, challenge: *mut Fr) {
 
 /// A circuit and its powers of tau on a device. It serves many proofs.
 pub struct Key {
-    raw: *mut sys::quern_fflonk_key,
-    context: Context,
+    key: OnContext<sys::quern_fflonk_key>,
     wires: [Vec<u32>; 3],
     privates: usize,
-}
-
-// SAFETY: the C key is used only while its context is locked; its verification key never changes.
-unsafe impl Send for Key {}
-unsafe impl Sync for Key {}
-
-impl Drop for Key {
-    fn drop(&mut self) {
-        // SAFETY: the key is live, and so is its context.
-        self.context.locked(|_| unsafe { sys::quern_fflonk_key_destroy(self.raw) })
-    }
+    vkey: VerificationKey,
 }
 
 impl Key {
@@ -152,9 +145,12 @@ impl Key {
         wires: [Vec<u32>; 3],
         crs: Crs,
     ) -> Result<Self> {
-        let (_powers, mut raw) = (crs.open(context, &mut circuit)?, ptr::null_mut());
-        context.call(|context| sys::quern_fflonk_key_create(context, &circuit, &mut raw))?;
-        Ok(Self { raw, context: context.clone(), wires, privates: circuit.privates as usize })
+        let _powers = crs.open(context, &mut circuit)?;
+        let key = OnContext::new(context, sys::quern_fflonk_key_destroy, |context, key| {
+            sys::quern_fflonk_key_create(context, &circuit, key)
+        })?;
+        let vkey = key.locked(|key| *sys::quern_fflonk_key_vkey(key));
+        Ok(Self { key, vkey, wires, privates: circuit.privates as usize })
     }
 
     /// Writes fflonk-cuda's setup file, whole or not at all.
@@ -162,14 +158,13 @@ impl Key {
         let (path, rows) = (c_path(path)?, self.wires[0].len() as u32);
         let wires = self.wires.each_ref().map(|wire| wire.as_ptr().cast());
         // SAFETY: each wire has `rows` variables.
-        self.context.call(|_| unsafe {
-            sys::quern_fflonk_device_setup_save(path.as_ptr(), self.raw, wires.as_ptr(), rows)
+        self.key.call(|key| unsafe {
+            sys::quern_fflonk_device_setup_save(path.as_ptr(), key, wires.as_ptr(), rows)
         })
     }
 
     pub fn verification_key(&self) -> VerificationKey {
-        // SAFETY: it lives as long as the key.
-        unsafe { *sys::quern_fflonk_key_vkey(self.raw) }
+        self.vkey
     }
 
     /// Proves, and verifies the proof. Private values past the last one that a row uses are ignored.
@@ -186,9 +181,8 @@ impl Key {
         let callbacks = sys::quern_fflonk_transcript { absorb_scalar, absorb_point, challenge, user };
         let mut proof = Proof::default();
         // SAFETY: the witness and the transcript outlive the call.
-        let result = self
-            .context
-            .call(|_| unsafe { sys::quern_fflonk_prove(self.raw, &witness, &callbacks, &mut proof) });
+        let result =
+            self.key.call(|key| unsafe { sys::quern_fflonk_prove(key, &witness, &callbacks, &mut proof) });
         guarded.outcome.unwrap_or_else(|cause| panic::resume_unwind(cause));
         result.map(|()| proof)
     }

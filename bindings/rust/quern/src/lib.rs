@@ -1,4 +1,5 @@
-//! Safe contexts, buffers and Circle STARK operations, and [your own kernels](kernel), on CUDA, HIP, OpenCL or the CPU.
+//! Safe contexts, buffers, Circle STARK operations, [Groth16](groth16), [fflonk], [the MSM and NTT](curves), and
+//! [your own kernels](kernel), on CUDA, HIP, OpenCL or the CPU.
 //!
 //! Everything here can be shared between threads: a context takes one call at a time.
 //!
@@ -17,12 +18,16 @@ mod borrow;
 mod buffer;
 mod circle;
 mod context;
+pub mod curves;
 mod error;
 pub mod fflonk;
+pub mod groth16;
 pub mod kernel;
 mod merkle;
 mod mle;
 pub mod openvm;
+mod owned;
+pub mod snarkjs;
 mod spans;
 pub mod stacked;
 

@@ -1,15 +1,14 @@
 //! Where a CRS or a setup file comes from: a path, or a stream that the C library pulls from.
 
-use std::ffi::{c_void, CString};
+use std::ffi::c_void;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::{ptr, slice, thread};
 
 use quern_sys::fflonk as sys;
 
-use crate::error::require;
+use crate::snarkjs::{c_path, InsecureSetup};
 use crate::{Context, Error, Result};
 
 /// Powers of tau: a compact CRS, in bellman's layout or in that of ZKsync's `setup_compact.key`. A path converts
@@ -75,29 +74,6 @@ impl Drop for File {
         // SAFETY: it is open, or NULL.
         unsafe { sys::quern_fflonk_file_close(self.0) }
     }
-}
-
-/// Changes this thread's setting in the C library, until it is dropped.
-pub(super) struct InsecureSetup(bool);
-
-impl InsecureSetup {
-    pub fn set(allow: bool) -> Self {
-        // SAFETY: the call has no conditions.
-        Self(unsafe { sys::quern_allow_insecure_setup(allow) })
-    }
-}
-
-impl Drop for InsecureSetup {
-    fn drop(&mut self) {
-        // SAFETY: as above.
-        unsafe { sys::quern_allow_insecure_setup(self.0) };
-    }
-}
-
-pub(super) fn c_path(path: &Path) -> Result<CString> {
-    let text = CString::new(path.as_os_str().as_bytes());
-    require(text.is_ok(), "a path has a zero byte")?;
-    Ok(text.unwrap_or_default())
 }
 
 /// Keeps a stream's error, which C cannot carry, and its panic, which must not unwind through C.
