@@ -28,8 +28,8 @@ static enum cli_exit describe(const struct cli *cli) {
                               NULL);
     printf("curve           %s\nwires           %u\nconstraints     %u\noutputs         %u\n"
            "public inputs   %u\nprivate inputs  %u\nlabels          %" PRIu64 "\ncustom gates    %s\n",
-           curve, info.wires, info.constraints, info.outputs, info.public_inputs, info.private_inputs, info.labels,
-           info.has_custom_gates ? "yes" : "no");
+           curve, info.wires, info.constraints, info.outputs, info.public_inputs, info.private_inputs,
+           info.labels, info.has_custom_gates ? "yes" : "no");
     return CLI_DONE;
 }
 

@@ -82,7 +82,8 @@ quern_status qn_proof_texts_begin(char **proof_text, char **public_text) {
 quern_status qn_proof_texts(enum qn_document kind, json_t *proof, json_t *publics, char **proof_text,
                             char **public_text) {
     QN_TRY_OR(qn_document_text(kind, proof, proof_text), json_decref(publics));
-    const quern_status status = public_text ? qn_document_text(QN_PUBLIC_SIGNALS, publics, public_text) : QUERN_OK;
+    const quern_status status =
+        public_text ? qn_document_text(QN_PUBLIC_SIGNALS, publics, public_text) : QUERN_OK;
     if (status != QUERN_OK) {
         free(*proof_text);
         *proof_text = NULL;

@@ -1,5 +1,5 @@
-/* The JSON files of the proof systems: each is known by a member, so that one of another kind is refused as an
- * input, and spared as an output. */
+/* The JSON files of the proof systems: each is known by a member, so that one of another kind is refused as
+ * an input, and spared as an output. */
 #ifndef QN_FORMATS_DOCUMENTS_H
 #define QN_FORMATS_DOCUMENTS_H
 
@@ -22,8 +22,8 @@ quern_status qn_document_load(quern_input input, enum qn_document kind, json_t *
 /* Gives the status back. If the document is at fault, its name goes before the message. */
 quern_status qn_blame_document(quern_status status, quern_input input, enum qn_document kind);
 
-/* Makes the text of a tree, for quern_text_free, and releases the tree. NULL means that building it ran out of
- * memory. */
+/* Makes the text of a tree, for quern_text_free, and releases the tree. NULL means that building it ran out
+ * of memory. */
 quern_status qn_document_text(enum qn_document kind, json_t *root, char **text);
 
 /* Clears both texts, and refuses a NULL `proof_text`. */
@@ -39,8 +39,8 @@ struct qn_document_file {
     char *text;
 };
 
-/* Writes one document or two, all or none, and frees their texts. If the first has no text, this only finds out
- * whether it could. */
+/* Writes one document or two, all or none, and frees their texts. If the first has no text, this only finds
+ * out whether it could. */
 quern_status qn_documents_save(const struct qn_document_file *files, size_t count);
 
 #endif

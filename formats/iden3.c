@@ -32,7 +32,8 @@ uint32_t qn_take_u32(struct qn_cursor *cursor) {
     return value;
 }
 
-quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which, const struct qn_pairing_curve **curve) {
+quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which,
+                           const struct qn_pairing_curve **curve) {
     const uint32_t bytes = qn_take_u32(cursor);
     const uint8_t *given = qn_skip(cursor, bytes, 1);
     QN_REQUIRE(given, "the header is cut short");

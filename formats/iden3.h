@@ -20,7 +20,8 @@ void qn_take(struct qn_cursor *cursor, void *to, size_t bytes);
 uint32_t qn_take_u32(struct qn_cursor *cursor);
 
 /* Takes a header's description of a field, and refuses it unless it is of the curve. See qn_curve_expect. */
-quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which, const struct qn_pairing_curve **curve);
+quern_status qn_take_field(struct qn_cursor *cursor, enum qn_prime which,
+                           const struct qn_pairing_curve **curve);
 
 enum { QN_SECTIONS = 18, QN_HEADER_BYTES = 1024 /* more than any header section has */ };
 

@@ -1,5 +1,6 @@
-/* An input file, stream or piece of memory. A file's bytes reach us only as copies that the kernel or the stream makes, so a file
- * that is rewritten or cut while in use gives an error, where a mapping would give other bytes or SIGBUS. */
+/* An input file, stream or piece of memory. A file's bytes reach us only as copies that the kernel or the
+ * stream makes, so a file that is rewritten or cut while in use gives an error, where a mapping would give
+ * other bytes or SIGBUS. */
 #ifndef QN_FORMATS_INPUT_H
 #define QN_FORMATS_INPUT_H
 
@@ -19,11 +20,11 @@ enum { QN_HEAD_BYTES = 128 };
 struct qn_input {
     uint8_t head[QN_HEAD_BYTES]; /* the first bytes, by which to tell what it is; then zeros */
     size_t head_bytes;
-    uint64_t at;         /* of the next byte to read. In a regular file it may be set */
-    bool overrun;        /* more was asked for than there is */
-    bool is_secret;      /* set this to have what was loaded wiped */
-    bool may_be_empty;   /* set this before opening it, or an empty input is refused */
-    quern_reader stream; /* `read` is NULL for a regular file */
+    uint64_t at;           /* of the next byte to read. In a regular file it may be set */
+    bool overrun;          /* more was asked for than there is */
+    bool is_secret;        /* set this to have what was loaded wiped */
+    bool may_be_empty;     /* set this before opening it, or an empty input is refused */
+    quern_reader stream;   /* `read` is NULL for a regular file */
     const uint8_t *memory; /* the caller's, which then stands for a regular file */
     bool has_descriptor;
     int descriptor;

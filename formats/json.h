@@ -9,16 +9,16 @@
 
 enum { QN_JSON_MOST_LIMBS = 6 };
 
-/* Reads an input that was just opened into a tree. `needed` describes the file, for when it is of another kind.
- * The message has the path. */
+/* Reads an input that was just opened into a tree. `needed` describes the file, for when it is of another
+ * kind. The message has the path. */
 quern_status qn_json_read(struct qn_input *input, const char *path, const char *needed, json_t **root);
 
 /* For files whose numbers fit a double, and stay numbers in the tree. Messages call a text `name`. */
 quern_status qn_json_load_plain(const char *path, const char *needed, json_t **root);
 quern_status qn_json_parse_plain(const char *text, size_t bytes, const char *name, json_t **root);
 
-/* Makes the text of a tree, for free, and releases the tree; NULL means that building it ran out of memory. With `bare`, numbers lose
- * their quotes. */
+/* Makes the text of a tree, for free, and releases the tree; NULL means that building it ran out of memory.
+ * With `bare`, numbers lose their quotes. */
 quern_status qn_json_text(json_t *root, bool bare, char **text);
 
 /* Reads a number of 1 to 6 limbs, in decimal or after "0x" in hexadecimal, which messages call `name`. One

@@ -20,7 +20,8 @@ quern_status qn_json_scalar(const struct qn_field *field, const json_t *value, c
 
 quern_status qn_json_count_publics(const json_t *list, uint32_t count) {
     if (json_is_array(list) && json_array_size(list) != count)
-        return qn_fail(QUERN_REJECTED, "the key takes %u public signals, not %zu", count, json_array_size(list));
+        return qn_fail(QUERN_REJECTED, "the key takes %u public signals, not %zu", count,
+                       json_array_size(list));
     return QUERN_OK;
 }
 
@@ -59,8 +60,9 @@ quern_status qn_json_point(const struct qn_pairing_curve *curve, const struct qn
     const bool at_infinity = count == 3 && memcmp(z, zeros, each) == 0;
     if (count == 3 && !at_infinity && memcmp(z, one, each) != 0)
         return qn_fail(QUERN_REJECTED, "%s is not canonical: its third number is not 1", name);
-    const bool is_valid = at_infinity ? memcmp(xyz, zero_and_one, 2 * each) == 0
-                                      : group->is_on_curve(xyz) && (count == 2 || memcmp(xyz, zeros, 2 * each) != 0);
+    const bool is_valid = at_infinity
+                              ? memcmp(xyz, zero_and_one, 2 * each) == 0
+                              : group->is_on_curve(xyz) && (count == 2 || memcmp(xyz, zeros, 2 * each) != 0);
     if (!is_valid)
         return qn_fail(QUERN_REJECTED, "%s is not on the curve", name);
     memcpy(point, at_infinity ? zeros : xyz, 2 * each);
@@ -94,5 +96,6 @@ json_t *qn_json_of_point(const struct qn_pairing_curve *curve, const struct qn_c
 
 json_t *qn_json_of_pairing(const struct qn_pairing_curve *curve, const qn_gt *value) {
     const size_t each = 2 * curve->fq_bytes;
-    return json_pack("[oo]", of_three(curve, each, value->bytes), of_three(curve, each, value->bytes + 3 * each));
+    return json_pack("[oo]", of_three(curve, each, value->bytes),
+                     of_three(curve, each, value->bytes + 3 * each));
 }

@@ -172,7 +172,8 @@ quern_status qn_refuse_guessable_powers(const void *powers, uint64_t count, uint
             return refuse_integer(memcmp(&power.y, &multiple.y, sizeof power.y) == 0 ? tau : -tau);
     for (uint64_t i = n / 2; i < count; i += n / 2) {
         QN_TRY(qn_lent_copy(NULL, &power, (const char *)powers + i * sizeof power, sizeof power));
-        QN_REQUIRE(memcmp(&power.x, &generator.x, sizeof power.x) != 0, "tau is a root of unity" QN_FORGEABLE);
+        QN_REQUIRE(memcmp(&power.x, &generator.x, sizeof power.x) != 0,
+                   "tau is a root of unity" QN_FORGEABLE);
     }
     return QUERN_OK;
 }

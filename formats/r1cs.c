@@ -53,12 +53,14 @@ quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count) 
     return QUERN_OK;
 }
 
-quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire, u256 *coefficient) {
+quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire,
+                               u256 *coefficient) {
     const uint32_t wires = r1cs->info.wires;
     *wire = qn_take_u32(constraints);
     qn_take(constraints, coefficient, sizeof *coefficient);
     QN_REQUIRE(*wire < wires, "it names wire %u, but there are only %u", *wire, wires);
-    QN_REQUIRE(u256_less(*coefficient, r1cs->curve->fr->modulus()), "a coefficient is not below the field's prime");
+    QN_REQUIRE(u256_less(*coefficient, r1cs->curve->fr->modulus()),
+               "a coefficient is not below the field's prime");
     return QUERN_OK;
 }
 
@@ -79,8 +81,8 @@ quern_status quern_r1cs_describe(const char *r1cs_path, quern_r1cs_info *info) {
     return qn_blame_file(status, r1cs_path);
 }
 
-/* Reads the next constraint, and says if the values satisfy it. They and the coefficients are plain integers, so
- * Montgomery's products leave each sum divided by R. */
+/* Reads the next constraint, and says if the values satisfy it. They and the coefficients are plain integers,
+ * so Montgomery's products leave each sum divided by R. */
 static quern_status evaluate(struct qn_r1cs *r1cs, const u256 *values, bool *holds) {
     const struct qn_field *field = r1cs->curve->fr;
     u256 sums[3] = {0};
@@ -115,10 +117,13 @@ static quern_status check(struct qn_r1cs *r1cs, const char *r1cs_path, struct qn
     const void *values = NULL;
     uint32_t index = 0;
     QN_TRY(qn_blame_file(qn_r1cs_open(r1cs, r1cs_path), r1cs_path));
-    QN_TRY(qn_blame_file(qn_wtns_open(&witness, wtns, (quern_input){.path = wtns_path}, r1cs->curve, r1cs->info.wires, "the circuit"), wtns_path));
+    QN_TRY(qn_blame_file(qn_wtns_open(&witness, wtns, (quern_input){.path = wtns_path}, r1cs->curve,
+                                      r1cs->info.wires, "the circuit"),
+                         wtns_path));
     QN_TRY(qn_blame_file(qn_wtns_load(&witness, &values), wtns_path));
     /* With 0 in its place, a witness of zeros would satisfy any circuit. */
-    QN_REQUIRE(u256_equal(qn_integer_at(values, 0), u256_small(1)), "%s: the witness does not start with 1", wtns_path);
+    QN_REQUIRE(u256_equal(qn_integer_at(values, 0), u256_small(1)), "%s: the witness does not start with 1",
+               wtns_path);
     QN_TRY(qn_blame_file(find_failure(r1cs, values, &index), r1cs_path));
     if (index == r1cs->info.constraints)
         return QUERN_OK;

@@ -21,7 +21,8 @@ quern_status qn_r1cs_load(struct qn_r1cs *r1cs, struct qn_threads *threads);
 
 /* These read a sum, which is its count, and then so many terms. A coefficient is a plain integer below r. */
 quern_status qn_r1cs_take_count(struct qn_cursor *constraints, uint32_t *count);
-quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire, u256 *coefficient);
+quern_status qn_r1cs_take_term(const struct qn_r1cs *r1cs, struct qn_cursor *constraints, uint32_t *wire,
+                               u256 *coefficient);
 
 /* Gives the status back, with the constraint's number before the message of a failure. After the last
  * constraint it also refuses any more. */

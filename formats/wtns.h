@@ -10,8 +10,8 @@ struct qn_wtns {
     uint32_t count; /* set even if it is refused */
 };
 
-/* Opens a witness, which must have the `count` values that `user` ("the key") needs. They are plain integers of
- * 32 bytes, not in Montgomery form. They belong to the input, which wipes its copies when it is closed. */
+/* Opens a witness, which must have the `count` values that `user` ("the key") needs. They are plain integers
+ * of 32 bytes, not in Montgomery form. They belong to the input, which wipes its copies when it is closed. */
 quern_status qn_wtns_open(struct qn_wtns *wtns, struct qn_input *input, quern_input given,
                           const struct qn_pairing_curve *curve, uint64_t count, const char *user);
 

@@ -18,7 +18,7 @@ struct qn_staging {
 
 void qn_staging_wipe(const quern_context *context) {
     if (context->memory.staging && context->memory.staging->pieces)
-        explicit_bzero(context->memory.staging->pieces, (size_t)PIECES * PIECE_BYTES);
+        qn_parallel_fill(context->threads, context->memory.staging->pieces, 0, (size_t)PIECES * PIECE_BYTES);
 }
 
 void qn_staging_release(quern_context *context) {

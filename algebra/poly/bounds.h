@@ -4,8 +4,8 @@
 
 #include "algebra/field.h"
 
-/* Of integers of 32 bytes, the first index whose number is at least the bound, or the length if there is none.
- * The device takes the field's known-answer test. */
+/* Of integers of 32 bytes, the first index whose number is at least the bound, or the length if there is
+ * none. The device takes the field's known-answer test. */
 quern_status qn_find_large(const struct qn_field *field, quern_slice numbers, u256 bound, uint64_t *index);
 
 #endif

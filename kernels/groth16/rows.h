@@ -1,11 +1,13 @@
-/* Groth16's arithmetic on rows. Generic (kernels/generic.h) over QK_FIELD, a field of montgomery.h with 256 bits.
+/* Groth16's arithmetic on rows. Generic (kernels/generic.h) over QK_FIELD, a field of montgomery.h with 256
+ * bits.
  *
  * `vectors` holds a, b and c, one after another, each in the reversed order that the NTT reads and writes.
  *
- * a = A w and b = B w are a segmented reduction (Blelloch, "Vector Models for Data-Parallel Computing") of the
- * zkey's own list of terms. Each item takes a run of equal length, so a row of a million terms is no slower than
- * a million rows. An item stores each sum that begins in its run. If the run starts in the middle of a sum, it
- * hands that part on as a carry. The carries are a shorter list of the same kind, down to one run. */
+ * a = A w and b = B w are a segmented reduction (Blelloch, "Vector Models for Data-Parallel Computing") of
+ * the zkey's own list of terms. Each item takes a run of equal length, so a row of a million terms is no
+ * slower than a million rows. An item stores each sum that begins in its run. If the run starts in the middle
+ * of a sum, it hands that part on as a carry. The carries are a shorter list of the same kind, down to one
+ * run. */
 #include "kernels/groth16/args.h"
 #include "kernels/lanes/reversed.h"
 
@@ -47,7 +49,8 @@ QK_FUNCTION summing start_run(u32 sum, u32 sum_before) {
 }
 
 /* Adds a value to the open sum, and ends that unless the next value belongs to it too. */
-QK_FUNCTION summing add_value(summing s, u256 value, u32 next_sum, groth16_args args, QK_GLOBAL u256 *vectors) {
+QK_FUNCTION summing add_value(summing s, u256 value, u32 next_sum, groth16_args args,
+                              QK_GLOBAL u256 *vectors) {
     s.open.value = FIELD(add)(s.open.value, value);
     if (next_sum == s.open.sum)
         return s;
@@ -68,7 +71,8 @@ QK_KERNEL(sum_terms, groth16_args, GROTH16_ITEMS) {
     QK_FOR_EACH (run, (args.count + GROTH16_TERM_RUN - 1) / GROTH16_TERM_RUN) {
         const u32 first = (u32)run * GROTH16_TERM_RUN,
                   end = args.count - first < GROTH16_TERM_RUN ? args.count : first + GROTH16_TERM_RUN;
-        summing s = start_run(GROTH16_SUM_OF(terms[first]), first ? GROTH16_SUM_OF(terms[first - 1]) : NO_SUM);
+        summing s =
+            start_run(GROTH16_SUM_OF(terms[first]), first ? GROTH16_SUM_OF(terms[first - 1]) : NO_SUM);
         QK_NO_UNROLL
         for (u32 at = first; at < end; at++)
             s = add_value(s, FIELD(mul)(coefficient_of(terms + at), witness[terms[at].variable]),

@@ -18,7 +18,7 @@ def snarkjs(*words):
 
 
 def accepted_by_contract(source, calldata, change_word=None):
-    """The Solidity verifier's answer to what `calldata` printed, or to that with one word's lowest bit flipped."""
+    """The Solidity verifier's answer to what `calldata` printed, or to that with one word changed."""
     words = [int(word, 16) ^ (k == change_word) for k, word in enumerate(re.findall(r"0x\w+", calldata))]
     answer = node("evm.js", source, "".join(f"{word:064x}" for word in words))
     return {"true\n": True, "false\n": False}[answer]

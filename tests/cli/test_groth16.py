@@ -64,8 +64,9 @@ class Refusals(Groth16Test):
 
     def test_an_unsatisfied_witness_gives_no_proof_and_r1cs_check_says_why(self):
         for folder in (PRODUCT, BLS):
-            zkey, r1cs, wrong = (folder / name for name in ("circuit.zkey", "circuit.r1cs", "unsatisfied.wtns"))
-            self.refused("unsatisfied.wtns: .*witness.*or the key.*quern r1cs check", "prove", zkey, wrong, *OUTPUTS)
+            zkey, r1cs, wrong = folder / "circuit.zkey", folder / "circuit.r1cs", folder / "unsatisfied.wtns"
+            blame = "unsatisfied.wtns: .*witness.*or the key.*quern r1cs check"
+            self.refused(blame, "prove", zkey, wrong, *OUTPUTS)
             self.assertIn("constraint", self.quern("r1cs", "check", r1cs, wrong, code=1).stdout)
             self.quern("r1cs", "check", r1cs, folder / "witness.wtns")
             self.assertEqual(self.answer("r1cs", "info", r1cs)["curve"], load(folder / "vkey.json")["curve"])

@@ -44,7 +44,8 @@ class TeamTest(CommandTest):
             files[0].unlink()
 
     def test_ranks_share_a_groth16_proof(self):
-        files, circuit = (self.folder / "proof.json", self.folder / "public.json"), SUMS / "../../groth16/fullhouse"
+        files = self.folder / "proof.json", self.folder / "public.json"
+        circuit = SUMS / "../../groth16/fullhouse"
         self.shared(3, "groth16", "prove", circuit / "circuit.zkey", circuit / "witness.wtns", *files)
         self.quern("groth16", "verify", circuit / "vkey.json", files[1], files[0])
 

@@ -28,7 +28,8 @@ static quern_status read_vkey(const json_t *root, quern_groth16_vkey **made) {
     for (size_t i = 0; i <= publics; i++) {
         char name[32];
         snprintf(name, sizeof name, "IC[%zu]", i);
-        QN_TRY(qn_json_point(curve, curve->g1, json_array_get(ic, i), name, vkey->ic + i * curve->g1->affine_bytes));
+        QN_TRY(qn_json_point(curve, curve->g1, json_array_get(ic, i), name,
+                             vkey->ic + i * curve->g1->affine_bytes));
     }
     return qn_groth16_vkey_check(vkey);
 }
@@ -68,9 +69,9 @@ quern_status quern_groth16_vkey_json(const quern_groth16_vkey *vkey, char **text
     for (size_t i = 0; i <= vkey->info.publics; i++)
         ic = qn_json_append(ic, of_g1(vkey, vkey->ic + i * vkey->curve->g1->affine_bytes));
     json_t *root = json_pack("{ss ss sI so so so so so so}", "protocol", "groth16", "curve",
-                             vkey->curve->snarkjs_name, "nPublic", (json_int_t)vkey->info.publics, "vk_alpha_1",
-                             of_g1(vkey, &vkey->alpha), "vk_beta_2", of_g2(vkey, &vkey->beta), "vk_gamma_2",
-                             of_g2(vkey, &vkey->gamma), "vk_delta_2", of_g2(vkey, &vkey->delta),
+                             vkey->curve->snarkjs_name, "nPublic", (json_int_t)vkey->info.publics,
+                             "vk_alpha_1", of_g1(vkey, &vkey->alpha), "vk_beta_2", of_g2(vkey, &vkey->beta),
+                             "vk_gamma_2", of_g2(vkey, &vkey->gamma), "vk_delta_2", of_g2(vkey, &vkey->delta),
                              "vk_alphabeta_12", qn_json_of_pairing(vkey->curve, &alpha_beta), "IC", ic);
     return qn_document_text(QN_GROTH16_VKEY, root, text);
 }
@@ -82,7 +83,8 @@ quern_status quern_groth16_vkey_save(const char *path, const quern_groth16_vkey 
     return qn_documents_save(&(struct qn_document_file){QN_GROTH16_VKEY, path, text}, 1);
 }
 
-static quern_status read_proof(const json_t *root, const quern_groth16_vkey *vkey, quern_groth16_proof *proof) {
+static quern_status read_proof(const json_t *root, const quern_groth16_vkey *vkey,
+                               quern_groth16_proof *proof) {
     const struct qn_pairing_curve *curve = vkey->curve;
     QN_TRY(qn_json_curve(root, &curve));
     QN_TRY(read_point(vkey, curve->g1, root, "pi_a", proof->a));
@@ -124,16 +126,17 @@ quern_status quern_groth16_proof_load(quern_input proof_input, quern_input publi
 }
 
 quern_status quern_groth16_proof_json(const quern_groth16_vkey *vkey, const quern_groth16_signal *publics,
-                                      const quern_groth16_proof *proof, char **proof_text, char **public_text) {
+                                      const quern_groth16_proof *proof, char **proof_text,
+                                      char **public_text) {
     QN_TRY(qn_proof_texts_begin(proof_text, public_text));
     QN_REQUIRE(vkey && proof && public_text && (publics || !vkey->info.publics),
                "quern_groth16_proof_json got a NULL argument");
     json_t *list = json_array();
     for (size_t i = 0; i < vkey->info.publics; i++)
         list = qn_json_append(list, qn_json_of_integer(publics[i].limbs, QN_COUNT(publics[i].limbs)));
-    json_t *root = json_pack("{so so so ss ss}", "pi_a", of_g1(vkey, proof->a), "pi_b", of_g2(vkey, proof->b),
-                             "pi_c", of_g1(vkey, proof->c), "protocol", "groth16", "curve",
-                             vkey->curve->snarkjs_name);
+    json_t *root =
+        json_pack("{so so so ss ss}", "pi_a", of_g1(vkey, proof->a), "pi_b", of_g2(vkey, proof->b), "pi_c",
+                  of_g1(vkey, proof->c), "protocol", "groth16", "curve", vkey->curve->snarkjs_name);
     return qn_proof_texts(QN_GROTH16_PROOF, root, list, proof_text, public_text);
 }
 

@@ -11,7 +11,10 @@ struct memory {
     groth16_term terms[TERMS];
 };
 
-#define SLICE(member) (quern_slice){buffer, offsetof(struct memory, member), sizeof memory.member}
+#define SLICE(member)                                                                                        \
+    (quern_slice) {                                                                                          \
+        buffer, offsetof(struct memory, member), sizeof memory.member                                        \
+    }
 
 static quern_status try_rows(const struct qn_groth16_rows *rows, quern_buffer *buffer) {
     const struct qn_field *field = rows->curve->fr;

@@ -1,5 +1,5 @@
-/* The matrices A and B, which stay the list of terms that the zkey has. The device checks the list, so the host
- * reads it only if something is wrong or out of order. */
+/* The matrices A and B, which stay the list of terms that the zkey has. The device checks the list, so the
+ * host reads it only if something is wrong or out of order. */
 #include "support/host.h"
 #include "workloads/groth16/key.h"
 
@@ -18,11 +18,13 @@ uint64_t qn_matrix_need(uint64_t terms) {
 }
 
 static quern_slice part_at(const quern_groth16_key *key, uint64_t offset) {
-    return (quern_slice){key->terms, offset, qn_min(key->part_bytes, quern_buffer_bytes(key->terms) - offset)};
+    return (quern_slice){key->terms, offset,
+                         qn_min(key->part_bytes, quern_buffer_bytes(key->terms) - offset)};
 }
 
 static quern_status check_term(const quern_groth16_vkey *vkey, const groth16_term *term, uint64_t index) {
-    QN_REQUIRE(term->matrix <= 1 && !(term->row >> vkey->info.log_size) && term->variable < vkey->info.variables,
+    QN_REQUIRE(term->matrix <= 1 && !(term->row >> vkey->info.log_size) &&
+                   term->variable < vkey->info.variables,
                "the key is damaged: its coefficient %" PRIu64
                " names matrix %u, row %u and variable %u, of 2, 2^%u and %u",
                index, term->matrix, term->row, term->variable, vkey->info.log_size, vkey->info.variables);
@@ -32,7 +34,8 @@ static quern_status check_term(const quern_groth16_vkey *vkey, const groth16_ter
 }
 
 static int compare_terms(const void *a, const void *b) {
-    const u32 first = GROTH16_SUM_OF(*(const groth16_term *)a), second = GROTH16_SUM_OF(*(const groth16_term *)b);
+    const u32 first = GROTH16_SUM_OF(*(const groth16_term *)a),
+              second = GROTH16_SUM_OF(*(const groth16_term *)b);
     return (first > second) - (first < second);
 }
 
@@ -50,7 +53,8 @@ static quern_status inspect_part(const quern_groth16_key *key, quern_slice part)
     quern_slice fetched;
     bool has_faults;
     QN_TRY(qn_feed_fetch(qn_job_site(key->job)->feeds, part, &fetched));
-    QN_TRY(qn_rows_inspect(key->rows, fetched, key->vkey->info.log_size, key->vkey->info.variables, &has_faults));
+    QN_TRY(qn_rows_inspect(key->rows, fetched, key->vkey->info.log_size, key->vkey->info.variables,
+                           &has_faults));
     if (!has_faults)
         return QUERN_OK;
     void *terms;

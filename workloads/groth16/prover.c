@@ -1,13 +1,13 @@
-/* The prover of Groth, "On the Size of Pairing-based Non-interactive Arguments" (eprint 2016/260), as snarkjs's keys
- * need it. With the witness w, the blinders r and s, and <x, P> for an MSM:
+/* The prover of Groth, "On the Size of Pairing-based Non-interactive Arguments" (eprint 2016/260), as
+ * snarkjs's keys need it. With the witness w, the blinders r and s, and <x, P> for an MSM:
  *
  *   A = alpha + <w, A> + r delta
  *   B = beta + <w, B2> + s delta
  *   C = <w, C> + <h, H> + s A + r (beta + <w, B1>)
  *
- * The last is the paper's s A + r B - r s delta, with B in G1. The key's H is made for h = a b - c on a coset of the
- * rows, undivided. The key has no matrix for c, so that is a b on the rows, whatever the witness, and only verifying
- * the proof shows whether the witness satisfies the circuit. */
+ * The last is the paper's s A + r B - r s delta, with B in G1. The key's H is made for h = a b - c on a coset
+ * of the rows, undivided. The key has no matrix for c, so that is a b on the rows, whatever the witness, and
+ * only verifying the proof shows whether the witness satisfies the circuit. */
 #include "algebra/blinding.h"
 #include "algebra/combine.h"
 #include "algebra/ntt/ntt.h"
@@ -44,8 +44,9 @@ static quern_status compare_ranks(struct prover *prover) {
     quern_groth16_witness *witness = &prover->witness;
     const uint64_t bytes = witness->count * sizeof(u256);
     QN_TRY(qn_lent_load(context->threads, &witness->values, bytes, &prover->witness_copy));
-    const quern_team_input inputs[] = {{"the witness's form", &witness->are_integers, sizeof witness->are_integers},
-                                       {"the witness's values", witness->values, bytes}};
+    const quern_team_input inputs[] = {
+        {"the witness's form", &witness->are_integers, sizeof witness->are_integers},
+        {"the witness's values", witness->values, bytes}};
     return quern_team_compare(context, inputs, QN_COUNT(inputs));
 }
 
@@ -67,18 +68,21 @@ static quern_status load_witness(struct prover *prover) {
         memcpy(&prover->signals[i], &integer, sizeof integer);
     }
     QN_REQUIRE(u256_equal(qn_integer_at(prover->signals, 0), u256_small(1)),
-               "the witness does not start with 1%s", prover->witness.are_integers ? "" : " in Montgomery form");
+               "the witness does not start with 1%s",
+               prover->witness.are_integers ? "" : " in Montgomery form");
     return QUERN_OK;
 }
 
-/* Starts the device on h. The inverse transform moves the polynomials to the coset, as that saves a product. */
+/* Starts the device on h. The inverse transform also shifts to the coset, which saves a product. */
 static quern_status make_quotient(struct prover *prover) {
     const quern_groth16_key *key = prover->key;
     const struct qn_field *field = key->vkey->curve->fr;
     const uint64_t bytes = qn_scalar_count(key->vkey, QN_H) * sizeof(u256);
     QN_TRY(quern_buffer_create(key->context, 3 * bytes, &prover->vectors));
-    const quern_slice all = qn_whole(prover->vectors),
-                      each[3] = {{all.buffer, 0, bytes}, {all.buffer, bytes, bytes}, {all.buffer, 2 * bytes, bytes}};
+    const quern_slice all = qn_whole(prover->vectors);
+    quern_slice each[3];
+    for (size_t k = 0; k < QN_COUNT(each); k++)
+        each[k] = (quern_slice){all.buffer, k * bytes, bytes};
     QN_TRY(qn_matrix_apply(key, all, qn_whole(prover->values)));
     QN_TRY(qn_rows_multiply(key->rows, all));
     QN_TRY(qn_ntt(field, key->domain, QN_INVERSE, each, each, 3, &key->inverse_shift, QUERN_NTT_REVERSED));
@@ -108,17 +112,20 @@ static void prepare_part(void *user, uint64_t part, uint64_t end, unsigned threa
 static quern_status make_sums(struct prover *prover) {
     const quern_groth16_key *key = prover->key;
     struct qn_msm_input inputs[QN_BASES];
-    const unsigned first = key->bases[QN_A].points ? QN_A : QN_H, end = key->bases[QN_H].points ? QN_BASES : QN_H;
+    const unsigned first = key->bases[QN_A].points ? QN_A : QN_H,
+                   end = key->bases[QN_H].points ? QN_BASES : QN_H;
     for (enum qn_bases k = first; k < end; k++) {
         const struct qn_base_table *table = &key->bases[k];
         inputs[k] = (struct qn_msm_input){
             qn_group_of(key->vkey, k),
             qn_whole(table->points),
             table->copies,
-            {k == QN_H ? prover->h : prover->values, table->share.first * sizeof(u256), table->share.count * sizeof(u256)},
+            {k == QN_H ? prover->h : prover->values, table->share.first * sizeof(u256),
+             table->share.count * sizeof(u256)},
             k == QN_H || prover->witness.are_integers ? QUERN_SCALARS_INTEGERS : QUERN_SCALARS_FR};
     }
-    const quern_status status = first < end ? qn_msm_batch(prover->sums + first, inputs + first, end - first) : QUERN_OK;
+    const quern_status status =
+        first < end ? qn_msm_batch(prover->sums + first, inputs + first, end - first) : QUERN_OK;
     drop(&prover->values);
     drop(&prover->h);
     return status == QUERN_INVALID ? qn_fail(status, "the key is damaged: %s", quern_error()) : status;
@@ -160,9 +167,10 @@ static quern_status finish(struct prover *prover) {
     g1->add_affine(&c, &sums[QN_C]);
     g1->add_affine(&c, &sums[QN_H]);
     g1->to_affine(prover->proof.c, &c);
-    QN_REQUIRE(qn_groth16_judge(key->vkey, key->context->threads, &prover->proof, &prover->statement) == QUERN_OK,
-               "the proof does not verify, so the witness does not satisfy the circuit, or the key is damaged or of "
-               "another build of it; 'quern r1cs check circuit.r1cs witness.wtns' tells which");
+    QN_REQUIRE(
+        qn_groth16_judge(key->vkey, key->context->threads, &prover->proof, &prover->statement) == QUERN_OK,
+        "the proof does not verify, so the witness does not satisfy the circuit, or the key is damaged or of "
+        "another build of it; 'quern r1cs check circuit.r1cs witness.wtns' tells which");
     return QUERN_OK;
 }
 
@@ -241,5 +249,6 @@ quern_status quern_groth16_prove(quern_groth16_key *key, const quern_groth16_wit
     QN_REQUIRE(key, "quern_groth16_prove got a NULL argument");
     /* The other arguments are refused within the job, which tells the other ranks. */
     struct request request = {key, witness, publics, proof};
-    return key->is_shared ? quern_team_run(key->context, take_part, &request) : take_part(key->context, &request);
+    return key->is_shared ? quern_team_run(key->context, take_part, &request)
+                          : take_part(key->context, &request);
 }

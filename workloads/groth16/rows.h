@@ -19,7 +19,7 @@ const struct qn_groth16_rows *qn_groth16_rows_of(const struct qn_pairing_curve *
 quern_status qn_rows_inspect(const struct qn_groth16_rows *rows, quern_slice terms, unsigned log_size,
                              uint32_t variables, bool *has_faults);
 
-/* Adds terms that have no faults, each times its variable, to a and b. Unless `accumulates`, those are zeros. */
+/* Adds faultless terms, each times its variable, to a and b. Unless `accumulates`, those are zeros. */
 quern_status qn_rows_add_terms(const struct qn_groth16_rows *rows, quern_slice vectors, quern_slice terms,
                                quern_slice witness, bool accumulates);
 
@@ -29,7 +29,8 @@ uint64_t qn_rows_carry_bytes(uint64_t terms);
 /* c = a b */
 quern_status qn_rows_multiply(const struct qn_groth16_rows *rows, quern_slice vectors);
 
-/* h = a b - c, as plain integers. The vectors came from a witness of integers, or from one in Montgomery form. */
+/* h = a b - c, as plain integers. The vectors came from a witness of integers, or from one in Montgomery
+ * form. */
 quern_status qn_rows_subtract(const struct qn_groth16_rows *rows, quern_slice h, quern_slice vectors,
                               bool from_integers);
 

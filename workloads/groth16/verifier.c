@@ -94,8 +94,8 @@ quern_status quern_groth16_calldata(const quern_groth16_vkey *vkey, const quern_
                                     size_t public_count, const quern_groth16_proof *proof,
                                     uint8_t (*words)[32]) {
     QN_REQUIRE(vkey && words, "quern_groth16_calldata got a NULL argument");
-    QN_REQUIRE(vkey->curve == &qn_bn254, "snarkjs's Solidity verifier is for BN254 alone, and the key is for %s",
-               vkey->curve->name);
+    QN_REQUIRE(vkey->curve == &qn_bn254,
+               "snarkjs's Solidity verifier is for BN254 alone, and the key is for %s", vkey->curve->name);
     QN_TRY(quern_groth16_verify(vkey, publics, public_count, proof));
     quern_g1 a, c;
     quern_g2 b;

@@ -22,9 +22,10 @@ static bool share_x(const struct qn_curve *group, const qn_point *a, const qn_po
 
 static quern_status check_point(const struct qn_curve *group, const qn_point *point, const char *name) {
     QN_REQUIRE(group->is_in_group(point), "the key's %s is off the curve or outside the subgroup", name);
-    QN_REQUIRE(memcmp(point, &(qn_point){{0}}, group->affine_bytes) != 0,
-               "the key's %s is at infinity, so anyone could forge a proof; not even --insecure-setup allows that",
-               name);
+    QN_REQUIRE(
+        memcmp(point, &(qn_point){{0}}, group->affine_bytes) != 0,
+        "the key's %s is at infinity, so anyone could forge a proof; not even --insecure-setup allows that",
+        name);
     return QUERN_OK;
 }
 

@@ -1,5 +1,5 @@
-/* A verification key, and the two sides of its equation: e(A, B) e(-C, delta) = e(alpha, beta) e(X, gamma), where X
- * is IC[0] plus the sum of each public signal times its point of IC. */
+/* A verification key, and the two sides of its equation: e(A, B) e(-C, delta) = e(alpha, beta) e(X, gamma),
+ * where X is IC[0] plus the sum of each public signal times its point of IC. */
 #ifndef QN_GROTH16_VKEY_H
 #define QN_GROTH16_VKEY_H
 
@@ -30,7 +30,8 @@ quern_status qn_groth16_vkey_check(const quern_groth16_vkey *vkey);
 /* verifier.c */
 
 /* The equation's right side, which needs no proof. */
-void qn_groth16_statement(const quern_groth16_vkey *vkey, const quern_groth16_signal *publics, qn_gt *statement);
+void qn_groth16_statement(const quern_groth16_vkey *vkey, const quern_groth16_signal *publics,
+                          qn_gt *statement);
 
 /* Gives QUERN_REJECTED unless the proof's points are in their groups, and the left side equals that. */
 quern_status qn_groth16_judge(const quern_groth16_vkey *vkey, struct qn_threads *threads,

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum { HEADER = 2, IC = 3, TERMS = 4 };
-static const unsigned sections_of_bases[QN_BASES] = {[QN_A] = 5, [QN_B1] = 6, [QN_B2] = 7, [QN_C] = 8, [QN_H] = 9};
+static const unsigned sections_of_bases[QN_BASES] = {
+    [QN_A] = 5, [QN_B1] = 6, [QN_B2] = 7, [QN_C] = 8, [QN_H] = 9};
 
 struct counts {
     uint32_t variables, publics, rows;
@@ -59,7 +60,8 @@ static quern_status lend_terms(const struct qn_iden3 *file, quern_groth16_zkey *
     const void *section;
     QN_TRY(qn_section_load(file, NULL, TERMS, sizeof(uint32_t), &start));
     zkey->term_count = qn_take_u32(&start);
-    QN_TRY(qn_section_lend(file, TERMS, sizeof(uint32_t) + zkey->term_count * sizeof(groth16_term), 1, &section));
+    QN_TRY(qn_section_lend(file, TERMS, sizeof(uint32_t) + zkey->term_count * sizeof(groth16_term), 1,
+                           &section));
     zkey->terms = (const char *)section + sizeof(uint32_t);
     return QUERN_OK;
 }
@@ -107,10 +109,11 @@ struct quern_groth16_wtns {
     struct qn_input input;
 };
 
-static quern_status read_wtns(quern_input input, const quern_groth16_vkey *vkey, quern_groth16_witness *witness,
-                              quern_groth16_wtns *opened) {
+static quern_status read_wtns(quern_input input, const quern_groth16_vkey *vkey,
+                              quern_groth16_witness *witness, quern_groth16_wtns *opened) {
     struct qn_wtns wtns;
-    quern_status status = qn_wtns_open(&wtns, &opened->input, input, vkey->curve, vkey->info.variables, "the key");
+    quern_status status =
+        qn_wtns_open(&wtns, &opened->input, input, vkey->curve, vkey->info.variables, "the key");
     if (status == QUERN_OK)
         status = qn_wtns_lend(&wtns, &witness->values);
     witness->count = status == QUERN_OK || wtns.count != vkey->info.variables ? wtns.count : 0;
@@ -125,7 +128,8 @@ quern_status quern_groth16_wtns_open(quern_input input, const quern_groth16_vkey
     if (witness)
         *witness = (quern_groth16_witness){.are_integers = true};
     QN_REQUIRE(qn_is_given(input) && vkey && witness && wtns, "quern_groth16_wtns_open got a NULL argument");
-    QN_REQUIRE(vkey->info.variables, "a witness is opened with the verification key of a zkey, not one from JSON");
+    QN_REQUIRE(vkey->info.variables,
+               "a witness is opened with the verification key of a zkey, not one from JSON");
     quern_groth16_wtns *made = calloc(1, sizeof *made);
     QN_ALLOCATED(made);
     QN_TRY_OR(qn_blame_file(read_wtns(input, vkey, witness, made), qn_input_name(input, "the witness")),

@@ -25,7 +25,8 @@ static inline quern_status qn_file_new(struct qn_source source, bool others_are_
                                        quern_fflonk_file **file) {
     if (file)
         *file = NULL;
-    QN_REQUIRE(file && others_are_given && (qn_is_given(source.input) || (source.reader && source.reader->read)),
+    QN_REQUIRE(file && others_are_given &&
+                   (qn_is_given(source.input) || (source.reader && source.reader->read)),
                "opening a file got a NULL argument");
     *file = calloc(1, sizeof **file);
     return *file ? QUERN_OK : qn_fail_host_memory();
@@ -41,7 +42,8 @@ static inline quern_status qn_file_opened(quern_status status, struct qn_source 
         quern_fflonk_file_close(*file);
         *file = NULL;
     }
-    return qn_blame_file(status, qn_input_name(source.input, source.reader ? "the stream" : "the file in memory"));
+    return qn_blame_file(status,
+                         qn_input_name(source.input, source.reader ? "the stream" : "the file in memory"));
 }
 
 #endif

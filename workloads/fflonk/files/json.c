@@ -112,7 +112,8 @@ quern_status quern_fflonk_proof_load_from(quern_input proof_input, quern_input p
     if (status == QUERN_OK)
         status = load(proof_input, format->proof_kind, &root);
     if (status == QUERN_OK)
-        status = qn_blame_document(format->read_proof(root, vkey, publics, proof), proof_input, format->proof_kind);
+        status = qn_blame_document(format->read_proof(root, vkey, publics, proof), proof_input,
+                                   format->proof_kind);
     if (status == QUERN_OK && has_publics)
         status = qn_blame_document(qn_json_publics(list, vkey, publics), public_input, QN_PUBLIC_SIGNALS);
     json_decref(list);
@@ -135,8 +136,8 @@ quern_status quern_fflonk_proof_json(const quern_fflonk_vkey *vkey, const quern_
     QN_TRY(check_files(vkey, has_publics));
     const struct qn_json_format *format = formats[vkey->dialect];
     return qn_proof_texts(format->proof_kind, format->write_proof(vkey, publics, proof),
-                          has_publics ? qn_json_of_frs(vkey->dialect, publics, vkey->publics) : NULL, proof_text,
-                          has_publics ? public_text : NULL);
+                          has_publics ? qn_json_of_frs(vkey->dialect, publics, vkey->publics) : NULL,
+                          proof_text, has_publics ? public_text : NULL);
 }
 
 quern_status quern_fflonk_proof_save(const char *proof_path, const char *public_path,

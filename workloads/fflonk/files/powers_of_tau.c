@@ -54,8 +54,9 @@ static quern_status read_powers(enum format format, quern_context *context, stru
                                 quern_fflonk_circuit *circuit, quern_fflonk_file *file) {
     QN_TRY(qn_dialect_check(circuit->dialect, circuit->log_size));
     struct qn_powers powers = {.count = qn_powers_needed(circuit)};
-    QN_TRY(format == PTAU ? qn_ptau_load(&file->input, context->threads, source.input.path, circuit->rows, &powers)
-                          : read_crs(context, source, circuit, file, &powers));
+    QN_TRY(format == PTAU
+               ? qn_ptau_load(&file->input, context->threads, source.input.path, circuit->rows, &powers)
+               : read_crs(context, source, circuit, file, &powers));
     QN_REQUIRE(!circuit->c0 || memcmp(&circuit->tau_g2, &powers.tau_g2, sizeof powers.tau_g2) == 0,
                "these are not the powers of tau that the setup was made with");
     QN_TRY(qn_powers_check(context, &powers));

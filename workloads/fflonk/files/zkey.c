@@ -28,7 +28,8 @@ static quern_fflonk_vkey vkey_of(const quern_fflonk_circuit *circuit) {
 
 /* Refuses the zkey of another proof system. */
 static quern_status check_protocol(const struct qn_iden3 *zkey) {
-    return qn_zkey_expect(zkey, QN_ZKEY_FFLONK, "make one with 'quern fflonk setup'");
+    return qn_zkey_expect(zkey, QN_ZKEY_FFLONK,
+                          "make one with 'quern fflonk setup', or give a Groth16 key to 'quern groth16'");
 }
 
 quern_status qn_zkey_test(struct qn_input *old, const char *name) {
@@ -132,8 +133,8 @@ static quern_status read_wtns(quern_input input, const quern_fflonk_circuit *cir
                               quern_fflonk_witness *witness, quern_fr *publics, quern_fflonk_file *file) {
     struct qn_wtns wtns;
     const void *values = NULL;
-    QN_TRY(qn_wtns_open(&wtns, &file->input, input, &qn_bn254, (uint64_t)1 + circuit->publics + circuit->privates,
-                        "the key"));
+    QN_TRY(qn_wtns_open(&wtns, &file->input, input, &qn_bn254,
+                        (uint64_t)1 + circuit->publics + circuit->privates, "the key"));
     QN_TRY(qn_wtns_load(&wtns, &values));
     const char *first = (const char *)values + sizeof(quern_fr);
     *witness = (quern_fflonk_witness){.publics = first,
