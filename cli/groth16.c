@@ -58,6 +58,12 @@ static quern_status open_witness(struct job *job, const quern_groth16_vkey *vkey
     return QUERN_OK;
 }
 
+/* Only a proof finds a damaged point of the key. Its other faults are first the witness's. */
+static void blame_input(struct proof_job *common) {
+    static const char of_key[] = "the key is damaged";
+    common->blamed = common->paths[strncmp(quern_error(), of_key, strlen(of_key)) == 0 ? 0 : 1];
+}
+
 /* All four paths are checked before the device starts. */
 static quern_status prove(struct proof_job *common) {
     struct job *job = (struct job *)common;
@@ -72,8 +78,7 @@ static quern_status prove(struct proof_job *common) {
     QN_TRY(proof_start_device(common, quern_groth16_prove_estimate(job->zkey, common->cli->options.threads)));
     common->blamed = common->paths[0];
     QN_TRY(quern_groth16_key_create_shared(common->context, job->zkey, QUERN_GROTH16_ONE_PROOF, &job->key));
-    common->blamed = common->paths[1];
-    QN_TRY(quern_groth16_prove(job->key, &witness, job->publics, &job->proof));
+    QN_TRY_OR(quern_groth16_prove(job->key, &witness, job->publics, &job->proof), blame_input(common));
     common->blamed = NULL;
     return cli_leads() ? quern_groth16_proof_save(proof_path, public_path, vkey, job->publics, &job->proof)
                        : QUERN_OK;

@@ -66,7 +66,8 @@ class Refusals(Groth16Test):
         for folder in (PRODUCT, BLS):
             zkey, r1cs, wrong = folder / "circuit.zkey", folder / "circuit.r1cs", folder / "unsatisfied.wtns"
             blame = "unsatisfied.wtns: .*witness.*or the key.*quern r1cs check"
-            self.refused(blame, "prove", zkey, wrong, *OUTPUTS)
+            for more in ([], ["--device", "cpu,cpu"]):
+                self.refused(blame, "prove", zkey, wrong, *OUTPUTS, *more)
             self.assertIn("constraint", self.quern("r1cs", "check", r1cs, wrong, code=1).stdout)
             self.quern("r1cs", "check", r1cs, folder / "witness.wtns")
             self.assertEqual(self.answer("r1cs", "info", r1cs)["curve"], load(folder / "vkey.json")["curve"])
@@ -97,6 +98,10 @@ class Refusals(Groth16Test):
         ):
             zkey = self.file("zkey", iden3.patched(data, section, offset, struct.pack("<I", count)))
             self.refused(cause, "prove", zkey, WTNS, *OUTPUTS)
+
+    def test_a_point_off_the_curve_is_blamed_on_the_zkey(self):
+        zkey = self.file("zkey", iden3.patched(ZKEY.read_bytes(), 9, 64, bytes(8)))
+        self.refused("zkey: the key is damaged: base 1 ", "prove", zkey, WTNS, *OUTPUTS)
 
     def test_an_output_replaces_only_its_own_kind(self):
         zkey, other = self.file("zkey", ZKEY.read_bytes()), self.file("other", load(TINY / "proof.json"))
