@@ -199,7 +199,7 @@ static void a_key_serves_many_blinded_proofs_in_the_same_memory(void **state) {
         assert_memory_not_equal(before.a, wanted.proof.a, sizeof before.a);
         assert_memory_not_equal(before.b, wanted.proof.b, sizeof before.b);
         assert_ok(quern_context_memory(*state, &now));
-        first = k ? first : now;
+        first = k > 1 ? first : now; /* the first proof's known-answer tests empty the pool */
         assert_true(now.in_use == first.in_use && now.pooled == first.pooled);
     }
     entropy = FAILING;
