@@ -14,11 +14,22 @@ enum { PIECES = 4, PIECE_BYTES = 4 << 20 };
 struct qn_staging {
     void *pieces;
     quern_event *crossed[PIECES];
+    uint64_t used_bytes; /* at its start, since it was last wiped */
 };
 
 void qn_staging_wipe(const quern_context *context) {
-    if (context->memory.staging && context->memory.staging->pieces)
-        qn_parallel_fill(context->threads, context->memory.staging->pieces, 0, (size_t)PIECES * PIECE_BYTES);
+    struct qn_staging *staging = context->memory.staging;
+    if (!staging)
+        return;
+    qn_parallel_fill(context->threads, staging->pieces, 0, staging->used_bytes);
+    staging->used_bytes = 0;
+}
+
+/* The place of a transfer's piece k, which has at most so many bytes. */
+static char *use_piece(struct qn_staging *staging, uint64_t k, uint64_t bytes) {
+    const uint64_t start = k % PIECES * PIECE_BYTES;
+    staging->used_bytes = qn_max(staging->used_bytes, start + bytes);
+    return (char *)staging->pieces + start;
 }
 
 void qn_staging_release(quern_context *context) {
@@ -58,10 +69,10 @@ quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier
         return copy(context->threads, qn_address(qn_buffer_span(buffer)) + offset, from, bytes);
     }
     QN_TRY(make_ring(context));
-    const struct qn_staging *staging = context->memory.staging;
+    struct qn_staging *staging = context->memory.staging;
     for (uint64_t done = 0, k = 0; done < bytes; done += PIECE_BYTES, k = (k + 1) % PIECES) {
-        char *piece = (char *)staging->pieces + k * PIECE_BYTES;
         const uint64_t length = qn_min(PIECE_BYTES, bytes - done);
+        char *piece = use_piece(staging, k, length);
         QN_TRY(quern_event_wait(staging->crossed[k]));
         QN_TRY(copy(context->threads, piece, (const char *)from + done, length));
         QN_TRY(quern_buffer_write(buffer, offset + done, piece, length, context->stream));
@@ -99,12 +110,12 @@ static uint64_t expect_writes(const quern_context *context, const struct qn_down
 
 /* Step k takes piece k - PIECES out of the ring, and asks for piece k in its place. */
 static quern_status download_through_ring(quern_context *context, const struct qn_download *download) {
-    const struct qn_staging *staging = context->memory.staging;
+    struct qn_staging *staging = context->memory.staging;
     const uint64_t each = qn_min(PIECE_BYTES, download->piece_bytes),
                    count = qn_divide_up(download->bytes, each);
     const uint64_t each_taken = qn_divide_up(download->to_bytes, count);
     for (uint64_t k = 0, ready = 0; k < count + PIECES; k++) {
-        char *piece = (char *)staging->pieces + k % PIECES * PIECE_BYTES;
+        char *piece = use_piece(staging, k, each);
         quern_event *crossed = staging->crossed[k % PIECES];
         if (k >= PIECES) {
             const uint64_t at = (k - PIECES) * each;

@@ -12,7 +12,7 @@ bool qn_staging_pays(quern_context *context, const void *from, uint64_t bytes);
 bool qn_staging_pays_to_read(quern_context *context, const void *to, uint64_t bytes);
 quern_status qn_staged_read(quern_buffer *buffer, uint64_t offset, void *to, uint64_t bytes);
 
-/* No transfer is pending. */
+/* Wipes what has passed through the ring since the last call. No transfer through it is pending. */
 void qn_staging_wipe(const quern_context *context);
 
 void qn_staging_release(quern_context *context);

@@ -23,7 +23,7 @@ static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t byte
 
 static quern_status copy_on_all_threads(struct qn_threads *threads, void *to, const void *from,
                                         uint64_t bytes) {
-    qn_parallel_copy(threads, to, from, bytes);
+    qn_parallel_copy_uncached(threads, to, from, bytes);
     return QUERN_OK;
 }
 

@@ -23,6 +23,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128, COPY_GRAIN = 256 << 10, LEAST_SHARED_COPY = 4 * COPY_GRAIN };
 
 static const double spin_seconds = 5e-6, yield_seconds = 5e-3, slow_yield_seconds = 5e-4, crowded_seconds = 2;
@@ -240,4 +244,22 @@ void qn_parallel_copy(struct qn_threads *threads, void *to, const void *from, ui
 
 void qn_parallel_fill(struct qn_threads *threads, void *to, uint8_t value, uint64_t bytes) {
     move_all(threads, (struct move){.to = to, .value = value}, bytes);
+}
+
+static void copy_uncached(void *user, uint64_t first, uint64_t end, unsigned thread) {
+#if defined(__x86_64__)
+    const struct move *move = user;
+    enum { LINE = 64, AHEAD = 2048 }; /* the processor's own prefetching stops at each page's end */
+    for (; (uintptr_t)move->to % LINE == 0 && first + LINE <= end; first += LINE) {
+        __builtin_prefetch(move->from + qn_min(first + AHEAD, end), 0, 1);
+        for (uint64_t at = first; at < first + LINE; at += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(move->to + at), _mm_loadu_si128((const __m128i *)(move->from + at)));
+    }
+    _mm_sfence();
+#endif
+    move_bytes(user, first, end, thread);
+}
+
+void qn_parallel_copy_uncached(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
+    qn_parallel_for(threads, bytes, COPY_GRAIN / 4, copy_uncached, &(struct move){.to = to, .from = from});
 }

@@ -1,5 +1,6 @@
 /* Devices, buffers, streams and events, on the device that QUERN_DEVICE names. */
 #include "runtime/memory.h"
+#include "runtime/work.h"
 #include "support/bits.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
@@ -143,6 +144,41 @@ static void large_transfers_of_ordinary_memory_arrive_whole(void **state) {
     free(words);
 }
 
+static void note_piece(const struct qn_download *download, struct qn_threads *threads, uint64_t at,
+                       const void *piece, uint64_t bytes) {
+    (void)threads, (void)bytes;
+    ((const uint8_t **)download->to)[at / download->piece_bytes] = piece;
+}
+
+static quern_status give_same_piece(const void *span, uint64_t at, uint64_t bytes, struct qn_span *piece) {
+    (void)at, (void)bytes;
+    *piece = *(const struct qn_span *)span;
+    return QUERN_OK;
+}
+
+static void what_passed_through_the_ring_is_wiped(void **state) {
+    (void)state;
+    enum { PIECE_WORDS = 1 << 20, PIECES = 3 };
+    quern_context *context = context_with((quern_options){0});
+    context->facts.info.is_gpu = true;
+    const quern_slice slice = random_slice(context, 1, PIECE_WORDS);
+    const struct qn_span span = qn_buffer_span(slice.buffer);
+    const uint8_t *pieces[PIECES];
+    for (int round = 0; round < 2; round++) {
+        qn_secrets_begin(context);
+        assert_ok(qn_run_download_pieces(&(struct qn_run){.runner = context},
+                                         &(struct qn_download){PIECES * slice.bytes, slice.bytes,
+                                                               give_same_piece, .take = note_piece,
+                                                               .user = &span, .to = (void *)pieces}));
+        assert_true(memcmp(pieces[PIECES - 1], pieces[PIECES - 1] + 1, slice.bytes - 1) != 0);
+        qn_secrets_end(context);
+        for (int k = 0; k < PIECES; k++)
+            assert_true(pieces[k][0] == 0 && memcmp(pieces[k], pieces[k] + 1, slice.bytes - 1) == 0);
+    }
+    quern_buffer_destroy(slice.buffer);
+    quern_context_destroy(context);
+}
+
 static void contexts_do_not_mix(void **state) {
     quern_context *other = context_with((quern_options){.device = "cpu"});
     const quern_slice ours = random_slice(*state, 1, 4), theirs = random_slice(other, 1, 4);
@@ -248,6 +284,7 @@ int main(void) {
         cmocka_unit_test(transfers_move_the_same_bytes_wherever_buffers_are),
         cmocka_unit_test(events_order_pinned_transfers_between_streams),
         cmocka_unit_test(large_transfers_of_ordinary_memory_arrive_whole),
+        cmocka_unit_test(what_passed_through_the_ring_is_wiped),
         cmocka_unit_test(contexts_do_not_mix),
         cmocka_unit_test(a_callers_memory_and_stream_can_be_borrowed),
         cmocka_unit_test(released_memory_is_reused_within_the_budget),
