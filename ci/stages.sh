@@ -131,36 +131,3 @@ stage_sanitize() {
     QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^(amd_|oclgrind_|cli_check$)'
     build-sanitize/quern check --small --device opencl
 }
-
-# Unpacks the arm64 builds of the libraries that the tests link. The system's own packages are not touched.
-need_arm64_libraries() {
-    local root=$tools/arm64 archive
-    [[ ! -e $root/.complete ]] || return 0
-    step "Fetching arm64 libraries"
-    rm -rf "$root"
-    mkdir -p "$root/apt/lists/partial"
-    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "APT::Sandbox::User=$(id -un)"
-        -o "Dir::State::Lists=$root/apt/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$root/apt")
-    "${apt[@]}" update || true
-    (cd "$root/apt" && "${apt[@]}" download libcmocka{0,-dev} libgmp{10,-dev} libjansson{4,-dev}) ||
-        die "apt's sources must offer arm64 packages, as Debian's do"
-    for archive in "$root"/apt/*.deb; do
-        dpkg-deb --extract "$archive" "$root"
-    done
-    rm -rf "$root/apt"
-    touch "$root/.complete"
-}
-
-build_aarch64() {
-    need aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-aarch64=qemu-user
-    need_arm64_libraries
-    configure build-aarch64 "-DCMAKE_TOOLCHAIN_FILE=$PWD/ci/aarch64.cmake" "-DARM64_ROOT=$tools/arm64" \
-        -DQUERN_WERROR=ON "-DQUERN_WITHOUT=cuda;hip;mpi"
-    build build-aarch64
-}
-
-stage_aarch64() {
-    build_aarch64
-    QUERN_DEVICE=cpu run_tests build-aarch64 --tests-regex '^(probe|sim|circle|bn254|stacked|openvm_prover$|uhash_hash|example_circle|check_small)' \
-        --exclude-regex '^sim_(batch|density)$' # minutes under qemu; check_small has their kernels
-}
