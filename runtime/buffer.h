@@ -59,9 +59,13 @@ quern_status qn_scratch_room(quern_context *context, uint64_t wanted, uint64_t *
  * key. It is NULL at first, and whenever memory has been short. */
 quern_status qn_cached_table(quern_context *context, const void *key, void ***table);
 
-/* Between these two calls, memory is zeroed whenever a buffer leaves it, and so is pinned memory that is
- * given back. The second zeroes what the context keeps for transfers and for the CPU's groups. */
+/* Memory that a buffer leaves between these two calls is zeroed by the second, or before the driver gets it
+ * back. Until then later buffers may reuse it, so one that outlives the calls must be written whole. The
+ * second also zeroes what the context keeps for transfers and for the CPU's groups. */
 void qn_secrets_begin(quern_context *context);
 void qn_secrets_end(quern_context *context);
+
+/* Starts on what is to be zeroed so far, for a caller that leaves the device or the host idle meanwhile. */
+void qn_secrets_wipe(quern_context *context);
 
 #endif

@@ -279,8 +279,14 @@ static void wipe_shared_memory(const quern_context *context) {
     explicit_bzero(memory, bytes);
 }
 
+void qn_secrets_wipe(quern_context *context) {
+    qn_pool_wipe(context);
+    qn_staging_wipe(context);
+}
+
 void qn_secrets_end(quern_context *context) {
     for (; context; context = context->twin) {
+        qn_pool_wipe(context);
         qn_wait_all(context);
         qn_staging_wipe(context);
         wipe_shared_memory(context);

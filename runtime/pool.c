@@ -36,6 +36,21 @@ bool qn_block_allowed(const quern_context *context, uint64_t bytes) {
            !context->too_full;
 }
 
+static void wipe(quern_context *context, struct qn_block *block) {
+    if (block->has_secrets)
+        qn_run_fill(&(struct qn_run){.runner = context}, block->span, 0, block->bytes);
+    block->has_secrets = false;
+}
+
+static void wipe_from(quern_context *context, struct qn_block *block) {
+    for (; block; block = block->next)
+        wipe(context, block);
+}
+
+void qn_pool_wipe(quern_context *context) {
+    wipe_from(context, context->memory.pool);
+}
+
 /* No stream may be using it. */
 static void release_pooled(quern_context *context, struct qn_block **link) {
     struct qn_block *block = *link;
@@ -53,6 +68,7 @@ static void shrink_pool(quern_context *context, uint64_t keep) {
         kept += qn_buffer_need((*link)->bytes);
         link = &(*link)->next;
     }
+    wipe_from(context, *link);
     if (*link)
         quern_context_wait(context);
     while (*link)
@@ -137,6 +153,8 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
     const quern_status status = block ? QUERN_OK : take_fresh(context, need, &block);
     if (status != QUERN_OK)
         return qn_fail(status, "%s refused %s (%s)", id, qn_size(need).text, quern_error());
+    if (block->bytes != bytes)
+        wipe(context, block);
     block->bytes = bytes;
     block->is_workspace = false;
     context->memory.in_use += need;
@@ -148,8 +166,7 @@ quern_status qn_block_take(quern_context *context, uint64_t bytes, struct qn_blo
 
 void qn_block_give_back(quern_context *context, struct qn_block *block) {
     qn_block_check_guards(context, block);
-    if (context->memory.secret)
-        qn_run_fill(&(struct qn_run){.runner = context}, block->span, 0, block->bytes);
+    block->has_secrets = context->memory.secret;
     pool(context, block);
 }
 
@@ -162,6 +179,7 @@ uint64_t qn_pooled_workspace(quern_context *context, uint64_t bytes) {
     if ((*link)->bytes >= bytes)
         return (*link)->bytes;
     context->memory.pooled -= qn_buffer_need((*link)->bytes);
+    wipe(context, *link);
     quern_context_wait(context);
     release_pooled(context, link);
     return bytes;

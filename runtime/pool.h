@@ -8,6 +8,7 @@ struct qn_block {
     struct qn_span span; /* the usable bytes, after any guard words */
     uint64_t bytes;      /* as asked for */
     bool is_workspace;   /* see qn_workspace_create */
+    bool has_secrets;    /* it was given back after qn_secrets_begin, and has not been wiped since */
     struct qn_block *next;
 };
 
@@ -25,6 +26,9 @@ void qn_block_give_back(quern_context *context, struct qn_block *block);
 uint64_t qn_pooled_workspace(quern_context *context, uint64_t bytes);
 
 void qn_pool_empty(quern_context *context);
+
+/* Starts to zero the pooled blocks that have secrets. */
+void qn_pool_wipe(quern_context *context);
 
 /* With guard_buffers, notes in the context if the block's guard words have changed. */
 quern_status qn_block_check_guards(quern_context *context, const struct qn_block *block);

@@ -12,7 +12,6 @@
 #include "algebra/combine.h"
 #include "algebra/ntt/ntt.h"
 #include "algebra/poly/bounds.h"
-#include "runtime/staging.h"
 #include "workloads/groth16/key.h"
 
 #include <stdlib.h>
@@ -129,6 +128,7 @@ static quern_status make_sums(struct prover *prover) {
         first < end ? qn_msm_batch(prover->sums + first, inputs + first, end - first) : QUERN_OK;
     drop(&prover->values);
     drop(&prover->h);
+    qn_secrets_wipe(key->context); /* while the host verifies */
     return status == QUERN_INVALID ? qn_fail(status, "the key is damaged: %s", quern_error()) : status;
 }
 
@@ -191,7 +191,7 @@ static quern_status prove(struct prover *prover) {
         QN_TRY(qn_draw_blinders(key->vkey->curve->fr, prover->blinders, QN_COUNT(prover->blinders)));
         qn_parallel_for(context->threads, 2, 1, prepare_part, prover);
     }
-    qn_staging_wipe(context); /* now, while a card is busy with h */
+    qn_secrets_wipe(context); /* while a card is busy with h */
     QN_TRY(qn_progress(context, "committing", 0.15));
     QN_TRY(make_sums(prover));
     if (key->is_shared)
