@@ -109,7 +109,7 @@ quern_status ELEMENT(multiply)(quern_slice products, quern_slice a, quern_slice 
 
 quern_status ELEMENT(add_scaled)(quern_slice sums, uint32_t stride, quern_slice terms, QN_ELEMENT factor) {
     QN_OBSERVE_SLICE(&sums);
-    return qn_poly_add_scaled(&QN_FIELD, sums, stride, terms, &factor);
+    return qn_poly_interleave(&QN_FIELD, QN_UPDATE, sums, stride, &terms, 1, &factor);
 }
 
 quern_status ELEMENT(powers)(quern_slice powers, QN_ELEMENT first, QN_ELEMENT ratio) {

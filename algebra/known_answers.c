@@ -36,7 +36,7 @@ static quern_status try_vectors(const struct qn_field *field, quern_slice a, que
     QN_TRY(qn_poly_multiply(field, b, b, &a, NULL));
     QN_TRY(qn_poly_multiply(field, b, b, NULL, &ratio));
     QN_TRY(qn_poly_scan(field, SCAN_PRODUCT, &b, &got[0], b, NULL));
-    QN_TRY(qn_poly_add_scaled(field, b, 1, a, &seven));
+    QN_TRY(qn_poly_interleave(field, QN_UPDATE, b, 1, &a, 1, &seven));
     QN_TRY(qn_poly_scan(field, SCAN_DIVISION, &b, &got[1], b, &seven));
     const u256 wanted[2] = {qn_field_pow(field, ratio, u256_small(SIZE)),
                             geometric_sum(field, qn_field_of(field, 8), field->mul(ratio, seven))};

@@ -14,8 +14,12 @@ quern_status qn_run_elementwise_work(struct qn_work work, const quern_kernel *ke
  * integer, this converts into Montgomery form or out of it, and `a` may hold any integers. */
 quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,
                               const quern_slice *b, const void *factor);
-quern_status qn_poly_add_scaled(const struct qn_field *field, quern_slice sums, uint32_t stride,
-                                quern_slice terms, const void *factor);
+
+/* Adds factor * parts[j][i] to sums[i * stride + j], for up to MOST_PARTS parts of any lengths, if the access
+ * is QN_UPDATE. With QN_WRITE the sums start as zeros, and the stride is at most MOST_PARTS too. */
+quern_status qn_poly_interleave(const struct qn_field *field, enum qn_access access, quern_slice sums,
+                                uint32_t stride, const quern_slice *parts, unsigned count,
+                                const void *factor);
 
 /* first * ratio^i, at the index i with its lowest `reversed_bits` in reverse. */
 quern_status qn_poly_powers(const struct qn_field *field, quern_slice slice, const void *first,

@@ -22,7 +22,8 @@ static quern_status launch_level(const struct qn_run *run, const quern_kernel *k
                                  struct qn_span to, struct qn_span from, struct qn_span upper) {
     return qn_launch(run->runner, &(struct qn_launch){.kernel = kernel,
                                                       .count = qn_divide_up(args->count, SCAN_WIDTH),
-                                                      .items = VECTOR_ITEMS,
+                                                      .items = SCAN_ITEMS,
+                                                      .shared_bytes = SCAN_ITEMS * SCAN_ITEM_BYTES,
                                                       .buffers = {to, from, upper},
                                                       .args = args,
                                                       .args_bytes = sizeof *args});

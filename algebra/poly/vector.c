@@ -4,6 +4,7 @@
 #include "algebra/lane_work.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static quern_status run_elementwise(const struct qn_run *run) {
     struct qn_launch launch = *(const struct qn_launch *)run->request;
@@ -22,37 +23,64 @@ quern_status qn_run_elementwise_work(struct qn_work work, const quern_kernel *ke
     return qn_run_on_slices(&work);
 }
 
-/* Runs a kernel of kernels/poly/vector.h on `to`, `a`, and `b` unless that is NULL. */
-static quern_status apply(const struct qn_field *field, const char *name, const quern_kernel *kernel,
-                          const vector_args *args, struct qn_operand to, quern_slice a,
-                          const quern_slice *b) {
-    const struct qn_work work = {name, field->test,
-                                 .operands = {to, {QN_READ, &a, 1, 0}, {QN_READ, b, b != NULL, 0}}};
-    return qn_run_elementwise_work(work, kernel, args->count, args, sizeof *args);
-}
-
 quern_status qn_poly_multiply(const struct qn_field *field, quern_slice products, quern_slice a,
                               const quern_slice *b, const void *factor) {
     vector_args args = {0};
     if (!b)
         QN_TRY(qn_field_read(field, "factor", factor, &args.factor));
     QN_TRY(qn_rows_of((quern_slice[]){products, a, b ? *b : a}, 3, field->bytes, "product", &args.count));
-    return apply(field, "product", b ? field->multiply : field->scale, &args,
-                 (struct qn_operand){QN_WRITE, &products, 1, 0}, a, b);
+    const struct qn_work work = {
+        "product", field->test,
+        .operands = {{QN_WRITE, &products, 1, 0}, {QN_READ, &a, 1, 0}, {QN_READ, b, b != NULL, 0}}};
+    return qn_run_elementwise_work(work, b ? field->multiply : field->scale, args.count, &args, sizeof args);
 }
 
-quern_status qn_poly_add_scaled(const struct qn_field *field, quern_slice sums, uint32_t stride,
-                                quern_slice terms, const void *factor) {
+struct interleaving {
+    const struct qn_field *field;
+    interleave_args args;
+    unsigned parts;
+};
+
+static quern_status run_interleaving(const struct qn_run *run) {
+    const struct interleaving *request = run->request;
+    interleave_args args = request->args;
+    memcpy(args.offsets, run->operands[1].offsets, request->parts * sizeof *args.offsets);
+    return qn_launch(run->runner,
+                     &(struct qn_launch){.kernel = request->field->add_scaled,
+                                         .count = args.count,
+                                         .items = VECTOR_ITEMS,
+                                         .buffers = {run->operands[0].slab, run->operands[1].slab},
+                                         .args = &args,
+                                         .args_bytes = sizeof args});
+}
+
+quern_status qn_poly_interleave(const struct qn_field *field, enum qn_access access, quern_slice sums,
+                                uint32_t stride, const quern_slice *parts, unsigned count,
+                                const void *factor) {
     uint64_t room;
-    vector_args args = {.stride = stride};
+    struct interleaving request = {
+        field,
+        {.stride = stride, .width = access == QN_WRITE ? stride : count, .adds = access != QN_WRITE},
+        count};
+    interleave_args *args = &request.args;
     QN_TRY(qn_rows_of(&sums, 1, field->bytes, "sum", &room));
-    QN_TRY(qn_rows_of(&terms, 1, field->bytes, "sum", &args.count));
-    QN_TRY(qn_field_read(field, "factor", factor, &args.factor));
-    QN_REQUIRE(stride > 0 && args.count <= qn_divide_up(room, stride),
-               "%" PRIu64 " terms at a stride of %" PRIu32 " do not fit %" PRIu64 " sums", args.count, stride,
-               room);
-    return apply(field, "sum", field->add_scaled, &args, (struct qn_operand){QN_UPDATE, &sums, 1, 0}, terms,
-                 NULL);
+    QN_TRY(qn_field_read(field, "factor", factor, &args->factor));
+    for (unsigned j = 0; j < count; j++) {
+        QN_TRY(qn_rows_of(&parts[j], 1, field->bytes, "sum", &args->lengths[j]));
+        QN_REQUIRE(j < stride && args->lengths[j] <= qn_divide_up(room - qn_min(j, room), stride),
+                   "%" PRIu64 " terms at a stride of %" PRIu32 " do not fit %" PRIu64 " sums",
+                   args->lengths[j], stride, room);
+        if (args->lengths[j] > 0)
+            args->count = qn_max(args->count, (args->lengths[j] - 1) * args->width + j + 1);
+    }
+    if (access == QN_WRITE)
+        args->count = room;
+    return qn_run_on_slices(&(struct qn_work){.name = "sum",
+                                              .test = field->test,
+                                              .operands = {{access, &sums, 1, 0}, {QN_READ, parts, count, 0}},
+                                              .in_place = true,
+                                              .run = run_interleaving,
+                                              .request = &request});
 }
 
 quern_status qn_launch_powers(quern_context *runner, struct qn_span to, const struct qn_powers *powers) {

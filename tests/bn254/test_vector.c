@@ -1,4 +1,5 @@
 /* Single numbers, vectors and the NTT over Fr, against GMP. */
+#include "algebra/bn254/vector.h"
 #include "support/bits.h"
 #include "tests/support/bn254.h"
 #include "tests/support/testing.h"
@@ -122,6 +123,30 @@ static void products_and_strided_sums_follow_theirs(void **state) {
     quern_buffer_destroy(b.buffer);
 }
 
+static void parts_of_any_lengths_interleave(void **state) {
+    enum { COUNT = 301, STRIDE = 4, PARTS = 3 };
+    static const size_t firsts[PARTS] = {200, 8, 100}, lengths[PARTS] = {76, 5, 75};
+    struct qn_random random = qn_random_from(7);
+    const quern_slice a = draw_vector(*state, &random, COUNT), sums = slice_with(*state, NULL, a.bytes);
+    const quern_fr x = fr_of_digits("-5");
+    quern_slice parts[PARTS];
+    memset(wanted, 0, COUNT * sizeof *wanted);
+    for (enum qn_access access = QN_WRITE; access <= QN_UPDATE; access++) {
+        for (size_t j = 0; j < PARTS; j++) {
+            parts[j] = qn_elements(a, firsts[j], lengths[j]);
+            for (size_t i = 0; i < lengths[j]; i++)
+                wanted[i * STRIDE + j] = plain_mul_add(given[firsts[j] + i], x, wanted[i * STRIDE + j]);
+        }
+        assert_ok(qn_poly_interleave(&qn_bn254_fr, access, sums, STRIDE, parts, PARTS, &x));
+        assert_slice(sums, wanted);
+    }
+    parts[1] = parts[0];
+    assert_refused(qn_poly_interleave(&qn_bn254_fr, QN_UPDATE, sums, STRIDE, parts, PARTS, &x), QUERN_INVALID,
+                   "76 terms at a stride of 4");
+    quern_buffer_destroy(a.buffer);
+    quern_buffer_destroy(sums.buffer);
+}
+
 static size_t reverse_bits(size_t index, unsigned bits) {
     size_t reversed = 0;
     for (; bits > 0; bits--, index >>= 1)
@@ -200,6 +225,7 @@ int main(void) {
         cmocka_unit_test(integers_of_any_size_convert),
         cmocka_unit_test(scans_follow_their_definitions),
         cmocka_unit_test(products_and_strided_sums_follow_theirs),
+        cmocka_unit_test(parts_of_any_lengths_interleave),
         cmocka_unit_test(transforms_evaluate_and_interpolate),
         cmocka_unit_test(a_batch_transforms_each_polynomial),
     };

@@ -37,7 +37,7 @@ struct quern_fflonk_key {
     quern_buffer *addition_list; /* the additions, and then their order */
     addition_args *addition_steps;
     size_t addition_step_count;
-    /* With memory to spare, values are kept once they are made. */
+    /* With memory to spare, values are kept once they are made, and parts are combined in one pass. */
     bool roomy;
     quern_buffer *values[QN_DOMAINS][QN_KEY_POLYNOMIALS];
 };

@@ -12,8 +12,9 @@ static quern_status request(struct qn_prover *prover, unsigned which) {
 }
 
 quern_status qn_coefficients(struct qn_prover *prover, unsigned which, unsigned then, quern_slice *slice) {
-    if (which >= QN_KEY_POLYNOMIALS) {
-        *slice = qn_whole(prover->polynomials[which]);
+    if (which >= QN_KEY_POLYNOMIALS || prover->key->roomy) {
+        *slice =
+            qn_whole((which < QN_KEY_POLYNOMIALS ? prover->key->polynomials : prover->polynomials)[which]);
         return QUERN_OK;
     }
     if (prover->requested != which)

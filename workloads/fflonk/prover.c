@@ -26,44 +26,71 @@ static struct combination combination_of(const struct qn_prover *prover, unsigne
     return c2;
 }
 
-/* Makes prover->combined, as zeros. */
-static quern_status start_combining(struct qn_prover *prover) {
-    QN_TRY(qn_vector_create(prover->key, QN_POWERS_PER_ROW * prover->key->n, &prover->combined));
-    return quern_buffer_fill(prover->combined, 0, 0, quern_buffer_bytes(prover->combined), NULL);
+/* How many parts are combined in one pass. A pass over fewer than all wastes bandwidth, but needs only those
+ * on the device. */
+static unsigned parts_at_once(const struct qn_prover *prover, struct combination c) {
+    return prover->key->roomy ? c.count : 1;
 }
 
-/* Adds factor * X^place * part(X^count) to prover->combined. */
-static quern_status add_part(const struct qn_prover *prover, unsigned count, unsigned place, quern_slice part,
-                             quern_fr factor) {
-    const uint64_t length = QN_POWERS_PER_ROW * prover->key->n - place;
-    return quern_fr_add_scaled(qn_elements(qn_whole(prover->combined), place, length), count, part, factor);
+static quern_status get_parts(struct qn_prover *prover, struct combination c, unsigned first,
+                              quern_slice *parts) {
+    for (unsigned j = 0; j < parts_at_once(prover, c); j++)
+        QN_TRY(qn_coefficients(prover, c.parts[first + j], c.parts[first + j + 1], &parts[j]));
+    return QUERN_OK;
+}
+
+/* Adds factor * X^(first + j) * parts[j](X^count) to prover->combined, which it makes if there is none. */
+static quern_status add_parts(struct qn_prover *prover, struct combination c, unsigned first,
+                              const quern_slice *parts, quern_fr factor) {
+    const uint64_t length = QN_POWERS_PER_ROW * prover->key->n;
+    const enum qn_access access = prover->combined ? QN_UPDATE : QN_WRITE;
+    if (!prover->combined)
+        QN_TRY(qn_vector_create(prover->key, length, &prover->combined));
+    return qn_poly_interleave(&qn_bn254_fr, access,
+                              qn_elements(qn_whole(prover->combined), first, length - first), c.count, parts,
+                              parts_at_once(prover, c), &factor);
 }
 
 /* Adds factor * C_index. */
 static quern_status add_combination(struct qn_prover *prover, unsigned index, quern_fr factor) {
     const struct combination c = combination_of(prover, index);
-    for (unsigned j = 0; j < c.count; j++) {
-        quern_slice part;
-        QN_TRY(qn_coefficients(prover, c.parts[j], c.parts[j + 1], &part));
-        QN_TRY(add_part(prover, c.count, j, part, factor));
+    for (unsigned first = 0; first < c.count; first += parts_at_once(prover, c)) {
+        quern_slice parts[MOST_PARTS];
+        QN_TRY(get_parts(prover, c, first, parts));
+        QN_TRY(add_parts(prover, c, first, parts, factor));
     }
     return QUERN_OK;
 }
 
-/* Adds factor * (C_index - r_index) / Z_index. `remainders` may be NULL; it gets each part's value at xi. */
+/* Replaces parts of C_index with their quotients, in prover->work. `remainders` may be NULL; it gets each
+ * part's value at xi. */
+static quern_status divide_parts(struct qn_prover *prover, unsigned index, quern_slice *parts, unsigned count,
+                                 quern_fr *remainders) {
+    const quern_fr xi = prover->protocol.xi;
+    uint64_t offsets[MOST_PARTS + 1] = {0};
+    for (unsigned j = 0; j < count; j++)
+        offsets[j + 1] = offsets[j] + qn_packed_offset(parts[j].bytes);
+    QN_TRY(quern_buffer_create(prover->key->context, offsets[count], &prover->work));
+    for (unsigned j = 0; j < count; j++) {
+        const quern_slice quotient = {prover->work, offsets[j], parts[j].bytes};
+        QN_TRY(quern_fr_divide(quotient, remainders ? &remainders[j] : NULL, parts[j], xi));
+        if (index == 2)
+            QN_TRY(quern_fr_divide(quotient, NULL, quotient, quern_fr_mul(xi, prover->key->omega)));
+        parts[j] = quotient;
+    }
+    return QUERN_OK;
+}
+
+/* Adds factor * (C_index - r_index) / Z_index. `remainders` is as above. */
 static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern_fr factor,
                                  quern_fr *remainders) {
     const struct combination c = combination_of(prover, index);
-    const quern_fr xi = prover->protocol.xi;
-    for (unsigned j = 0; j < c.count; j++) {
-        quern_slice part;
-        QN_TRY(qn_coefficients(prover, c.parts[j], c.parts[j + 1], &part));
-        QN_TRY(quern_buffer_create(prover->key->context, part.bytes, &prover->work));
-        const quern_slice quotient = qn_whole(prover->work);
-        QN_TRY(quern_fr_divide(quotient, remainders ? &remainders[j] : NULL, part, xi));
-        if (index == 2)
-            QN_TRY(quern_fr_divide(quotient, NULL, quotient, quern_fr_mul(xi, prover->key->omega)));
-        QN_TRY(add_part(prover, c.count, j, quotient, factor));
+    const unsigned count = parts_at_once(prover, c);
+    for (unsigned first = 0; first < c.count; first += count) {
+        quern_slice parts[MOST_PARTS];
+        QN_TRY(get_parts(prover, c, first, parts));
+        QN_TRY(divide_parts(prover, index, parts, count, remainders ? remainders + first : NULL));
+        QN_TRY(add_parts(prover, c, first, parts, factor));
         qn_vector_drop(&prover->work);
     }
     qn_stop_feeding(prover);
@@ -86,7 +113,6 @@ static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_
 
 /* Commits to C1 or C2. The MSM drops the zeros between the parts' coefficients. */
 static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, quern_g1 *point) {
-    QN_TRY(start_combining(prover));
     QN_TRY(add_combination(prover, index, quern_fr_of(1)));
     QN_TRY(commit(prover, index - 1, point));
     qn_vector_drop(&prover->combined);
@@ -118,7 +144,6 @@ static quern_status evaluations_round(struct qn_prover *prover, quern_fflonk_pro
     static const unsigned at_next_row[] = {QUERN_FFLONK_Z, QN_T1, QN_T2};
     const quern_fr xi = prover->protocol.xi, next = quern_fr_mul(xi, prover->key->omega);
     QN_TRY(qn_progress(prover->key->context, "evaluating", 0.47));
-    QN_TRY(start_combining(prover));
     QN_TRY(add_quotient(prover, 0, quern_fr_of(1), proof->evaluations));
     for (unsigned k = QUERN_FFLONK_A; k <= QUERN_FFLONK_Z; k++)
         QN_TRY(quern_fr_evaluate(&proof->evaluations[k], qn_whole(prover->polynomials[k]), xi));
@@ -139,19 +164,22 @@ static quern_status opening_round(struct qn_prover *prover, quern_fflonk_proof *
 }
 
 /* Round 5: commits to W'. W' is Z0(y) (sum of alpha^i C_i / Z_i(y) - W) / (X - y); the constants r_i(y)
- * change only the remainder. */
+ * change only the remainder. The factor -Z0(y) is left to the commitment. */
 static quern_status last_round(struct qn_prover *prover, quern_fflonk_proof *proof) {
     const quern_fr *vanishing = prover->protocol.z;
     const quern_slice sum = qn_whole(prover->combined);
-    QN_TRY(quern_fr_scale(sum, sum, qn_fr_neg(vanishing[0])));
     for (unsigned i = 0; i < COMBINATIONS; i++) {
-        const quern_fr ratio = quern_fr_mul(vanishing[0], quern_fr_inverse(vanishing[i]));
-        QN_TRY(add_combination(prover, i, quern_fr_mul(ratio, quern_fr_pow(prover->protocol.alpha, i))));
+        const quern_fr weight = quern_fr_pow(prover->protocol.alpha, i);
+        QN_TRY(add_combination(prover, i, qn_fr_neg(quern_fr_mul(weight, quern_fr_inverse(vanishing[i])))));
     }
     for (unsigned k = 0; k < QN_POLYNOMIALS; k++)
         qn_vector_drop(&prover->polynomials[k]);
     QN_TRY(quern_fr_divide(sum, NULL, sum, prover->protocol.y));
-    return commit(prover, 3, &proof->w_prime);
+    QN_TRY(commit(prover, 3, &proof->w_prime));
+    qn_vector_drop(&prover->combined);
+    qn_secrets_wipe(prover->key->context); /* while the host verifies */
+    proof->w_prime = quern_g1_mul(proof->w_prime, qn_fr_neg(vanishing[0]));
+    return QUERN_OK;
 }
 
 /* Makes a proof, and verifies it. */

@@ -27,8 +27,8 @@ struct qn_prover {
 
 /* polynomials.c */
 
-/* A polynomial's coefficients. Those of the key last until the next call, and the polynomial `then` starts on
- * its way to the device meanwhile. */
+/* A polynomial's coefficients. Unless the key is roomy, its own last only until the next call, and the
+ * polynomial `then` starts on its way to the device meanwhile. */
 quern_status qn_coefficients(struct qn_prover *prover, unsigned which, unsigned then, quern_slice *slice);
 
 /* Gives back the memory that the key's polynomials came through. */

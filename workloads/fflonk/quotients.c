@@ -34,12 +34,15 @@ static quern_status add_gates(struct qn_prover *prover, unsigned domain, quern_s
 }
 
 /* Divides by X^n - 1, in place, and leaves coefficients. `quotient` has the numerator's values on cosets 1 to
- * `count`, one after another. */
-static quern_status divide_by_vanishing(const quern_fflonk_key *key, quern_slice quotient, unsigned count) {
+ * `count`, one after another, but for a term `low` of n coefficients, which may be NULL. */
+static quern_status divide_by_vanishing(const quern_fflonk_key *key, quern_slice quotient, unsigned count,
+                                        quern_buffer *low) {
     quern_fr constants[3];
     for (unsigned k = 0; k < count; k++) {
         const quern_slice block = qn_elements(quotient, k * key->n, key->n);
         QN_TRY(qn_to_coefficients(key, 1 + k, block, block));
+        if (low)
+            QN_TRY(quern_fr_add_scaled(block, 1, qn_whole(low), quern_fr_of(1)));
         constants[k] = quern_fr_pow(qn_shift_of(1 + k), key->n);
     }
     /* Column k is the Lagrange polynomial of constant k, in X^n, over that constant less 1. */
@@ -88,13 +91,12 @@ quern_status qn_make_t0(struct qn_prover *prover) {
     const quern_slice t0 = qn_whole(prover->polynomials[QN_T0]);
     QN_TRY(make_public_polynomial(prover, qn_elements(t0, 0, key->n)));
     QN_TRY(check_gates(prover, qn_elements(t0, 0, key->n)));
-    for (unsigned k = 0; k < 2; k++) {
-        const quern_slice sums = qn_elements(t0, k * key->n, key->n);
-        QN_TRY(qn_to_values(key, 1 + k, sums, qn_whole(prover->polynomials[QN_PI])));
-        QN_TRY(add_gates(prover, 1 + k, sums));
-    }
+    QN_TRY(quern_buffer_fill(t0.buffer, 0, 0, t0.bytes, NULL));
+    for (unsigned k = 0; k < 2; k++)
+        QN_TRY(add_gates(prover, 1 + k, qn_elements(t0, k * key->n, key->n)));
+    QN_TRY(divide_by_vanishing(key, t0, 2, prover->polynomials[QN_PI]));
     qn_vector_drop(&prover->polynomials[QN_PI]);
-    return divide_by_vanishing(key, t0, 2);
+    return QUERN_OK;
 }
 
 /* Multiplies the products by wire + beta * coset * label + gamma; wire 0 starts them. */
@@ -178,6 +180,6 @@ quern_status qn_make_t1_and_t2(struct qn_prover *prover) {
         qn_vector_drop(&prover->values[1 + k][QUERN_FFLONK_Z]);
     }
     qn_vector_drop(&prover->work);
-    QN_TRY(divide_by_vanishing(key, t2, 3));
+    QN_TRY(divide_by_vanishing(key, t2, 3, NULL));
     return make_t1(prover);
 }
