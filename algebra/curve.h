@@ -13,6 +13,7 @@ typedef struct {
 struct qn_curve {
     const struct qn_field *scalars;
     size_t affine_bytes, xyzz_bytes;
+    size_t prime_bytes; /* of the prime field under the coordinates */
     void (*generator)(qn_point *affine);
     bool (*is_on_curve)(const void *affine); /* with reduced coordinates, or at infinity */
     bool (*is_in_group)(const void *affine); /* likewise, and in the subgroup of the scalars' order */

@@ -86,6 +86,7 @@ static quern_status points_test(quern_context *context) {
 
 const struct qn_curve DESCRIPTION = {.scalars = &QN_SCALARS,
                                      .affine_bytes = sizeof(CURVE(affine)),
+                                     .prime_bytes = FIELD(PRIME_BYTES),
                                      .xyzz_bytes = sizeof(CURVE(xyzz)),
                                      .generator = generator,
                                      .is_on_curve = is_on_curve,

@@ -60,9 +60,6 @@ struct qn_launch {
     uint32_t groups; /* under 2^31 */
     uint32_t items;  /* in each group */
     uint32_t shared_bytes;
-    /* Optional: what a compute unit should keep as shared memory rather than as cache. Kernels on two streams
-     * share a unit of NVIDIA's only if they agree on it. */
-    uint32_t shared_bytes_per_unit;
     struct qn_span buffers[QK_MAX_BUFFERS];
     const void *args; /* the kernel's argument struct, at most QK_MAX_ARGS_BYTES */
     size_t args_bytes;

@@ -17,6 +17,7 @@
 #define FIELD(name) QK_JOIN(QK_FIELD, _##name)
 #define SUBFIELD(name) QK_JOIN(QK_SUBFIELD, _##name)
 #define SCALAR(name) QK_JOIN(QK_SCALAR, _##name)
+#define PRODUCTS(name) QK_JOIN(QK_PRODUCTS, _##name)
 #define CURVE(name) QK_JOIN(QK_CURVE, _##name)
 
 #endif

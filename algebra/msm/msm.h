@@ -19,7 +19,7 @@ quern_status qn_msm_shared(quern_context *context, void *sum, const struct qn_ms
 
 /* Up to QN_MSM_MOST_IN_BATCH MSMs on one context, over one field of scalars; sums[i] gets that of inputs[i].
  * Those with the same scalars and copies share their sort, unless their bases are at infinity in different
- * places, and one sort runs beside the additions before it. Where memory is short they run one by one. */
+ * places. Where memory is short they run one by one. */
 enum { QN_MSM_MOST_IN_BATCH = 8 };
 quern_status qn_msm_batch(qn_point *sums, const struct qn_msm_input *inputs, unsigned count);
 

@@ -21,34 +21,9 @@ static uint64_t take(uint64_t *end, uint64_t count, size_t bytes_each) {
     return start;
 }
 
-/* How a GPU's items add in affine pairs. A known-answer test must try that, whatever it costs. */
-static void plan_pairs(const quern_context *context, struct qn_msm_plan *plan, uint64_t entries) {
-    msm_args *args = &plan->args;
-    const size_t coordinate = plan->curve->affine_bytes / 2;
-    const bool is_test = context->tested != context || context->is_eager, is_wide = coordinate > 32;
-    args->units = context->facts.info.compute_units;
-    args->all_items = args->units * MSM_RESIDENT_ITEMS(coordinate);
-    if (is_test)
-        args->all_items = QN_MSM_GROUP_ITEMS;
-    args->rounds = is_wide ? 3 : 1;
-    args->least_pairs = is_test ? 1 : is_wide ? 12 : 32;
-    args->slots = (u32)qn_min(entries / args->all_items / 2, is_wide ? 192 : 192);
-    if (args->slots < args->least_pairs || context->facts.vector_bytes)
-        args->slots = 0;
-    const uint64_t slots = (uint64_t)args->all_items * args->slots;
-    take(&plan->parts.slots, slots, coordinate);
-    args->halves = take(&plan->parts.slots, args->rounds > 1 ? slots : 0, plan->curve->affine_bytes);
-}
-
-/* Whether a sort of so many entries gains by running beside additions. */
-static bool sorts_aside(const quern_context *context, uint64_t entries) {
-    const struct qn_device_facts *facts = &context->facts;
-    return context->is_eager || (facts->info.is_gpu && facts->shared_bytes_per_unit && entries >> 22);
-}
-
 static struct qn_msm_plan lay_out(const quern_context *context, struct qn_msm_plan plan, uint64_t chunks) {
     const msm_shape shape = plan.args.shape;
-    plan.first_chunk = plan.chunk = (uint32_t)qn_divide_up(plan.count, chunks);
+    plan.chunk = (uint32_t)qn_divide_up(plan.count, chunks);
     msm_args *args = &plan.args;
     struct qn_msm_parts *parts = &plan.parts;
     const uint64_t entries = (uint64_t)plan.chunk * shape.windows;
@@ -58,17 +33,16 @@ static struct qn_msm_plan lay_out(const quern_context *context, struct qn_msm_pl
     const uint64_t tasks = WAVES * (uint64_t)ITEMS_PER_UNIT * context->facts.info.compute_units;
     args->longest = (u32)qn_min(qn_max(entries / tasks, SHORTEST_CUT), MSM_LONGEST);
     const uint64_t bins = args->buckets >> args->fine_bits, pieces = 2 * entries / args->longest;
-    take(&parts->list, 1, sizeof(msm_counters));
-    args->bins = take(&parts->list, bins, sizeof(u32));
-    args->lengths = take(&parts->list, args->buckets, sizeof(u32));
-    args->ends = take(&parts->list, args->buckets, sizeof(u32));
-    args->order = take(&parts->list, args->buckets, sizeof(u32));
-    args->digits = take(&parts->list, entries, sizeof(u32));
-    args->tile_list = take(&parts->list, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
-    args->piece_list = take(&parts->list, pieces, sizeof(msm_piece));
-    parts->lists = plan.first_chunk < plan.count && sorts_aside(context, entries) ? 2 : 1;
-    take(&parts->pairs, qn_max(entries * sizeof(msm_pair), QN_MSM_SAMPLES), 1);
-    plan_pairs(context, &plan, entries);
+    take(&parts->sort, 1, sizeof(msm_counters));
+    args->bins = take(&parts->sort, bins, sizeof(u32));
+    args->lengths = take(&parts->sort, args->buckets, sizeof(u32));
+    args->ends = take(&parts->sort, args->buckets, sizeof(u32));
+    args->order = take(&parts->sort, args->buckets, sizeof(u32));
+    args->digits = take(&parts->sort, entries, sizeof(u32));
+    args->tile_list = take(&parts->sort, bins + entries / QN_MSM_LEAST_TILE, sizeof(msm_tile));
+    args->piece_list = take(&parts->sort, pieces, sizeof(msm_piece));
+    args->binned = take(&parts->sort, qn_max(entries, QN_MSM_SAMPLES), sizeof(u32));
+    args->keys = take(&parts->sort, entries, sizeof(u16));
     take(&parts->sums, args->buckets + pieces, plan.curve->xyzz_bytes);
     args->results = take(&parts->sums, (uint64_t)msm_sets(shape) * shape.bits, plan.curve->xyzz_bytes);
     return plan;
@@ -115,19 +89,15 @@ struct qn_msm_plan qn_msm_plan(const struct qn_curve *curve, const quern_context
 
 struct qn_msm_batch qn_msm_plan_batch(const quern_context *context, const struct qn_msm_input *inputs,
                                       unsigned count) {
-    struct qn_msm_batch batch = {.count = count, .parts.lists = 1};
+    struct qn_msm_batch batch = {.count = count};
     struct qn_msm_parts *all = &batch.parts;
     for (unsigned i = 0; i < count; i++) {
         const struct qn_curve *curve = inputs[i].curve;
         struct qn_msm_plan *plan = &batch.plans[i];
         *plan = qn_msm_plan(curve, context, inputs[i].scalars.bytes / curve->scalars->bytes, inputs[i].copies,
                             UINT64_MAX);
-        all->list = qn_max(all->list, plan->parts.list);
-        all->pairs = qn_max(all->pairs, plan->parts.pairs);
-        all->slots = qn_max(all->slots, plan->parts.slots);
+        all->sort = qn_max(all->sort, plan->parts.sort);
         all->sums += plan->parts.sums;
-        if (plan->parts.lists > 1 || (i > 0 && sorts_aside(context, plan->count * plan->args.shape.windows)))
-            all->lists = 2;
     }
     return batch;
 }

@@ -9,18 +9,15 @@ enum {
     QN_MSM_LEAST_CHUNK = 64,  /* scalars that are sorted at once, however short memory is */
     QN_MSM_LEAST_TILE = 1024, /* no device sorts smaller tiles */
     QN_MSM_SAMPLES = 1024,    /* of each MSM's bases, to see how many are at infinity */
-    QN_MSM_GROUP_ITEMS = 64,  /* of a GPU's accumulation */
 };
 
 /* The bytes of the scratch memory's parts, in their order. The MSMs of a batch share all but their sums. */
 struct qn_msm_parts {
-    uint64_t list;  /* a chunk's sorted entries, with their counters and tasks */
-    unsigned lists; /* 2 where the next chunk is sorted meanwhile */
-    uint64_t pairs, slots, sums;
+    uint64_t sort, sums;
 };
 
 static inline uint64_t qn_msm_bytes(struct qn_msm_parts parts) {
-    return parts.lists * parts.list + parts.pairs + parts.slots + parts.sums;
+    return parts.sort + parts.sums;
 }
 
 struct qn_msm_plan {
@@ -28,7 +25,6 @@ struct qn_msm_plan {
     msm_args args;  /* with the shape, and each offset from the start of its part */
     uint64_t count; /* of scalars */
     uint32_t chunk; /* the most that are sorted at once; the buckets last from chunk to chunk */
-    uint32_t first_chunk;
     struct qn_msm_parts parts;
     unsigned bases, scalars; /* the work's operands that have them */
 };
@@ -51,14 +47,13 @@ struct qn_msm_batch qn_msm_plan_batch(const quern_context *context, const struct
 
 quern_status qn_msm_check_copies(unsigned copies);
 
-/* One MSM's kernels at work, on one list. */
+/* One MSM's kernels at work. */
 struct qn_msm_run {
     struct qn_run run;
     const struct qn_device_facts *facts;
     const struct qn_curve *curve;
-    struct qn_span scratch; /* the list's start, from which the offsets in `args` count */
+    struct qn_span scratch;
     msm_args args;
-    uint32_t shared_bytes_per_unit; /* for each launch */
 };
 
 static inline struct qn_launch qn_msm_launch(const struct qn_msm_run *msm, const quern_kernel *kernel,
@@ -67,18 +62,13 @@ static inline struct qn_launch qn_msm_launch(const struct qn_msm_run *msm, const
                               .items = items,
                               .buffers = {msm->scratch},
                               .args = &msm->args,
-                              .args_bytes = sizeof msm->args,
-                              .stream = msm->run.stream,
-                              .shared_bytes_per_unit = msm->shared_bytes_per_unit};
+                              .args_bytes = sizeof msm->args};
 }
 
 /* sort.c */
 
-/* What a unit needs for a group of the sort beside those of the accumulation. */
-uint32_t qn_msm_sort_bytes(const struct qn_msm_run *msm);
-
-/* Starts to mark finite bases, in bytes at the start of the pairs' part. The caller gives the first three of
- * the arguments. */
+/* Starts to mark finite bases, in bytes at the start of the binned entries. The caller gives the first three
+ * of the arguments. */
 quern_status qn_msm_mark(const struct qn_msm_run *msm, struct qn_span bases, uint64_t base_bytes,
                          mark_args marks);
 
@@ -92,11 +82,8 @@ quern_status qn_msm_order(struct qn_msm_run *msm);
 
 quern_status qn_msm_empty_buckets(const struct qn_msm_run *msm);
 
-/* A chunk's additions start with the first call and end with the last. The second is made once for each range
- * of a GPU's groups, in eighths; any of them can do all the work. */
-quern_status qn_msm_begin_chunk(const struct qn_msm_run *msm);
-quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases, unsigned from, unsigned to);
-quern_status qn_msm_end_chunk(struct qn_msm_run *msm);
+/* Starts to add a sorted chunk's points to the buckets. */
+quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases);
 
 /* Starts to reduce the buckets; and waits for that, to give the affine sum. */
 quern_status qn_msm_reduce(struct qn_msm_run *msm);

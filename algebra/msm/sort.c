@@ -5,25 +5,31 @@
 
 enum {
     GPU_SORT_ITEMS = 512,
-    GPU_TILE = 8192,
     DIGIT_GROUPS_PER_UNIT = 12,
     EACH_ITEMS = 256,
-    SPARE_SHARED_BYTES = 16 << 10, /* what the driver keeps for a unit's groups */
 };
 
 /* The shared memory of `sort_tile`, but for its stage. */
 static uint32_t key_bytes(const msm_args *args) {
     const uint64_t keys = qn_bit((unsigned)qn_max(args->fine_bits, args->shape.bits - 1 - args->fine_bits));
-    return (uint32_t)((keys + 1) * sizeof(msm_pair));
+    return (uint32_t)((keys + 1) * 2 * sizeof(u32));
 }
 
+/* And for each element of a tile. */
+static uint32_t element_bytes(const struct qn_msm_run *msm) {
+    return (msm->facts->vector_bytes ? 4 : 2) * sizeof(u32);
+}
+
+/* A larger tile writes longer runs, but each unit should have some. */
 static uint32_t tile_of(const struct qn_msm_run *msm) {
-    const uint64_t fitting = (msm->facts->shared_bytes - key_bytes(&msm->args)) / sizeof(msm_pair);
-    return (uint32_t)qn_max(QN_MSM_LEAST_TILE, msm->facts->info.is_gpu ? qn_min(fitting, GPU_TILE) : fitting);
-}
-
-uint32_t qn_msm_sort_bytes(const struct qn_msm_run *msm) {
-    return key_bytes(&msm->args) + tile_of(msm) * (uint32_t)sizeof(msm_pair) + SPARE_SHARED_BYTES;
+    const struct qn_device_facts *facts = msm->facts;
+    const uint64_t fitting = (facts->shared_bytes - key_bytes(&msm->args)) / element_bytes(msm),
+                   held = facts->vector_bytes ? MSM_LARGEST_TILE
+                                              : qn_min(MSM_SORT_ITEMS, facts->max_items) * MSM_HELD,
+                   share =
+                       (uint64_t)msm->args.count * msm->args.shape.windows / facts->info.compute_units / 2;
+    return (uint32_t)qn_max(QN_MSM_LEAST_TILE, qn_min(qn_min(fitting, held), share)) / QN_MSM_LEAST_TILE *
+           QN_MSM_LEAST_TILE;
 }
 
 static uint32_t sort_items(const struct qn_msm_run *msm) {
@@ -36,7 +42,7 @@ quern_status qn_msm_mark(const struct qn_msm_run *msm, struct qn_span bases, uin
     marks.base_words = (u32)(base_bytes / sizeof(u32));
     marks.coordinate_words = (u32)(msm->curve->affine_bytes / 2 / sizeof(u32));
     launch.count = marks.count;
-    launch.buffers[0] = qn_span_after(msm->scratch, msm->args.pairs);
+    launch.buffers[0] = qn_span_after(msm->scratch, msm->args.binned);
     launch.buffers[1] = bases;
     launch.args = &marks;
     launch.args_bytes = sizeof marks;
@@ -59,19 +65,20 @@ static quern_status sort_tiles(struct qn_msm_run *msm, u32 kind) {
     msm_args *args = &msm->args;
     args->step_kind = kind;
     const uint64_t entries = (uint64_t)args->count * args->shape.windows;
-    struct qn_launch launch = qn_msm_launch(msm, &qn_kernel_msm_sort_sort_tile, sort_items(msm));
+    struct qn_launch launch = qn_msm_launch(msm, &qn_kernel_msm_sort_sort_tile,
+                                            msm->facts->vector_bytes ? 1 : args->tile / MSM_HELD);
     launch.groups =
         (uint32_t)(kind == MSM_FILL_BINS
                        ? args->shape.windows * qn_divide_up(args->count, args->tile)
                        : qn_min(entries, entries / args->tile + (args->buckets >> args->fine_bits)));
-    launch.shared_bytes =
-        key_bytes(args) + (kind != MSM_COUNT_BUCKETS ? args->tile * (uint32_t)sizeof(msm_pair) : 0);
+    const bool stages = kind != MSM_COUNT_BUCKETS || msm->facts->vector_bytes;
+    launch.shared_bytes = key_bytes(args) + (stages ? args->tile * element_bytes(msm) : 0);
     return qn_launch(msm->run.runner, &launch);
 }
 
 /* `table` may be NULL. */
 static quern_status for_buckets(const struct qn_msm_run *msm, const quern_kernel *kernel, const u32 *table) {
-    struct qn_launch launch = qn_msm_launch(msm, kernel, msm->run.stream ? GPU_SORT_ITEMS : MSM_SORT_ITEMS);
+    struct qn_launch launch = qn_msm_launch(msm, kernel, MSM_SORT_ITEMS);
     launch.shared_bytes = (MSM_LONGEST + 1) * sizeof(u32);
     launch.table = table;
     launch.table_bytes = table ? launch.shared_bytes : 0;
@@ -103,6 +110,5 @@ quern_status qn_msm_order(struct qn_msm_run *msm) {
     }
     msm->args.pieces = counters.pieces;
     msm->args.tasks = counters.pieces + whole;
-    msm->args.mean_length = counters.entries / (u32)qn_max(msm->args.tasks, 1);
     return for_buckets(msm, &qn_kernel_msm_sort_order, first_of_length);
 }

@@ -4,13 +4,40 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { GPU_SUM_ITEMS = 128, CPU_SUM_ITEMS = 2048 };
+enum {
+    GPU_SUM_ITEMS = 128,
+    CPU_SUM_ITEMS = 2048,
+    LEAST_ON_TENSOR_CORES = 20000, /* fewer single additions do not repay making the constants */
+};
+
+static bool gains_by_tensor_cores(const struct qn_msm_run *msm, const quern_kernel *kernel, uint32_t tasks) {
+    return msm->facts->has_fast_double_tiles && strcmp(msm->facts->architecture, TENSOR_ARCHITECTURE) == 0 &&
+           (kernel == msm->curve->accumulate ||
+            (kernel == msm->curve->combine && tasks >= LEAST_ON_TENSOR_CORES));
+}
+
+/* Groups stay for the whole launch. */
+static quern_status add_on_tensor_cores(struct qn_msm_run *msm, const quern_kernel *kernel, uint32_t tasks,
+                                        struct qn_span bases) {
+    const uint64_t resident =
+        (uint64_t)msm->facts->info.compute_units * MSM_RESIDENT_ITEMS(msm->curve->affine_bytes / 2);
+    struct qn_launch launch = qn_msm_launch(msm, kernel, GPU_SUM_ITEMS);
+    launch.shared_bytes = (uint32_t)TENSOR_SHARED_BYTES(msm->curve->prime_bytes, GPU_SUM_ITEMS);
+    launch.buffers[1] = bases;
+    launch.count = qn_min(tasks, resident);
+    msm->args.tasks = tasks;
+    return qn_launch(msm->run.runner, &launch);
+}
 
 /* On a CPU a group's items share an inversion, so they are as many as still leaves each thread
  * some groups. */
 static quern_status add(struct qn_msm_run *msm, const quern_kernel *kernel, uint32_t tasks,
                         struct qn_span bases) {
+    msm->args.on_tensor_cores = gains_by_tensor_cores(msm, kernel, tasks);
+    if (msm->args.on_tensor_cores)
+        return add_on_tensor_cores(msm, kernel, tasks, bases);
     const uint64_t share = tasks / (4 * (uint64_t)msm->facts->info.compute_units);
     const uint32_t each = (uint32_t)MSM_CPU_ITEM_BYTES(msm->curve->affine_bytes / 2),
                    most = (uint32_t)qn_min(CPU_SUM_ITEMS, msm->facts->shared_bytes / each),
@@ -39,28 +66,12 @@ quern_status qn_msm_empty_buckets(const struct qn_msm_run *msm) {
     return empty_sums(msm, 0, msm->args.buckets);
 }
 
-quern_status qn_msm_begin_chunk(const struct qn_msm_run *msm) {
-    QN_TRY(empty_sums(msm, msm->args.buckets, msm->args.pieces));
-    return qn_run_fill(&msm->run, qn_span_after(msm->scratch, offsetof(msm_counters, claimed)), 0,
-                       sizeof(u32));
-}
-
-quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases, unsigned from, unsigned to) {
-    msm_args *args = &msm->args;
-    if (msm->facts->vector_bytes)
-        return from == 0 ? add(msm, msm->curve->accumulate, args->tasks, bases) : QUERN_OK;
-    const u32 items = (u32)qn_min(QN_MSM_GROUP_ITEMS, msm->facts->max_items),
-              groups = (u32)qn_min(args->all_items / items, qn_divide_up(args->tasks, items));
-    struct qn_launch launch = qn_msm_launch(msm, msm->curve->accumulate, items);
-    args->first_group = (u32)qn_divide_up((uint64_t)groups * from, 8);
-    launch.groups = (u32)qn_divide_up((uint64_t)groups * to, 8) - args->first_group;
-    launch.shared_bytes = sizeof(msm_turn);
-    launch.buffers[1] = bases;
-    return qn_launch(msm->run.runner, &launch);
-}
-
-quern_status qn_msm_end_chunk(struct qn_msm_run *msm) {
+quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases) {
     const uint32_t pieces = msm->args.pieces;
+    QN_TRY(empty_sums(msm, msm->args.buckets, pieces));
+    QN_TRY(
+        qn_run_fill(&msm->run, qn_span_after(msm->scratch, offsetof(msm_counters, claimed)), 0, sizeof(u32)));
+    QN_TRY(add(msm, msm->curve->accumulate, msm->args.tasks, bases));
     for (u32 step = 0; 1U << step < pieces; step++)
         QN_TRY(combine(msm, MSM_MERGE, step, (pieces - 1 + (1U << step)) >> (step + 1)));
     return combine(msm, MSM_DELIVER, 0, pieces);

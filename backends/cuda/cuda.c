@@ -152,10 +152,7 @@ static quern_status fill(void *device, void *stream, struct qn_span to, uint8_t 
 
 struct code {
     void *module, *table; /* its qk_table */
-    struct function {
-        void *handle; /* found at its first launch, since the driver loads it only then */
-        uint32_t shared_bytes_per_unit;
-    } functions[];
+    void *functions[];    /* each found at its first launch, since the driver loads it only then */
 };
 
 static void unload(void *device, void *loaded) {
@@ -188,34 +185,22 @@ static quern_status find_function(const struct cuda *cuda, struct code *code, co
     QN_TRY(qn_cuda_check(
         qn_cuda.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)cuda->facts.shared_bytes),
         "give a kernel its shared memory"));
-    code->functions[kernel->index].handle = function;
-    return QUERN_OK;
-}
-
-/* The driver takes a percentage, which it rounds up to a size that the card has, or -1 for its own choice. */
-static quern_status carve_out(const struct cuda *cuda, struct function *function, uint32_t bytes) {
-    const uint32_t most = cuda->facts.shared_bytes_per_unit;
-    const int percent = bytes == 0 ? -1 : bytes < most ? (int)(100 * bytes / most) : 100;
-    QN_TRY(qn_cuda_check(qn_cuda.cuFuncSetAttribute(function->handle, CU_FUNCTION_SHARED_CARVEOUT, percent),
-                         "divide the card's shared memory"));
-    function->shared_bytes_per_unit = bytes;
+    code->functions[kernel->index] = function;
     return QUERN_OK;
 }
 
 static quern_status launch_within(struct cuda *cuda, void *stream, const struct qn_launch *work) {
     struct code *code = work->code;
-    struct function *function = &code->functions[work->kernel->index];
-    if (!function->handle)
+    if (!code->functions[work->kernel->index])
         QN_TRY(find_function(cuda, code, work->kernel));
-    if (function->shared_bytes_per_unit != work->shared_bytes_per_unit)
-        QN_TRY(carve_out(cuda, function, work->shared_bytes_per_unit));
     QN_TRY(qn_table_ring_upload(&cuda->ring, stream, code->table, work));
     void *buffers[QK_MAX_BUFFERS];
     for (int k = 0; k < QK_MAX_BUFFERS; k++)
         buffers[k] = qn_address(work->buffers[k]);
     void *parameters[] = {(void *)buffers, (void *)work->args};
-    return qn_cuda_check(qn_cuda.cuLaunchKernel(function->handle, work->groups, 1, 1, work->items, 1, 1,
-                                                work->shared_bytes, stream, parameters, NULL),
+    return qn_cuda_check(qn_cuda.cuLaunchKernel(code->functions[work->kernel->index], work->groups, 1, 1,
+                                                work->items, 1, 1, work->shared_bytes, stream, parameters,
+                                                NULL),
                          "launch a kernel");
 }
 

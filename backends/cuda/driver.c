@@ -172,9 +172,11 @@ quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
     qn_cuda.cuDriverGetVersion(&version);
     const int target =
         10 * attribute(card, CU_ATTRIBUTE_CAPABILITY_MAJOR) + attribute(card, CU_ATTRIBUTE_CAPABILITY_MINOR);
-    /* Other cards have the instruction, but few units for doubles; and the PTX is for a card without it. */
-    facts->has_fast_double_tiles =
-        (target == 80 || target == 90 || target == 100) && has_machine_code(target);
+    /* Other cards have the instruction, but few units for doubles, as do some models of these; and the PTX is
+     * for a card without it. */
+    facts->has_fast_double_tiles = (target == 80 || target == 90 || target == 100) &&
+                                   has_machine_code(target) &&
+                                   attribute(card, CU_ATTRIBUTE_SINGLE_TO_DOUBLE_RATIO) <= 4;
     snprintf(facts->architecture, sizeof facts->architecture, "sm_%d", target);
     snprintf(info->detail, sizeof info->detail, "sm_%d, driver for CUDA %d.%d", target, major_of(version),
              minor_of(version));

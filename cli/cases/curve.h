@@ -81,15 +81,19 @@ static quern_status make_domain(struct job *job, unsigned log_size) {
     return API(ntt_domain_create)(job->context, log_size, API(fr_root_of_unity)(5, log_size), &job->domain);
 }
 
+static quern_status make_table(struct job *job) {
+    if (job->copies == 1)
+        return QUERN_OK;
+    QN_TRY(make_slice(job, job->copies * point_bytes(job), &job->table));
+    return (job->on_g2 ? API(msm_g2_precompute) : API(msm_precompute))(job->table, job->copies, job->points);
+}
+
 /* With `copies`, the table too. */
 static quern_status make_points(struct job *job, quern_slice multipliers) {
     QN_TRY(make_slice(job, point_bytes(job), &job->points));
     QN_TRY(job->on_g2 ? API(g2_multiples)(job->points, API(g2_generator)(), multipliers)
                       : API(g1_multiples)(job->points, API(g1_generator)(), multipliers));
-    if (job->copies == 1)
-        return QUERN_OK;
-    QN_TRY(make_slice(job, job->copies * point_bytes(job), &job->table));
-    return (job->on_g2 ? API(msm_g2_precompute) : API(msm_precompute))(job->table, job->copies, job->points);
+    return make_table(job);
 }
 
 static quern_status run_msm(void *argument) {
@@ -178,7 +182,7 @@ static quern_status check_ntt(struct trial *trial) {
 }
 
 /* For an emulator, which would take minutes over try_msm: the host makes the bases, and only a few scalars
- * are long. */
+ * are long. The device makes one multiple in the known-answer test that comes before a table. */
 static quern_status try_small_msm(struct trial *trial, struct job *job) {
     void *bases = trial_memory(trial, job->count, point_bytes(job));
     for (uint64_t i = 0; i < job->count; i++) {
@@ -191,17 +195,18 @@ static quern_status try_small_msm(struct trial *trial, struct job *job) {
     QN_TRY(make_vectors(job, job->count < 4 ? UNIFORM : SIXTEEN_BITS));
     QN_TRY(make_slice(job, point_bytes(job), &job->points));
     QN_TRY(quern_buffer_write(job->points.buffer, 0, bases, job->points.bytes, NULL));
+    QN_TRY(make_table(job));
     return record_sum(trial, job);
 }
 
-/* One small size and one other have precomputed bases, which the device makes. */
+/* One small size and one other have precomputed bases. */
 static quern_status check_group(struct trial *trial, bool on_g2) {
     struct job job = {.context = trial->context,
                       .random = trial->random,
                       .count = trial->size,
                       .copies = trial->size == 3 || trial->size == 70 ? 26 : 1,
                       .on_g2 = on_g2};
-    return finish(&job, (trial->small && job.copies == 1 ? try_small_msm : try_msm)(trial, &job));
+    return finish(&job, (trial->small ? try_small_msm : try_msm)(trial, &job));
 }
 
 static quern_status check_g2(struct trial *trial) {

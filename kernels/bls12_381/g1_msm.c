@@ -3,6 +3,7 @@
 
 #define QK_CURVE bls_g1
 #define QK_FIELD bls_fq
+#define QK_BITS 384
 #define QK_SCALAR bls_fr
 #include "kernels/msm/buckets.h"
 #include "kernels/msm/digits.h"

@@ -4,6 +4,7 @@
 #define QK_CURVE g2
 #define QK_FIELD fq2
 #define QK_SUBFIELD fq
+#define QK_BITS 256
 #define QK_SCALAR fr
 #include "kernels/msm/buckets.h"
 #include "kernels/msm/digits.h"

@@ -53,40 +53,40 @@ QK_FUNCTION XYZZ CURVE(double)(XYZZ a) {
     return a;
 }
 
-/* What the two additions below share: the sum of two finite points over one denominator, a and the one
- * whose x and y are larger by dx and dy. */
-QK_FUNCTION XYZZ CURVE(add_differences)(XYZZ a, QK_FIELD dx, QK_FIELD dy) {
-    if (FIELD(loose_is_zero)(dx))
-        return FIELD(loose_is_zero)(dy) ? CURVE(double)(a) : CURVE(infinity)();
-    const QK_FIELD square = FIELD(loose_square)(dx), cube = FIELD(loose_mul)(dx, square),
-                   q = FIELD(loose_mul)(a.x, square);
-    a.zz = FIELD(loose_mul)(a.zz, square);
-    a.zzz = FIELD(loose_mul)(a.zzz, cube);
-    a.x = FIELD(loose_sub)(FIELD(loose_sub)(FIELD(loose_sub)(FIELD(loose_square)(dy), cube), q), q);
-    a.y = FIELD(loose_cross)(dy, FIELD(loose_sub)(q, a.x), a.y, cube);
-    return a;
+/* A call keeps the additions' code short. */
+QK_CALLED_FUNCTION XYZZ CURVE(double_seldom)(XYZZ a) {
+    return CURVE(double)(a);
 }
 
-/* madd-2008-s: eight products and two squares. */
+/* Two finite points over one denominator: `from`, and the one whose x and y are larger by dx and dy. */
+typedef struct {
+    XYZZ from;
+    QK_FIELD dx, dy;
+} CURVE(chord);
+
+#define QK_PRODUCTS FIELD(loose)
+#include "kernels/curve/chord.h"
+
+QK_FUNCTION XYZZ CURVE(add_any_ends)(CURVE(chord) chord) {
+    if (FIELD(loose_is_zero)(chord.dx))
+        return FIELD(loose_is_zero)(chord.dy) ? CURVE(double_seldom)(chord.from) : CURVE(infinity)();
+    return FIELD(loose_add_ends)(chord);
+}
+
 QK_FUNCTION XYZZ CURVE(add_affine)(XYZZ a, AFFINE b) {
     if (FIELD(is_zero)(b.y))
         return a;
     if (FIELD(is_zero)(a.zz))
         return CURVE(from_affine)(b);
-    return CURVE(add_differences)(a, FIELD(loose_sub)(FIELD(loose_mul)(b.x, a.zz), a.x),
-                                  FIELD(loose_sub)(FIELD(loose_mul)(b.y, a.zzz), a.y));
+    return CURVE(add_any_ends)(FIELD(loose_chord_to_affine)(a, b));
 }
 
-/* add-2008-s: twelve products and two squares. */
 QK_FUNCTION XYZZ CURVE(add)(XYZZ a, XYZZ b) {
     if (FIELD(is_zero)(b.zz))
         return a;
     if (FIELD(is_zero)(a.zz))
         return b;
-    const XYZZ common = {FIELD(loose_mul)(a.x, b.zz), FIELD(loose_mul)(a.y, b.zzz),
-                         FIELD(loose_mul)(a.zz, b.zz), FIELD(loose_mul)(a.zzz, b.zzz)};
-    return CURVE(add_differences)(common, FIELD(loose_sub)(FIELD(loose_mul)(b.x, a.zz), common.x),
-                                  FIELD(loose_sub)(FIELD(loose_mul)(b.y, a.zzz), common.y));
+    return CURVE(add_any_ends)(FIELD(loose_chord_to)(a, b));
 }
 
 #undef AFFINE

@@ -108,7 +108,11 @@ QK_FUNCTION QK_INT INT(reduce_once)(QK_INT x, QK_INT p) {
 QK_FUNCTION QK_INT INT(sub_modulo)(QK_INT a, QK_INT b, QK_INT p) {
     limb borrow;
     const QK_INT difference = INT(sub)(a, b, &borrow);
+#if defined(QK_CUDA) || defined(QK_PTX) /* the additions get a predicate, which saves the selection */
+    return borrow ? INT(add)(difference, p) : difference;
+#else
     return INT(select)(borrow, INT(add)(difference, p), difference);
+#endif
 }
 
 #include "kernels/field/bigint_product.h"

@@ -80,17 +80,6 @@ QK_FUNCTION QK_INT INT(montgomery_rows)(QK_INT start, int products, QK_INT a, QK
     return INT(add)(even, odd);
 }
 
-/* t is twice as long as an integer. */
-QK_FUNCTION QK_INT INT(montgomery_wide)(const limb *t, QK_INT p, limb inverse) {
-    QK_INT low, high;
-    QK_UNROLL
-    for (int i = 0; i < INT(LIMBS); i++) {
-        low.at[i] = t[i];
-        high.at[i] = t[INT(LIMBS) + i];
-    }
-    return INT(add)(INT(montgomery_rows)(low, 0, low, low, low, low, p, inverse), high);
-}
-
 QK_FUNCTION QK_INT INT(montgomery)(QK_INT a, QK_INT b, QK_INT p, limb inverse) {
     return INT(montgomery_rows)(INT(zero)(), 1, a, b, a, b, p, inverse);
 }
@@ -99,34 +88,17 @@ QK_FUNCTION QK_INT INT(montgomery_sum)(QK_INT a, QK_INT b, QK_INT c, QK_INT d, Q
     return INT(montgomery_rows)(INT(zero)(), 2, a, b, c, d, p, inverse);
 }
 
-/* Each product of two different limbs is made once, and doubled. */
+#include "kernels/field/bigint_wide.h"
+
 QK_FUNCTION QK_INT INT(montgomery_square)(QK_INT a, QK_INT p, limb inverse) {
-    limb even[2 * INT(LIMBS)] = {0}, odd[2 * INT(LIMBS)] = {0};
+    const INT(wide) t = INT(wide_square)(a);
+    QK_INT low, high;
     QK_UNROLL
-    for (int i = 0; i + 1 < INT(LIMBS); i++) {
-        QK_UNROLL
-        for (int gap = 1; gap <= 2; gap++) {
-            const int products = (INT(LIMBS) + 1 - i - gap) / 2;
-            limb *sum = gap == 1 ? odd + 2 * i : even + 2 * i + 2;
-            limb_carry carry = 0;
-            INT(mad_alternate)(sum, a.at + i + gap, products, a.at[i], &carry);
-            /* A chain that reaches the top limb of a ends in a pair that nothing has filled yet. */
-            if (i > 0 && products > 0 && i + gap + 2 * products == INT(LIMBS))
-                sum[2 * products] = limb_add(0, 0, &carry);
-        }
+    for (int i = 0; i < INT(LIMBS); i++) {
+        low.at[i] = t.at[i];
+        high.at[i] = t.at[INT(LIMBS) + i];
     }
-    limb_carry carry = 0;
-    QK_UNROLL
-    for (int i = 1; i < 2 * INT(LIMBS); i++)
-        even[i] = limb_add(even[i], odd[i - 1], &carry);
-    QK_UNROLL
-    for (int i = 2 * INT(LIMBS) - 1; i > 0; i--)
-        even[i] = even[i] << 1 | even[i - 1] >> (QK_LIMB_BITS - 1);
-    carry = 0;
-    QK_UNROLL
-    for (int i = 0; i < INT(LIMBS); i++)
-        limb_mad(even + 2 * i, a.at[i], a.at[i], &carry);
-    return INT(montgomery_wide)(even, p, inverse);
+    return INT(add)(INT(montgomery_rows)(low, 0, low, low, low, low, p, inverse), high);
 }
 
 #else

@@ -20,6 +20,7 @@ QK_STATIC_ASSERT(QK_MODULUS_TOP >> 63 == 0, "the sum of two elements must fit: p
 QK_STATIC_ASSERT(QK_MODULUS_TOP >> 48 != 0, "reduce() subtracts one multiple at a time: p must be near R");
 
 enum {
+    FIELD(PRIME_BYTES) = QK_BITS / 8,
     FIELD(HEADROOM) = 0xFFFFFFFFFFFFFFFF / (QK_MODULUS_TOP + 1), /* so many times p is below R */
     FIELD(MODULUS_MOD_4) = (0 - QK_MODULUS_INVERSE) & 3,
     FIELD(LOOSE) = FIELD(HEADROOM) >= 5 ? 2 : 1, /* loose numbers are below so many times p */

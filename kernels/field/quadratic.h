@@ -5,6 +5,8 @@
 
 QK_STATIC_ASSERT(SUBFIELD(MODULUS_MOD_4) == 3, "-1 must have no square root: p must be 3 modulo 4");
 
+enum { FIELD(PRIME_BYTES) = SUBFIELD(PRIME_BYTES) };
+
 typedef struct {
     QK_SUBFIELD re, im;
 } QK_FIELD;

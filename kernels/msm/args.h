@@ -6,6 +6,7 @@
 #ifndef QK_MSM_ARGS_H
 #define QK_MSM_ARGS_H
 
+#include "kernels/field/tensor_room.h"
 #include "kernels/language.h"
 
 #define MSM_SORT_ITEMS 1024
@@ -35,12 +36,12 @@ QK_FUNCTION u32 msm_set_of(msm_shape shape, u32 window) {
     return shape.copies == 1 ? window : 0;
 }
 
-/* An entry is 2 * point + sign. A pair is an entry with its bucket. */
-typedef struct __attribute__((aligned(8))) {
-    u32 bucket, entry;
-} msm_pair;
+/* An entry is 2 * point + sign. A group sorts a tile of entries, of which each item of a GPU holds so many.
+ */
+#define MSM_HELD 16
+#define MSM_LARGEST_TILE 65536
 
-/* Neighbouring pairs, all of one bin. */
+/* Neighbouring entries, all of one bin. */
 typedef struct __attribute__((aligned(16))) {
     u32 start, length, bin, unused;
 } msm_tile;
@@ -50,25 +51,15 @@ typedef struct __attribute__((aligned(16))) {
     u32 start, length, bucket, first;
 } msm_piece;
 
-/* What a group on a GPU adds up at once: so many tasks for each item, from the first. */
-typedef struct {
-    u32 first, tasks_each, slots_each, rounds;
-} msm_turn;
-
-/* The rounds of affine pairs that can pay, by a coordinate's bytes. */
-#define MSM_MOST_ROUNDS(coordinate) ((coordinate) > 32 ? 4 : 1)
-
-/* The items that a GPU's multiprocessor has the registers for, likewise. */
-#ifndef MSM_RESIDENT_ITEMS
-#define MSM_RESIDENT_ITEMS(coordinate) ((coordinate) > 32 ? 256 : 512)
-#endif
+/* The items that have their registers on a multiprocessor with tensor cores, by a coordinate's bytes. */
+#define MSM_RESIDENT_ITEMS(coordinate) ((coordinate) > 32 ? 256 : 384)
 
 /* At the start of the scratch memory, and zero at the start of a chunk. */
 typedef struct {
-    u32 pairs, tiles, entries, pieces; /* handed out so far */
-    u32 claimed;                       /* tasks, by the MSM that is adding */
-    u32 of_length[MSM_LONGEST + 1];    /* how many buckets have each length, if they are not cut */
-    u32 ordered[MSM_LONGEST + 1];      /* how many of those are in the order so far */
+    u32 binned, tiles, entries, pieces; /* handed out so far */
+    u32 claimed;                        /* tasks, by the MSM that is adding on tensor cores */
+    u32 of_length[MSM_LONGEST + 1];     /* how many buckets have each length, if they are not cut */
+    u32 ordered[MSM_LONGEST + 1];       /* how many of those are in the order so far */
 } msm_counters;
 
 /* The kinds of step of `sort_tile`, and of `combine`. */
@@ -79,31 +70,26 @@ typedef struct {
     msm_shape shape;
     u32 count;    /* the chunk's scalars */
     u32 integers; /* whether they are not in Montgomery form */
-    u32 sifts;    /* whether scalars are dropped unless marked, in bytes where the pairs will be */
+    u32 sifts;    /* whether scalars are dropped unless marked, in bytes at `binned` */
     u32 buckets;
     u32 fine_bits; /* a bin has 2^fine_bits neighbouring buckets */
-    u32 tile;      /* the most pairs that a group sorts */
+    u32 tile;      /* the most entries that a group sorts */
     u32 longest;   /* a longer bucket is cut */
     u32 pieces;
     u32 tasks; /* the items of this launch that have work */
     u32 step_kind, step;
-    /* For the accumulation on a GPU. */
-    u32 mean_length;         /* of a task */
-    u32 units, all_items;    /* the device's, and those of all launches that share the tasks */
-    u32 first_group;         /* of this launch, among those */
-    u32 slots;               /* that an item has */
-    u32 rounds, least_pairs; /* the most in a turn, and the fewest pairs that repay an item's inversion */
+    u32 on_tensor_cores;
     /* Offsets in the scratch memory. */
-    u64 bins;    /* u32: each bin's count, and later where its next pair goes */
+    u64 bins;    /* u32: each bin's count, and later where its next entry goes */
     u64 lengths; /* u32, for each bucket */
     u64 ends;    /* u32: where each bucket's next entry goes */
     u64 order;   /* u32: the buckets that are neither empty nor cut, longest first */
     u64 digits;  /* u32, by window and then by scalar; later the entries, sorted by bucket */
-    u64 pairs;   /* msm_pair, sorted by bin */
+    u64 binned;  /* u32: the entries, sorted by bin */
+    u64 keys;    /* u16: the bucket of each of those within its bin */
     u64 tile_list, piece_list;
-    u64 befores, halves; /* the slots */
-    u64 sums;            /* for each bucket, and then for each piece */
-    u64 results;         /* XYZZ points: `bits` for each set */
+    u64 sums;    /* for each bucket, and then for each piece */
+    u64 results; /* XYZZ points: `bits` for each set */
 } msm_args;
 
 /* One of those arrays, where `scratch` and `args` are in scope. */

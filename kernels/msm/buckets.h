@@ -1,15 +1,15 @@
 /* The last step of an MSM: adds up each bucket, and then each set of buckets. Generic (kernels/generic.h)
- * over QK_CURVE and its QK_FIELD.
+ * over QK_CURVE, its QK_FIELD, the QK_SUBFIELD of that if it has one, and the prime's QK_BITS.
  *
- * On a GPU sums are XYZZ, and each item makes its own additions. On a CPU sums are affine, and a group's
- * items make their additions in step, as one batch in shared memory. */
+ * On a GPU sums are XYZZ, and each item makes its own additions, or on tensor cores a warp makes 32. On a CPU
+ * sums are affine, and a group's items make their additions in step, as one batch in shared memory. */
 #include "kernels/msm/args.h"
 
 typedef CURVE(affine) affine;
 typedef CURVE(xyzz) xyzz;
 
-/* As a bound, this leaves an item 128 registers, or for wider coordinates all that it may have. */
-#define SUM_ITEMS MSM_RESIDENT_ITEMS(sizeof(QK_FIELD))
+/* As a bound, this leaves an item all the registers that it can use. */
+#define SUM_ITEMS (QK_TENSOR_PRODUCTS || sizeof(QK_FIELD) > 32 ? MSM_RESIDENT_ITEMS(sizeof(QK_FIELD)) : 512)
 
 /* Entries to add to one sum. */
 typedef struct {
@@ -82,22 +82,10 @@ QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
     batch_run(&all);
 }
 
-#else
-#include "kernels/msm/pairs.h"
-
-typedef xyzz bucket_sum;
-
-QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
-    return sum;
-}
-
-#endif
-
 /* Makes the additions of one step of link_at. */
 QK_KERNEL(combine, msm_args, SUM_ITEMS) {
     QK_BUFFERS((u8, scratch));
     QK_GLOBAL bucket_sum *sums = MSM_ARRAY(bucket_sum, sums);
-#ifdef QK_CPU
     batch all = {.bundles = QK_SHARED(bundle), .points = sums};
     QK_FOR_EACH (at, args.tasks) {
         const sum_link l = link_at(args, scratch, (u32)at);
@@ -105,14 +93,74 @@ QK_KERNEL(combine, msm_args, SUM_ITEMS) {
             batch_append(&all, sums + l.to, &(u32){2 * l.from}, 1);
     }
     batch_run(&all);
+}
+
 #else
+
+typedef xyzz bucket_sum;
+
+QK_FUNCTION xyzz xyzz_of(bucket_sum sum) {
+    return sum;
+}
+
+/* Beside the tensor cores' additions, these are seldom needed. */
+#if QK_TENSOR_PRODUCTS
+#define ALONE QK_CALLED_FUNCTION
+#else
+#define ALONE QK_FUNCTION
+#endif
+
+ALONE void add_entries(QK_GLOBAL xyzz *home, QK_GLOBAL const affine *bases, QK_GLOBAL const u32 *entries,
+                       u32 length) {
+    xyzz sum = *home;
+    u32 next = entries[0];
+    QK_NO_UNROLL
+    for (u32 k = 1; k <= length; k++) {
+        const u32 entry = next;
+        next = entries[k < length ? k : 0];
+        sum = CURVE(add_affine)(sum, CURVE(negate_if)(entry % 2, bases[entry / 2]));
+    }
+    *home = sum;
+}
+
+ALONE void add_sum(QK_GLOBAL xyzz *to, QK_GLOBAL const xyzz *from) {
+    *to = CURVE(add)(*to, *from);
+}
+
+#if QK_TENSOR_PRODUCTS
+#include "kernels/msm/together.h"
+#endif
+
+QK_KERNEL(accumulate, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch)(const affine, bases));
+#if QK_TENSOR_PRODUCTS
+    if (args.on_tensor_cores) {
+        accumulate_together(args, scratch, bases);
+        return;
+    }
+#endif
+    QK_FOR_EACH (at, args.tasks) {
+        const task t = task_at(args, scratch, (u32)at);
+        add_entries(MSM_ARRAY(xyzz, sums) + t.sum, bases, MSM_ARRAY(const u32, digits) + t.start, t.length);
+    }
+}
+
+QK_KERNEL(combine, msm_args, SUM_ITEMS) {
+    QK_BUFFERS((u8, scratch));
+#if QK_TENSOR_PRODUCTS
+    if (args.on_tensor_cores) {
+        combine_together(args, scratch);
+        return;
+    }
+#endif
     QK_FOR_EACH (at, args.tasks) {
         const sum_link l = link_at(args, scratch, (u32)at);
         if (l.to != l.from)
-            sums[l.to] = CURVE(add)(sums[l.to], sums[l.from]);
+            add_sum(MSM_ARRAY(xyzz, sums) + l.to, MSM_ARRAY(xyzz, sums) + l.from);
     }
-#endif
 }
+
+#endif
 
 /* Collects each set's slots for the host. */
 QK_KERNEL(collect, msm_args, SUM_ITEMS) {

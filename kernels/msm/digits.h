@@ -36,7 +36,7 @@ QK_KERNEL(digits, msm_args, MSM_SORT_ITEMS) {
     QK_BARRIER();
     QK_FOR_ITEMS (i) {
         for (u32 at = first + i; at < end; at += QK_ITEMS)
-            cut_scalar(args, !args.sifts || MSM_ARRAY(const u8, pairs)[at] ? scalars[at] : u256_zero(),
+            cut_scalar(args, !args.sifts || MSM_ARRAY(const u8, binned)[at] ? scalars[at] : u256_zero(),
                        MSM_ARRAY(u32, digits) + at, QK_SHARED(u32));
     }
     QK_BARRIER();

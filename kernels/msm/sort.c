@@ -6,7 +6,18 @@
  * sums. Zero digits are dropped. */
 #include "kernels/msm/counts.h"
 
-#define BATCH 8 /* loads that an item has in flight */
+#define KEYS_AT_ONCE 2 /* for which an item has an atomic addition in flight */
+#define NO_KEY 0xFFFFU
+
+/* A GPU's items hold a tile in their registers. A CPU's group has one item, which holds it after the stage.
+ */
+#ifdef QK_CPU
+#define FOR_HELD(j, count) for (u32 j = 0; j < (count); j++)
+#else
+#define FOR_HELD(j, count)                                                                                   \
+    QK_UNROLL                                                                                                \
+    for (u32 j = 0; j < (count); j++)
+#endif
 
 /* The y of a base is 0 only at infinity. */
 QK_KERNEL(mark, mark_args, MSM_SORT_ITEMS) {
@@ -22,21 +33,18 @@ QK_KERNEL(mark, mark_args, MSM_SORT_ITEMS) {
     }
 }
 
-/* What one group sorts, in either pass. A pair's key is (bucket >> shift) - first_key. */
+/* What one group sorts: digits by their bin, or entries by their bucket within one. */
 typedef struct {
-    bool into_bins;
     u32 start, length;
-    u32 shift, first_key, keys;
-    u32 first_entry; /* of the first pass, which reads digits */
+    u32 first_key, keys;
+    u32 first_entry; /* that of the first digit */
 } tile_part;
 
 QK_FUNCTION tile_part digits_part(msm_args args, u32 group) {
     const u32 tiles = (args.count + args.tile - 1) / args.tile, window = group / tiles,
               first = group % tiles * args.tile, set = msm_set_of(args.shape, window);
-    const tile_part part = {true,
-                            window * args.count + first,
+    const tile_part part = {window * args.count + first,
                             args.count - first < args.tile ? args.count - first : args.tile,
-                            args.fine_bits,
                             msm_set_start(args.shape, set) >> args.fine_bits,
                             1U << (msm_window_bits(args.shape, window) - 1 - args.fine_bits),
                             2 * (first * args.shape.copies + window - set)};
@@ -44,8 +52,8 @@ QK_FUNCTION tile_part digits_part(msm_args args, u32 group) {
 }
 
 /* The launch has more groups than there are tiles. */
-QK_FUNCTION tile_part pairs_part(msm_args args, QK_GLOBAL const u8 *scratch, u32 group) {
-    tile_part part = {false, 0, 0, 0, 0, 0, 0};
+QK_FUNCTION tile_part entries_part(msm_args args, QK_GLOBAL const u8 *scratch, u32 group) {
+    tile_part part = {0, 0, 0, 0, 0};
     if (group < ((QK_GLOBAL const msm_counters *)scratch)->tiles) {
         const msm_tile tile = MSM_ARRAY(const msm_tile, tile_list)[group];
         part.start = tile.start;
@@ -56,61 +64,101 @@ QK_FUNCTION tile_part pairs_part(msm_args args, QK_GLOBAL const u8 *scratch, u32
     return part;
 }
 
-/* Pair k of the tile. The bucket of a zero digit, and past the tile's end, is NO_DIGIT / 2. */
-QK_FUNCTION msm_pair load_pair(msm_args args, QK_GLOBAL const u8 *scratch, tile_part part, u32 k) {
-    msm_pair pair = {NO_DIGIT / 2, 0};
-    if (part.into_bins) {
-        const u32 digit = k < part.length ? MSM_ARRAY(const u32, digits)[part.start + k] : NO_DIGIT;
-        pair.bucket = digit >> 1;
-        pair.entry = part.first_entry + 2 * k * args.shape.copies + (digit & 1);
-    } else if (k < part.length) {
-        pair = MSM_ARRAY(const msm_pair, pairs)[part.start + k];
+/* A digit or an entry, with its key in the low half of a word. The high half has its rank among the tile's
+ * others of that key while an item holds it, and its place in the tile once it is staged. */
+typedef struct __attribute__((aligned(8))) {
+    u32 key_and_number, word;
+} keyed;
+
+/* Reads `count` of the tile's elements, `apart` from each other, and counts their keys. */
+QK_FUNCTION void pick_up(keyed *held, u32 count, msm_args args, QK_GLOBAL const u8 *scratch, tile_part part,
+                         u32 first, u32 apart, QK_LOCAL u32 *counts) {
+    const bool has_digits = args.step_kind == MSM_FILL_BINS, moves = args.step_kind != MSM_COUNT_BUCKETS;
+    QK_GLOBAL const u32 *words =
+        (has_digits ? MSM_ARRAY(const u32, digits) : MSM_ARRAY(const u32, binned)) + part.start;
+    QK_GLOBAL const u16 *keys = MSM_ARRAY(const u16, keys) + part.start;
+    FOR_HELD(j, count) {
+        const u32 k = first + j * apart;
+        held[j].word = moves && k < part.length ? words[k] : NO_DIGIT;
+        held[j].key_and_number = !has_digits && k < part.length ? keys[k] : NO_KEY;
     }
-    return pair;
+    FOR_HELD(j, count) {
+        const u32 key = has_digits && held[j].word != NO_DIGIT
+                            ? (held[j].word >> (args.fine_bits + 1)) - part.first_key
+                            : held[j].key_and_number;
+        if (key != NO_KEY)
+            held[j].key_and_number = key | qk_atomic_add_shared(counts + key, 1) << 16;
+    }
 }
 
-QK_FUNCTION u32 key_of(tile_part part, msm_pair pair) {
-    return (pair.bucket >> part.shift) - part.first_key;
+QK_FUNCTION void put_down(const keyed *held, u32 count, u32 first, u32 apart, QK_LOCAL const u32 *places,
+                          QK_LOCAL keyed *stage) {
+    FOR_HELD(j, count) {
+        const u32 key = held[j].key_and_number & 0xFFFF;
+        const keyed staged = {key | (first + j * apart) << 16, held[j].word};
+        if (key != NO_KEY)
+            stage[places[key] + (held[j].key_and_number >> 16)] = staged;
+    }
 }
 
-/* An item's part in counting the tile's keys. With a stage, the counts are places in it, and pairs go there.
- */
-QK_FUNCTION void tally(msm_args args, QK_GLOBAL const u8 *scratch, tile_part part, u32 item, u32 items,
-                       QK_LOCAL u32 *counts, bool staging, QK_LOCAL msm_pair *stage) {
-    QK_NO_UNROLL
-    for (u32 k = item; k < part.length; k += BATCH * items) {
-        msm_pair pairs[BATCH];
-        QK_UNROLL
-        for (u32 j = 0; j < BATCH; j++)
-            pairs[j] = load_pair(args, scratch, part, k + j * items);
-        QK_UNROLL
-        for (u32 j = 0; j < BATCH; j++) {
-            if (pairs[j].bucket == NO_DIGIT / 2)
-                continue;
-            const u32 place = qk_atomic_add_shared(counts + key_of(part, pairs[j]), 1);
-            if (staging)
-                stage[place] = pairs[j];
+/* Gives some keys' runs their room, in the stage and at home: `first`, and those `apart` from it. */
+QK_FUNCTION void allot_runs(QK_GLOBAL u32 *totals, QK_LOCAL u32 *counts, QK_LOCAL u32 *staged,
+                            QK_LOCAL u32 *moves, u32 first, u32 apart, u32 keys) {
+    u32 lengths[KEYS_AT_ONCE], homes[KEYS_AT_ONCE], all = 0;
+    QK_UNROLL
+    for (u32 j = 0, key = first; j < KEYS_AT_ONCE; j++, key += apart) {
+        lengths[j] = key < keys ? counts[key] : 0;
+        homes[j] = lengths[j] ? qk_atomic_add(totals + key, lengths[j]) : 0;
+        all += lengths[j];
+    }
+    u32 place = qk_atomic_add_shared(staged, all);
+    QK_UNROLL
+    for (u32 j = 0, key = first; j < KEYS_AT_ONCE; j++, key += apart) {
+        if (lengths[j] != 0) {
+            counts[key] = place;
+            moves[key] = homes[j] - place;
         }
+        place += lengths[j];
     }
 }
 
-/* Moves a tile's pairs to their bins, counts their buckets, or moves their entries to those.
- * Shared memory has two words for each key, two more, and the stage. */
+/* Writes a staged element to its place in the next array. */
+QK_FUNCTION void send_home(msm_args args, QK_GLOBAL u8 *scratch, tile_part part, keyed element, u32 home) {
+    if (args.step_kind == MSM_FILL_BINS) {
+        MSM_ARRAY(u32, binned)
+        [home] = part.first_entry + 2 * (element.key_and_number >> 16) * args.shape.copies + element.word % 2;
+        MSM_ARRAY(u16, keys)[home] = (u16)(element.word / 2 & ((1U << args.fine_bits) - 1));
+    } else {
+        MSM_ARRAY(u32, digits)[home] = element.word;
+    }
+}
+
+/* Moves a tile's digits to their bins, counts its entries' buckets, or moves them to those. Shared memory has
+ * two words for each key, two more, and the stage. */
 QK_KERNEL(sort_tile, msm_args, MSM_SORT_ITEMS) {
     QK_BUFFERS((u8, scratch));
     const bool into_bins = args.step_kind == MSM_FILL_BINS, moving = args.step_kind != MSM_COUNT_BUCKETS;
-    const tile_part part = into_bins ? digits_part(args, QK_GROUP) : pairs_part(args, scratch, QK_GROUP);
+    const tile_part part = into_bins ? digits_part(args, QK_GROUP) : entries_part(args, scratch, QK_GROUP);
     QK_GLOBAL u32 *totals = (into_bins ? MSM_ARRAY(u32, bins)
                              : moving  ? MSM_ARRAY(u32, ends)
                                        : MSM_ARRAY(u32, lengths)) +
                             part.first_key;
     QK_LOCAL u32 *counts = QK_SHARED(u32), *staged = counts + part.keys, *moves = staged + 2;
-    QK_LOCAL msm_pair *stage = QK_SHARED(msm_pair) + part.keys + 1;
+    QK_LOCAL keyed *stage = QK_SHARED(keyed) + part.keys + 1;
+    if (part.length == 0)
+        return;
+#ifdef QK_CPU
+#define HELD_BY(i) (stage + args.tile), part.length
+#else
+    typedef keyed hand[MSM_HELD];
+    QK_PRIVATE(hand, held);
+#define HELD_BY(i) QK_OWN(held, i), MSM_HELD
+#endif
     QK_FOR_ITEMS (i)
         clear(counts, part.keys + 1, i, QK_ITEMS);
     QK_BARRIER();
     QK_FOR_ITEMS (i)
-        tally(args, scratch, part, i, QK_ITEMS, counts, false, stage);
+        pick_up(HELD_BY(i), args, scratch, part, i, QK_ITEMS, counts);
     QK_BARRIER();
     if (!moving) {
         QK_FOR_ITEMS (i)
@@ -118,25 +166,16 @@ QK_KERNEL(sort_tile, msm_args, MSM_SORT_ITEMS) {
         return;
     }
     QK_FOR_ITEMS (i) {
-        for (u32 key = i; key < part.keys; key += QK_ITEMS) {
-            const u32 length = counts[key], home = length ? qk_atomic_add(totals + key, length) : 0;
-            counts[key] = qk_atomic_add_shared(staged, length);
-            moves[key] = home - counts[key];
-        }
+        for (u32 key = i; key < part.keys; key += KEYS_AT_ONCE * QK_ITEMS)
+            allot_runs(totals, counts, staged, moves, key, QK_ITEMS, part.keys);
     }
     QK_BARRIER();
     QK_FOR_ITEMS (i)
-        tally(args, scratch, part, i, QK_ITEMS, counts, true, stage);
+        put_down(HELD_BY(i), i, QK_ITEMS, counts, stage);
     QK_BARRIER();
     QK_FOR_ITEMS (i) {
-        for (u32 k = i, end = *staged; k < end; k += QK_ITEMS) {
-            const msm_pair pair = stage[k];
-            const u32 home = k + moves[key_of(part, pair)];
-            if (into_bins)
-                MSM_ARRAY(msm_pair, pairs)[home] = pair;
-            else
-                MSM_ARRAY(u32, digits)[home] = pair.entry;
-        }
+        for (u32 k = i, end = *staged; k < end; k += QK_ITEMS)
+            send_home(args, scratch, part, stage[k], k + moves[stage[k].key_and_number & 0xFFFF]);
     }
 }
 
@@ -148,7 +187,7 @@ QK_KERNEL(allot_bins, msm_args, MSM_SORT_ITEMS) {
         const u32 length = MSM_ARRAY(u32, bins)[bin], tiles = (length + args.tile - 1) / args.tile;
         if (length == 0)
             continue;
-        const u32 start = qk_atomic_add(&counters->pairs, length), each = (length + tiles - 1) / tiles;
+        const u32 start = qk_atomic_add(&counters->binned, length), each = (length + tiles - 1) / tiles;
         QK_GLOBAL msm_tile *list = MSM_ARRAY(msm_tile, tile_list) + qk_atomic_add(&counters->tiles, tiles);
         MSM_ARRAY(u32, bins)[bin] = start;
         for (u32 k = 0; k < tiles; k++) {

@@ -4,6 +4,7 @@
 
 #include "kernels/field/bls12_381.h"
 #include "kernels/field/bn254.h"
+#include "support/bits.h"
 #include "support/random.h"
 #include "tests/support/testing.h"
 
@@ -168,6 +169,44 @@ DEFINE_TEST(the_base_field_of_bls12_381_matches_gmp, bls_fq, 384, 2,
             "400240955522166739341778982573590415655688281993900788533205"
             "8136124031650490837864442687629129015664037894272559787")
 
+#if QK_CARRY_FLAG
+#define ASSERT_WIDE(got, wanted)                                                                             \
+    do {                                                                                                     \
+        mpz_import(ours, 2 * QN_COUNT(x.at), -1, sizeof(limb), 0, 0, (got).at);                              \
+        assert_int_equal(mpz_cmp(ours, wanted), 0);                                                          \
+    } while (0)
+
+/* The whole products that tensor cores reduce. */
+#define DEFINE_WIDE_TEST(name, integer, radix_bits)                                                          \
+    static void name(void **state) {                                                                         \
+        (void)state;                                                                                         \
+        struct field field = {.bits = (radix_bits)};                                                         \
+        struct qn_random random = qn_random_from(2);                                                         \
+        mpz_t factors[4], ours, theirs;                                                                      \
+        mpz_inits(field.p, factors[0], factors[1], factors[2], factors[3], ours, theirs, NULL);              \
+        for (int i = 0; i < 20000; i++) {                                                                    \
+            integer all[4], x; /* the first and the third are below R / 2 */                                 \
+            for (int k = 0; k < 4; k++) {                                                                    \
+                const number drawn = draw(&random, &field);                                                  \
+                memcpy(&x, &drawn, sizeof x);                                                                \
+                x.at[QN_COUNT(x.at) - 1] >>= k % 2 == 0;                                                     \
+                all[k] = x;                                                                                  \
+                to_gmp(factors[k], WIDE(x));                                                                 \
+            }                                                                                                \
+            mpz_mul(theirs, factors[0], factors[2]);                                                         \
+            ASSERT_WIDE(integer##_wide_product(all[0], all[2]), theirs);                                     \
+            mpz_mul(theirs, factors[1], factors[3]);                                                         \
+            ASSERT_WIDE(integer##_wide_sum(1, all[1], all[3], x, x), theirs);                                \
+            mpz_mul(theirs, factors[0], factors[1]);                                                         \
+            mpz_addmul(theirs, factors[2], factors[3]);                                                      \
+            ASSERT_WIDE(integer##_wide_sum(2, all[0], all[1], all[2], all[3]), theirs);                      \
+        }                                                                                                    \
+        mpz_clears(field.p, factors[0], factors[1], factors[2], factors[3], ours, theirs, NULL);             \
+    }
+DEFINE_WIDE_TEST(whole_products_of_256_bits_match_gmp, u256, 256)
+DEFINE_WIDE_TEST(whole_products_of_384_bits_match_gmp, u384, 384)
+#endif
+
 /* Whether a child process that squares x ends by abort(). */
 static bool squaring_aborts(fr x) {
     const pid_t child = fork();
@@ -196,6 +235,10 @@ int main(void) {
         cmocka_unit_test(the_scalar_field_of_bls12_381_matches_gmp),
         cmocka_unit_test(the_base_field_of_bls12_381_matches_gmp),
         cmocka_unit_test(a_checked_build_catches_a_broken_bound),
+#if QK_CARRY_FLAG
+        cmocka_unit_test(whole_products_of_256_bits_match_gmp),
+        cmocka_unit_test(whole_products_of_384_bits_match_gmp),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -193,7 +193,7 @@ static void vectors_multiply_and_add(void **state) {
     draw_elements(&factor, 1, 4);
     const quern_slice first = slice_with(*state, a, sizeof a), second = slice_with(*state, b, sizeof b);
     assert_ok(qn_poly_multiply(field, first, first, &second, NULL));
-    assert_ok(qn_poly_add_scaled(field, first, 1, second, &factor));
+    assert_ok(qn_poly_interleave(field, QN_UPDATE, first, 1, &second, 1, &factor));
     u256 *got = bytes_of(first);
     for (size_t i = 0; i < COUNT; i++) {
         const u256 integer = field->to_integer(b[i]),
