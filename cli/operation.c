@@ -23,6 +23,7 @@ static const struct operation *const workloads[] = {
     merkle_operations,          //
     mle_operations,             //
     air_operations,             //
+    logup_operations,           //
     stacked_operations,         //
     openvm_pcs_operations,      //
     transpose_operations,       //

@@ -56,6 +56,7 @@ extern const struct operation ansatz_operations[];
 extern const struct operation mle_operations[];
 extern const struct operation fft_operations[];
 extern const struct operation air_operations[];
+extern const struct operation logup_operations[];
 extern const struct operation circle_field_operations[];
 extern const struct operation circle_point_operations[];
 extern const struct operation circle_fri_operations[];

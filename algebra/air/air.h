@@ -25,15 +25,19 @@ struct qn_air_domain {
     int log_step;
 };
 
+/* accumulate.c */
+
 /* Checks the lengths of the sum's four coordinates and of the columns, and gives that of the sum. */
 quern_status qn_air_rows(const quern_slice sum[4], const quern_slice *columns, size_t count,
                          unsigned *log_rows);
 
-/* After that, adds to each row of the sum its weighted constraints times the domain's factor for the row. It
- * takes quern_air_need bytes. */
+/* After that, adds to each row of the sum its weighted constraints times the domain's factor for the row. */
 quern_status qn_air_accumulate(const struct qn_air_machine *machine, const quern_slice sum[4],
                                const quern_air *air, const quern_slice *columns, size_t count,
                                struct qn_air_domain domain);
+
+/* What that takes, or 0 for an AIR that it refuses. */
+uint64_t qn_air_need(const struct qn_small_field *field, const quern_air *air);
 
 /* compile.c */
 
@@ -47,22 +51,31 @@ union qn_air_word {
     ext_words weight;
 };
 
-/* The most that an AIR's program can take. A step has at most one load of columns, a constant, and an
- * instruction with its data or its weight. */
+/* The most that an AIR's program can take. A step has at most one load of columns, a constant, a spill, and
+ * an instruction with its data or its weights. */
 static inline size_t qn_air_program_bytes(const quern_air *air) {
-    return (air->step_count * (1 + AIR_LOADS + 3) + 1) * sizeof(union qn_air_word);
+    return (air->step_count * (1 + AIR_LOADS + 5) + 1) * sizeof(union qn_air_word);
 }
 
 struct qn_air_program {
     union qn_air_word *words; /* to be freed */
     size_t count;
     unsigned cells;
+    uint32_t slots;
 };
 
-/* The steps have been checked. The weights are left out, but the words have room for them. `log_step` is that
- * of struct qn_air_domain. */
-quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air, int log_step,
-                            struct qn_air_program *program);
+/* The cells of a program that spills. With a GPU's, 16 waves fit in the shared memory of an H100's unit. A
+ * CPU has its cells in its cache, where it would have the slots too. Either program runs on any device. */
+enum { QN_AIR_GPU_CELLS = 24, QN_AIR_CPU_CELLS = 256 };
+
+struct qn_air_target {
+    int log_step;   /* that of struct qn_air_domain */
+    unsigned cells; /* 0: nothing spills, and a program with too many values alive is refused */
+};
+
+/* The steps have been checked. The weights are left out, but the words have room for them. */
+quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air,
+                            struct qn_air_target target, struct qn_air_program *program);
 
 /* parts.c */
 
@@ -86,6 +99,40 @@ struct qn_air_parts {
 quern_status qn_air_compile_parts(const struct qn_small_field *field, const quern_air_step *graph,
                                   size_t steps, const struct qn_air_output *outputs, size_t count,
                                   struct qn_air_parts *parts);
+
+/* The same as one program, which spills. Of `outputs`, only the constraints and stores count. */
+quern_status qn_air_compile_whole(const struct qn_small_field *field, const quern_air_step *graph,
+                                  size_t steps, const quern_air_step *outputs, size_t count,
+                                  struct qn_air_target target, struct qn_air_program *program);
+
+/* pass.c: one such program on whole columns, by a kernel over kernels/air/columns.h. */
+
+/* Such a kernel's buffers are the operands of its work: these, and then its own. */
+enum { QN_AIR_PROGRAM, QN_AIR_COLUMNS, QN_AIR_SLOTS, QN_AIR_OWN };
+
+struct qn_air_pass {
+    struct qn_air_program program; /* with its weights, from word args.weights on */
+    size_t extra_bytes;            /* that the kernel finds at word args.extra */
+    struct air_args args;
+};
+
+struct qn_air_target qn_air_target_for(const quern_context *context, struct qn_air_domain domain);
+
+/* Refuses what is not straight-line code on so many columns. Counts the constraints. */
+quern_status qn_air_check_steps(const struct qn_small_field *field, const quern_air_step *steps, size_t count,
+                                size_t column_count, bool may_move, size_t *constraints);
+
+/* Appends a weight whose coordinates are factors. */
+void qn_air_add_factors(const struct qn_small_field *field, struct qn_air_program *program, const u32 c[4]);
+
+/* Sets the first operands of the work, whose scratch memory qn_air_pass_need states. */
+void qn_air_pass_operands(const struct qn_air_pass *pass, const quern_slice *columns, size_t count,
+                          struct qn_work *work);
+uint64_t qn_air_pass_need(const struct qn_air_pass *pass);
+
+/* For the work's `run`. `sum` becomes that of the arguments. */
+quern_status qn_air_pass_launch(const struct qn_run *run, const quern_kernel *kernel,
+                                const struct qn_air_pass *pass, ext_offsets sum, const void *extra);
 
 /* text.c */
 

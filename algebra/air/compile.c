@@ -2,7 +2,8 @@
  *
  * Steps keep their order, in which their author had few values alive. Dead ones are dropped, constants become
  * operands, a value that only the next step uses never leaves the accumulator, and a column is read just
- * before it is needed, and read again rather than kept for long. */
+ * before it is needed, and read again rather than kept for long. Where cells are few, the value that is
+ * needed last gives up its own (Belady's rule), and is from then on read from a slot as a column is. */
 #include "algebra/air/air.h"
 
 #include "support/bits.h"
@@ -13,8 +14,11 @@ enum {
     /* A column gives up its cell when its next use is more than this many steps away, and is read at most
      * this far ahead. So columns hold at most twice as many cells, and seldom a quarter of that. */
     NEAR_STEPS = 48,
-    MOST_CELLS = QUERN_AIR_MAX_LIVE + 2 * NEAR_STEPS + 16,
+    MOST_LIVE = 400, /* computed values, in a program that does not spill */
+    MOST_CELLS = MOST_LIVE + 2 * NEAR_STEPS + 16,
 };
+
+_Static_assert((int)QN_AIR_CPU_CELLS <= MOST_LIVE, "a program that spills is never refused");
 
 #define NONE UINT32_MAX
 
@@ -22,6 +26,7 @@ enum {
 struct note {
     uint32_t next_use;     /* of this step's value, from where the compiler is */
     uint32_t then_used[2]; /* of its two operands, after this step */
+    uint32_t slot;
     uint16_t cell;
     bool live;
 };
@@ -29,12 +34,14 @@ struct note {
 struct compiler {
     const struct qn_small_field *field;
     const quern_air *air;
-    int log_step;
+    struct qn_air_target target;
     struct note *notes;
     struct qn_air_program *program;
     uint32_t accumulated; /* the step whose value is in the accumulator */
     uint16_t free_cells[MOST_CELLS];
     unsigned free_count, computed; /* how many cells hold computed values */
+    uint32_t owners[MOST_CELLS];   /* the step whose value each cell last got */
+    uint32_t *free_slots, free_slot_count;
 };
 
 static unsigned operand_count(const quern_air_step *step) {
@@ -48,7 +55,7 @@ static uint32_t operand(const quern_air_step *step, unsigned k) {
 /* Goes backwards through the steps, to find which are live and where each value is used next. */
 static void find_uses(const quern_air *air, struct note *notes) {
     for (size_t s = 0; s < air->step_count; s++)
-        notes[s] = (struct note){.next_use = NONE, .cell = AIR_NO_CELL};
+        notes[s] = (struct note){.next_use = NONE, .slot = NONE, .cell = AIR_NO_CELL};
     for (uint32_t s = (uint32_t)air->step_count; s-- > 0;) {
         const quern_air_step *step = &air->steps[s];
         notes[s].live = step->kind >= QUERN_AIR_CONSTRAINT || notes[s].next_use != NONE;
@@ -67,14 +74,46 @@ static bool is_plain_column(const struct compiler *c, uint32_t step) {
     return is(c, step, QUERN_AIR_COLUMN) && c->air->steps[step].b == 0;
 }
 
-static uint16_t take_cell(struct compiler *c, uint32_t step) {
-    c->computed += !is_plain_column(c, step);
-    return c->notes[step].cell =
-               c->free_count ? c->free_cells[--c->free_count] : (uint16_t)c->program->cells++;
+/* Whether AIR_LOAD can read the step's value. */
+static bool is_in_memory(const struct compiler *c, uint32_t step) {
+    return is_plain_column(c, step) || c->notes[step].slot != NONE;
 }
 
 static void emit(const struct compiler *c, union qn_air_word word) {
     c->program->words[c->program->count++] = word;
+}
+
+static void free_cell(struct compiler *c, uint32_t step) {
+    c->free_cells[c->free_count++] = c->notes[step].cell;
+    c->computed -= !is_plain_column(c, step);
+    c->notes[step].cell = AIR_NO_CELL;
+}
+
+/* Sees that a cell can be taken, unless all have values that are needed by step `by`. */
+static bool make_room(struct compiler *c, uint32_t by) {
+    if (!c->target.cells || c->free_count || c->program->cells < c->target.cells)
+        return true;
+    uint32_t last = c->owners[0];
+    for (unsigned cell = 1; cell < c->target.cells; cell++)
+        last = c->notes[c->owners[cell]].next_use > c->notes[last].next_use ? c->owners[cell] : last;
+    struct note *note = &c->notes[last];
+    if (note->next_use <= by)
+        return false;
+    if (!is_in_memory(c, last)) {
+        note->slot = c->free_slot_count ? c->free_slots[--c->free_slot_count] : c->program->slots++;
+        emit(c,
+             (union qn_air_word){.instruction = {AIR_SPILL | (uint32_t)AIR_NO_CELL << 16,
+                                                 AIR_NO_CELL | (uint32_t)note->cell << 16, note->slot, 0}});
+    }
+    free_cell(c, last);
+    return true;
+}
+
+static uint16_t take_cell(struct compiler *c, uint32_t step) {
+    const uint16_t cell = c->free_count ? c->free_cells[--c->free_count] : (uint16_t)c->program->cells++;
+    c->computed += !is_plain_column(c, step);
+    c->owners[cell] = step;
+    return c->notes[step].cell = cell;
 }
 
 struct instruction {
@@ -84,14 +123,18 @@ struct instruction {
     uint32_t numbers[2];
 };
 
-static void emit_instruction(const struct compiler *c, struct instruction i, uint16_t to) {
+static union qn_air_word encode(const struct compiler *c, struct instruction i) {
     const uint32_t from = i.first == NONE || i.first == c->accumulated ? AIR_NO_CELL : c->notes[i.first].cell;
     const uint32_t cell = i.second == NONE ? 0 : c->notes[i.second].cell;
-    emit(c, (union qn_air_word){.instruction = {i.operation | (uint32_t)to << 16, from | cell << 16,
-                                                i.numbers[0], i.numbers[1]}});
+    return (union qn_air_word){.instruction = {i.operation | (uint32_t)AIR_NO_CELL << 16, from | cell << 16,
+                                               i.numbers[0], i.numbers[1]}};
 }
 
-/* If step `at` lacks a column, reads it, and the next few that are lacking. */
+static void emit_instruction(const struct compiler *c, struct instruction i) {
+    emit(c, encode(c, i));
+}
+
+/* If step `at` lacks a value that is in memory, reads it, and the next few that are lacking. */
 static void load_columns(struct compiler *c, uint32_t at) {
     struct air_load loads[AIR_LOADS];
     unsigned count = 0;
@@ -100,13 +143,15 @@ static void load_columns(struct compiler *c, uint32_t at) {
         for (unsigned k = 0; c->notes[s].live && k < operand_count(&c->air->steps[s]) && count < AIR_LOADS;
              k++) {
             const uint32_t value = operand(&c->air->steps[s], k);
-            if (is_plain_column(c, value) && c->notes[value].cell == AIR_NO_CELL)
-                loads[count++] = (struct air_load){c->air->steps[value].a, take_cell(c, value)};
+            const struct note *note = &c->notes[value];
+            if (is_in_memory(c, value) && note->cell == AIR_NO_CELL && make_room(c, s))
+                loads[count++] = (struct air_load){
+                    note->slot == NONE ? c->air->steps[value].a : -1 - (i64)note->slot, take_cell(c, value)};
         }
     }
     if (count == 0)
         return;
-    emit_instruction(c, (struct instruction){AIR_LOAD, NONE, NONE, {0}}, AIR_NO_CELL);
+    emit_instruction(c, (struct instruction){AIR_LOAD, NONE, NONE, {0}});
     for (unsigned k = 0; k < AIR_LOADS; k++)
         emit(c, (union qn_air_word){.load = loads[qn_min(k, count - 1)]});
 }
@@ -125,8 +170,7 @@ static struct instruction with_constant(const struct qn_small_field *field, uint
 
 /* Puts a constant in the accumulator, where an instruction cannot take it as a number. */
 static void accumulate_constant(struct compiler *c, uint32_t step) {
-    emit_instruction(c, (struct instruction){AIR_LINEAR, NONE, NONE, {0, c->air->steps[step].a}},
-                     AIR_NO_CELL);
+    emit_instruction(c, (struct instruction){AIR_LINEAR, NONE, NONE, {0, c->air->steps[step].a}});
     c->accumulated = step;
 }
 
@@ -153,19 +197,20 @@ static struct instruction choose_arithmetic(struct compiler *c, const quern_air_
     return (struct instruction){operation, swapped ? step->b : step->a, swapped ? step->a : step->b, {0}};
 }
 
-/* Frees the cells of a step's operands that are dead, or are columns that will not be used for long. */
+/* Frees what a step's dead operands hold, and the cells of those in memory that will not be used for long. */
 static void release_operands(struct compiler *c, uint32_t at) {
     const quern_air_step *step = &c->air->steps[at];
     for (unsigned k = 0; k < operand_count(step); k++) {
-        struct note *note = &c->notes[operand(step, k)];
-        const bool column = is_plain_column(c, operand(step, k));
+        const uint32_t value = operand(step, k);
+        struct note *note = &c->notes[value];
         note->next_use = c->notes[at].then_used[k];
-        if (note->cell == AIR_NO_CELL ||
-            (note->next_use != NONE && !(column && note->next_use - at > NEAR_STEPS)))
-            continue;
-        c->free_cells[c->free_count++] = note->cell;
-        c->computed -= !column;
-        note->cell = AIR_NO_CELL;
+        if (note->cell != AIR_NO_CELL &&
+            (note->next_use == NONE || (is_in_memory(c, value) && note->next_use - at > NEAR_STEPS)))
+            free_cell(c, value);
+        if (note->next_use == NONE && note->slot != NONE) {
+            c->free_slots[c->free_slot_count++] = note->slot;
+            note->slot = NONE;
+        }
     }
 }
 
@@ -187,7 +232,7 @@ static void compile_output(struct compiler *c, uint32_t at) {
     if (is(c, value, QUERN_AIR_CONSTANT))
         accumulate_constant(c, value);
     const enum air_operation operation = is(c, at, QUERN_AIR_CONSTRAINT) ? AIR_WEIGH : AIR_STORE;
-    emit_instruction(c, (struct instruction){operation, value, NONE, {c->air->steps[at].b, 0}}, AIR_NO_CELL);
+    emit_instruction(c, (struct instruction){operation, value, NONE, {c->air->steps[at].b, 0}});
     c->accumulated = value;
     release_operands(c, at);
 }
@@ -195,14 +240,14 @@ static void compile_output(struct compiler *c, uint32_t at) {
 static void compile_value(struct compiler *c, uint32_t at) {
     const quern_air_step *step = &c->air->steps[at];
     const bool moved = step->kind == QUERN_AIR_COLUMN;
-    const uint32_t distance = moved ? step->b << c->log_step : 0;
+    const uint32_t distance = moved ? step->b << c->target.log_step : 0;
     const struct instruction i =
         moved ? (struct instruction){AIR_LOAD_MOVED, NONE, NONE, {distance, 0}} : choose_arithmetic(c, step);
-    emit_instruction(c, i, AIR_NO_CELL);
+    union qn_air_word word = encode(c, i);
     release_operands(c, at);
-    if (needs_cell(c, at))
-        c->program->words[c->program->count - 1].instruction.operation_and_to =
-            i.operation | (uint32_t)take_cell(c, at) << 16;
+    if (needs_cell(c, at) && make_room(c, at))
+        word.instruction.operation_and_to = i.operation | (uint32_t)take_cell(c, at) << 16;
+    emit(c, word);
     if (moved)
         emit(c, (union qn_air_word){.load = {step->a, 0}});
     c->accumulated = at;
@@ -218,22 +263,23 @@ static quern_status compile(struct compiler *c) {
             compile_output(c, at);
         else
             compile_value(c, at);
-        QN_REQUIRE(c->computed <= QUERN_AIR_MAX_LIVE,
-                   "at step %u the AIR has more than %d computed values alive", at, QUERN_AIR_MAX_LIVE);
+        QN_REQUIRE(c->computed <= MOST_LIVE, "at step %u the AIR has more than %d computed values alive", at,
+                   MOST_LIVE);
     }
-    emit_instruction(c, (struct instruction){AIR_END, NONE, NONE, {0}}, AIR_NO_CELL);
+    emit_instruction(c, (struct instruction){AIR_END, NONE, NONE, {0}});
     return QUERN_OK;
 }
 
-quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air, int log_step,
-                            struct qn_air_program *program) {
+quern_status qn_air_compile(const struct qn_small_field *field, const quern_air *air,
+                            struct qn_air_target target, struct qn_air_program *program) {
     *program = (struct qn_air_program){.words = malloc(qn_air_program_bytes(air))};
     struct compiler c = {.field = field,
                          .air = air,
-                         .log_step = log_step,
-                         .notes = malloc((air->step_count + 1) * sizeof *c.notes),
+                         .target = target,
+                         .notes = malloc((air->step_count + 1) * (sizeof *c.notes + sizeof *c.free_slots)),
                          .program = program,
                          .accumulated = NONE};
+    c.free_slots = c.notes ? (uint32_t *)(c.notes + air->step_count + 1) : NULL;
     const quern_status status = c.notes && program->words ? compile(&c) : qn_fail_host_memory();
     free(c.notes);
     return status;

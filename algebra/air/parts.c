@@ -33,7 +33,7 @@ struct cutter {
 };
 
 static bool is_computed(const quern_air_step *step) {
-    return step->kind >= QUERN_AIR_ADD;
+    return step->kind >= QUERN_AIR_ADD && step->kind <= QUERN_AIR_MULTIPLY;
 }
 
 /* Adds what a value needs to the part, depth first, and the deeper operand before the other. */
@@ -64,15 +64,18 @@ static quern_status add_value(struct cutter *c, uint32_t value) {
     return QUERN_OK;
 }
 
+static quern_status add_output(struct cutter *c, quern_air_step step) {
+    QN_TRY(add_value(c, step.a));
+    step.a = c->notes[step.a].step;
+    return QN_APPEND(c->steps, step);
+}
+
 /* Lists the steps of a part that has at most `*count` outputs, and gives how many it has. */
 static quern_status list_steps(struct cutter *c, const struct qn_air_output *outputs, size_t *count) {
     c->attempt++;
     c->steps.count = c->taken.count = c->repeated = 0;
     for (size_t k = 0;; k++) {
-        quern_air_step step = outputs[k].step;
-        QN_TRY(add_value(c, step.a));
-        step.a = c->notes[step.a].step;
-        QN_TRY(QN_APPEND(c->steps, step));
+        QN_TRY(add_output(c, outputs[k].step));
         const bool is_long = c->steps.count >= qn_max(LEAST_STEPS, REPEATED_SHARE * c->repeated);
         if (!outputs[k].continues && (k + 1 >= *count || is_long || outputs[k + 1].sum != outputs->sum)) {
             *count = k + 1;
@@ -105,7 +108,7 @@ static quern_status add_part(struct cutter *c, const struct qn_air_output *outpu
         QN_TRY(list_steps(c, outputs, count));
         struct qn_air_program program;
         const quern_air air = {.steps = c->steps.at, .step_count = c->steps.count};
-        quern_status status = qn_air_compile(c->field, &air, 0, &program);
+        quern_status status = qn_air_compile(c->field, &air, (struct qn_air_target){0}, &program);
         const bool tries_again = status == QUERN_INVALID && *count < refused;
         if (status == QUERN_OK)
             status = keep(c, outputs, *count, &program);
@@ -115,8 +118,7 @@ static quern_status add_part(struct cutter *c, const struct qn_air_output *outpu
     }
 }
 
-static quern_status cut(struct cutter *c, size_t steps, const struct qn_air_output *outputs, size_t count) {
-    struct qn_air_parts *parts = c->parts;
+static quern_status find_depths(struct cutter *c, size_t steps) {
     QN_TRY(qn_host_admit(steps * sizeof *c->notes));
     c->notes = calloc(steps + 1, sizeof *c->notes);
     QN_ALLOCATED(c->notes);
@@ -124,6 +126,20 @@ static quern_status cut(struct cutter *c, size_t steps, const struct qn_air_outp
         if (is_computed(&c->graph[s]))
             c->notes[s].depth =
                 1 + (uint32_t)qn_max(c->notes[c->graph[s].a].depth, c->notes[c->graph[s].b].depth);
+    return QUERN_OK;
+}
+
+static void release(const struct cutter *c) {
+    free(c->notes);
+    free(c->stack.at);
+    free(c->taken.at);
+    free(c->steps.at);
+    free(c->headers.at);
+}
+
+static quern_status cut(struct cutter *c, size_t steps, const struct qn_air_output *outputs, size_t count) {
+    struct qn_air_parts *parts = c->parts;
+    QN_TRY(find_depths(c, steps));
     for (size_t done = 0, taken; done < count; done += taken) {
         taken = count - done;
         QN_TRY(add_part(c, outputs + done, &taken));
@@ -144,10 +160,21 @@ quern_status qn_air_compile_parts(const struct qn_small_field *field, const quer
                                   struct qn_air_parts *parts) {
     struct cutter c = {field, graph, .parts = parts};
     const quern_status status = cut(&c, steps, outputs, count);
-    free(c.notes);
-    free(c.stack.at);
-    free(c.taken.at);
-    free(c.steps.at);
-    free(c.headers.at);
+    release(&c);
+    return status;
+}
+
+quern_status qn_air_compile_whole(const struct qn_small_field *field, const quern_air_step *graph,
+                                  size_t steps, const quern_air_step *outputs, size_t count,
+                                  struct qn_air_target target, struct qn_air_program *program) {
+    struct cutter c = {field, graph, .attempt = 1};
+    *program = (struct qn_air_program){0};
+    quern_status status = find_depths(&c, steps);
+    for (size_t k = 0; k < count && status == QUERN_OK; k++)
+        status = outputs[k].kind >= QUERN_AIR_CONSTRAINT ? add_output(&c, outputs[k]) : QUERN_OK;
+    if (status == QUERN_OK)
+        status = qn_air_compile(field, &(quern_air){.steps = c.steps.at, .step_count = c.steps.count}, target,
+                                program);
+    release(&c);
     return status;
 }

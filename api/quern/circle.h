@@ -10,6 +10,7 @@
 #include "quern/circle/field.h"
 #include "quern/circle/fri.h"
 #include "quern/circle/hash.h"
+#include "quern/circle/logup.h"
 #include "quern/circle/merkle.h"
 #include "quern/circle/mle.h"
 #include "quern/circle/point.h"

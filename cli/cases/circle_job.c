@@ -56,6 +56,11 @@ quern_status circle_make_polynomials(struct circle_job *job, unsigned log_size) 
     return circle_make_slices(job, job->columns, job->count, qn_bit(log_size), true);
 }
 
+quern_status circle_clear_output(const struct circle_job *job) {
+    quern_buffer *buffer = job->out.coordinates->buffer;
+    return quern_buffer_fill(buffer, 0, 0, quern_buffer_bytes(buffer), NULL);
+}
+
 static void release(const struct circle_job *job) {
     for (size_t i = 0; i < job->buffer_count; i++)
         quern_buffer_destroy(job->buffers[i]);

@@ -6,7 +6,7 @@
 #include "quern/circle.h"
 #include "support/bits.h"
 
-enum { WORD_BYTES = 4, MOST_COLUMNS = 100, BATCHES = 2, MOST_BUFFERS = 32 };
+enum { WORD_BYTES = 4, MOST_COLUMNS = 100, BATCHES = 2, LOOKUP_BATCHES = 16, MOST_BUFFERS = 32 };
 
 extern const struct sizes circle_domain_sizes;
 
@@ -25,6 +25,7 @@ struct circle_job {
     quern_sample samples[MOST_COLUMNS];
     quern_sample_batch batches[BATCHES];
     quern_numerator numerators[BATCHES];
+    quern_secure_column interaction[LOOKUP_BATCHES];
 };
 
 quern_qm31 circle_draw_qm31(struct circle_job *job);
@@ -38,6 +39,9 @@ quern_status circle_make_secure(struct circle_job *job, quern_secure_column *col
 
 /* Draws the job's point and its `count` columns. */
 quern_status circle_make_polynomials(struct circle_job *job, unsigned log_size);
+
+/* For a benchmark of a call that adds to `out`. */
+quern_status circle_clear_output(const struct circle_job *job);
 
 /* Adds results to a trial: the words of slices of one length, or room for so many values. */
 quern_status circle_keep(struct trial *trial, const char *name, const quern_slice *slices, size_t count);

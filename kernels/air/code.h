@@ -29,6 +29,7 @@ enum air_operation {
     /* Gives output `number`: the row's sum plus the next weight, and x times the first factor of the weight
      * after that. The sum starts again. */
     AIR_STORE,
+    AIR_SPILL, /* copies `cell` to slot `number` in global memory, from which AIR_LOAD reads it; x is kept */
     AIR_END,
 };
 
@@ -39,7 +40,9 @@ struct __attribute__((aligned(16))) air_instruction {
 };
 
 struct __attribute__((aligned(16))) air_load {
-    i64 offset; /* of the column, in bytes; the host puts its index here until it is placed */
+    /* Of the column, in bytes; or of a slot, plus 1. Until they are placed, the host puts here the column's
+     * index, or -1 less the slot's. */
+    i64 offset;
     u64 cell;
 };
 
@@ -47,7 +50,8 @@ struct air_args {
     ext_offsets sum;
     u32 log_rows;                   /* of the sum */
     u32 log_trace_size, log_domain; /* for the instance */
-    u32 weights;                    /* the word of the program at which they start */
+    u32 weights, extra; /* the words of the program at which they start, and the kernel's own data */
+    u32 slots;          /* of each group */
 };
 
 #endif

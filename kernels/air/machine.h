@@ -6,6 +6,7 @@
  *   air_load(x, place, column)                  reads them from the column that an air_load's `offset` names
  *   air_load_moved(x, place, column, distance)  if it defines AIR_HAS_MOVES
  *   air_store(place, number, x, sum)            if it defines AIR_HAS_STORES; `sum` is an air_result
+ *   air_spill(place, slot, x)                   if it defines AIR_HAS_SPILLS
  *
  * A variant of a kernel may define AIR_PROGRAM and AIR_CELLS (algebra/air/text.c), and then runs that program
  * alone, as straight code. */
@@ -140,6 +141,13 @@ QK_FUNCTION void air_execute(u32x *x, BASE_SUM sums[4][AIR_SUMS], struct air_pla
     if (operation == AIR_STORE) {
         air_give(place, number, x, sums, *weights);
         *weights += 4 * AIR_STORE_WEIGHTS;
+    }
+#endif
+#ifdef AIR_HAS_SPILLS
+    if (operation == AIR_SPILL) {
+        u32x spilled[AIR_VECTORS];
+        AIR_EACH(k) spilled[k] = air_cell_at(cells, from_and_cell >> 16)[k];
+        air_spill(place, number, spilled);
     }
 #endif
     (void)place;

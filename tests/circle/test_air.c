@@ -1,8 +1,7 @@
 /* Random AIRs against an evaluation from the definitions, which finds rows by their points on the circle. */
 #include "quern/circle.h"
 #include "support/random.h"
-#include "tests/support/testing.h"
-#include "tests/support/words.h"
+#include "tests/support/secure.h"
 
 enum { COLUMNS = 70, MOST_STEPS = 2000 };
 
@@ -113,35 +112,63 @@ static quern_secure_column split(quern_slice slice, quern_slice *columns, size_t
     return (quern_secure_column){{columns[0], columns[1], columns[2], columns[3]}};
 }
 
+static void assert_matches_definition(quern_context *context, const quern_air *air, struct shape shape,
+                                      uint64_t seed) {
+    const size_t rows = (size_t)1 << shape.log_rows;
+    uint32_t *words = random_m31s(seed, COLUMNS * rows), *wanted = random_m31s(seed + 100, 4 * rows);
+    const quern_slice trace = slice_of_words(context, words, COLUMNS * rows),
+                      all = slice_of_words(context, wanted, 4 * rows);
+    quern_slice columns[COLUMNS];
+    const quern_secure_column sum = split(all, columns, 4);
+    split(trace, columns, COLUMNS);
+    const uint64_t held = restart_peak(context);
+    assert_ok(quern_air_accumulate(&sum, air, columns, COLUMNS, shape.log_blowup));
+    assert_in_range(peak_of(context), held,
+                    held + quern_air_need(air) +
+                        quern_circle_twiddles_need(shape.log_rows + shape.log_blowup));
+    for (uint64_t row = 0; row < rows; row++)
+        accumulate_row(wanted, air, words, shape, row);
+    assert_slice_holds(all, wanted);
+    quern_buffer_destroy(trace.buffer);
+    quern_buffer_destroy(all.buffer);
+    free(words);
+    free(wanted);
+}
+
 static void random_airs_match_the_definition(void **state) {
     static const struct shape shapes[] = {{1, 1, 1}, {1, 2, 0}, {1, 3, 2}, {3, 3, 1},
                                           {3, 4, 0}, {4, 6, 1}, {6, 7, 0}, {7, 10, 1}};
     uint32_t *weights = random_m31s(1, (size_t)4 * MOST_STEPS);
     for (unsigned k = 0; k < 32; k++) {
-        const struct shape shape = shapes[k % 8];
-        const size_t rows = (size_t)1 << shape.log_rows;
-        const quern_air air = random_air(k, (uint32_t[]){0, 12, 200, MOST_STEPS}[k / 8], shape, weights);
-        uint32_t *words = random_m31s(k, COLUMNS * rows), *wanted = random_m31s(k + 100, 4 * rows);
-        const quern_slice trace = slice_of_words(*state, words, COLUMNS * rows),
-                          all = slice_of_words(*state, wanted, 4 * rows);
-        quern_slice columns[COLUMNS];
-        const quern_secure_column sum = split(all, columns, 4);
-        split(trace, columns, COLUMNS);
-        assert_ok(quern_air_accumulate(&sum, &air, columns, COLUMNS, shape.log_blowup));
-        for (uint64_t row = 0; row < rows; row++)
-            accumulate_row(wanted, &air, words, shape, row);
-        assert_slice_holds(all, wanted);
-        quern_buffer_destroy(trace.buffer);
-        quern_buffer_destroy(all.buffer);
-        free(words);
-        free(wanted);
+        const quern_air air =
+            random_air(k, (uint32_t[]){0, 12, 200, MOST_STEPS}[k / 8], shapes[k % 8], weights);
+        assert_matches_definition(*state, &air, shapes[k % 8], k);
+    }
+    free(weights);
+}
+
+/* A chain of products, which constraints take from its end back, so that no order of the steps helps. With
+ * the last shape there are more rows than the slots serve at once. */
+static void a_thousand_values_may_be_alive(void **state) {
+    enum { LIVE = MOST_STEPS / 2 };
+    static const struct shape shapes[] = {{1, 1, 1}, {4, 5, 0}, {2, 11, 0}};
+    static quern_air_step steps[MOST_STEPS] = {{QUERN_AIR_COLUMN, 0, 0}, {QUERN_AIR_COLUMN, 1, 0}};
+    uint32_t *weights = random_m31s(1, (size_t)4 * LIVE);
+    for (uint32_t k = 0; k < LIVE; k++) {
+        if (k >= 2)
+            steps[k] = (quern_air_step){k % 2 ? QUERN_AIR_MULTIPLY : QUERN_AIR_ADD, k - 1, k - 2};
+        steps[MOST_STEPS - 1 - k] = (quern_air_step){QUERN_AIR_CONSTRAINT, k, 0};
+    }
+    for (size_t k = 0; k < QN_COUNT(shapes); k++) {
+        const quern_air air = {steps, MOST_STEPS, (const quern_qm31 *)weights, LIVE,
+                               shapes[k].log_trace_size};
+        assert_matches_definition(*state, &air, shapes[k], k);
     }
     free(weights);
 }
 
 static void bad_airs_are_refused_with_the_sum_untouched(void **state) {
-    static quern_air_step steps[2 * QUERN_AIR_MAX_LIVE + 4] = {{QUERN_AIR_COLUMN, 0, 0}};
-    static const quern_qm31 weights[QUERN_AIR_MAX_LIVE + 1];
+    quern_air_step steps[2] = {{QUERN_AIR_COLUMN, 0, 0}};
     uint32_t *words = random_m31s(1, 16);
     const quern_slice all = slice_of_words(*state, words, 16), column = random_slice(*state, 2, 4);
     quern_slice parts[4];
@@ -161,12 +188,6 @@ static void bad_airs_are_refused_with_the_sum_untouched(void **state) {
     }
     assert_refused(quern_air_accumulate(&sum, &(quern_air){steps, 1, NULL, 0, 2}, &column, 1, 0),
                    QUERN_INVALID, "larger than the trace");
-    for (uint32_t k = 0; k <= QUERN_AIR_MAX_LIVE; k++) {
-        steps[1 + k] = (quern_air_step){QUERN_AIR_MULTIPLY, 0, k};
-        steps[2 + QUERN_AIR_MAX_LIVE + k] = (quern_air_step){QUERN_AIR_CONSTRAINT, 1 + k, 0};
-    }
-    const quern_air crowded = {steps, 2 * QUERN_AIR_MAX_LIVE + 3, weights, QUERN_AIR_MAX_LIVE + 1, 1};
-    assert_refused(quern_air_accumulate(&sum, &crowded, &column, 1, 0), QUERN_INVALID, "values alive");
     assert_slice_holds(all, words);
     quern_buffer_destroy(all.buffer);
     quern_buffer_destroy(column.buffer);
@@ -176,6 +197,7 @@ static void bad_airs_are_refused_with_the_sum_untouched(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_airs_match_the_definition),
+        cmocka_unit_test(a_thousand_values_may_be_alive),
         cmocka_unit_test(bad_airs_are_refused_with_the_sum_untouched),
     };
     return cmocka_run_group_tests(tests, open_guarded_context, close_guarded_context);

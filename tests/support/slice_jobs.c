@@ -172,6 +172,29 @@ static quern_status constraints(struct workspace *space) {
     return quern_air_accumulate(&sum, &air, four(space, 4, COLUMN_BYTES).coordinates, 4, 0);
 }
 
+static quern_logup lookups(unsigned log_trace_size) {
+    static const quern_air_step steps[] = {{QUERN_AIR_COLUMN, 0, 0}, {QUERN_AIR_COLUMN, 3, 1}};
+    static const quern_logup_term terms[] = {{0, {{1}}}, {1, {{5, 6, 7, 8}}}};
+    static const quern_logup_fraction fraction = {{terms, 1, {{0}}}, {terms, 2, {{1, 2, 3, 4}}}, 0};
+    return (quern_logup){steps, 2, &fraction, 1, log_trace_size};
+}
+
+static quern_status logup_trace(struct workspace *space) {
+    const quern_logup logup = lookups(LOG_ROWS);
+    const quern_secure_column interaction = four(space, 0, COLUMN_BYTES);
+    space->need += quern_logup_need(&logup);
+    return quern_logup_trace(&interaction, (quern_qm31 *)space->host, &logup,
+                             four(space, 4, COLUMN_BYTES).coordinates, 4);
+}
+
+static quern_status logup_constraints(struct workspace *space) {
+    const quern_logup logup = lookups(LOG_ROWS - 1);
+    const quern_secure_column sum = four(space, 0, COLUMN_BYTES), interaction = four(space, 8, COLUMN_BYTES);
+    space->need += quern_circle_twiddles_need(LOG_ROWS) + quern_logup_need(&logup);
+    return quern_logup_accumulate(&sum, &logup, &interaction, &number, point.x,
+                                  four(space, 4, COLUMN_BYTES).coordinates, 4, 0);
+}
+
 static quern_status tree_with(struct workspace *space, quern_hasher hasher) {
     const quern_slice columns[] = {slot(space, 1, 128), slot(space, 2, 16), slot(space, 3, 128)};
     uint64_t need;
@@ -337,6 +360,8 @@ const struct slice_job slice_jobs[] = {
     {"combine", combine},
     {"accumulate", accumulate},
     {"constraints", constraints},
+    {"logup_trace", logup_trace},
+    {"logup_constraints", logup_constraints},
     {"blake2s_tree", blake2s_tree},
     {"poseidon252_tree", poseidon252_tree},
     {"stream", stream},

@@ -174,6 +174,30 @@ static quern_status try_air(quern_buffer *buffer) {
     return QUERN_OK;
 }
 
+/* Three fractions in two batches, on 32 rows; then their constraints, on other words. The digest comes from a
+ * build that passes tests/circle/test_logup.c. */
+static quern_status try_logup(quern_buffer *buffer) {
+    enum { LOG_ROWS = 5, ROWS = 1 << LOG_ROWS, LONG = 2 * ROWS, RESULTS = 4 * LONG + 8 * ROWS };
+    static const quern_air_step steps[] = {{QUERN_AIR_COLUMN, 0, 0}, {QUERN_AIR_COLUMN, 0, 1}};
+    static const quern_logup_term terms[] = {{0, {{1, 2, 3, 4}}}, {1, {{5, 6, 7, 8}}}};
+    static const quern_logup_fraction fractions[] = {{{NULL, 0, {{9}}}, {terms, 2, {{1, 1, 2, 3}}}, 0},
+                                                     {{terms, 1, {{0}}}, {terms + 1, 1, {{5, 8, 1, 3}}}, 0},
+                                                     {{NULL, 0, {{1}}}, {terms, 1, {{2, 7, 1, 8}}}, 1}};
+    const quern_logup logup = {steps, QN_COUNT(steps), fractions, QN_COUNT(fractions), LOG_ROWS};
+    const quern_secure_column sum = secure_column_of(buffer, 0, LONG),
+                              written[] = {secure_column_of(buffer, RESULTS - 8 * ROWS, ROWS),
+                                           secure_column_of(buffer, RESULTS - 4 * ROWS, ROWS)},
+                              committed[] = {secure_column_of(buffer, RESULTS, LONG),
+                                             secure_column_of(buffer, RESULTS + 4 * LONG, LONG)};
+    const quern_slice column = words_of(buffer, RESULTS, ROWS);
+    quern_qm31 claimed_sum;
+    QN_TRY(fill_slice(words_of(buffer, 0, RESULTS + 8 * LONG), 1));
+    QN_TRY(quern_logup_trace(written, &claimed_sum, &logup, &column, 1));
+    QN_TRY(quern_logup_accumulate(&sum, &logup, committed, (quern_qm31[]){terms[0].weight, terms[1].weight},
+                                  claimed_sum, committed->coordinates, 1, 0));
+    return expect_digest(words_of(buffer, 0, RESULTS), 0xAC52969363DEB53A, "interaction trace");
+}
+
 /* The hashes' inputs and answers are cases of tests/fixtures/circle/merkle.json, which Stwo made. The tree
  * has one column of 32 rows and 16 of 2, so that the leaves take two stages. */
 static quern_status try_hasher(quern_buffer *buffer, quern_hasher hasher, uint64_t tree_digest,
@@ -227,5 +251,6 @@ DEFINE_TEST(circle_point, try_point)
 DEFINE_TEST(circle_quotient, try_quotient)
 DEFINE_TEST(circle_mle, try_mle)
 DEFINE_TEST(circle_air, try_air)
+DEFINE_TEST(circle_logup, try_logup)
 DEFINE_TEST(blake2s, try_blake2s)
 DEFINE_TEST(poseidon252, try_poseidon252)

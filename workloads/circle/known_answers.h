@@ -7,6 +7,6 @@
 qn_test qn_circle_fft_known_answers; /* for its twiddles and bit reversal too */
 qn_test qn_circle_field_known_answers, qn_circle_fri_known_answers, qn_circle_point_known_answers,
     qn_circle_quotient_known_answers, qn_circle_mle_known_answers, qn_circle_air_known_answers,
-    qn_blake2s_known_answers, qn_poseidon252_known_answers;
+    qn_circle_logup_known_answers, qn_blake2s_known_answers, qn_poseidon252_known_answers;
 
 #endif

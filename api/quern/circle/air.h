@@ -23,7 +23,7 @@ typedef struct {
 } quern_air_step;
 
 #define QUERN_AIR_MAX_STEPS (1 << 24)
-/* Computed values that are still needed at any one step. Columns and constants do not count. */
+/* An AIR may have more computed values than this alive at once: their number has no limit. */
 #define QUERN_AIR_MAX_LIVE 400
 
 /* A constraint over QM31 is one over each coordinate, with its weight times 1, i, u and iu. */
@@ -44,6 +44,8 @@ typedef struct {
 QUERN_API quern_status quern_air_accumulate(const quern_secure_column *sum, const quern_air *air,
                                             const quern_slice *columns, size_t count, unsigned log_blowup);
 
+/* The AIR's program, and room for the values that do not fit in a group's shared memory: 4 bytes each for up
+ * to 2^18 rows at a time. It is 0 for an AIR that would be refused. */
 QUERN_API uint64_t quern_air_need(const quern_air *air);
 
 #ifdef __cplusplus

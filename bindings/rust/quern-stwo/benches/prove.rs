@@ -46,6 +46,7 @@ fn measure(name: &str, statement: &Statement) {
         time(runs, || statement.upload(), |trees| statement.prove_quern::<Blake2s>(trees, settings));
     let (from_host, _) =
         time(runs, || (), |()| statement.prove_quern::<Blake2s>(statement.upload(), settings));
+    let (from_base, _) = time(runs, || (), |()| statement.prove_from_base_trace(settings).unwrap());
     let peak = device.memory().unwrap().peak as f64 / committed_bytes(statement);
     device.trim();
     // SimdBackend gets the better of Stwo's two ways to evaluate at a point.
@@ -63,7 +64,10 @@ fn measure(name: &str, statement: &Statement) {
         "the proofs differ"
     );
     statement.verify::<Blake2s>(ours, settings);
-    println!("{name:14} {resident:10.1} {from_host:10.1} {simd:10.1} {:8.2} {peak:6.2}", simd / resident);
+    println!(
+        "{name:14} {resident:10.1} {from_host:10.1} {from_base:10.1} {simd:10.1} {:8.2} {peak:6.2}",
+        simd / resident
+    );
 }
 
 fn main() {
@@ -82,8 +86,8 @@ fn main() {
         rayon::current_num_threads()
     );
     println!(
-        "{:14} {:>10} {:>10} {:>10} {:>8} {:>6}",
-        "AIR", "resident", "from host", "SIMD", "speed-up", "memory"
+        "{:14} {:>10} {:>10} {:>10} {:>10} {:>8} {:>6}",
+        "AIR", "resident", "from host", "base trace", "SIMD", "speed-up", "memory"
     );
     for name in names {
         let statement = match name.split_once(':').map(|(air, log_rows)| (air, log_rows.parse())) {

@@ -1,7 +1,6 @@
 //! Columns in a device's memory.
 
-use std::marker::PhantomData;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, PoisonError, RwLock};
 use std::{array, fmt};
 
 use quern::{Buffer, Context, Point, SecureColumn};
@@ -9,11 +8,12 @@ use stwo::core::fields::m31::M31;
 use stwo::prover::backend::{Column, ColumnOps};
 use stwo::prover::secure_column::SecureColumnByCoords;
 
+use crate::device::chosen_device;
 use crate::openings::Company;
 use crate::{current_device, or_panic, Element, QuernBackend};
 
 /// Columns that are made together share allocations of up to this many words.
-const SLAB_WORDS: usize = 1 << 28;
+pub(crate) const SLAB_WORDS: usize = 1 << 28;
 
 /// What a column holds until it is first used. Stwo asks for these without naming a device, and on any thread.
 #[derive(Clone, Copy)]
@@ -21,6 +21,15 @@ pub(crate) enum Recipe {
     Junk,
     Zeros,
     BarycentricWeights(Point),
+    Draft,
+}
+
+/// Values that wait in host memory, where `set` is cheap, until an operation needs them.
+#[derive(Clone)]
+pub(crate) struct Draft<T> {
+    pub(crate) values: Vec<T>,
+    /// If the thread that wrote them had chosen one.
+    pub(crate) device: Option<Context>,
 }
 
 pub struct DeviceColumn<T> {
@@ -29,12 +38,38 @@ pub struct DeviceColumn<T> {
     buffer: OnceLock<Buffer>,
     /// The columns that this one is read together with, for as long as it is unchanged.
     pub(crate) company: OnceLock<Company>,
-    element: PhantomData<T>,
+    draft: RwLock<Option<Draft<T>>>,
 }
 
 impl<T: Element> DeviceColumn<T> {
     pub(crate) fn from_recipe(len: usize, recipe: Recipe) -> Self {
-        Self { len, recipe, buffer: OnceLock::new(), company: OnceLock::new(), element: PhantomData }
+        Self { len, recipe, buffer: OnceLock::new(), company: OnceLock::new(), draft: RwLock::new(None) }
+    }
+
+    pub(crate) fn from_values(values: Vec<T>) -> Self {
+        Self::from_draft(Draft { values, device: chosen_device() })
+    }
+
+    fn from_draft(draft: Draft<T>) -> Self {
+        let column = Self::from_recipe(draft.values.len(), Recipe::Draft);
+        Self { draft: Some(draft).into(), ..column }
+    }
+
+    pub(crate) fn draft_mut(&mut self) -> Option<&mut Draft<T>> {
+        self.draft.get_mut().unwrap_or_else(PoisonError::into_inner).as_mut()
+    }
+
+    fn with_draft<R>(&self, read: impl FnOnce(&Draft<T>) -> R) -> Option<R> {
+        self.draft.read().unwrap_or_else(PoisonError::into_inner).as_ref().map(read)
+    }
+
+    /// Whether it is nowhere yet, and zeros will do for it.
+    fn is_blank(&self) -> bool {
+        matches!(self.recipe, Recipe::Junk | Recipe::Zeros) && self.buffer.get().is_none()
+    }
+
+    fn zero() -> T {
+        T::from_words(&vec![0; T::WORDS])
     }
 
     pub(crate) fn from_buffer(buffer: Buffer) -> Self {
@@ -49,9 +84,17 @@ impl<T: Element> DeviceColumn<T> {
     /// The words, made on `device` if they are nowhere yet.
     pub(crate) fn buffer_or(&self, device: impl FnOnce() -> Context) -> &Buffer {
         self.buffer.get_or_init(|| {
+            let mut draft = self.draft.write().unwrap_or_else(PoisonError::into_inner);
+            if let Some(Draft { values, device: chosen }) = &*draft {
+                let mut words = Vec::with_capacity(self.len * T::WORDS);
+                values.iter().for_each(|value| value.push_words(&mut words));
+                let buffer = or_panic(chosen.clone().unwrap_or_else(device).upload(&words));
+                *draft = None;
+                return buffer;
+            }
             let buffer = or_panic(device().buffer(self.len * T::WORDS));
             or_panic(match self.recipe {
-                Recipe::Junk => Ok(()),
+                Recipe::Junk | Recipe::Draft => Ok(()),
                 Recipe::Zeros => buffer.clear(),
                 Recipe::BarycentricWeights(point) => buffer.context().weights(&buffer, point),
             });
@@ -128,9 +171,12 @@ pub(crate) fn coordinates_mut(column: &mut SecureColumnByCoords<QuernBackend>) -
 
 impl<T: Element> Clone for DeviceColumn<T> {
     fn clone(&self) -> Self {
-        match self.buffer.get() {
-            Some(buffer) => Self::from_buffer(copy_of(buffer)),
-            None => Self::from_recipe(self.len, self.recipe),
+        if let Some(draft) = self.with_draft(Draft::clone) {
+            return Self::from_draft(draft);
+        }
+        match (self.buffer.get(), self.recipe) {
+            (Some(_), _) | (None, Recipe::Draft) => Self::from_buffer(copy_of(self.buffer())),
+            (None, recipe) => Self::from_recipe(self.len, recipe),
         }
     }
 }
@@ -143,9 +189,7 @@ impl<T> fmt::Debug for DeviceColumn<T> {
 
 impl<T: Element> FromIterator<T> for DeviceColumn<T> {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        let mut words = Vec::new();
-        values.into_iter().for_each(|value| value.push_words(&mut words));
-        Self::from_buffer(or_panic(current_device().upload(&words)))
+        Self::from_values(values.into_iter().collect())
     }
 }
 
@@ -159,7 +203,8 @@ impl<T: Element> Column<T> for DeviceColumn<T> {
     }
 
     fn to_cpu(&self) -> Vec<T> {
-        or_panic(self.buffer().to_vec()).chunks(T::WORDS).map(T::from_words).collect()
+        let read = || or_panic(self.buffer().to_vec()).chunks(T::WORDS).map(T::from_words).collect();
+        self.with_draft(|draft| draft.values.clone()).unwrap_or_else(read)
     }
 
     fn len(&self) -> usize {
@@ -168,6 +213,14 @@ impl<T: Element> Column<T> for DeviceColumn<T> {
 
     fn at(&self, index: usize) -> T {
         assert!(index < self.len, "index {index} is not within a column of {}", self.len);
+        if self.is_blank() {
+            return Self::zero();
+        }
+        if self.buffer.get().is_none() {
+            if let Some(value) = self.with_draft(|draft| draft.values[index].clone()) {
+                return value;
+            }
+        }
         match self.company.get() {
             Some(company) => company.read(index, T::from_words),
             None => T::from_words(&or_panic(
@@ -177,6 +230,13 @@ impl<T: Element> Column<T> for DeviceColumn<T> {
     }
 
     fn set(&mut self, index: usize, value: T) {
+        if self.is_blank() {
+            *self = Self::from_values(vec![Self::zero(); self.len]);
+        }
+        if let Some(draft) = self.draft_mut() {
+            draft.values[index] = value;
+            return;
+        }
         or_panic(self.buffer_mut().part(index * T::WORDS..(index + 1) * T::WORDS).write(&value.to_words()));
     }
 

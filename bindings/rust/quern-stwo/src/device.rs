@@ -1,15 +1,15 @@
-//! Which device new columns go to, and getting traces there.
+//! Which device new columns go to.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::OnceLock;
 
 use quern::{Context, Options};
-use stwo::core::fields::m31::M31;
-use stwo::prover::backend::simd::SimdBackend;
-use stwo::prover::poly::circle::CircleEvaluation;
 
-use crate::column::new_columns;
-use crate::{or_panic, QuernBackend};
+use crate::or_panic;
+
+/// How many calls of [`on_device`] are under way, on all threads.
+static CHOICES: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static CHOSEN: RefCell<Option<Context>> = const { RefCell::new(None) };
@@ -22,8 +22,10 @@ pub fn on_device<T>(device: &Context, prover: impl FnOnce() -> T) -> T {
     impl Drop for Restore {
         fn drop(&mut self) {
             CHOSEN.set(self.0.take());
+            CHOICES.fetch_sub(1, Ordering::Relaxed);
         }
     }
+    CHOICES.fetch_add(1, Ordering::Relaxed);
     let _restore = Restore(CHOSEN.replace(Some(device.clone())));
     prover()
 }
@@ -33,27 +35,14 @@ pub fn on_device<T>(device: &Context, prover: impl FnOnce() -> T) -> T {
 pub fn current_device() -> Context {
     static SHARED: OnceLock<Context> = OnceLock::new();
     let shared = || SHARED.get_or_init(|| or_panic(Context::new(&Options::default()))).clone();
-    CHOSEN.with_borrow(Clone::clone).unwrap_or_else(shared)
+    chosen_device().unwrap_or_else(shared)
 }
 
-/// Copies a trace that a SIMD generator made to the current device.
-pub fn upload<Order>(
-    trace: &[CircleEvaluation<SimdBackend, M31, Order>],
-) -> Vec<CircleEvaluation<QuernBackend, M31, Order>> {
-    let device = current_device();
-    let columns = new_columns(&device, trace.iter().map(|evaluation| evaluation.domain.size()));
-    let upload_one =
-        |(evaluation, column): (&CircleEvaluation<SimdBackend, M31, Order>, crate::DeviceColumn<M31>)| {
-            let values = evaluation.values.as_slice();
-            // SAFETY: M31 is a transparent u32.
-            or_panic(
-                column
-                    .buffer()
-                    .write(unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) }),
-            );
-            // A SIMD column may hold p for zero.
-            or_panic(device.scale(column.buffer(), column.buffer(), 1));
-            CircleEvaluation::new(evaluation.domain, column)
-        };
-    trace.iter().zip(columns).map(upload_one).collect()
+pub(crate) fn chosen_device() -> Option<Context> {
+    CHOSEN.with_borrow(Clone::clone)
+}
+
+/// Whether this thread has chosen no device, but may be working for one that has.
+pub(crate) fn device_is_in_doubt() -> bool {
+    CHOICES.load(Ordering::Relaxed) > 0 && chosen_device().is_none()
 }

@@ -1,7 +1,7 @@
 //! A back end for the Stwo prover that runs on CUDA, HIP, OpenCL or the CPU, and makes the same proofs as Stwo's own.
 //!
 //! Put [`QuernBackend`] where `SimdBackend` was, and pass traces through [`upload`]. `examples/fibonacci.rs` is a whole
-//! prover. [`on_device`] chooses the device.
+//! prover. [`interaction_trace`] can replace a LogUp generator, and [`on_device`] chooses the device.
 //!
 //! Stwo's traits cannot return errors, so a device that fails, or that has no memory under a policy other than the
 //! default, is a panic with quern's message.
@@ -11,21 +11,27 @@ mod constraints;
 mod device;
 mod element;
 mod fri;
+mod interaction;
 mod lookups;
 mod merkle;
+mod numbers;
 mod openings;
 mod poly;
 mod quotients;
 mod recording;
+mod upload;
 
 pub use column::DeviceColumn;
-pub use device::{current_device, on_device, upload};
+pub use device::{current_device, on_device};
 pub use element::Element;
+pub use interaction::interaction_trace;
 pub use poly::Twiddles;
-pub use quern::{Context, Options, Pressure};
+pub use quern::{Context, Error, ErrorKind, Options, Pressure};
+pub use recording::{Recorder, Recording};
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel};
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleChannel;
 use stwo::prover::backend::{Backend, BackendForChannel};
+pub use upload::upload;
 
 #[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 pub struct QuernBackend;

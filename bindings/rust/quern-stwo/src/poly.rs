@@ -15,6 +15,7 @@ use stwo::prover::Poly;
 use crate::column::{copy_of, new_columns, Recipe};
 use crate::element::{raw_point, secure};
 use crate::openings::{Company, Family};
+use crate::upload::upload_drafts;
 use crate::{or_panic, DeviceColumn, QuernBackend};
 
 pub(crate) type Evaluation = CircleEvaluation<QuernBackend, M31, BitReversedOrder>;
@@ -83,6 +84,7 @@ impl PolyOps for QuernBackend {
     }
 
     fn interpolate_columns(mut columns: Vec<Evaluation>, _: &TwiddleTree<Self>) -> Vec<Coefficients> {
+        upload_drafts(columns.iter_mut().map(|column| &mut column.values));
         for run in columns.chunk_by_mut(|a, b| log_blowup(a.domain) == log_blowup(b.domain)) {
             let log_blowup = log_blowup(run[0].domain);
             let buffers: Vec<_> = run.iter_mut().map(|column| column.values.buffer_mut()).collect();

@@ -1,214 +1,226 @@
-//! Numbers whose arithmetic is recorded as steps over M31. Constants are folded, so a value of QM31 whose
-//! coordinates are partly known costs only what the others do.
+//! Runs a component's `evaluate` once, on numbers that record, and keeps what the C library needs to run it on every
+//! row.
 
-use std::array;
-use std::cell::RefCell;
-use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub};
+use std::ops::Range;
 
-use num_traits::{One, Zero};
+use num_traits::Zero;
+use quern::logup::{self, Form, Logup, Term};
 use quern::{Step, StepKind};
 use stwo::core::fields::m31::M31;
 use stwo::core::fields::qm31::QM31;
-use stwo::core::fields::FieldExpOps;
+use stwo::core::Fraction;
+use stwo::prover::Poly;
+use stwo_constraint_framework::{EvalAtRow, INTERACTION_TRACE_IDX};
 
-thread_local! {
-    /// Stwo makes numbers from nothing, with `zero` and `from`, so they cannot carry their recording.
-    static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) };
+use crate::element::raw;
+use crate::numbers::{record, Base, Secure};
+use crate::QuernBackend;
+
+/// A column's tree, and its number among the component's columns there.
+type Place = (usize, usize);
+
+/// The [`EvalAtRow`] of [`Recording::new`].
+pub struct Recorder {
+    /// How many columns of each tree have been taken.
+    widths: Vec<usize>,
+    /// What the steps' column numbers stand for.
+    places: Vec<Place>,
+    constraint_count: usize,
+    /// Each with its number. Those of the lookups are left out.
+    constraints: Vec<(usize, Secure)>,
+    pending: Vec<Fraction<Secure, Secure>>,
+    lookups: Option<Lookups>,
 }
 
-/// Gives what `work` returns, and the steps that its numbers refer to.
-pub(crate) fn record<T>(work: impl FnOnce() -> T) -> (T, Vec<Step>) {
-    let outer = STEPS.take();
-    let result = work();
-    (result, STEPS.replace(outer))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Base {
-    Known(M31),
-    Step(u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Secure(pub [Base; 4]);
-
-fn push(kind: StepKind, a: u32, b: u32) -> u32 {
-    STEPS.with_borrow_mut(|steps| {
-        steps.push(Step { kind, a, b });
-        steps.len() as u32 - 1
-    })
-}
-
-impl Base {
-    pub(crate) fn column(column: usize, offset: isize) -> Self {
-        // Rows repeat with a period that divides 2^32.
-        Self::Step(push(StepKind::Column, column as u32, offset as u32))
-    }
-
-    pub(crate) fn step(self) -> u32 {
-        match self {
-            Self::Known(value) => push(StepKind::Constant, value.0, 0),
-            Self::Step(step) => step,
-        }
-    }
-
-    fn with(self, kind: StepKind, other: Self) -> Self {
-        Self::Step(push(kind, self.step(), other.step()))
+impl Recorder {
+    fn take_columns(&mut self, tree: usize, count: usize) -> Range<usize> {
+        self.widths.resize(self.widths.len().max(tree + 1), 0);
+        self.widths[tree] += count;
+        self.widths[tree] - count..self.widths[tree]
     }
 }
 
-impl Add for Base {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Known(a), Self::Known(b)) => Self::Known(a + b),
-            (Self::Known(M31(0)), x) | (x, Self::Known(M31(0))) => x,
-            _ => self.with(StepKind::Add, other),
-        }
+fn form(value: Secure) -> Form {
+    let terms = value.terms.into_iter().map(|(step, weight)| Term { step, weight: raw(weight) });
+    Form { terms: terms.collect(), constant: raw(value.constant) }
+}
+
+impl EvalAtRow for Recorder {
+    type F = Base;
+    type EF = Secure;
+
+    fn next_interaction_mask<const N: usize>(&mut self, tree: usize, offsets: [isize; N]) -> [Base; N] {
+        let place = (tree, self.take_columns(tree, 1).start);
+        self.places.push(place);
+        offsets.map(|offset| Base::column(self.places.len() - 1, offset))
+    }
+
+    fn add_constraint<G>(&mut self, constraint: G)
+    where
+        Secure: From<G>,
+    {
+        self.constraints.push((self.constraint_count, constraint.into()));
+        self.constraint_count += 1;
+    }
+
+    fn combine_ef(coordinates: [Base; 4]) -> Secure {
+        Secure::from_coordinates(coordinates)
+    }
+
+    fn write_logup_frac(&mut self, fraction: Fraction<Secure, Secure>) {
+        self.pending.push(fraction);
+    }
+
+    /// Each batch takes a constraint and four columns.
+    fn finalize_logup_batched(&mut self, batch_of: &Vec<usize>) {
+        assert!(self.lookups.is_none(), "the lookups were already finalized");
+        assert_eq!(batch_of.len(), self.pending.len(), "each fraction needs a batch");
+        let batches = batch_of.iter().max().expect("there are no lookups to finalize") + 1;
+        let batched = |(fraction, &batch): (Fraction<_, _>, &usize)| logup::Fraction {
+            numerator: form(fraction.numerator),
+            denominator: form(fraction.denominator),
+            batch: batch as u32,
+        };
+        let mut fractions: Vec<_> = self.pending.drain(..).zip(batch_of).map(batched).collect();
+        fractions.sort_by_key(|fraction| fraction.batch);
+        self.lookups = Some(Lookups {
+            program: Program::default(),
+            fractions,
+            columns: self.take_columns(INTERACTION_TRACE_IDX, 4 * batches),
+            constraints: self.constraint_count..self.constraint_count + batches,
+        });
+        self.constraint_count += batches;
+    }
+
+    fn finalize_logup(&mut self) {
+        self.finalize_logup_batched(&(0..self.pending.len()).collect());
+    }
+
+    fn finalize_logup_in_pairs(&mut self) {
+        self.finalize_logup_batched(&(0..self.pending.len()).map(|k| k / 2).collect());
     }
 }
 
-impl Sub for Base {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Known(a), Self::Known(b)) => Self::Known(a - b),
-            (x, Self::Known(M31(0))) => x,
-            _ => self.with(StepKind::Subtract, other),
-        }
-    }
+/// Steps, and the columns that they read.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) steps: Vec<Step>,
+    places: Vec<Place>,
 }
 
-impl Mul for Base {
-    type Output = Self;
-    fn mul(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Known(a), Self::Known(b)) => Self::Known(a * b),
-            (Self::Known(M31(0)), _) | (_, Self::Known(M31(0))) => Self::zero(),
-            (Self::Known(M31(1)), x) | (x, Self::Known(M31(1))) => x,
-            _ => self.with(StepKind::Multiply, other),
-        }
-    }
-}
-
-impl Add for Secure {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        Self(array::from_fn(|k| self.0[k] + other.0[k]))
-    }
-}
-
-impl Sub for Secure {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        Self(array::from_fn(|k| self.0[k] - other.0[k]))
-    }
-}
-
-impl Mul for Secure {
-    type Output = Self;
-    /// (a + bu)(c + du) = ac + (2 + i) bd + (ad + bc) u, over CM31.
-    fn mul(self, other: Self) -> Self {
-        let times = |x: &[Base], y: &[Base]| [x[0] * y[0] - x[1] * y[1], x[0] * y[1] + x[1] * y[0]];
-        let ((a, b), (c, d)) = (self.0.split_at(2), other.0.split_at(2));
-        let (ac, bd, ad, bc) = (times(a, c), times(b, d), times(a, d), times(b, c));
-        Self([bd[0] + bd[0] - bd[1] + ac[0], bd[1] + bd[1] + bd[0] + ac[1], ad[0] + bc[0], ad[1] + bc[1]])
-    }
-}
-
-impl From<M31> for Base {
-    fn from(value: M31) -> Self {
-        Self::Known(value)
-    }
-}
-
-impl From<Base> for Secure {
-    fn from(value: Base) -> Self {
-        Self([value, Base::zero(), Base::zero(), Base::zero()])
-    }
-}
-
-impl From<M31> for Secure {
-    fn from(value: M31) -> Self {
-        Base::from(value).into()
-    }
-}
-
-impl From<QM31> for Secure {
-    fn from(value: QM31) -> Self {
-        Self(value.to_m31_array().map(Base::Known))
-    }
-}
-
-impl FieldExpOps for Base {
-    fn inverse(&self) -> Self {
-        match self {
-            Self::Known(value) => Self::Known(value.inverse()),
-            Self::Step(_) => panic!("quern: a constraint is a polynomial, and cannot divide by a column"),
-        }
-    }
-}
-
-/// What follows for a type from its three operations.
-macro_rules! ring {
-    ($type:ty, $is_zero:expr) => {
-        impl Zero for $type {
-            fn zero() -> Self {
-                M31(0).into()
-            }
-            fn is_zero(&self) -> bool {
-                $is_zero(self)
+impl Program {
+    /// Takes only what the roots depend on, and gives them their new numbers.
+    fn for_roots(recorded: &[Step], places: &[Place], roots: Vec<&mut u32>) -> Self {
+        let has_operands = |step: &Step| !matches!(step.kind, StepKind::Column | StepKind::Constant);
+        let mut is_needed = vec![false; recorded.len()];
+        roots.iter().for_each(|root| is_needed[**root as usize] = true);
+        for (at, step) in recorded.iter().enumerate().rev() {
+            if is_needed[at] && has_operands(step) {
+                (is_needed[step.a as usize], is_needed[step.b as usize]) = (true, true);
             }
         }
-        impl One for $type {
-            fn one() -> Self {
-                M31(1).into()
+        let mut program = Self::default();
+        let (mut numbers, mut columns) = (vec![0; recorded.len()], vec![None; places.len()]);
+        for (at, mut step) in recorded.iter().copied().enumerate().filter(|&(at, _)| is_needed[at]) {
+            let a = step.a as usize;
+            if has_operands(&step) {
+                (step.a, step.b) = (numbers[a], numbers[step.b as usize]);
+            } else if step.kind == StepKind::Column {
+                step.a = *columns[a].get_or_insert_with(|| {
+                    program.places.push(places[a]);
+                    program.places.len() as u32 - 1
+                });
             }
+            numbers[at] = program.steps.len() as u32;
+            program.steps.push(step);
         }
-        impl Neg for $type {
-            type Output = Self;
-            fn neg(self) -> Self {
-                Self::zero() - self
-            }
-        }
-        impl<T> AddAssign<T> for $type
-        where
-            Self: Add<T, Output = Self>,
-        {
-            fn add_assign(&mut self, other: T) {
-                *self = *self + other;
-            }
-        }
-        impl MulAssign for $type {
-            fn mul_assign(&mut self, other: Self) {
-                *self = *self * other;
-            }
-        }
-    };
-}
-ring!(Base, |value: &Base| *value == Base::zero());
-ring!(Secure, |value: &Secure| value.0.iter().all(Base::is_zero));
+        roots.into_iter().for_each(|root| *root = numbers[*root as usize]);
+        program
+    }
 
-/// Operations between two types, done in the one that holds both.
-macro_rules! mixed {
-    (@one $trait:ident $method:ident: $left:ty, $right:ty => $both:ty) => {
-        impl $trait<$right> for $left {
-            type Output = $both;
-            fn $method(self, other: $right) -> $both {
-                <$both>::from(self).$method(<$both>::from(other))
+    pub(crate) fn columns<'a>(&self, trees: &[Vec<&'a Poly<QuernBackend>>]) -> Vec<&'a Poly<QuernBackend>> {
+        self.places.iter().map(|&place| column_at(trees, place)).collect()
+    }
+}
+
+pub(crate) fn column_at<'a>(
+    trees: &[Vec<&'a Poly<QuernBackend>>],
+    (tree, column): Place,
+) -> &'a Poly<QuernBackend> {
+    match trees.get(tree).and_then(|columns| columns.get(column)) {
+        Some(column) => column,
+        None => panic!("quern: the component reads its column {column} of tree {tree}, which is not there"),
+    }
+}
+
+pub(crate) struct Lookups {
+    pub(crate) program: Program,
+    fractions: Vec<logup::Fraction>,
+    /// Among the component's interaction columns.
+    pub(crate) columns: Range<usize>,
+    pub(crate) constraints: Range<usize>,
+}
+
+impl Lookups {
+    pub(crate) fn logup(&self, log_trace_size: u32) -> Logup<'_> {
+        Logup { steps: &self.program.steps, fractions: &self.fractions, log_trace_size }
+    }
+}
+
+/// A component's constraints and lookups, for a hand-written `ComponentProver<QuernBackend>`. A `FrameworkComponent`
+/// needs none.
+///
+/// It holds the numbers that `evaluate` used, such as lookup challenges, and serves every proof that has the same.
+///
+/// Its methods take the component's own columns, tree by tree, in the order in which `evaluate` takes them.
+pub struct Recording {
+    pub(crate) log_size: u32,
+    constraint_count: usize,
+    /// Ends with the constraints over M31.
+    pub(crate) program: Program,
+    /// For each of those, the number of the component's constraint that it is a term of, and its factor there.
+    pub(crate) terms: Vec<(usize, QM31)>,
+    pub(crate) lookups: Option<Lookups>,
+}
+
+impl Recording {
+    /// Records one row of a trace that has `2^log_size`.
+    pub fn new(log_size: u32, evaluate: impl FnOnce(Recorder) -> Recorder) -> Self {
+        let ((recorder, one), recorded) = record(|| {
+            let recorder = Recorder {
+                widths: Vec::new(),
+                places: Vec::new(),
+                constraint_count: 0,
+                constraints: Vec::new(),
+                pending: Vec::new(),
+                lookups: None,
+            };
+            (evaluate(recorder), Base::from(M31(1)).step())
+        });
+        let Recorder { places, constraint_count, constraints, pending, mut lookups, .. } = recorder;
+        assert!(pending.is_empty(), "the lookups were not finalized");
+
+        let (mut roots, mut terms) = (Vec::new(), Vec::new());
+        for (number, constraint) in constraints {
+            let constant = (!constraint.constant.is_zero()).then_some((one, constraint.constant));
+            for (step, factor) in constraint.terms.into_iter().chain(constant) {
+                roots.push(step);
+                terms.push((number, factor));
             }
         }
-    };
-    ($($left:ty, $right:ty => $both:ty;)*) => {$(
-        mixed!(@one Add add: $left, $right => $both);
-        mixed!(@one Sub sub: $left, $right => $both);
-        mixed!(@one Mul mul: $left, $right => $both);
-    )*};
-}
-mixed! {
-    Base, M31 => Base;
-    Base, QM31 => Secure;
-    Secure, M31 => Secure;
-    Secure, QM31 => Secure;
-    Secure, Base => Secure;
+        let mut program = Program::for_roots(&recorded, &places, roots.iter_mut().collect());
+        program.steps.extend(roots.into_iter().map(|a| Step { kind: StepKind::Constraint, a, b: 0 }));
+
+        if let Some(lookups) = &mut lookups {
+            let forms = lookups.fractions.iter_mut().flat_map(|f| [&mut f.numerator, &mut f.denominator]);
+            let roots = forms.flat_map(|form| &mut form.terms).map(|term| &mut term.step);
+            lookups.program = Program::for_roots(&recorded, &places, roots.collect());
+        }
+        Self { log_size, constraint_count, program, terms, lookups }
+    }
+
+    /// Those of the lookups included.
+    pub fn n_constraints(&self) -> usize {
+        self.constraint_count
+    }
 }

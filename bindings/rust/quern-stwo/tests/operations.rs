@@ -91,6 +91,7 @@ fn gkr_proofs_match_the_cpu_back_end() {
 fn columns_behave_as_vectors() {
     let mut values = secure_values(1, 7);
     let mut column: DeviceColumn<QM31> = values.iter().copied().collect();
+    column.buffer_mut();
     let copy = column.clone();
     column.set(6, values[0]);
     assert_eq!((copy.to_cpu(), column.at(6)), (values.clone(), values[0]));
@@ -101,12 +102,58 @@ fn columns_behave_as_vectors() {
     assert!(DeviceColumn::<M31>::zeros(0).to_cpu().is_empty());
 }
 
+/// Each cell depends on the one before, and one is never set.
+fn generated<B: Backend>() -> Vec<CircleEvaluation<B, M31, BitReversedOrder>> {
+    let column = |log_size: u32| {
+        let mut values = Col::<B, M31>::zeros(1 << log_size);
+        (1..values.len()).for_each(|row| values.set(row, values.at(row - 1) * M31(3) + M31(log_size)));
+        CircleEvaluation::new(CanonicCoset::new(log_size).circle_domain(), values)
+    };
+    [6, 2, 6, 1, 2].map(column).into()
+}
+
+fn interpolated<B: Backend>(trace: Vec<CircleEvaluation<B, M31, BitReversedOrder>>) -> Vec<Vec<M31>> {
+    let twiddles = B::precompute_twiddles(CanonicCoset::new(6).half_coset());
+    B::interpolate_columns(trace, &twiddles).iter().map(|polynomial| polynomial.coeffs.to_cpu()).collect()
+}
+
+#[test]
+fn a_generator_that_sets_each_cell_leaves_the_device_alone_until_it_is_done() {
+    let device = quern_stwo::Context::new(&Default::default()).unwrap();
+    let mut trace = quern_stwo::on_device(&device, generated::<QuernBackend>);
+    assert_eq!(device.memory().unwrap().peak, 0);
+    let wanted = interpolated(generated::<CpuBackend>());
+    assert_eq!(quern_stwo::on_device(&device, || interpolated(trace.clone())), wanted);
+    assert!(trace[0].values.buffer_mut().context() == &device);
+    assert_eq!(interpolated(trace), wanted);
+}
+
+#[test]
+fn an_upload_keeps_short_and_long_columns_in_their_order() {
+    let log_sizes = (0..80).map(|k| if k == 7 { 19 } else { [13, 1, 5, 13][k % 4] });
+    let column = |(k, log_size): (usize, u32)| {
+        let values = (0..1 << log_size).map(|row| M31::from(80 * row + k)).collect::<BaseColumn>();
+        CircleEvaluation::<_, M31, BitReversedOrder>::new(CanonicCoset::new(log_size).circle_domain(), values)
+    };
+    let trace: Vec<_> = log_sizes.enumerate().map(column).collect();
+    let device = quern_stwo::Context::new(&Default::default()).unwrap();
+    let uploaded = quern_stwo::on_device(&device, || quern_stwo::upload(&trace));
+    assert!(trace.iter().zip(uploaded).all(|(host, ours)| host.values.to_cpu() == ours.values.to_cpu()));
+}
+
 #[test]
 fn an_upload_turns_p_into_zero() {
     let values = BaseColumn::from_cpu(&[M31(P), M31(3)].repeat(16));
     let simd =
         CircleEvaluation::<_, M31, BitReversedOrder>::new(CanonicCoset::new(5).circle_domain(), values);
-    assert_eq!(quern_stwo::upload(&[simd])[0].values.to_cpu(), [M31(0), M31(3)].repeat(16));
+    let check = || {
+        let uploaded = quern_stwo::upload(std::slice::from_ref(&simd));
+        assert_eq!(uploaded[0].values.to_cpu(), [M31(0), M31(3)].repeat(16));
+    };
+    quern_stwo::on_device(&quern_stwo::current_device(), || {
+        check();
+        std::thread::scope(|scope| scope.spawn(check).join().unwrap());
+    });
 }
 
 fn changed_tree<B: Backend + MerkleOpsLifted<Blake2sMerkleHasher>>() -> Vec<String> {

@@ -1,11 +1,13 @@
 //! Whole proofs against SimdBackend's, on the device that QUERN_DEVICE names.
 
 mod airs;
+mod recorded;
 
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
 use airs::{fibonacci, mixed, poseidon2, settings, Settings, Statement};
 use quern_stwo::{on_device, Context, Options, QuernBackend};
+use rayon::prelude::*;
 use serde::Serialize;
 use stwo::core::channel::MerkleChannel;
 use stwo::core::fields::m31::M31;
@@ -95,6 +97,19 @@ fn two_provers_run_at_once_each_on_its_own_device() {
     for memory in devices.map(|device| device.memory().unwrap()) {
         assert!(memory.peak > 0 && memory.in_use < memory.peak / 4, "{memory:?}");
     }
+}
+
+#[test]
+fn what_a_rayon_worker_uploads_goes_to_the_provers_device() {
+    let (statement, device, settings) =
+        (mixed::statement(6), context(Options::default()), settings(1, 5, 1, 0));
+    let trees = &statement.trees;
+    let ours = on_device(&device, || {
+        let uploaded = trees.par_iter().map(|tree| quern_stwo::upload(tree)).collect();
+        statement.prove_quern::<Blake2s>(uploaded, settings).unwrap()
+    });
+    assert!(device.memory().unwrap().peak > 0);
+    assert!(bytes(&ours) == bytes(&statement.prove_simd::<Blake2s>(trees.clone(), settings).unwrap()));
 }
 
 /// The CPU has nowhere to fall back to, so there a cap that is too low must end the proof.

@@ -9,6 +9,7 @@ pub mod fflonk;
 pub mod formats;
 pub mod groth16;
 pub mod kernel;
+pub mod logup;
 pub mod openvm;
 pub mod stacked;
 

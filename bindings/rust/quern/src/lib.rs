@@ -23,6 +23,7 @@ mod error;
 pub mod fflonk;
 pub mod groth16;
 pub mod kernel;
+pub mod logup;
 mod merkle;
 mod mle;
 pub mod openvm;
