@@ -75,7 +75,7 @@ static void the_cross_check_catches_a_wrong_word(void **state) {
     struct qn_backend wrong = qn_backend_cpu;
     wrong.launch = launch_with_stuck_word;
     for (const struct slice_job *job = slice_jobs; job->name; job++) {
-        if (strcmp(job->name, "grind") == 0) /* it has no slices */
+        if (strcmp(job->name, "grind") == 0 || strstr(job->name, "_host")) /* they have no slices */
             continue;
         struct workspace space;
         digest_on(context, job); /* passes the known-answer test */
