@@ -18,7 +18,7 @@ enum {
     MOST_CELLS = MOST_LIVE + 2 * NEAR_STEPS + 16,
 };
 
-_Static_assert((int)QN_AIR_CPU_CELLS <= MOST_LIVE, "a program that spills is never refused");
+_Static_assert(+QN_AIR_CPU_CELLS <= +MOST_LIVE, "a program that spills is never refused");
 
 #define NONE UINT32_MAX
 

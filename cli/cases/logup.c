@@ -16,7 +16,7 @@ struct lookups {
 /* Fractions in pairs, as Cairo has them: a column over a sum of columns, or of products of two. */
 static void describe(struct lookups *l, const struct circle_job *job, size_t fractions, unsigned log_rows) {
     struct circle_job draws = {.random = (struct qn_random[]){qn_random_from(job->point.x.c[0])}};
-    const uint32_t columns = (uint32_t)job->count;
+    const uint32_t columns = (uint32_t)qn_max(job->count, 1);
     for (uint32_t c = 0; c < columns; c++) {
         l->steps[c] = (quern_air_step){QUERN_AIR_COLUMN, c, 0};
         l->steps[columns + c] = (quern_air_step){QUERN_AIR_MULTIPLY, c, (c + 1) % columns};
