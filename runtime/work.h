@@ -16,7 +16,7 @@ enum qn_access {
     QN_WRITE, /* every byte, without reading any */
     QN_UPDATE,
     QN_SCRATCH,   /* no slices, but scratch_bytes of junk for the length of the call */
-    QN_WORKSPACE, /* likewise, by qn_workspace_create: for the last operand of a work */
+    QN_WORKSPACE, /* likewise, by qn_workspace_create: for the last buffer that a work makes */
 };
 
 enum { QN_OPERANDS = QK_MAX_BUFFERS };

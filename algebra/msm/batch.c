@@ -126,6 +126,7 @@ static quern_status fill_buckets(const struct progress *progress, struct family 
             struct qn_msm_run msm = run_of(progress, qn_lowest(rest));
             msm.args.pieces = sorted.args.pieces;
             msm.args.tasks = sorted.args.tasks;
+            msm.args.is_first = first == 0;
             QN_TRY(qn_msm_accumulate(&msm, bases_of(progress, qn_lowest(rest), first)));
         }
     }
@@ -137,14 +138,12 @@ quern_status qn_msm_run_batch(const struct qn_run *run) {
     const unsigned count = progress.batch->count;
     struct qn_msm_run msms[QN_MSM_MOST_IN_BATCH];
     QN_TRY(find_families(&progress));
-    for (unsigned i = 0; i < count; i++) {
-        msms[i] = run_of(&progress, i);
-        QN_TRY(qn_msm_empty_buckets(&msms[i]));
-    }
     for (const struct family *family = progress.families; family->members; family++)
         QN_TRY(fill_buckets(&progress, *family));
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
+        msms[i] = run_of(&progress, i);
         QN_TRY(qn_msm_reduce(&msms[i]));
+    }
     for (unsigned i = 0; i < count; i++)
         QN_TRY(qn_msm_finish(&msms[i], (qn_point *)run->result + i));
     return QUERN_OK;

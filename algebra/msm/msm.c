@@ -31,7 +31,7 @@ static quern_status run_batch(quern_context *context, struct qn_msm_batch batch,
                               const struct qn_msm_input *inputs, qn_point *sums) {
     struct qn_work work = {.name = "MSM",
                            .test = inputs->curve->msm_test,
-                           .operands = {{QN_SCRATCH, NULL, 0, qn_msm_bytes(batch.parts)}},
+                           .operands = {{QN_WORKSPACE, NULL, 0, qn_msm_bytes(batch.parts)}},
                            .run = qn_msm_run_batch,
                            .request = &batch,
                            .result = sums,

@@ -35,4 +35,8 @@ quern_status qn_msm_precompute(const struct qn_curve *curve, quern_slice table, 
 quern_status qn_msm_multiples(const struct qn_curve *curve, quern_slice multiples, const void *point,
                               quern_slice scalars);
 
+/* Within a piece of work: starts to make XYZZ points affine. */
+quern_status qn_msm_normalise(const struct qn_curve *curve, quern_context *runner, struct qn_span affine,
+                              struct qn_span xyzz, uint64_t count);
+
 #endif

@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum {
-    MOST_ENTRIES = 1 << 28, /* in a chunk: larger ones gain nothing */
+    MOST_ENTRIES = 1 << 29, /* in a chunk: larger ones gain little */
     SHORTEST_CUT = 16,
     ITEMS_PER_UNIT = 512, /* that a GPU's multiprocessor runs at once */
     WAVES = 4,

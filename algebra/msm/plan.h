@@ -80,8 +80,6 @@ quern_status qn_msm_order(struct qn_msm_run *msm);
 
 /* sums.c */
 
-quern_status qn_msm_empty_buckets(const struct qn_msm_run *msm);
-
 /* Starts to add a sorted chunk's points to the buckets. */
 quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases);
 

@@ -21,20 +21,26 @@ static uint64_t table_points(const struct making *making) {
     return making->point ? (uint64_t)making->shape.windows << making->shape.bits : 0;
 }
 
-static quern_status launch(const struct qn_run *run, const quern_kernel *kernel, uint64_t count,
-                           struct qn_span second) {
+static quern_status launch(quern_context *runner, struct qn_launch launch, points_args args) {
+    launch.items = runner->facts.info.is_gpu ? POINTS_ITEMS : 16;
+    launch.args = &args;
+    launch.args_bytes = sizeof args;
+    return qn_launch(runner, &launch);
+}
+
+quern_status qn_msm_normalise(const struct qn_curve *curve, quern_context *runner, struct qn_span affine,
+                              struct qn_span xyzz, uint64_t count) {
+    return launch(runner,
+                  (struct qn_launch){.kernel = curve->normalise,
+                                     .count = qn_divide_up(count, POINTS_RUN),
+                                     .buffers = {xyzz, affine}},
+                  (points_args){.count = count});
+}
+
+/* Where points lie until they are affine. */
+static struct qn_span work_of(const struct qn_run *run) {
     const struct making *making = run->request;
-    const points_args args = {making->shape, count};
-    const struct qn_span table = run->operands[0].slab,
-                         work = qn_span_after(table, table_points(making) * making->curve->affine_bytes);
-    const uint64_t each = kernel == making->curve->normalise ? POINTS_RUN : 1;
-    return qn_launch(run->runner,
-                     &(struct qn_launch){.kernel = kernel,
-                                         .count = qn_divide_up(count, each),
-                                         .items = run->runner->facts.info.is_gpu ? POINTS_ITEMS : 16,
-                                         .buffers = {work, second, table},
-                                         .args = &args,
-                                         .args_bytes = sizeof args});
+    return qn_span_after(run->operands[0].slab, table_points(making) * making->curve->affine_bytes);
 }
 
 /* The point's multiple for each value of each window, at the start of the scratch memory. */
@@ -53,11 +59,10 @@ static quern_status make_table(const struct qn_run *run, const struct making *ma
             multiple = (qn_point){{0}};
         }
     }
-    const quern_status status = qn_run_upload(
-        run, qn_span_after(run->operands[0].slab, count * curve->affine_bytes), table, count * each);
+    const quern_status status = qn_run_upload(run, work_of(run), table, count * each);
     free(table);
     QN_TRY(status);
-    return launch(run, curve->normalise, count, run->operands[0].slab);
+    return qn_msm_normalise(curve, run->runner, run->operands[0].slab, work_of(run), count);
 }
 
 static quern_status run_making(const struct qn_run *run) {
@@ -67,10 +72,15 @@ static quern_status run_making(const struct qn_run *run) {
         QN_TRY(make_table(run, making));
     for (uint64_t first = 0; first < making->count; first += making->chunk) {
         const uint64_t count = qn_min(making->chunk, making->count - first);
-        QN_TRY(launch(run, making->point ? curve->multiples : curve->copies, count,
-                      qn_span_of(&run->operands[1], 0, first * making->input_bytes)));
-        QN_TRY(launch(run, curve->normalise, count * making->shape.copies,
-                      qn_span_of(&run->operands[2], 0, first * making->shape.copies * curve->affine_bytes)));
+        const struct qn_span input = qn_span_of(&run->operands[1], 0, first * making->input_bytes),
+                             points = qn_span_of(&run->operands[2], 0,
+                                                 first * making->shape.copies * curve->affine_bytes);
+        QN_TRY(launch(run->runner,
+                      (struct qn_launch){.kernel = making->point ? curve->multiples : curve->copies,
+                                         .count = count,
+                                         .buffers = {work_of(run), input, run->operands[0].slab}},
+                      (points_args){making->shape, count}));
+        QN_TRY(qn_msm_normalise(curve, run->runner, points, work_of(run), count * making->shape.copies));
     }
     return QUERN_OK;
 }

@@ -26,7 +26,7 @@ static quern_status add_on_tensor_cores(struct qn_msm_run *msm, const quern_kern
     struct qn_launch launch = qn_msm_launch(msm, kernel, GPU_SUM_ITEMS);
     launch.shared_bytes = (uint32_t)TENSOR_SHARED_BYTES(msm->curve->prime_bytes, GPU_SUM_ITEMS);
     launch.buffers[1] = bases;
-    launch.count = qn_min(tasks, resident);
+    launch.count = qn_min(kernel == msm->curve->combine ? tasks : qn_max(tasks, msm->args.buckets), resident);
     msm->args.tasks = tasks;
     return qn_launch(msm->run.runner, &launch);
 }
@@ -62,12 +62,10 @@ static quern_status empty_sums(const struct qn_msm_run *msm, uint64_t first, uin
                        count * bytes);
 }
 
-quern_status qn_msm_empty_buckets(const struct qn_msm_run *msm) {
-    return empty_sums(msm, 0, msm->args.buckets);
-}
-
 quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases) {
     const uint32_t pieces = msm->args.pieces;
+    if (msm->args.is_first && !gains_by_tensor_cores(msm, msm->curve->accumulate, 0))
+        QN_TRY(empty_sums(msm, 0, msm->args.buckets));
     QN_TRY(empty_sums(msm, msm->args.buckets, pieces));
     QN_TRY(
         qn_run_fill(&msm->run, qn_span_after(msm->scratch, offsetof(msm_counters, claimed)), 0, sizeof(u32)));

@@ -1,4 +1,5 @@
 /* The MSM on BLS12-381's G1. */
+#define QK_CALLED_PRODUCTS
 #include "kernels/curve/bls12_381.h"
 
 #define QK_CURVE bls_g1

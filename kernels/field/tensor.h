@@ -120,11 +120,17 @@ QK_FUNCTION QK_INT tensor_reduce(INT(wide) t) {
 
 #ifndef QK_SUBFIELD
 
-QK_FUNCTION QK_FIELD tensor_mul(QK_FIELD a, QK_FIELD b) {
+#ifdef QK_CALLED_PRODUCTS
+#define TENSOR_PRODUCT QK_CALLED_FUNCTION
+#else
+#define TENSOR_PRODUCT QK_FUNCTION
+#endif
+
+TENSOR_PRODUCT QK_FIELD tensor_mul(QK_FIELD a, QK_FIELD b) {
     return tensor_reduce(INT(wide_product)(a, b));
 }
 
-QK_FUNCTION QK_FIELD tensor_square(QK_FIELD x) {
+TENSOR_PRODUCT QK_FIELD tensor_square(QK_FIELD x) {
     return tensor_reduce(INT(wide_square)(x));
 }
 

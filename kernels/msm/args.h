@@ -52,7 +52,7 @@ typedef struct __attribute__((aligned(16))) {
 } msm_piece;
 
 /* The items that have their registers on a multiprocessor with tensor cores, by a coordinate's bytes. */
-#define MSM_RESIDENT_ITEMS(coordinate) ((coordinate) > 32 ? 256 : 384)
+#define MSM_RESIDENT_ITEMS(coordinate) ((coordinate) > 48 ? 256 : 384)
 
 /* At the start of the scratch memory, and zero at the start of a chunk. */
 typedef struct {
@@ -79,6 +79,7 @@ typedef struct {
     u32 tasks; /* the items of this launch that have work */
     u32 step_kind, step;
     u32 on_tensor_cores;
+    u32 is_first; /* of the chunks. On tensor cores, the buckets then hold junk rather than infinity */
     /* Offsets in the scratch memory. */
     u64 bins;    /* u32: each bin's count, and later where its next entry goes */
     u64 lengths; /* u32, for each bucket */
@@ -91,6 +92,11 @@ typedef struct {
     u64 sums;    /* for each bucket, and then for each piece */
     u64 results; /* XYZZ points: `bits` for each set */
 } msm_args;
+
+/* Whether one item adds up a bucket of this length. */
+QK_FUNCTION bool msm_is_whole(msm_args args, u32 length) {
+    return length != 0 && length <= args.longest;
+}
 
 /* One of those arrays, where `scratch` and `args` are in scope. */
 #define MSM_ARRAY(T, name) ((QK_GLOBAL T *)(scratch + args.name))

@@ -9,7 +9,8 @@ typedef CURVE(affine) affine;
 typedef CURVE(xyzz) xyzz;
 
 /* As a bound, this leaves an item all the registers that it can use. */
-#define SUM_ITEMS (QK_TENSOR_PRODUCTS || sizeof(QK_FIELD) > 32 ? MSM_RESIDENT_ITEMS(sizeof(QK_FIELD)) : 512)
+#define SUM_ITEMS                                                                                            \
+    (QK_TENSOR_PRODUCTS ? MSM_RESIDENT_ITEMS(sizeof(QK_FIELD)) : sizeof(QK_FIELD) > 32 ? 256 : 512)
 
 /* Entries to add to one sum. */
 typedef struct {

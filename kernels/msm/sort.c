@@ -197,11 +197,6 @@ QK_KERNEL(allot_bins, msm_args, MSM_SORT_ITEMS) {
     }
 }
 
-/* Whether one item adds up a bucket of this length. */
-QK_FUNCTION bool is_whole(msm_args args, u32 length) {
-    return length != 0 && length <= args.longest;
-}
-
 /* Gives each bucket its room, counts the buckets of each length, and cuts long ones into pieces. Shared
  * memory has a word for each length; that of length 0 serves for the group's room. */
 QK_KERNEL(allot_buckets, msm_args, MSM_SORT_ITEMS) {
@@ -214,7 +209,7 @@ QK_KERNEL(allot_buckets, msm_args, MSM_SORT_ITEMS) {
     QK_FOR_EACH (bucket, args.buckets) {
         const u32 length = MSM_ARRAY(u32, lengths)[bucket];
         qk_atomic_add_shared(counts, length);
-        if (is_whole(args, length))
+        if (msm_is_whole(args, length))
             qk_atomic_add_shared(counts + length, 1);
     }
     QK_BARRIER();
@@ -251,7 +246,7 @@ QK_KERNEL(order, msm_args, MSM_SORT_ITEMS) {
     QK_BARRIER();
     QK_FOR_EACH (bucket, args.buckets) {
         const u32 length = MSM_ARRAY(u32, lengths)[bucket];
-        if (is_whole(args, length))
+        if (msm_is_whole(args, length))
             qk_atomic_add_shared(counts + length, 1);
     }
     QK_BARRIER();
@@ -265,7 +260,7 @@ QK_KERNEL(order, msm_args, MSM_SORT_ITEMS) {
     QK_BARRIER();
     QK_FOR_EACH (bucket, args.buckets) {
         const u32 length = MSM_ARRAY(u32, lengths)[bucket];
-        if (is_whole(args, length))
+        if (msm_is_whole(args, length))
             MSM_ARRAY(u32, order)[qk_atomic_add_shared(counts + length, 1)] = (u32)bucket;
     }
 }

@@ -11,6 +11,12 @@ typedef struct {
     u32 at, end, next, after;
 } cursor;
 
+QK_FUNCTION void prefetch(const void *start, u32 bytes) {
+    QK_UNROLL
+    for (u32 byte = 0; byte < bytes; byte += 64)
+        __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((const u8 *)start + byte));
+}
+
 /* Gives the next point that is finite, and starts to fetch the one after. False if there is none. */
 QK_FUNCTION bool take_finite(affine *point, cursor *from, const u32 *entries, const affine *bases) {
     while (from->at < from->end) {
@@ -19,9 +25,7 @@ QK_FUNCTION bool take_finite(affine *point, cursor *from, const u32 *entries, co
         from->next = from->after;
         if (++from->at + 1 < from->end)
             from->after = entries[from->at + 1];
-        QK_UNROLL
-        for (u32 byte = 0; byte < sizeof(affine); byte += 64)
-            __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((const u8 *)(bases + from->next / 2) + byte));
+        prefetch(bases + from->next / 2, sizeof(affine));
         if (!FIELD(is_zero)(point->y)) {
             if (entry % 2)
                 point->y = FIELD(loose_neg)(point->y);
@@ -38,7 +42,7 @@ QK_FUNCTION bool try_task(msm_args args, u8 *scratch, const affine *bases, u32 a
     const u32 *entries = MSM_ARRAY(const u32, digits);
     cursor from = {t.start, is_busy ? t.start + t.length : 0, entries[t.start],
                    entries[t.start + (t.length > 1)]};
-    xyzz sum = MSM_ARRAY(xyzz, sums)[t.sum];
+    xyzz sum = args.is_first ? CURVE(infinity)() : MSM_ARRAY(xyzz, sums)[t.sum];
     affine first;
     if (FIELD(is_zero)(sum.zz) && take_finite(&first, &from, entries, bases))
         sum = CURVE(from_affine)(first);
@@ -59,6 +63,10 @@ QK_FUNCTION bool try_task(msm_args args, u8 *scratch, const affine *bases, u32 a
 
 /* Items claim the tasks in their order, so a warp's have about one length. */
 QK_FUNCTION void accumulate_together(msm_args args, u8 *scratch, const affine *bases) {
+    xyzz *sums = MSM_ARRAY(xyzz, sums);
+    for (u32 at = (u32)QK_FIRST + threadIdx.x; args.is_first && at < args.buckets; at += QK_GROUPS * QK_ITEMS)
+        if (!msm_is_whole(args, MSM_ARRAY(const u32, lengths)[at]))
+            sums[at] = CURVE(infinity)();
     tensor_prepare();
     for (;;) {
         const u32 at = qk_atomic_add(&((msm_counters *)scratch)->claimed, 1);
@@ -66,8 +74,9 @@ QK_FUNCTION void accumulate_together(msm_args args, u8 *scratch, const affine *b
             return;
         if (!try_task(args, scratch, bases, at)) {
             const task t = task_at(args, scratch, at);
-            add_entries(MSM_ARRAY(xyzz, sums) + t.sum, bases, MSM_ARRAY(const u32, digits) + t.start,
-                        t.length);
+            if (args.is_first)
+                sums[t.sum] = CURVE(infinity)();
+            add_entries(sums + t.sum, bases, MSM_ARRAY(const u32, digits) + t.start, t.length);
         }
         __syncwarp();
     }
@@ -76,10 +85,15 @@ QK_FUNCTION void accumulate_together(msm_args args, u8 *scratch, const affine *b
 QK_FUNCTION void combine_together(msm_args args, u8 *scratch) {
     xyzz *sums = MSM_ARRAY(xyzz, sums);
     tensor_prepare();
+    const u32 first = (u32)QK_FIRST + threadIdx.x, apart = QK_GROUPS * QK_ITEMS;
+    sum_link next = link_at(args, scratch, first < args.tasks ? first : 0);
     QK_NO_UNROLL
-    for (u32 at = (u32)QK_FIRST + threadIdx.x; qk_any(at < args.tasks); at += QK_GROUPS * QK_ITEMS) {
-        const sum_link l = link_at(args, scratch, at < args.tasks ? at : 0);
+    for (u32 at = first; qk_any(at < args.tasks); at += apart) {
+        const sum_link l = next;
         const xyzz a = sums[l.to], b = sums[l.from];
+        next = link_at(args, scratch, at + apart < args.tasks ? at + apart : 0);
+        prefetch(sums + next.to, sizeof a);
+        prefetch(sums + next.from, sizeof b);
         bool is_due = at < args.tasks && l.to != l.from && !FIELD(is_zero)(b.zz);
         if (qk_any(is_due && !FIELD(is_zero)(a.zz))) {
             const xyzz sum = tensor_add_ends(tensor_chord_to(a, b));
