@@ -128,12 +128,15 @@ static quern_status finish(struct job *job, quern_status status) {
     return status;
 }
 
-/* snarkjs's proofs are random, so there only the keys are compared. */
+/* snarkjs's proofs are random, so there only the keys are compared. A GPU makes a key's second proof
+ * otherwise. */
 static quern_status try_dialect(struct trial *trial, struct job *job, quern_fflonk_dialect dialect) {
     QN_TRY(make_circuit(job, trial->context, dialect, trial->size, &trial->random));
     QN_TRY(quern_fflonk_key_create(trial->context, &job->circuit, &job->key));
     QN_TRY(prove(job));
     const bool whole = dialect == QUERN_FFLONK_ZKSYNC;
+    if (whole)
+        QN_TRY(prove(job));
     const size_t bytes = whole ? sizeof job->proof : sizeof(quern_g1);
     memcpy(trial_integers(trial, whole ? "proof" : "key", bytes / sizeof(uint64_t), sizeof(uint64_t), 0),
            whole ? (const void *)&job->proof : &quern_fflonk_key_vkey(job->key)->c0, bytes);

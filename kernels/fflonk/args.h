@@ -25,6 +25,11 @@ typedef struct {
     u32 first_variable; /* that addition 0 defines */
 } addition_args;
 
+typedef struct {
+    u64 t1_length;
+    u32 log_size, t1_place;
+} fold_args;
+
 #define RADIX_BITS 8
 #define RADIX (1 << RADIX_BITS)
 

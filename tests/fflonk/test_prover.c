@@ -100,6 +100,29 @@ static void a_key_serves_many_proofs_and_only_snarkjs_blinds(void **state) {
     }
 }
 
+static void a_gpu_folds_z_into_the_bases_of_t1_from_the_second_proof_on(void **state) {
+    (void)state;
+    quern_context *context = context_with((quern_options){.guard_buffers = true});
+    context->facts.info.is_gpu = true;
+    for (quern_fflonk_dialect dialect = QUERN_FFLONK_SNARKJS; dialect <= QUERN_FFLONK_ZKSYNC; dialect++) {
+        quern_fflonk_key *key;
+        quern_fflonk_proof proofs[3];
+        make_example(context, dialect, 5);
+        assert_ok(quern_fflonk_key_create(context, &example.circuit, &key));
+        for (int k = 0; k < 3; k++) {
+            assert_ok(quern_fflonk_prove(key, &example.witness, NULL, &proofs[k]));
+            assert_int_equal(key->c2_bases != NULL, k > 0);
+            assert_ok(
+                quern_fflonk_verify(quern_fflonk_key_vkey(key), example.values + 1, 1, &proofs[k], NULL));
+            if (dialect == QUERN_FFLONK_ZKSYNC)
+                assert_memory_equal(&proofs[k], &proofs[0], sizeof *proofs);
+        }
+        quern_fflonk_key_destroy(key);
+    }
+    assert_ok(quern_context_check_guards(context));
+    quern_context_destroy(context);
+}
+
 static void bad_witnesses_and_circuits_are_named(void **state) {
     quern_fflonk_proof proof;
     make_example(*state, QUERN_FFLONK_SNARKJS, 4);
@@ -226,6 +249,7 @@ static void a_cross_check_agrees(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_serves_many_proofs_and_only_snarkjs_blinds),
+        cmocka_unit_test(a_gpu_folds_z_into_the_bases_of_t1_from_the_second_proof_on),
         cmocka_unit_test(bad_witnesses_and_circuits_are_named),
         cmocka_unit_test(budgets_give_the_same_proof),
         cmocka_unit_test(the_stated_need_is_enough),

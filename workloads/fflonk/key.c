@@ -238,6 +238,7 @@ void quern_fflonk_key_destroy(quern_fflonk_key *key) {
         for (int domain = 0; domain < QN_DOMAINS; domain++)
             quern_buffer_destroy(key->values[domain][k]);
     }
+    quern_buffer_destroy(key->c2_bases);
     quern_buffer_destroy(key->powers);
     quern_buffer_destroy(key->wires);
     quern_buffer_destroy(key->addition_list);

@@ -40,6 +40,8 @@ struct quern_fflonk_key {
     /* With memory to spare, values are kept once they are made, and parts are combined in one pass. */
     bool roomy;
     quern_buffer *values[QN_DOMAINS][QN_KEY_POLYNOMIALS];
+    bool has_proved;
+    quern_buffer *c2_bases; /* see bases.c */
 };
 
 /* What the parts of the key pass through, if they wait in host memory. */

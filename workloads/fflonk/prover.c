@@ -70,7 +70,9 @@ static quern_status divide_parts(struct qn_prover *prover, unsigned index, quern
     uint64_t offsets[MOST_PARTS + 1] = {0};
     for (unsigned j = 0; j < count; j++)
         offsets[j + 1] = offsets[j] + qn_packed_offset(parts[j].bytes);
-    QN_TRY(quern_buffer_create(prover->key->context, offsets[count], &prover->work));
+    /* Between commitments, the memory that the MSMs work in is idle. */
+    QN_TRY((prover->key->roomy ? qn_workspace_create : quern_buffer_create)(prover->key->context,
+                                                                            offsets[count], &prover->work));
     for (unsigned j = 0; j < count; j++) {
         const quern_slice quotient = {prover->work, offsets[j], parts[j].bytes};
         QN_TRY(quern_fr_divide(quotient, remainders ? &remainders[j] : NULL, parts[j], xi));
@@ -97,8 +99,7 @@ static quern_status add_quotient(struct qn_prover *prover, unsigned index, quern
     return QUERN_OK;
 }
 
-/* Reports the stage, and commits to prover->combined. */
-static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
+static quern_status report_commitment(const struct qn_prover *prover, unsigned commitment) {
     static const struct {
         const char *name;
         double done;
@@ -106,15 +107,25 @@ static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_
                                 {"committing to the running product", 0.32},
                                 {"committing to the opening", 0.5},
                                 {"committing to its check", 0.75}};
+    return qn_progress(prover->key->context, stages[commitment].name, stages[commitment].done);
+}
+
+/* Commits to prover->combined. */
+static quern_status commit(struct qn_prover *prover, unsigned commitment, quern_g1 *point) {
     qn_stop_feeding(prover);
-    QN_TRY(qn_progress(prover->key->context, stages[commitment].name, stages[commitment].done));
+    QN_TRY(report_commitment(prover, commitment));
     return qn_commit(prover, commitment, point);
 }
 
 /* Commits to C1 or C2. The MSM drops the zeros between the parts' coefficients. */
 static quern_status commit_to_combination(struct qn_prover *prover, unsigned index, quern_g1 *point) {
-    QN_TRY(add_combination(prover, index, quern_fr_of(1)));
-    QN_TRY(commit(prover, index - 1, point));
+    if (index == 2 && qn_folding_pays(prover->key)) {
+        QN_TRY(report_commitment(prover, index - 1));
+        QN_TRY(qn_commit_folded(prover, point));
+    } else {
+        QN_TRY(add_combination(prover, index, quern_fr_of(1)));
+        QN_TRY(commit(prover, index - 1, point));
+    }
     qn_vector_drop(&prover->combined);
     return QUERN_OK;
 }
@@ -254,6 +265,7 @@ static quern_status take_part(quern_context *context, void *user) {
     release(&prover);
     qn_secrets_end(context);
     QN_TRY(status);
+    key->has_proved = true;
     return key->rates
                ? quern_team_broadcast(context, key->proving_rank, &request->proof, sizeof request->proof)
                : QUERN_OK;

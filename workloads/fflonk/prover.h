@@ -56,6 +56,10 @@ quern_status qn_commit(struct qn_prover *prover, unsigned commitment, quern_g1 *
 /* What the other ranks of a team do meanwhile. */
 quern_status qn_help_to_commit(struct qn_prover *prover);
 
+/* bases.c: commits to C2 in another way, for a key that serves many proofs. It leaves prover->combined. */
+bool qn_folding_pays(const quern_fflonk_key *key);
+quern_status qn_commit_folded(struct qn_prover *prover, quern_g1 *point);
+
 /* witness.c */
 
 /* Refuses a witness with other counts than the key's. */
