@@ -200,14 +200,20 @@ static quern_status put_zkey(struct maker *m) {
                  shift = API(fr_root_of_unity)(5, m->circuit.log_size + 1);
     scalar *const u = m->columns[0], *const v = m->columns[1], *const w = m->columns[2];
     put_header(m);
+    /* Section 3 depends on section 4, but some provers take them only in order. */
+    char *const third = m->at;
+    m->at += sizeof(uint32_t) + sizeof(uint64_t) + FIRST_PRIVATE * sizeof(API(g1));
     QN_TRY(put_matrices(m));
+    char *const fifth = m->at;
     for (uint32_t i = 0; i < m->n; i++)
         w[i] = MUL(ADD(ADD(MUL(m->beta, u[i]), MUL(m->alpha, v[i])), w[i]),
                    i < FIRST_PRIVATE ? m->one : over_delta);
     QN_TRY(evaluate_lagrange(
         m, MUL(API(fr_sub)(m->one, API(fr_pow)(m->tau, m->n)), MUL(over_delta, API(fr_inverse)(OF(2)))),
         MUL(m->tau, API(fr_inverse)(shift))));
+    m->at = third;
     QN_TRY(put_points(m, 3, false, w, FIRST_PRIVATE));
+    m->at = fifth;
     QN_TRY(put_points(m, 5, false, u, m->n));
     QN_TRY(put_points(m, 6, false, v, m->n));
     QN_TRY(put_points(m, 7, true, v, m->n));
