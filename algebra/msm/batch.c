@@ -126,8 +126,7 @@ static quern_status fill_buckets(const struct progress *progress, struct family 
             struct qn_msm_run msm = run_of(progress, qn_lowest(rest));
             msm.args.pieces = sorted.args.pieces;
             msm.args.tasks = sorted.args.tasks;
-            msm.args.is_first = first == 0;
-            QN_TRY(qn_msm_accumulate(&msm, bases_of(progress, qn_lowest(rest), first)));
+            QN_TRY(qn_msm_accumulate(&msm, bases_of(progress, qn_lowest(rest), first), first == 0));
         }
     }
     return QUERN_OK;

@@ -80,8 +80,8 @@ quern_status qn_msm_order(struct qn_msm_run *msm);
 
 /* sums.c */
 
-/* Starts to add a sorted chunk's points to the buckets. */
-quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases);
+/* Starts to add a sorted chunk's points to the buckets, which the first chunk finds full of junk. */
+quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases, bool is_first);
 
 /* Starts to reduce the buckets; and waits for that, to give the affine sum. */
 quern_status qn_msm_reduce(struct qn_msm_run *msm);

@@ -26,7 +26,7 @@ static quern_status add_on_tensor_cores(struct qn_msm_run *msm, const quern_kern
     struct qn_launch launch = qn_msm_launch(msm, kernel, GPU_SUM_ITEMS);
     launch.shared_bytes = (uint32_t)TENSOR_SHARED_BYTES(msm->curve->prime_bytes, GPU_SUM_ITEMS);
     launch.buffers[1] = bases;
-    launch.count = qn_min(kernel == msm->curve->combine ? tasks : qn_max(tasks, msm->args.buckets), resident);
+    launch.count = qn_min(tasks, resident);
     msm->args.tasks = tasks;
     return qn_launch(msm->run.runner, &launch);
 }
@@ -62,9 +62,12 @@ static quern_status empty_sums(const struct qn_msm_run *msm, uint64_t first, uin
                        count * bytes);
 }
 
-quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases) {
+quern_status qn_msm_accumulate(struct qn_msm_run *msm, struct qn_span bases, bool is_first) {
     const uint32_t pieces = msm->args.pieces;
-    if (msm->args.is_first && !gains_by_tensor_cores(msm, msm->curve->accumulate, 0))
+    /* Where nearly every bucket has a task, clearing them all first is a wasted pass. */
+    msm->args.has_junk = is_first && gains_by_tensor_cores(msm, msm->curve->accumulate, msm->args.tasks) &&
+                         msm->args.tasks - pieces >= msm->args.buckets - msm->args.buckets / 16;
+    if (is_first && !msm->args.has_junk)
         QN_TRY(empty_sums(msm, 0, msm->args.buckets));
     QN_TRY(empty_sums(msm, msm->args.buckets, pieces));
     QN_TRY(

@@ -79,7 +79,7 @@ typedef struct {
     u32 tasks; /* the items of this launch that have work */
     u32 step_kind, step;
     u32 on_tensor_cores;
-    u32 is_first; /* of the chunks. On tensor cores, the buckets then hold junk rather than infinity */
+    u32 has_junk; /* whether the buckets are yet to be cleared, by the launch that adds on tensor cores */
     /* Offsets in the scratch memory. */
     u64 bins;    /* u32: each bin's count, and later where its next entry goes */
     u64 lengths; /* u32, for each bucket */

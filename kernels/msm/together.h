@@ -42,7 +42,7 @@ QK_FUNCTION bool try_task(msm_args args, u8 *scratch, const affine *bases, u32 a
     const u32 *entries = MSM_ARRAY(const u32, digits);
     cursor from = {t.start, is_busy ? t.start + t.length : 0, entries[t.start],
                    entries[t.start + (t.length > 1)]};
-    xyzz sum = args.is_first ? CURVE(infinity)() : MSM_ARRAY(xyzz, sums)[t.sum];
+    xyzz sum = args.has_junk ? CURVE(infinity)() : MSM_ARRAY(xyzz, sums)[t.sum];
     affine first;
     if (FIELD(is_zero)(sum.zz) && take_finite(&first, &from, entries, bases))
         sum = CURVE(from_affine)(first);
@@ -64,7 +64,7 @@ QK_FUNCTION bool try_task(msm_args args, u8 *scratch, const affine *bases, u32 a
 /* Items claim the tasks in their order, so a warp's have about one length. */
 QK_FUNCTION void accumulate_together(msm_args args, u8 *scratch, const affine *bases) {
     xyzz *sums = MSM_ARRAY(xyzz, sums);
-    for (u32 at = (u32)QK_FIRST + threadIdx.x; args.is_first && at < args.buckets; at += QK_GROUPS * QK_ITEMS)
+    for (u32 at = (u32)QK_FIRST + threadIdx.x; args.has_junk && at < args.buckets; at += QK_GROUPS * QK_ITEMS)
         if (!msm_is_whole(args, MSM_ARRAY(const u32, lengths)[at]))
             sums[at] = CURVE(infinity)();
     tensor_prepare();
@@ -74,7 +74,7 @@ QK_FUNCTION void accumulate_together(msm_args args, u8 *scratch, const affine *b
             return;
         if (!try_task(args, scratch, bases, at)) {
             const task t = task_at(args, scratch, at);
-            if (args.is_first)
+            if (args.has_junk)
                 sums[t.sum] = CURVE(infinity)();
             add_entries(sums + t.sum, bases, MSM_ARRAY(const u32, digits) + t.start, t.length);
         }
