@@ -30,10 +30,20 @@ static quern_slice make_bases(quern_context *context, const struct qn_curve *cur
     return table;
 }
 
+static void draw_logarithms(quern_fr *logarithms, struct qn_random *random, bool is_sparse) {
+    const quern_fr zero = quern_fr_of(0), one = quern_fr_of(1);
+    for (size_t i = 0; i < COUNT; i++) {
+        logarithms[i] = i % 5 == 3   ? logarithms[i - 1]
+                        : i % 7 == 4 ? quern_fr_sub(zero, logarithms[i - 1])
+                                     : plain_mul_add(draw_edgy_fr(random), one, quern_fr_of(i + 2));
+        if (is_sparse && i % 100 < 70)
+            logarithms[i] = zero;
+    }
+}
+
 /* Neighbours often have one scalar, and bases that are equal or opposite, so that those meet in a bucket. */
 static struct batch draw_batch(quern_context *context, unsigned copies) {
     static quern_fr scalars[COUNT], logarithms[COUNT];
-    const quern_fr zero = quern_fr_of(0), one = quern_fr_of(1);
     struct qn_random random = qn_random_from(copies);
     struct batch batch = {0};
     quern_slice given = {0};
@@ -44,15 +54,9 @@ static struct batch draw_batch(quern_context *context, unsigned copies) {
                 scalars[i] = i % 50 > 30 ? scalars[i - 1] : draw_edgy_fr(&random);
             given = slice_with(context, scalars, count * sizeof *scalars);
         }
-        for (size_t i = 0; i < COUNT; i++) {
-            logarithms[i] = i % 5 == 3   ? logarithms[i - 1]
-                            : i % 7 == 4 ? quern_fr_sub(zero, logarithms[i - 1])
-                                         : plain_mul_add(draw_edgy_fr(&random), one, quern_fr_of(i + 2));
-            if ((list == 1 || list == IN_G2) && i % 100 < 70)
-                logarithms[i] = zero;
-            if (i < count)
-                batch.exponents[list] = plain_mul_add(scalars[i], logarithms[i], batch.exponents[list]);
-        }
+        draw_logarithms(logarithms, &random, list == 1 || list == IN_G2);
+        for (size_t i = 0; i < count; i++)
+            batch.exponents[list] = plain_mul_add(scalars[i], logarithms[i], batch.exponents[list]);
         const struct qn_curve *curve = list == IN_G2 ? &qn_bn254_g2 : &qn_bn254_g1;
         batch.inputs[list] = (struct qn_msm_input){curve, make_bases(context, curve, logarithms, copies),
                                                    copies, given, QUERN_SCALARS_FR};

@@ -15,7 +15,9 @@ impl<'a> Watch<'a> {
     pub fn report(&self) -> String {
         let gib = |bytes: u64| bytes as f64 / f64::from(1 << 30);
         let peaks = [
-            self.0.map(|context| context.memory().unwrap()).map(|it| (it.peak.max(it.in_use + it.pooled), "quern")),
+            self.0
+                .map(|context| context.memory().unwrap())
+                .map(|it| (it.peak.max(it.in_use + it.pooled), "quern")),
             #[cfg(feature = "cuda")]
             Some((pool::peak(), "OpenVM's pool")),
         ];
