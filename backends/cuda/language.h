@@ -37,8 +37,13 @@ extern __shared__ __align__(16) u8 qk_shared[];
 #define QK_GRID_CONSTANT
 #endif
 
-/* A module's build flags may ask for few enough registers that so many groups fit on a multiprocessor. */
-#ifdef QK_RESIDENT_GROUPS
+/* A module's build flags may ask for few enough registers that so many groups fit on a multiprocessor. That
+ * of sm_75 holds only 1,024 items, and ptxas refuses a wish for more. */
+#if defined(QK_RESIDENT_GROUPS) && __CUDA_ARCH__ == 750
+#define QK_BOUNDS(max_items)                                                                                 \
+    __launch_bounds__(max_items,                                                                             \
+                      QK_RESIDENT_GROUPS *(max_items) > 1024 ? 1024 / (max_items) : QK_RESIDENT_GROUPS)
+#elif defined(QK_RESIDENT_GROUPS)
 #define QK_BOUNDS(max_items) __launch_bounds__(max_items, QK_RESIDENT_GROUPS)
 #else
 #define QK_BOUNDS(max_items) __launch_bounds__(max_items)
