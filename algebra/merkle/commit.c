@@ -48,7 +48,7 @@ quern_status qn_commitment_of(const struct qn_hasher *hasher, const quern_slice 
     return QUERN_OK;
 }
 
-enum { HASHES, INPUT, STATES };
+enum { HASHES, INPUT, STATES, CHILDREN };
 
 struct commit {
     struct qn_commitment commitment;
@@ -63,8 +63,27 @@ static quern_status run_commit(const struct qn_run *run) {
         .levels = commit->whole_tree ? log_size : 0,
         .clears = commit->whole_tree,
         .leaves = qn_span_of(&run->operands[HASHES], 0, commit->whole_tree ? QN_HASH_BYTES << log_size : 0),
-        .states = run->operands[STATES].slab};
+        .states = run->operands[STATES].slab,
+        .children = run->operands[CHILDREN].slab};
     return qn_hash_subtree(run->runner, &commit->commitment, &run->operands[INPUT], &subtree);
+}
+
+/* Frees the commitment's words. */
+static quern_status commit_to(const struct commit *commit, quern_slice hashes, const quern_slice *children,
+                              const quern_slice *columns, size_t count) {
+    const uint64_t states = qn_states_bytes(&commit->commitment, commit->commitment.log_size);
+    const struct qn_work work = {
+        .name = "Merkle commitment",
+        .test = commit->commitment.hasher->test,
+        .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
+                     [INPUT] = {QN_READ, columns, count, 0},
+                     [STATES] = {states ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = states},
+                     [CHILDREN] = {QN_READ, children, children != NULL, 0}},
+        .run = run_commit,
+        .request = commit};
+    const quern_status status = qn_run_on_slices(&work);
+    free(commit->commitment.words);
+    return status;
 }
 
 quern_status qn_merkle_commit(const struct qn_hasher *hasher, quern_slice hashes, const quern_slice *columns,
@@ -74,18 +93,32 @@ quern_status qn_merkle_commit(const struct qn_hasher *hasher, quern_slice hashes
     QN_REQUIRE(!whole_tree || log_hashes > 0, "a tree has at least 2 hashes, with its node 0");
     struct commit commit = {.whole_tree = whole_tree};
     QN_TRY(qn_commitment_of(hasher, columns, count, log_hashes - whole_tree, &commit.commitment));
-    const uint64_t states = qn_states_bytes(&commit.commitment, commit.commitment.log_size);
-    const struct qn_work work = {
-        .name = "Merkle commitment",
-        .test = hasher->test,
-        .operands = {[HASHES] = {QN_WRITE, &hashes, 1, 0},
-                     [INPUT] = {QN_READ, columns, count, 0},
-                     [STATES] = {states ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = states}},
-        .run = run_commit,
-        .request = &commit};
-    const quern_status status = qn_run_on_slices(&work);
-    free(commit.commitment.words);
-    return status;
+    return commit_to(&commit, hashes, NULL, columns, count);
+}
+
+quern_status qn_merkle_mixed_layer(const struct qn_hasher *hasher, quern_slice layer,
+                                   const quern_slice *children, const quern_slice *columns, size_t count) {
+    if (children && count == 0)
+        return qn_merkle_next_layer(hasher, layer, *children);
+    unsigned log_size = 0;
+    QN_TRY(qn_log_hashes(layer, "the layer", &log_size));
+    QN_TRY(qn_check_columns(columns, count, log_size, 0));
+    QN_REQUIRE(count > 0 || log_size == 0, "a layer without children or columns has one node, not 2^%u",
+               log_size);
+    QN_REQUIRE(!children || children->bytes == 2 * layer.bytes,
+               "the children have %" PRIu64 " bytes, which is not twice %" PRIu64, children->bytes,
+               layer.bytes);
+    for (size_t i = 0; i < count; i++)
+        QN_REQUIRE(columns[i].bytes == sizeof(u32) << log_size,
+                   "column %zu has fewer rows than the layer's 2^%u nodes", i, log_size);
+    const uint32_t first = children ? MERKLE_BLOCK : 0, words = first + (uint32_t)count;
+    const struct commit commit = {.commitment = {hasher, log_size, words,
+                                                 calloc(words + 1, sizeof(struct qn_leaf_word)),
+                                                 children != NULL}};
+    QN_ALLOCATED(commit.commitment.words);
+    for (uint32_t k = first; k < words; k++)
+        commit.commitment.words[k].column = k - first;
+    return commit_to(&commit, layer, children, columns, count);
 }
 
 quern_status qn_merkle_need(const struct qn_hasher *hasher, const quern_slice *columns, size_t count,
@@ -126,4 +159,25 @@ quern_status qn_merkle_next_layer(const struct qn_hasher *hasher, quern_slice ne
         .run = run_layer,
         .request = &request};
     return qn_run_on_slices(&work);
+}
+
+static quern_status run_upper_layers(const struct qn_run *run) {
+    const struct layer *leaves = run->request;
+    if (leaves->log_size == 0)
+        return qn_run_fill(run, run->operands[HASHES].slab, 0, QN_HASH_BYTES);
+    return qn_hash_layers(run->runner, leaves->hasher,
+                          qn_span_of(&run->operands[HASHES], 0, QN_HASH_BYTES << leaves->log_size),
+                          leaves->log_size, leaves->log_size, true);
+}
+
+quern_status qn_merkle_from_leaves(const struct qn_hasher *hasher, quern_slice tree) {
+    unsigned log_hashes = 0;
+    QN_TRY(qn_log_hashes(tree, "the tree", &log_hashes));
+    QN_REQUIRE(log_hashes >= 1 && log_hashes <= QUERN_CIRCLE_MAX_LOG_SIZE + 1,
+               "a tree has from 2 to 2^31 hashes, with its node 0, not 2^%u", log_hashes);
+    return qn_run_on_slices(&(struct qn_work){.name = "Merkle commitment",
+                                              .test = hasher->test,
+                                              .operands = {[HASHES] = {QN_UPDATE, &tree, 1, 0}},
+                                              .run = run_upper_layers,
+                                              .request = &(struct layer){hasher, log_hashes - 1}});
 }

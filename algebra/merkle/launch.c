@@ -99,7 +99,16 @@ static unsigned log_block_rows(const struct qn_commitment *commitment, uint32_t 
     return (unsigned)qn_max(log_height(commitment, last, log_leaves), LOG_VECTOR);
 }
 
-/* Gives the next stage; the first comes after a stage of zeros. If every column is short, the last stage has
+/* What comes before the first stage: nothing, or the hashing of the children. */
+static struct stage opening(const struct qn_commitment *commitment, unsigned log_leaves) {
+    if (!commitment->has_children)
+        return (struct stage){0};
+    return (struct stage){.end_block = 1,
+                          .log_rows = log_leaves,
+                          .states_end = commitment->hasher->state_words * sizeof(u32) << log_leaves};
+}
+
+/* Gives the next stage. If every column is short, the last stage has
  * no blocks and only spreads the states. */
 static struct stage stage_after(const struct qn_commitment *commitment, unsigned log_leaves,
                                 struct stage before) {
@@ -119,7 +128,7 @@ static struct stage stage_after(const struct qn_commitment *commitment, unsigned
 }
 
 uint64_t qn_states_bytes(const struct qn_commitment *commitment, unsigned log_leaves) {
-    struct stage stage = {0};
+    struct stage stage = opening(commitment, log_leaves);
     while (!stage.finishes)
         stage = stage_after(commitment, log_leaves, stage);
     return stage.states_end;
@@ -135,12 +144,25 @@ static uint32_t list_columns(merkle_column *list, const struct qn_commitment *co
         const struct qn_leaf_word *word = &commitment->words[k];
         const uint64_t first_row =
             subtree->first_leaf >> word->shift & ~qn_low_bits(commitment->hasher->kept_bits);
-        const unsigned shift = log_rows - log_height(commitment, k, subtree->log_leaves);
+        const unsigned shift =
+            log_rows - (unsigned)qn_min(log_height(commitment, k, subtree->log_leaves), log_rows);
         list[count++] =
             (merkle_column){columns->offsets[word->column] + (i64)(first_row * sizeof(u32)), shift, 0};
         args->first_tall = shift ? k + 1 : args->first_tall;
     }
     return count;
+}
+
+static quern_status hash_children(quern_context *runner, const struct qn_hasher *hasher,
+                                  const struct qn_subtree *subtree) {
+    merkle_args args = {0};
+    struct qn_launch launch = shape(runner, hasher, subtree->log_leaves, 0, 0, &args);
+    launch.kernel = hasher->children;
+    launch.buffers[0] = subtree->states;
+    launch.buffers[1] = subtree->children;
+    launch.table = hasher->constants;
+    launch.table_bytes = hasher->constant_bytes;
+    return qn_launch(runner, &launch);
 }
 
 quern_status qn_hash_subtree(quern_context *runner, const struct qn_commitment *commitment,
@@ -151,8 +173,11 @@ quern_status qn_hash_subtree(quern_context *runner, const struct qn_commitment *
     _Static_assert(sizeof table <= QK_MAX_TABLE_BYTES, "a stage has too many blocks");
     if (hasher->constants)
         memcpy(table, hasher->constants, hasher->constant_bytes);
+    if (commitment->has_children)
+        QN_TRY(hash_children(runner, hasher, subtree));
     merkle_args args = {0};
-    for (struct stage before = {0}, stage; !before.finishes; before = stage) {
+    for (struct stage before = opening(commitment, subtree->log_leaves), stage; !before.finishes;
+         before = stage) {
         stage = stage_after(commitment, subtree->log_leaves, before);
         args = (merkle_args){.columns = commitment->count,
                              .first_block = stage.first_block,

@@ -22,6 +22,7 @@ struct qn_hasher {
     unsigned fused_levels;  /* that a launch of nodes adds on a full GPU */
     /* A nonce is (high << 32) + low, with low below 2^nonce_low_bits and high below nonce_high_end. */
     unsigned nonce_low_bits, nonce_high_end, most_work_bits;
+    const quern_kernel *children; /* of children.h, which only qn_merkle_mixed_layer needs */
 };
 
 #define QN_HASHER_KERNELS(module)                                                                            \
@@ -32,12 +33,18 @@ struct qn_hasher {
 quern_status qn_merkle_commit(const struct qn_hasher *hasher, quern_slice hashes, const quern_slice *columns,
                               size_t count, bool whole_tree);
 quern_status qn_merkle_next_layer(const struct qn_hasher *hasher, quern_slice next, quern_slice layer);
+quern_status qn_merkle_from_leaves(const struct qn_hasher *hasher, quern_slice tree);
+quern_status qn_merkle_mixed_layer(const struct qn_hasher *hasher, quern_slice layer,
+                                   const quern_slice *children, const quern_slice *columns, size_t count);
 quern_status qn_merkle_need(const struct qn_hasher *hasher, const quern_slice *columns, size_t count,
                             unsigned log_size, uint64_t *bytes);
 
 quern_status qn_merkle_stream(quern_context *context, const struct qn_hasher *hasher, quern_hash *root,
                               quern_hash *paths, const quern_slice *columns, size_t count, unsigned log_size,
                               const uint64_t *queries, size_t query_count);
+quern_status qn_merkle_stream_leaves(const struct qn_hasher *hasher, quern_hash *root, quern_hash *paths,
+                                     quern_slice leaves, const uint64_t *queries, size_t query_count);
+quern_status qn_merkle_stream_leaves_need(unsigned log_size, size_t query_count, uint64_t *bytes);
 quern_status qn_merkle_stream_need(const struct qn_hasher *hasher, const quern_slice *columns, size_t count,
                                    unsigned log_size, size_t query_count, uint64_t *bytes);
 

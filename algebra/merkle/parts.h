@@ -18,6 +18,7 @@ struct qn_commitment {
     unsigned log_size;
     uint32_t count;
     struct qn_leaf_word *words; /* in the order of a leaf; to be freed */
+    bool has_children;          /* which then stand for the first block of those words */
 };
 
 /* Checks the sizes of the columns of a tree of 2^log_size leaves. */
@@ -38,7 +39,8 @@ struct qn_subtree {
     unsigned levels;     /* each is stored just before the one below */
     bool clears;         /* node 0, before the last of them */
     struct qn_span leaves;
-    struct qn_span states; /* of qn_states_bytes */
+    struct qn_span states;   /* of qn_states_bytes */
+    struct qn_span children; /* if the commitment has them */
 };
 
 /* The memory for the hash's states between the stages of so many leaves. */

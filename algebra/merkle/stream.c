@@ -17,7 +17,7 @@ enum { COLUMNS, PIECE, UPPER, STATES, LIST, FOUND };
 /* A piece and the upper part are laid out as whole trees. Node i of piece k has the number k * piece_nodes +
  * i, and the upper part's nodes come after the last piece's. */
 struct stream {
-    struct qn_commitment commitment;
+    struct qn_commitment commitment; /* with no words, the one column is the leaves themselves */
     quern_context *context;
     unsigned log_piece, levels;
     uint64_t pieces, piece_nodes;
@@ -28,29 +28,26 @@ struct stream {
 
 enum { LIST_HEAD = sizeof(merkle_column) / sizeof(u64) }; /* one column, all zeros */
 
-static quern_status plan(struct stream *stream, const struct qn_hasher *hasher, const quern_slice *columns,
-                         size_t count, unsigned log_size, size_t query_count) {
-    QN_TRY(qn_commitment_of(hasher, columns, count, log_size, &stream->commitment));
+static void plan(struct stream *stream, size_t query_count) {
+    const unsigned log_size = stream->commitment.log_size;
     stream->log_piece =
         log_size <= LOG_SMALL_TREE ? log_size : (unsigned)qn_min(log_size - LOG_PIECES, LOG_PIECE);
     stream->levels = (unsigned)qn_min(stream->log_piece, PIECE_LEVELS);
     stream->pieces = qn_bit(log_size - stream->log_piece);
     stream->piece_nodes = qn_bit(stream->log_piece + 1);
     stream->wanted = 1 + query_count * log_size;
-    stream->work = (struct qn_work){.name = "Merkle commitment",
-                                    .test = hasher->test,
-                                    .request = stream,
-                                    .result_bytes = stream->wanted * QN_HASH_BYTES};
+    stream->work = (struct qn_work){
+        .name = "Merkle commitment", .request = stream, .result_bytes = stream->wanted * QN_HASH_BYTES};
+    const uint64_t states =
+        stream->commitment.words ? qn_states_bytes(&stream->commitment, stream->log_piece) : 0;
     const uint64_t bytes[QN_OPERANDS] = {[PIECE] = QN_HASH_BYTES * stream->piece_nodes,
                                          [UPPER] = QN_HASH_BYTES << (log_size - stream->levels + 1),
-                                         [STATES] = qn_states_bytes(&stream->commitment, stream->log_piece),
+                                         [STATES] = states,
                                          [LIST] = (LIST_HEAD + stream->wanted) * sizeof(u64),
                                          [FOUND] = stream->wanted * QN_HASH_BYTES};
     for (int k = 0; k < QN_OPERANDS; k++)
         stream->work.operands[k] =
             (struct qn_operand){bytes[k] ? QN_SCRATCH : QN_UNUSED, .scratch_bytes = bytes[k]};
-    stream->work.operands[COLUMNS] = (struct qn_operand){QN_READ, columns, count, 0};
-    return QUERN_OK;
 }
 
 /* Lists the numbers of the wanted nodes. */
@@ -77,6 +74,17 @@ static quern_status collect(const struct qn_run *run, int from, uint64_t low, ui
         (gather_args){.columns = 1, .indices = stream->wanted, .low = low, .high = high, .log_words = 3});
 }
 
+static quern_status hash_piece(const struct qn_run *run, const struct qn_subtree *piece) {
+    const struct qn_commitment *commitment = &((const struct stream *)run->request)->commitment;
+    if (commitment->words)
+        return qn_hash_subtree(run->runner, commitment, &run->operands[COLUMNS], piece);
+    QN_TRY(qn_run_copy(run, piece->leaves,
+                       qn_span_of(&run->operands[COLUMNS], 0, piece->first_leaf * QN_HASH_BYTES),
+                       QN_HASH_BYTES << piece->log_leaves));
+    return qn_hash_layers(run->runner, commitment->hasher, piece->leaves, piece->log_leaves, piece->levels,
+                          false);
+}
+
 static quern_status run_stream(const struct qn_run *run) {
     const struct stream *stream = run->request;
     const unsigned log_base = stream->commitment.log_size - stream->levels;
@@ -94,7 +102,7 @@ static quern_status run_stream(const struct qn_run *run) {
             QN_TRY(quern_context_wait(run->runner));
         QN_TRY(qn_progress(stream->context, "the Merkle tree", (double)k / (double)stream->pieces));
         piece.first_leaf = k << stream->log_piece;
-        QN_TRY(qn_hash_subtree(run->runner, &stream->commitment, &run->operands[COLUMNS], &piece));
+        QN_TRY(hash_piece(run, &piece));
         QN_TRY(collect(run, PIECE, k * stream->piece_nodes, (k + 1) * stream->piece_nodes));
         QN_TRY(qn_run_copy(run, qn_span_after(base, k * top_bytes),
                            qn_span_of(&run->operands[PIECE], 0, top_bytes), top_bytes));
@@ -104,41 +112,73 @@ static quern_status run_stream(const struct qn_run *run) {
     return qn_run_download(run, run->result, run->operands[FOUND].slab, stream->wanted * QN_HASH_BYTES);
 }
 
+static quern_status open_paths(struct stream *stream, quern_hash *root, quern_hash *paths,
+                               struct qn_operand input, const uint64_t *queries, size_t query_count) {
+    const unsigned log_size = stream->commitment.log_size;
+    QN_REQUIRE(root && (paths || query_count == 0 || log_size == 0),
+               "the place for the root or the paths is NULL");
+    QN_TRY(qn_check_queries(queries, query_count, qn_bit(log_size)));
+    plan(stream, query_count);
+    stream->list = calloc(LIST_HEAD + stream->wanted, sizeof(u64));
+    quern_hash *found = malloc(stream->wanted * sizeof *found);
+    stream->work.test = stream->commitment.hasher->test, stream->work.operands[COLUMNS] = input;
+    stream->work.run = run_stream, stream->work.result = found;
+    quern_status status = stream->list && found ? qn_trust(stream->context, qn_merkle_read_known_answers)
+                                                : qn_fail_host_memory();
+    if (status == QUERN_OK) {
+        list_nodes(stream, queries, query_count);
+        status = qn_run_work(stream->context, &stream->work);
+    }
+    for (uint64_t i = 0; status == QUERN_OK && i < stream->wanted; i++)
+        *(i == 0 ? root : &paths[i - 1]) = found[i];
+    free(found);
+    free(stream->list);
+    return status;
+}
+
 quern_status qn_merkle_stream(quern_context *context, const struct qn_hasher *hasher, quern_hash *root,
                               quern_hash *paths, const quern_slice *columns, size_t count, unsigned log_size,
                               const uint64_t *queries, size_t query_count) {
     QN_REQUIRE(context, "the context is NULL");
-    QN_REQUIRE(root && (paths || query_count == 0 || log_size == 0),
-               "the place for the root or the paths is NULL");
-    QN_TRY(qn_check_columns(columns, count, log_size, hasher->kept_bits));
-    QN_TRY(qn_check_queries(queries, query_count, qn_bit(log_size)));
     struct stream stream = {.context = context};
-    QN_TRY(plan(&stream, hasher, columns, count, log_size, query_count));
-    stream.list = calloc(LIST_HEAD + stream.wanted, sizeof(u64));
-    quern_hash *found = malloc(stream.wanted * sizeof *found);
-    stream.work.run = run_stream, stream.work.result = found;
-    quern_status status =
-        stream.list && found ? qn_trust(context, qn_merkle_read_known_answers) : qn_fail_host_memory();
-    if (status == QUERN_OK) {
-        list_nodes(&stream, queries, query_count);
-        status = qn_run_work(context, &stream.work);
-    }
-    for (uint64_t i = 0; status == QUERN_OK && i < stream.wanted; i++)
-        *(i == 0 ? root : &paths[i - 1]) = found[i];
-    free(found);
-    free(stream.list);
+    QN_TRY(qn_commitment_of(hasher, columns, count, log_size, &stream.commitment));
+    const quern_status status = open_paths(
+        &stream, root, paths, (struct qn_operand){QN_READ, columns, count, 0}, queries, query_count);
     free(stream.commitment.words);
     return status;
+}
+
+quern_status qn_merkle_stream_leaves(const struct qn_hasher *hasher, quern_hash *root, quern_hash *paths,
+                                     quern_slice leaves, const uint64_t *queries, size_t query_count) {
+    struct stream stream = {.commitment.hasher = hasher};
+    QN_TRY(qn_context_of(&leaves, &stream.context));
+    QN_TRY(qn_log_hashes(leaves, "the layer of leaves", &stream.commitment.log_size));
+    QN_TRY(qn_check_columns(NULL, 0, stream.commitment.log_size, 0));
+    return open_paths(&stream, root, paths, (struct qn_operand){QN_READ, &leaves, 1, 0}, queries,
+                      query_count);
+}
+
+static uint64_t need_of(struct stream *stream, size_t query_count) {
+    uint64_t bytes = 0;
+    plan(stream, query_count);
+    for (const struct qn_operand *at = stream->work.operands; at < stream->work.operands + QN_OPERANDS; at++)
+        bytes += at->access == QN_SCRATCH ? qn_buffer_need(at->scratch_bytes) : 0;
+    return bytes;
 }
 
 quern_status qn_merkle_stream_need(const struct qn_hasher *hasher, const quern_slice *columns, size_t count,
                                    unsigned log_size, size_t query_count, uint64_t *bytes) {
     QN_REQUIRE(bytes, "the place for the need is NULL");
     struct stream stream = {0};
-    QN_TRY(plan(&stream, hasher, columns, count, log_size, query_count));
-    *bytes = 0;
-    for (const struct qn_operand *at = stream.work.operands; at < stream.work.operands + QN_OPERANDS; at++)
-        *bytes += at->access == QN_SCRATCH ? qn_buffer_need(at->scratch_bytes) : 0;
+    QN_TRY(qn_commitment_of(hasher, columns, count, log_size, &stream.commitment));
+    *bytes = need_of(&stream, query_count);
     free(stream.commitment.words);
+    return QUERN_OK;
+}
+
+quern_status qn_merkle_stream_leaves_need(unsigned log_size, size_t query_count, uint64_t *bytes) {
+    QN_REQUIRE(bytes, "the place for the need is NULL");
+    QN_TRY(qn_check_columns(NULL, 0, log_size, 0));
+    *bytes = need_of(&(struct stream){.commitment.log_size = log_size}, query_count);
     return QUERN_OK;
 }

@@ -25,6 +25,10 @@ static quern_status try_folds(struct trial *trial, struct circle_job *job) {
         QN_TRY(quern_fri_fold_circle(&job->out, &job->in, alpha));
         QN_TRY(circle_keep(trial, "coordinate of a folded circle", job->out.coordinates, 4));
     }
+    const quern_fold on_coset = {.from_circle = true, .accumulates = true, .first_point = alpha.c[0] | 1};
+    QN_TRY(circle_make_secure(job, &job->out, qn_bit(trial->size - 1), true));
+    QN_TRY(quern_fri_fold(&job->out, &job->in, alpha, on_coset));
+    QN_TRY(circle_keep(trial, "coordinate of an accumulated fold", job->out.coordinates, 4));
     QN_TRY(quern_fri_decompose(&job->in, circle_keep_values(trial, "word of lambda", 1), &job->in));
     return circle_keep(trial, "coordinate of the decomposition", job->in.coordinates, 4);
 }

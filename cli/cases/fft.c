@@ -55,16 +55,17 @@ static quern_status keep(struct trial *trial, const char *name, quern_buffer *bu
 static quern_status try_transforms(struct trial *trial, struct job *job) {
     const unsigned log_blowup = (unsigned)trial_below(trial, trial->size < 18 ? 3 : 2);
     const uint32_t scale = (uint32_t)trial_below(trial, QUERN_M31_P);
+    const uint32_t first_point = trial->size % 2 ? scale | 1 : QUERN_CANONIC;
     const uint64_t bytes = (uint64_t)WORD_BYTES << trial->size;
     QN_TRY(create_columns(job, bytes, &job->input, job->from));
     QN_TRY(create_columns(job, job->inverse ? bytes : bytes << log_blowup, &job->output, job->to));
     QN_TRY(write_random(trial, job->input));
     if (job->inverse) {
         QN_TRY(quern_circle_interpolate(job->to, job->from, job->count, log_blowup, scale));
-        QN_TRY(quern_circle_interpolate(job->from, job->from, job->count, 0, 1));
+        QN_TRY(quern_circle_interpolate_on(job->from, job->from, job->count, first_point));
     } else {
         QN_TRY(quern_circle_evaluate(job->to, job->from, job->count, scale));
-        QN_TRY(quern_circle_evaluate(job->from, job->from, job->count, 1));
+        QN_TRY(quern_circle_evaluate_on(job->from, job->from, job->count, first_point));
     }
     QN_TRY(keep(trial, "word of the output", job->output));
     return keep(trial, "word transformed in place", job->input);

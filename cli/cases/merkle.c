@@ -92,7 +92,14 @@ static quern_status try_tree(struct trial *trial, struct job *job) {
     const quern_slice layer = {job->output, 0, leaves};
     QN_TRY(quern_merkle_leaves(job->hasher, layer, job->columns, 1));
     QN_TRY(quern_merkle_next_layer(job->hasher, (quern_slice){job->output, leaves, leaves / 2}, layer));
-    return keep_output(trial, job, "word of single layers");
+    QN_TRY(keep_output(trial, job, "word of single layers"));
+    const quern_slice next = {job->output, leaves, leaves / 2},
+                      column = {job->input, 0, (uint64_t)WORD_BYTES << (job->log_size - 1)};
+    QN_TRY(quern_merkle_mixed_layer(job->hasher, next, &layer, &column, 1));
+    QN_TRY(quern_merkle_tree_of_leaves(job->hasher, whole(job->output)));
+    QN_TRY(quern_merkle_stream_leaves(
+        job->hasher, results(trial, "word of a root of given leaves", HASH_WORDS), NULL, next, NULL, 0));
+    return keep_output(trial, job, "word of a tree over a mixed layer");
 }
 
 static quern_status check_tree(struct trial *trial, quern_hasher hasher) {

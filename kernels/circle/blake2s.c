@@ -18,6 +18,10 @@ QK_FUNCTION void hash_block(u32x *state, const u32x *block, u32 number, u32 colu
     blake2s_compress(state, block, 4 * (end < columns ? end : columns), end >= columns);
 }
 
+QK_FUNCTION void hash_children(u32x *state, const u32x *block, QK_CONSTANT u32 *constants) {
+    hash_block(state, block, 0, MERKLE_BLOCK + 1, constants);
+}
+
 QK_FUNCTION void hash_finish(u32x *digest, const u32x *state, u32 reduce) {
     QK_UNROLL
     for (u32 k = 0; k < 8; k++)
@@ -65,4 +69,5 @@ QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, const grind_args ar
 
 #include "kernels/merkle/tree.h"
 
+#include "kernels/merkle/children.h"
 #include "kernels/merkle/grind.h"

@@ -41,8 +41,11 @@ struct fft_small_args {
 
 #define TWIDDLE_GROUP_BITS 10 /* a group makes this many words of each table */
 
+#define TWIDDLE_LINES 29
+
 struct twiddle_args {
-    u64 words; /* of each table */
+    u64 words;                              /* of each table */
+    u32 x[TWIDDLE_LINES], y[TWIDDLE_LINES]; /* at j, the first point of the line with 2^(j + 1) */
 };
 
 /* A tile is the rows that differ in their highest and their lowest `side_bits`. */

@@ -81,6 +81,23 @@ QK_KERNEL(fold, fri_fold_args, 256) {
     }
 }
 
+/* Adds a fold of one step to the output, which it first multiplies by the second alpha. */
+QK_KERNEL(fold_and_add, fri_fold_args, 256) {
+    QK_BUFFERS((u8, out)(u8, in)(const u32, inverse_twiddles));
+    QK_FOR_ITEMS (i) {
+        const u32 at = (u32)FIRST_OF_ITEM(i, FRI_LANE_ROWS) * QK_U32_LANES;
+        if (at < args.rows) {
+            qm31 v[FRI_LANE_ROWS];
+            fold_eight(v, in, inverse_twiddles, args, at);
+            rows_load(v + 4, out, args.out, at / 2, args.rows / 2, false);
+            QK_UNROLL
+            for (u32 k = 0; k < 4; k++)
+                v[k] = qm31_add(v[k], qm31_mul(qm31_splat(args.alphas[1]), v[4 + k]));
+            rows_store(out, args.out, at / 2, args.rows / 2, false, v);
+        }
+    }
+}
+
 /* The decomposition's first half: the sum of the first half of the rows, less that of the second. */
 QK_KERNEL(imbalance, fri_decompose_args, 256) {
     QK_BUFFERS((u32, counters)(u8, in));

@@ -40,17 +40,22 @@ QK_FUNCTION void pack_element(u32x *words, const u32x *values, i32 left) {
     words[0] |= left <= 0 && left > -8 ? 1U : 0;
 }
 
-QK_FUNCTION void hash_block(u32x *state, const u32x *block, u32 number, u32 columns,
-                            QK_CONSTANT u32 *constants) {
-    const i32 left = (i32)(columns - number * MERKLE_BLOCK);
+/* Takes any two elements. */
+QK_FUNCTION void hash_children(u32x *state, const u32x *words, QK_CONSTANT u32 *constants) {
     felt felts[3] = {felt_at(state), felt_at(state + FELT_LIMBS), felt_at(state + 2 * FELT_LIMBS)};
-    u32x words[16];
-    pack_element(words, block, left);
-    pack_element(words + 8, block + 8, left - 8);
     poseidon252_absorb(felts, words, constants);
     QK_UNROLL
     for (u32 k = 0; k < HASH_STATE_WORDS; k++)
         state[k] = felts[k / FELT_LIMBS].at[k % FELT_LIMBS];
+}
+
+QK_FUNCTION void hash_block(u32x *state, const u32x *block, u32 number, u32 columns,
+                            QK_CONSTANT u32 *constants) {
+    const i32 left = (i32)(columns - number * MERKLE_BLOCK);
+    u32x words[16];
+    pack_element(words, block, left);
+    pack_element(words + 8, block + 8, left - 8);
+    hash_children(state, words, constants);
 }
 
 QK_FUNCTION void hash_finish(u32x *digest, const u32x *state, u32 variant) {
@@ -89,6 +94,7 @@ QK_FUNCTION void hash_nonce(u32x *digest, const u32x *block, const grind_args ar
 
 #include "kernels/merkle/tree.h"
 
+#include "kernels/merkle/children.h"
 #include "kernels/merkle/grind.h"
 
 /* Where a lane is in its chain. A link's message is the hash so far, a chunk, a 1, and a 0 if that makes it

@@ -15,25 +15,28 @@ QK_FUNCTION points point_sum(points a, points b) {
     return sum;
 }
 
-/* With G(k) the generator of order 2^k, the point of word w is G(j + 3) for its highest bit j, plus G(b + 2)
- * for each other bit b. This adds bit b's share to *point, given G(b + 3), which it turns into G(b + 2). */
-QK_FUNCTION void add_share(points *point, points *generator, u32x word, u32 b) {
+/* With G(k) the generator of order 2^k, the point of word w is the first of its line for its highest bit,
+ * plus G(b + 2) for each other bit b. This adds bit b's share to *point, given G(b + 3), which it turns into
+ * G(b + 2). */
+QK_FUNCTION void add_share(points *point, points *generator, u32x word, u32 b,
+                           const struct twiddle_args args) {
     const points doubled = point_sum(*generator, *generator);
     const u32x set = 0 - (word >> b & 1), highest = u32x_min(word >> b ^ 1, u32x_splat(1)) - 1;
     points share;
-    share.x = (generator->x & highest) | (doubled.x & set & ~highest) | (1 & ~set);
-    share.y = (generator->y & highest) | (doubled.y & set & ~highest);
+    share.x = (args.x[b] & highest) | (doubled.x & set & ~highest) | (1 & ~set);
+    share.y = (args.y[b] & highest) | (doubled.y & set & ~highest);
     *point = point_sum(*point, share);
     *generator = doubled;
 }
 
-/* Fills in both tables of twiddles.h. Word 0 comes out as word 1, which is what layer 0 needs. */
+/* Fills in both tables of twiddles.h. Word 0 is minus the y of word 1's point, which is what layer 0 needs.
+ */
 QK_KERNEL(twiddles, struct twiddle_args, 256) {
     QK_BUFFERS((u32, tables));
     const u32 first = QK_GROUP << TWIDDLE_GROUP_BITS;
     points high = {u32x_splat(1), u32x_splat(0)}, generator = {u32x_splat(2), u32x_splat(1268011823)};
-    for (u32 b = 28; b >= TWIDDLE_GROUP_BITS; b--)
-        add_share(&high, &generator, u32x_splat(first), b);
+    for (u32 b = TWIDDLE_LINES - 1; b >= TWIDDLE_GROUP_BITS; b--)
+        add_share(&high, &generator, u32x_splat(first), b, args);
     QK_FOR_ITEMS (item) {
         for (u32 at = first + item * QK_U32_LANES; at < first + (1U << TWIDDLE_GROUP_BITS) && at < args.words;
              at += QK_ITEMS * QK_U32_LANES) {
@@ -41,7 +44,9 @@ QK_KERNEL(twiddles, struct twiddle_args, 256) {
                        at_least_one = word + 1 - u32x_min(word, u32x_splat(1));
             points point = high, low_generator = generator;
             for (u32 b = TWIDDLE_GROUP_BITS; b-- > 0;)
-                add_share(&point, &low_generator, at_least_one, b);
+                add_share(&point, &low_generator, at_least_one, b, args);
+            const u32x is_word_0 = word - at_least_one;
+            point.x = (point.x & ~is_word_0) | (m31_sub(u32x_splat(0), point.y) & is_word_0);
             u32x_store(tables + at, args.words - at, 2 * point.x);
             u32x_store(tables + args.words + at, args.words - at, 2 * m31_inverse(point.x));
         }

@@ -18,6 +18,8 @@ static void check_against_stwo(quern_context *context, unsigned largest) {
         assert_digest(&output, 1, json_object_get(answer, "interpolate"));
         assert_ok(quern_circle_interpolate(&output, &input, 1, log_blowup, 1));
         assert_digest(&output, 1, json_object_get(answer, "interpolate_part"));
+        assert_ok(quern_circle_interpolate_on(&output, &input, 1, 1U << (30 - log_size - log_blowup)));
+        assert_digest(&output, 1, json_object_get(answer, "interpolate_part"));
         assert_ok(quern_circle_evaluate(&large, &input, 1, 1));
         assert_digest(&large, 1, json_object_get(answer, "extend"));
         assert_ok(quern_circle_evaluate(&input, &input, 1, 1));
@@ -144,6 +146,9 @@ static void wrong_slices_are_refused_with_the_data_untouched(void **state) {
     assert_refused(quern_circle_evaluate(&askew, &askew, 1, 1), QUERN_INVALID, "multiple of 16");
     assert_refused(quern_circle_interpolate(&all, &half, 1, 0, 1), QUERN_INVALID, "as long");
     assert_refused(quern_circle_interpolate(&all, &all, 1, UINT32_MAX, 1), QUERN_INVALID, "more than 2^30");
+    const quern_slice unequal[2] = {half, {all.buffer, 128, 64}};
+    assert_refused(quern_circle_evaluate_on(unequal, unequal, 2, 5), QUERN_INVALID, "one size");
+    assert_refused(quern_circle_interpolate_on(&all, &all, 1, 1 << 25), QUERN_INVALID, "mirror image");
     assert_refused(quern_bit_reverse(&odd, 1, 4), QUERN_INVALID, "power of two");
     assert_refused(quern_bit_reverse(&all, 1, 8), QUERN_INVALID, "not 8");
     assert_slice_holds(all, words);

@@ -29,23 +29,44 @@ static void folds_and_decompositions_agree_with_stwo(void **state) {
 }
 
 /* Each step doubles, and puts its alpha in the place of a variable: so coefficient k gets alpha^k. */
-static void a_polynomial_folds_to_the_power_series_of_its_coefficients(void **state) {
-    struct fixture *f = *state;
-    enum { LOG_SIZE = 18, STEPS = 17 };
+static void check_power_series(struct fixture *f, unsigned log_size, uint32_t first_point) {
+    const unsigned steps = log_size > 2 ? log_size - 1 : log_size;
     const quern_qm31 alpha = random_qm31(1);
-    const quern_secure_column coefficients = secure_in(f, 2, qn_bit(STEPS)),
-                              in = secure_in(f, 0, qn_bit(LOG_SIZE));
-    const quern_secure_column out = secure_in(f, 0, qn_bit(LOG_SIZE - STEPS));
-    const quern_slice interleaved = words_in(f, NULL, 4 * qn_bit(STEPS));
+    const quern_secure_column coefficients = secure_in(f, 2, qn_bit(steps)),
+                              in = secure_in(f, 0, qn_bit(log_size));
+    const quern_secure_column out = secure_in(f, 0, qn_bit(log_size - steps));
+    const quern_slice interleaved = words_in(f, NULL, 4 * qn_bit(steps));
     assert_ok(quern_qm31_from_columns(interleaved, &coefficients));
     quern_qm31 *terms = (quern_qm31 *)words_of_slice(interleaved), sum = {{0}};
-    for (size_t k = qn_bit(STEPS); k > 0; k--)
+    for (size_t k = qn_bit(steps); k > 0; k--)
         sum = plain_add(plain_mul(sum, alpha), terms[k - 1]);
     free(terms);
-    assert_ok(quern_circle_evaluate(in.coordinates, coefficients.coordinates, 4, 1));
-    assert_ok(quern_fri_fold_circle(&out, &in, alpha));
-    for (size_t row = 0; row < 2; row++)
-        assert_qm31_equal(row_of(&out, row), plain_mul(sum, plain_m31(1 << STEPS)));
+    assert_ok(quern_circle_evaluate_on(in.coordinates, coefficients.coordinates, 4, first_point));
+    assert_ok(
+        quern_fri_fold(&out, &in, alpha, (quern_fold){.from_circle = true, .first_point = first_point}));
+    for (size_t row = 0; row < qn_bit(log_size - steps); row++)
+        assert_qm31_equal(row_of(&out, row), plain_mul(sum, plain_m31(1U << steps)));
+}
+
+static void a_polynomial_folds_to_the_power_series_of_its_coefficients(void **state) {
+    check_power_series(*state, 18, QUERN_CANONIC);
+    for (unsigned log_size = 1; log_size < 14; log_size += 1 + log_size / 4)
+        check_power_series(*state, log_size, 1234567 * log_size);
+}
+
+static void a_fold_can_accumulate(void **state) {
+    struct fixture *f = *state;
+    const quern_qm31 alpha = random_qm31(2);
+    for (size_t rows = 1; rows <= 1024; rows *= rows < 16 ? 2 : 8) {
+        const quern_secure_column in = secure_in(f, 1, 2 * rows), folded = secure_in(f, 0, rows),
+                                  before = secure_in(f, 5, rows), sum = secure_in(f, 5, rows);
+        assert_ok(quern_fri_fold_circle(&folded, &in, alpha));
+        assert_ok(quern_fri_fold(&sum, &in, alpha, (quern_fold){.from_circle = true, .accumulates = true}));
+        for (size_t row = 0; row < rows; row += 1 + row / 16)
+            assert_qm31_equal(
+                row_of(&sum, row),
+                plain_add(plain_mul(row_of(&before, row), plain_mul(alpha, alpha)), row_of(&folded, row)));
+    }
 }
 
 static quern_secure_column in_one_buffer(struct fixture *f, size_t rows) {
@@ -85,6 +106,13 @@ static void wrong_arguments_leave_the_data_alone(void **state) {
     assert_refused(quern_fri_fold_circle(&inside, &in, alpha), QUERN_INVALID, "overlaps");
     assert_refused(quern_fri_fold_circle(&out, NULL, alpha), QUERN_INVALID, "NULL");
     assert_refused(quern_fri_fold_line(&out, &in, plain_m31(QUERN_M31_P)), QUERN_INVALID, "below 2^31 - 1");
+    assert_refused(quern_fri_fold(&out, &in, alpha, (quern_fold){.first_point = 3 << 27}), QUERN_INVALID,
+                   "mirror image");
+    assert_refused(quern_fri_fold(&out, &in, alpha, (quern_fold){.first_point = 1U << 31}), QUERN_INVALID,
+                   "below 2^31");
+    const quern_secure_column quarter = secure_in(f, 0, 2);
+    assert_refused(quern_fri_fold(&quarter, &in, alpha, (quern_fold){.accumulates = true}), QUERN_INVALID,
+                   "one step");
     assert_refused(quern_fri_decompose(&out, &alpha, &in), QUERN_INVALID, "gives as many");
     assert_refused(quern_fri_decompose(&in, NULL, &in), QUERN_INVALID, "NULL");
     for (size_t c = 0; c < 4; c++) {
@@ -97,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         fixture_test(folds_and_decompositions_agree_with_stwo),
         fixture_test(a_polynomial_folds_to_the_power_series_of_its_coefficients),
+        fixture_test(a_fold_can_accumulate),
         fixture_test(a_fold_takes_no_more_memory_than_its_need),
         fixture_test(wrong_arguments_leave_the_data_alone),
     };

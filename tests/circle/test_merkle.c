@@ -157,6 +157,14 @@ static void assert_openings(quern_context *context, quern_hasher hasher, unsigne
         assert_memory_equal(got[k], wanted, count * HASH);
     assert_memory_equal(&root, &nodes[1], HASH);
     assert_rows(&trace, queries);
+
+    memset(got, 0, sizeof got);
+    assert_ok(quern_merkle_stream_leaves(hasher, got[0], got[1], layer_of(tree, log_size), queries, QUERIES));
+    assert_memory_equal(got[0], &nodes[1], HASH);
+    assert_memory_equal(got[1], wanted, count * HASH);
+    assert_ok(quern_buffer_fill(tree.buffer, 0, 1, tree.bytes / 2, NULL));
+    assert_ok(quern_merkle_tree_of_leaves(hasher, tree));
+    assert_slice_holds(tree, (const uint32_t *)nodes);
     free(nodes);
     quern_buffer_destroy(tree.buffer);
     release(trace);
@@ -167,6 +175,27 @@ static void reads_and_the_streaming_form_give_the_trees_nodes(void **state) {
     for (size_t k = 0; k < QN_COUNT(log_sizes); k++)
         assert_openings(*state, (quern_hasher)(k % 3), log_sizes[k]);
     assert_openings(*state, QUERN_POSEIDON252, 7);
+}
+
+/* quern-stwo's tests compare their hashes with Stwo's. */
+static void mixed_layers_and_given_leaves_must_fit(void **state) {
+    const quern_slice tree = new_tree(*state, 4), words = random_slice(*state, 1, 8),
+                      four = layer_of(tree, 2), eight = layer_of(tree, 3), sixteen = layer_of(tree, 4),
+                      odd = {tree.buffer, 0, 3 * HASH};
+    quern_hash root;
+    assert_ok(quern_merkle_mixed_layer(QUERN_BLAKE2S, eight, &sixteen, &words, 1));
+    assert_refused(quern_merkle_mixed_layer(QUERN_BLAKE2S, eight, &four, &words, 1), QUERN_INVALID,
+                   "not twice");
+    assert_refused(quern_merkle_mixed_layer(QUERN_BLAKE2S, sixteen, NULL, &words, 1), QUERN_INVALID,
+                   "fewer rows");
+    assert_refused(quern_merkle_mixed_layer(QUERN_BLAKE2S, four, NULL, &words, 1), QUERN_INVALID, "only 2^2");
+    assert_refused(quern_merkle_mixed_layer(QUERN_BLAKE2S, four, NULL, NULL, 0), QUERN_INVALID,
+                   "has one node");
+    assert_refused(quern_merkle_tree_of_leaves(QUERN_BLAKE2S, layer_of(tree, 0)), QUERN_INVALID, "from 2 to");
+    assert_refused(quern_merkle_stream_leaves(QUERN_BLAKE2S, &root, NULL, odd, NULL, 0), QUERN_INVALID,
+                   "power of two");
+    quern_buffer_destroy(tree.buffer);
+    quern_buffer_destroy(words.buffer);
 }
 
 static void empty_requests_work(void **state) {
@@ -344,6 +373,7 @@ int main(void) {
         cmocka_unit_test(trees_and_layers_are_stwos),
         cmocka_unit_test(packed_leaves_are_stwos),
         cmocka_unit_test(reads_and_the_streaming_form_give_the_trees_nodes),
+        cmocka_unit_test(mixed_layers_and_given_leaves_must_fit),
         cmocka_unit_test(empty_requests_work),
         cmocka_unit_test(more_than_2_to_the_32_cells_work),
         cmocka_unit_test(needs_are_the_peaks_and_streaming_holds_less_than_a_level),

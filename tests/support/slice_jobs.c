@@ -132,6 +132,39 @@ static quern_status fri_fold(struct workspace *space) {
     return quern_fri_fold_circle(&out, &in, number);
 }
 
+static quern_status fold_on_coset(struct workspace *space) {
+    const quern_secure_column out = four(space, 0, COLUMN_BYTES / 2), in = four(space, 4, COLUMN_BYTES);
+    space->need += quern_circle_twiddles_need(LOG_ROWS);
+    return quern_fri_fold(&out, &in, number,
+                          (quern_fold){.from_circle = true, .accumulates = true, .first_point = 77});
+}
+
+static quern_status evaluate_on_coset(struct workspace *space) {
+    space->need += quern_circle_twiddles_need(LOG_ROWS);
+    return quern_circle_evaluate_on(four(space, 0, COLUMN_BYTES).coordinates,
+                                    four(space, 4, COLUMN_BYTES).coordinates, 4, 77);
+}
+
+static quern_status mixed_layer(struct workspace *space) {
+    enum { NODES = 8, STATE_BYTES = 108 };
+    const quern_slice children = slot(space, 1, 2 * sizeof(quern_hash[NODES]));
+    state_need(space, (uint64_t)NODES * STATE_BYTES);
+    return quern_merkle_mixed_layer(QUERN_POSEIDON252, slot(space, 0, sizeof(quern_hash[NODES])), &children,
+                                    four(space, 4, sizeof(uint32_t[NODES])).coordinates, 4);
+}
+
+static quern_status tree_of_leaves(struct workspace *space) {
+    return quern_merkle_tree_of_leaves(QUERN_BLAKE2S, space->slots[0]);
+}
+
+static quern_status stream_leaves(struct workspace *space) {
+    quern_hash *hashes = (quern_hash *)space->host;
+    const quern_slice column = slot(space, 0, COLUMN_BYTES);
+    QN_TRY(quern_merkle_stream_leaves_need(LOG_ROWS, QUERIES, &space->need));
+    QN_TRY(quern_merkle_leaves(QUERN_BLAKE2S, space->slots[1], &column, 1));
+    return quern_merkle_stream_leaves(QUERN_BLAKE2S, hashes, hashes + 1, space->slots[1], queries, QUERIES);
+}
+
 static quern_status decompose(struct workspace *space) {
     const quern_secure_column out = four(space, 0, COLUMN_BYTES), in = four(space, 4, COLUMN_BYTES);
     state_need(space, 32);
@@ -355,6 +388,11 @@ const struct slice_job slice_jobs[] = {
     {"weights", weights},
     {"evaluate_weighted", evaluate_weighted},
     {"fri_fold", fri_fold},
+    {"fold_on_coset", fold_on_coset},
+    {"evaluate_on_coset", evaluate_on_coset},
+    {"mixed_layer", mixed_layer},
+    {"tree_of_leaves", tree_of_leaves},
+    {"stream_leaves", stream_leaves},
     {"decompose", decompose},
     {"numerators", numerators},
     {"combine", combine},

@@ -13,6 +13,7 @@ struct request {
     unsigned log_blowup;
     uint32_t scale;
     bool inverse;
+    uint32_t first_point;
 };
 
 static unsigned log_words(const quern_slice *slice) {
@@ -34,13 +35,15 @@ static quern_status run_batches(const struct qn_run *run) {
         const unsigned log_size = log_words(&r->from[first]), log_output = log_words(&r->to[first]);
         /* As 2^31 = 1, dividing by the size is a shift the other way. */
         const uint64_t scale = r->inverse ? ((uint64_t)r->scale << (31 - log_size)) % QUERN_M31_P : r->scale;
-        QN_TRY(qn_fft_launch(run, &(struct qn_fft_batch){.first = first,
-                                                         .count = end - first,
-                                                         .log_size = log_size,
-                                                         .log_parts = log_output - log_size,
-                                                         .log_domain = log_output + r->log_blowup,
-                                                         .scale = (uint32_t)scale,
-                                                         .inverse = r->inverse}));
+        QN_TRY(qn_fft_launch(
+            run, &(struct qn_fft_batch){.first = first,
+                                        .count = end - first,
+                                        .log_size = log_size,
+                                        .log_parts = log_output - log_size,
+                                        .log_domain = log_output + r->log_blowup +
+                                                      (r->first_point != QUERN_CANONIC && log_output == 1),
+                                        .scale = (uint32_t)scale,
+                                        .inverse = r->inverse}));
     }
     return QUERN_OK;
 }
@@ -61,6 +64,8 @@ static quern_status check_column(const struct request *r, size_t c) {
                c);
     QN_REQUIRE((uint64_t)log_words(to) + r->log_blowup <= QUERN_CIRCLE_MAX_LOG_SIZE,
                "the domain of column %zu has more than 2^%d points", c, QUERN_CIRCLE_MAX_LOG_SIZE);
+    QN_REQUIRE(r->first_point == QUERN_CANONIC || to->bytes == r->to[0].bytes,
+               "column %zu has other evaluations than column 0, but a coset has one size", c);
     return QUERN_OK;
 }
 
@@ -74,29 +79,41 @@ static quern_status transform(const struct request *r) {
         QN_TRY(check_column(r, c));
         log_domain = (unsigned)qn_max(log_domain, log_words(&r->to[c]) + r->log_blowup);
     }
-    quern_slice twiddles;
+    struct qn_twiddles twiddles = {r->first_point, log_domain, r->inverse, {0}};
     const struct qn_work work = {
         .name = r->inverse ? "inverse FFT" : "FFT",
         .test = qn_circle_fft_known_answers,
         .operands = {{QN_WRITE, r->to, r->count, 0},
                      {QN_READ, r->from, r->count, 0},
-                     {QN_READ, &twiddles, 1, 0}},
+                     {QN_READ, &twiddles.table, 1, 0}},
         .in_place = true,
         .run = run_batches,
         .request = r,
     };
-    QN_TRY(qn_circle_twiddles(r->to, log_domain, r->inverse, &twiddles));
-    return qn_run_on_slices(&work);
+    return qn_run_with_twiddles(&work, &twiddles);
 }
 
 quern_status quern_circle_evaluate(const quern_slice *evaluations, const quern_slice *coefficients,
                                    size_t count, uint32_t scale) {
     QN_OBSERVE_SLICE(count ? coefficients : NULL);
-    return transform(&(struct request){evaluations, coefficients, count, 0, scale, false});
+    return transform(&(struct request){evaluations, coefficients, count, 0, scale, false, QUERN_CANONIC});
 }
 
 quern_status quern_circle_interpolate(const quern_slice *coefficients, const quern_slice *evaluations,
                                       size_t count, unsigned log_blowup, uint32_t scale) {
     QN_OBSERVE_SLICE(count ? coefficients : NULL);
-    return transform(&(struct request){coefficients, evaluations, count, log_blowup, scale, true});
+    return transform(
+        &(struct request){coefficients, evaluations, count, log_blowup, scale, true, QUERN_CANONIC});
+}
+
+quern_status quern_circle_evaluate_on(const quern_slice *evaluations, const quern_slice *coefficients,
+                                      size_t count, uint32_t first_point) {
+    QN_OBSERVE_SLICE(count ? coefficients : NULL);
+    return transform(&(struct request){evaluations, coefficients, count, 0, 1, false, first_point});
+}
+
+quern_status quern_circle_interpolate_on(const quern_slice *coefficients, const quern_slice *evaluations,
+                                         size_t count, uint32_t first_point) {
+    QN_OBSERVE_SLICE(count ? coefficients : NULL);
+    return transform(&(struct request){coefficients, evaluations, count, 0, 1, true, first_point});
 }

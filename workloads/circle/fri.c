@@ -35,7 +35,7 @@ struct fold_request {
     qm31 alpha;
     uint32_t rows;
     unsigned steps;
-    bool from_circle;
+    quern_fold how;
 };
 
 /* Operands: out, in, twiddles, scratch. */
@@ -43,20 +43,25 @@ static quern_status run_fold(const struct qn_run *run) {
     const struct fold_request *request = run->request;
     fri_fold_args args = {.in = qn_ext_offsets(&run->operands[1], 0),
                           .rows = request->rows,
-                          .from_circle = request->from_circle};
+                          .from_circle = request->how.from_circle};
     struct qn_span in = run->operands[1].slab, scratch = run->operands[3].slab;
     qm31 alpha = request->alpha;
     for (unsigned left = request->steps; left > 0; left -= args.steps) {
         args.steps = (uint32_t)qn_min(left, FRI_MAX_STEPS);
-        for (unsigned k = 0; k < args.steps; k++, alpha = qm31_mul(alpha, alpha))
+        for (unsigned k = 0; k < FRI_MAX_STEPS; k++, alpha = qm31_mul(alpha, alpha))
             args.alphas[k] = alpha;
+        /* The kernel takes a circle of two points for the canonic one, whose y is -1. */
+        if (request->rows == 2 && request->how.from_circle && request->how.first_point != QUERN_CANONIC)
+            args.alphas[0] =
+                qm31_scale(args.alphas[0], M31_P - m31_inverse(qn_y_of_index(request->how.first_point)));
         const bool last = left == args.steps;
         const i64 bytes = (i64)coordinate_bytes(args.rows >> args.steps);
         const struct qn_span out = last ? run->operands[0].slab : scratch;
         args.out =
             last ? qn_ext_offsets(&run->operands[0], 0) : (ext_offsets){{0, bytes, 2 * bytes, 3 * bytes}};
-        struct qn_launch launch =
-            qn_usual_launch(run, &qn_kernel_circle_fri_fold, args.rows, FRI_LANE_ROWS, &args, sizeof args);
+        struct qn_launch launch = qn_usual_launch(
+            run, request->how.accumulates ? &qn_kernel_circle_fri_fold_and_add : &qn_kernel_circle_fri_fold,
+            args.rows, FRI_LANE_ROWS, &args, sizeof args);
         launch.buffers[0] = out, launch.buffers[1] = in;
         QN_TRY(qn_launch(run->runner, &launch));
         in = out, args.in = args.out, args.rows >>= args.steps, args.from_circle = false;
@@ -66,7 +71,7 @@ static quern_status run_fold(const struct qn_run *run) {
 }
 
 static quern_status fold(const quern_secure_column *out, const quern_secure_column *in, quern_qm31 alpha,
-                         bool from_circle) {
+                         quern_fold how) {
     uint64_t rows = 0, out_rows = 0;
     QN_TRY(qn_check_qm31(alpha, "alpha"));
     QN_TRY(qn_secure_rows(in, "fold's input", &rows));
@@ -74,32 +79,38 @@ static quern_status fold(const quern_secure_column *out, const quern_secure_colu
     QN_TRY(qn_secure_rows(out, "fold's output", &out_rows));
     QN_TRY(qn_check_domain(out_rows, 0, "fold's output"));
     QN_REQUIRE(out_rows < rows, "a fold of %" PRIu64 " rows gives fewer, not %" PRIu64, rows, out_rows);
-    const struct fold_request request = {qm31_from_api(alpha), (uint32_t)rows, qn_log2(rows / out_rows),
-                                         from_circle};
+    QN_REQUIRE(!how.accumulates || rows == 2 * out_rows, "a fold that accumulates has one step");
+    const struct fold_request request = {qm31_from_api(alpha), (uint32_t)rows, qn_log2(rows / out_rows), how};
     const uint64_t scratch = scratch_bytes(rows, request.steps);
-    quern_slice twiddles;
-    QN_TRY(qn_circle_twiddles(in->coordinates, qn_log2(rows) + !from_circle, true, &twiddles));
-    return qn_run_on_slices(
+    struct qn_twiddles twiddles = {how.first_point, qn_log2(rows) + !how.from_circle, true, {0}};
+    return qn_run_with_twiddles(
         &(struct qn_work){.name = "FRI fold",
                           .test = qn_circle_fri_known_answers,
-                          .operands = {{QN_WRITE, out->coordinates, 4, 0},
+                          .operands = {{how.accumulates ? QN_UPDATE : QN_WRITE, out->coordinates, 4, 0},
                                        {QN_READ, in->coordinates, 4, 0},
-                                       {QN_READ, &twiddles, 1, 0},
+                                       {QN_READ, &twiddles.table, 1, 0},
                                        {scratch ? QN_SCRATCH : QN_UNUSED, NULL, 0, scratch}},
                           .run = run_fold,
-                          .request = &request});
+                          .request = &request},
+        &twiddles);
+}
+
+quern_status quern_fri_fold(const quern_secure_column *out, const quern_secure_column *in, quern_qm31 alpha,
+                            quern_fold how) {
+    QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
+    return fold(out, in, alpha, how);
 }
 
 quern_status quern_fri_fold_line(const quern_secure_column *out, const quern_secure_column *in,
                                  quern_qm31 alpha) {
     QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
-    return fold(out, in, alpha, false);
+    return fold(out, in, alpha, (quern_fold){0});
 }
 
 quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_secure_column *in,
                                    quern_qm31 alpha) {
     QN_OBSERVE_SLICE(out ? out->coordinates : NULL);
-    return fold(out, in, alpha, true);
+    return fold(out, in, alpha, (quern_fold){.from_circle = true});
 }
 
 /* Operands: counters, in, out. */

@@ -23,7 +23,8 @@ const void *quern_poseidon252_table(size_t *bytes) {
 #define STWO .kept_bits = CIRCLE_KEPT_BITS, .nonce_high_end = QUERN_M31_P
 #define BLAKE2S                                                                                              \
     QN_HASHER_KERNELS(circle_blake2s), qn_blake2s_known_answers, .state_words = BLAKE2S_STATE_WORDS,         \
-        .fused_levels = 2, .nonce_low_bits = 20, .most_work_bits = 32
+        .fused_levels = 2, .nonce_low_bits = 20, .most_work_bits = 32,                                       \
+        .children = &qn_kernel_circle_blake2s_children
 
 static const struct qn_hasher hashers[] = {
     [QUERN_BLAKE2S] = {BLAKE2S, STWO},
@@ -31,7 +32,8 @@ static const struct qn_hasher hashers[] = {
     [QUERN_POSEIDON252] = {QN_HASHER_KERNELS(circle_poseidon252), qn_poseidon252_known_answers,
                            round_constants, sizeof round_constants, STWO,
                            .state_words = POSEIDON252_STATE_WORDS, .padding_words = 8, .log_cost = 6,
-                           .nonce_low_bits = 14, .most_work_bits = 40},
+                           .nonce_low_bits = 14, .most_work_bits = 40,
+                           .children = &qn_kernel_circle_poseidon252_children},
 };
 
 static quern_status check_hasher(quern_hasher hasher) {
@@ -57,6 +59,30 @@ quern_status quern_merkle_next_layer(quern_hasher hasher, quern_slice next, quer
     QN_OBSERVE_SLICE(&next);
     QN_TRY(check_hasher(hasher));
     return qn_merkle_next_layer(&hashers[hasher], next, layer);
+}
+
+quern_status quern_merkle_mixed_layer(quern_hasher hasher, quern_slice layer, const quern_slice *children,
+                                      const quern_slice *columns, size_t count) {
+    QN_OBSERVE_SLICE(&layer);
+    QN_TRY(check_hasher(hasher));
+    return qn_merkle_mixed_layer(&hashers[hasher], layer, children, columns, count);
+}
+
+quern_status quern_merkle_tree_of_leaves(quern_hasher hasher, quern_slice tree) {
+    QN_OBSERVE_SLICE(&tree);
+    QN_TRY(check_hasher(hasher));
+    return qn_merkle_from_leaves(&hashers[hasher], tree);
+}
+
+quern_status quern_merkle_stream_leaves(quern_hasher hasher, quern_hash *root, quern_hash *paths,
+                                        quern_slice leaves, const uint64_t *queries, size_t query_count) {
+    QN_OBSERVE_SLICE(&leaves);
+    QN_TRY(check_hasher(hasher));
+    return qn_merkle_stream_leaves(&hashers[hasher], root, paths, leaves, queries, query_count);
+}
+
+quern_status quern_merkle_stream_leaves_need(unsigned log_size, size_t query_count, uint64_t *bytes) {
+    return qn_merkle_stream_leaves_need(log_size, query_count, bytes);
 }
 
 quern_status quern_merkle_need(quern_hasher hasher, const quern_slice *columns, size_t count,

@@ -32,6 +32,15 @@ QUERN_API quern_status quern_circle_interpolate(const quern_slice *coefficients,
                                                 const quern_slice *evaluations, size_t count,
                                                 unsigned log_blowup, uint32_t scale);
 
+/* The same on any domain, so all the columns of evaluations have one size. Each call makes that domain's
+ * twiddles, which costs as much as transforming several columns. */
+QUERN_API quern_status quern_circle_evaluate_on(const quern_slice *evaluations,
+                                                const quern_slice *coefficients, size_t count,
+                                                uint32_t first_point);
+QUERN_API quern_status quern_circle_interpolate_on(const quern_slice *coefficients,
+                                                   const quern_slice *evaluations, size_t count,
+                                                   uint32_t first_point);
+
 /* Collective. Which of a batch's columns this rank should hold and transform, by the speed that the ranks
  * measure the first time. Columns are independent, so the two calls above then need no other rank. */
 QUERN_API quern_status quern_circle_share(quern_context *context, uint64_t columns, quern_share *share);

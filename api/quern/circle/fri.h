@@ -21,6 +21,18 @@ QUERN_API quern_status quern_fri_fold_line(const quern_secure_column *out, const
 QUERN_API quern_status quern_fri_fold_circle(const quern_secure_column *out, const quern_secure_column *in,
                                              quern_qm31 alpha);
 
+typedef struct {
+    bool from_circle;
+    /* In one step, `out` becomes alpha^2 times what it was, plus the fold. */
+    bool accumulates;
+    uint32_t first_point; /* of the domain of `in`. Unless that is QUERN_CANONIC, the call makes its own
+                             twiddles */
+} quern_fold;
+
+/* Either fold, on any domain. */
+QUERN_API quern_status quern_fri_fold(const quern_secure_column *out, const quern_secure_column *in,
+                                      quern_qm31 alpha, quern_fold how);
+
 /* The bytes that a fold of 2^log_size rows takes beyond its slices and the twiddles: none for up to three
  * steps, which are one launch. */
 QUERN_API uint64_t quern_fri_fold_need(unsigned log_size, unsigned steps);

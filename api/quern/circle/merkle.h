@@ -52,6 +52,22 @@ QUERN_API quern_status quern_merkle_need(quern_hasher hasher, const quern_slice 
 QUERN_API quern_status quern_merkle_stream_need(quern_hasher hasher, const quern_slice *columns, size_t count,
                                                 unsigned log_size, size_t query_count, uint64_t *bytes);
 
+/* A tree over leaves that are hashes already, such as those of quern_poseidon252_chains. The first call finds
+ * them in the second half of `tree`, fills in the rest, and takes no other memory. */
+QUERN_API quern_status quern_merkle_tree_of_leaves(quern_hasher hasher, quern_slice tree);
+QUERN_API quern_status quern_merkle_stream_leaves(quern_hasher hasher, quern_hash *root, quern_hash *paths,
+                                                  quern_slice leaves, const uint64_t *queries,
+                                                  size_t query_count);
+QUERN_API quern_status quern_merkle_stream_leaves_need(unsigned log_size, size_t query_count,
+                                                       uint64_t *bytes);
+
+/* A layer of Stwo's other kind of tree, that of its MerkleOps, which lifts nothing. Node i hashes children 2i
+ * and 2i + 1, unless `children` is NULL, and then row i of each column. It takes at most 32 bytes for each
+ * node, and with Poseidon252 108. */
+QUERN_API quern_status quern_merkle_mixed_layer(quern_hasher hasher, quern_slice layer,
+                                                const quern_slice *children, const quern_slice *columns,
+                                                size_t count);
+
 /* Each read below is one launch and one transfer each way. Queries are numbers of leaves, in any order, and
  * may repeat. A read takes device memory for its result, and 8 bytes for each hash or query and 16 for each
  * column. */

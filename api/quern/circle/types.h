@@ -9,6 +9,12 @@
 /* The largest canonic domain has 2^30 points. */
 #define QUERN_CIRCLE_MAX_LOG_SIZE 30
 
+/* Any other domain is named by its first point, as a multiple of the generator below 2^31: Stwo's
+ * CirclePointIndex. A line of 2^n points is that point plus the subgroup of that order, and a circle domain
+ * of 2^(n + 1) adds their conjugates. The points must all differ. In place of a first point, this names the
+ * canonic domain. */
+#define QUERN_CANONIC 0
+
 /* (c[0] + c[1] i) + (c[2] + c[3] i) u, where i^2 = -1 and u^2 = 2 + i. Each coordinate is below p. */
 typedef struct {
     uint32_t c[4];

@@ -1,6 +1,6 @@
 //! `FriOps`.
 
-use stwo::core::circle::Coset;
+use quern::Fold;
 use stwo::core::fields::qm31::QM31;
 use stwo::core::poly::line::LineDomain;
 use stwo::prover::fri::FriOps;
@@ -10,6 +10,7 @@ use stwo::prover::poly::twiddles::TwiddleTree;
 use stwo::prover::poly::BitReversedOrder;
 
 use crate::column::{coordinates, new_secure};
+use crate::domain::first_point;
 use crate::element::{raw, secure};
 use crate::{or_panic, QuernBackend};
 
@@ -23,12 +24,9 @@ impl FriOps for QuernBackend {
         steps: u32,
     ) -> LineEvaluation<Self> {
         let (domain, device) = (line.domain(), line.values.columns[0].device());
-        assert!(
-            domain.coset() == Coset::half_odds(domain.log_size()),
-            "quern: a line must be the fold of a canonic domain"
-        );
         let folded = new_secure(device, line.len() >> steps);
-        or_panic(device.fold_line(coordinates(&folded), coordinates(&line.values), raw(alpha)));
+        let how = Fold { first_point: first_point(domain.coset()), ..Fold::default() };
+        or_panic(device.fold(coordinates(&folded), coordinates(&line.values), raw(alpha), how));
         LineEvaluation::new(domain.repeated_double(steps), folded)
     }
 
@@ -37,10 +35,14 @@ impl FriOps for QuernBackend {
         alpha: QM31,
         _: &TwiddleTree<Self>,
     ) -> LineEvaluation<Self> {
-        assert!(circle.domain.is_canonic(), "quern: FRI needs a canonic domain");
         let device = circle.values.columns[0].device();
         let folded = new_secure(device, circle.len() / 2);
-        or_panic(device.fold_circle(coordinates(&folded), coordinates(&circle.values), raw(alpha)));
+        let how = Fold {
+            from_circle: true,
+            accumulates: false,
+            first_point: first_point(circle.domain.half_coset),
+        };
+        or_panic(device.fold(coordinates(&folded), coordinates(&circle.values), raw(alpha), how));
         LineEvaluation::new(LineDomain::new(circle.domain.half_coset), folded)
     }
 

@@ -1,5 +1,5 @@
-//! `MerkleOpsLifted`, `PackLeavesOps` and `GrindOps`. Asking for the leaves builds the whole tree, in few launches,
-//! and each later layer is a part of it.
+//! `MerkleOpsLifted`, `MerkleOps`, `PackLeavesOps` and `GrindOps`. Asking for a lifted tree's leaves builds all of it,
+//! in few launches, and each later layer is a part of it.
 
 use std::sync::Arc;
 
@@ -9,9 +9,11 @@ use stwo::core::channel::{Blake2sChannelGeneric, Poseidon252Channel};
 use stwo::core::fields::m31::M31;
 use stwo::core::proof_of_work::GrindOps;
 use stwo::core::vcs::blake2_hash::Blake2sHash;
+use stwo::core::vcs::{blake2_merkle, poseidon252_merkle};
 use stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleHasherGeneric;
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleHasher;
 use stwo::prover::backend::Column;
+use stwo::prover::vcs::ops::MerkleOps;
 use stwo::prover::vcs_lifted::ops::{MerkleOpsLifted, PackLeavesOps};
 
 use crate::column::new_array;
@@ -59,6 +61,22 @@ fn next_layer<H: Element>(hasher: Hasher, below: &DeviceColumn<H>) -> DeviceColu
     }
 }
 
+fn mixed_layer<H: Element>(
+    hasher: Hasher,
+    log_size: u32,
+    children: Option<&DeviceColumn<H>>,
+    columns: &[&DeviceColumn<M31>],
+) -> DeviceColumn<H> {
+    let (children, buffers) =
+        (children.map(DeviceColumn::buffer), Vec::from_iter(columns.iter().map(|column| column.buffer())));
+    let device =
+        children.or(buffers.first().copied()).map_or_else(current_device, |any| any.context().clone());
+    let layer = DeviceColumn::new_on(&device, 1 << log_size);
+    or_panic(device.merkle_mixed_layer(hasher, layer.buffer(), children, &buffers));
+    Family::gather(columns.iter().copied());
+    layer
+}
+
 fn grind(hasher: Hasher, digest: &impl Element, bits: u32) -> u64 {
     or_panic(current_device().grind(hasher, &digest.to_words().try_into().expect("a hash has 8 words"), bits))
 }
@@ -84,6 +102,28 @@ impl MerkleOpsLifted<Poseidon252MerkleHasher> for QuernBackend {
 
     fn build_next_layer(below: &DeviceColumn<FieldElement>) -> DeviceColumn<FieldElement> {
         next_layer(Hasher::Poseidon252, below)
+    }
+}
+
+impl<const M31_OUTPUT: bool> MerkleOps<blake2_merkle::Blake2sMerkleHasherGeneric<M31_OUTPUT>>
+    for QuernBackend
+{
+    fn commit_on_layer(
+        log_size: u32,
+        children: Option<&DeviceColumn<Blake2sHash>>,
+        columns: &[&DeviceColumn<M31>],
+    ) -> DeviceColumn<Blake2sHash> {
+        mixed_layer(blake2s(M31_OUTPUT), log_size, children, columns)
+    }
+}
+
+impl MerkleOps<poseidon252_merkle::Poseidon252MerkleHasher> for QuernBackend {
+    fn commit_on_layer(
+        log_size: u32,
+        children: Option<&DeviceColumn<FieldElement>>,
+        columns: &[&DeviceColumn<M31>],
+    ) -> DeviceColumn<FieldElement> {
+        mixed_layer(Hasher::Poseidon252, log_size, children, columns)
     }
 }
 

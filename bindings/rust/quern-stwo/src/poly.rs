@@ -1,7 +1,7 @@
 //! `PolyOps`: the FFT, and values at a point.
 
 use quern::{Buffer, Qm31};
-use stwo::core::circle::{CirclePoint, Coset, M31_CIRCLE_LOG_ORDER};
+use stwo::core::circle::{CirclePoint, Coset};
 use stwo::core::fields::m31::M31;
 use stwo::core::fields::qm31::QM31;
 use stwo::core::poly::circle::{CanonicCoset, CircleDomain};
@@ -12,7 +12,8 @@ use stwo::prover::poly::twiddles::{TwiddleBuffer, TwiddleTree};
 use stwo::prover::poly::BitReversedOrder;
 use stwo::prover::Poly;
 
-use crate::column::{copy_of, new_columns, Recipe};
+use crate::column::{new_columns, Recipe};
+use crate::domain::{first_point, log_blowup};
 use crate::element::{raw_point, secure};
 use crate::openings::{Company, Family};
 use crate::upload::upload_drafts;
@@ -32,23 +33,6 @@ impl TwiddleBuffer<BitReversedOrder> for Twiddles {
     fn extract_subdomain_twiddles(&self, _: u32, _: u32) -> Self {
         Self
     }
-}
-
-/// How much larger the canonic domain is whose first rows these are.
-fn log_blowup(domain: CircleDomain) -> u32 {
-    let initial = domain.half_coset.initial_index.0;
-    let log_size = initial.is_power_of_two().then(|| M31_CIRCLE_LOG_ORDER - 1 - initial.ilog2());
-    let canonic = log_size
-        .filter(|&log_size| log_size >= domain.log_size())
-        .map(|log_size| CanonicCoset::new(log_size).circle_domain());
-    let log_blowup = |canonic: CircleDomain| canonic.log_size() - domain.log_size();
-    canonic
-        .filter(|&canonic| {
-            canonic.half_coset.step_size * (1 << log_blowup(canonic)) == domain.half_coset.step_size
-                || domain.log_size() == 1
-        })
-        .map(log_blowup)
-        .expect("quern: a domain must be canonic, or the first part of a canonic one")
 }
 
 /// Evaluates each polynomial on the canonic domain of the size that `log_size` gives for it.
@@ -85,10 +69,15 @@ impl PolyOps for QuernBackend {
 
     fn interpolate_columns(mut columns: Vec<Evaluation>, _: &TwiddleTree<Self>) -> Vec<Coefficients> {
         upload_drafts(columns.iter_mut().map(|column| &mut column.values));
-        for run in columns.chunk_by_mut(|a, b| log_blowup(a.domain) == log_blowup(b.domain)) {
-            let log_blowup = log_blowup(run[0].domain);
+        let kind = |column: &Evaluation| log_blowup(column.domain).ok_or(column.domain);
+        for run in columns.chunk_by_mut(|a, b| kind(a) == kind(b)) {
+            let kind = kind(&run[0]);
             let buffers: Vec<_> = run.iter_mut().map(|column| column.values.buffer_mut()).collect();
-            or_panic(buffers[0].context().interpolate(&buffers, &buffers, log_blowup));
+            let device = buffers[0].context();
+            or_panic(match kind {
+                Ok(log_blowup) => device.interpolate(&buffers, &buffers, log_blowup),
+                Err(domain) => device.interpolate_on(&buffers, &buffers, first_point(domain.half_coset)),
+            });
         }
         columns.into_iter().map(|column| Coefficients::new(column.values)).collect()
     }
@@ -132,10 +121,10 @@ impl PolyOps for QuernBackend {
 
     fn evaluate(polynomial: &Coefficients, domain: CircleDomain, _: &TwiddleTree<Self>) -> Evaluation {
         assert!(domain.log_size() >= polynomial.log_size());
-        let log_blowup = log_blowup(domain);
-        let all = evaluate_all(&[polynomial], |_| domain.log_size() + log_blowup).remove(0);
-        let first_rows = || DeviceColumn::from_buffer(copy_of(&all.buffer().part(0..domain.size())));
-        Evaluation::new(domain, if log_blowup == 0 { all } else { first_rows() })
+        let (from, first) = (polynomial.coeffs.buffer(), first_point(domain.half_coset));
+        let values = DeviceColumn::new_on(from.context(), domain.size());
+        or_panic(from.context().evaluate_on(&[values.buffer()], &[from], first));
+        Evaluation::new(domain, values)
     }
 
     fn evaluate_into(

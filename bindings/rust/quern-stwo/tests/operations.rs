@@ -2,20 +2,25 @@
 
 use quern_stwo::{DeviceColumn, QuernBackend};
 use stwo::core::channel::{Blake2sChannel, Channel};
-use stwo::core::circle::CirclePoint;
+use stwo::core::circle::{CirclePoint, CirclePointIndex, Coset};
 use stwo::core::fields::m31::{M31, P};
 use stwo::core::fields::qm31::QM31;
-use stwo::core::poly::circle::CanonicCoset;
+use stwo::core::poly::circle::{CanonicCoset, CircleDomain};
+use stwo::core::poly::line::LineDomain;
 use stwo::core::vcs::blake2_hash::Blake2sHash;
+use stwo::core::vcs::{self, MerkleHasher};
 use stwo::core::vcs_lifted::blake2_merkle::Blake2sMerkleHasher;
 use stwo::prover::backend::simd::column::BaseColumn;
 use stwo::prover::backend::{Backend, Col, Column, ColumnOps, CpuBackend};
+use stwo::prover::line::LineEvaluation;
 use stwo::prover::lookups::gkr_prover::{prove_batch, Layer};
 use stwo::prover::lookups::mle::Mle;
 use stwo::prover::mempool::BaseColumnPool;
 use stwo::prover::poly::circle::{CircleCoefficients, CircleEvaluation, PolyOps, SecureEvaluation};
 use stwo::prover::poly::BitReversedOrder;
 use stwo::prover::secure_column::SecureColumnByCoords;
+use stwo::prover::vcs::ops::MerkleOps;
+use stwo::prover::vcs::prover::MerkleProver;
 use stwo::prover::vcs_lifted::ops::MerkleOpsLifted;
 
 fn secure_values(seed: u64, count: usize) -> Vec<QM31> {
@@ -61,6 +66,72 @@ fn polynomials_match_the_cpu_back_end() {
     for log_size in [2, 3, 9] {
         assert!(polynomial_results::<QuernBackend>(log_size) == polynomial_results::<CpuBackend>(log_size));
     }
+}
+
+fn results_on_coset<B: Backend>(first_point: usize, log_size: u32) -> String {
+    let domain = CircleDomain::new(Coset::new(CirclePointIndex(first_point), log_size - 1));
+    let (twiddles, alpha) = (B::precompute_twiddles(domain.half_coset), secure_values(9, 1)[0]);
+    let columns = [2, 3, 4, 5].map(|seed| base_column::<B>(seed, domain.size()));
+    let values = CircleCoefficients::<B>::new(columns[0].clone()).evaluate_with_twiddles(domain, &twiddles);
+    let polynomial = CircleEvaluation::<B, M31, BitReversedOrder>::new(domain, columns[1].clone())
+        .interpolate_with_twiddles(&twiddles);
+    let line = B::fold_circle_into_line(
+        &SecureEvaluation::new(domain, SecureColumnByCoords { columns }),
+        alpha,
+        &twiddles,
+    );
+    // CpuBackend labels its line as canonic, whatever it folded.
+    let line = LineEvaluation::new(LineDomain::new(domain.half_coset), line.values);
+    let lines: Vec<_> =
+        (1..log_size).map(|steps| B::fold_line(&line, alpha, &twiddles, steps).values.to_cpu()).collect();
+    format!("{:?}", (values.values.to_cpu(), polynomial.coeffs.to_cpu(), line.values.to_cpu(), lines))
+}
+
+#[test]
+fn transforms_and_folds_on_any_coset_match_the_cpu_back_end() {
+    for (first_point, log_size) in
+        [(5, 1), (3 << 29, 1), (77, 2), (1 << 20, 3), (123_456_789, 6), (3 << 19, 11)]
+    {
+        let ours = results_on_coset::<QuernBackend>(first_point, log_size);
+        assert_eq!(
+            ours,
+            results_on_coset::<CpuBackend>(first_point, log_size),
+            "2^{log_size} from {first_point}"
+        );
+    }
+}
+
+/// Each pair is a log size and a number of columns.
+fn unlifted_layers<B: Backend + MerkleOps<H>, H: MerkleHasher>(shape: &[(u32, u64)]) -> Vec<Vec<H::Hash>> {
+    let run =
+        |&(log_size, count): &(u32, u64)| (0..count).map(move |seed| base_column::<B>(seed, 1 << log_size));
+    let columns: Vec<_> = shape.iter().flat_map(run).collect();
+    MerkleProver::<B, H>::commit(columns.iter().collect()).layers.iter().map(Column::to_cpu).collect()
+}
+
+fn assert_same_unlifted_trees<H: MerkleHasher>()
+where
+    QuernBackend: MerkleOps<H>,
+    CpuBackend: MerkleOps<H>,
+{
+    for shape in [
+        &[][..],
+        &[(0, 1)],
+        &[(8, 3), (7, 16), (5, 1), (4, 8), (2, 33), (1, 7), (0, 17)],
+        &[(1, 1), (0, 1600)],
+    ] {
+        assert!(
+            unlifted_layers::<QuernBackend, H>(shape) == unlifted_layers::<CpuBackend, H>(shape),
+            "{shape:?}"
+        );
+    }
+}
+
+#[test]
+fn trees_that_lift_nothing_match_the_cpu_back_end() {
+    assert_same_unlifted_trees::<vcs::blake2_merkle::Blake2sMerkleHasher>();
+    assert_same_unlifted_trees::<vcs::blake2_merkle::Blake2sM31MerkleHasher>();
+    assert_same_unlifted_trees::<vcs::poseidon252_merkle::Poseidon252MerkleHasher>();
 }
 
 fn gkr_proof<B: Backend>() -> String {

@@ -149,3 +149,23 @@ fn two_hundred_proofs_are_the_same_in_flat_memory() {
     let [_, _, settled] = [prove(), prove(), prove()];
     (3..200).for_each(|_| assert_eq!(prove(), settled));
 }
+
+#[test]
+fn the_estimate_of_memory_is_a_little_above_the_peak() {
+    for (statement, log_blowup, keep_coefficients) in [
+        (fibonacci::statement(15, 3), 1, false),
+        (fibonacci::statement(13, 200), 2, true),
+        (poseidon2::statement(11), 1, false),
+        (mixed::statement(14), 1, true),
+    ] {
+        let settings = Settings { keep_coefficients, ..settings(log_blowup, 10, 1, 0) };
+        let device = Context::new(&Options::default()).unwrap();
+        on_device(&device, || statement.prove_from_base_trace(settings)).unwrap();
+        let log_sizes = |tree: &airs::Columns| tree.iter().map(|column| column.domain.log_size()).collect();
+        let trees: Vec<_> = statement.trees.iter().map(log_sizes).collect();
+        let bound = statement.components.iter().map(|c| c.max_constraint_log_degree_bound()).max().unwrap();
+        let need = quern_stwo::proof_need(&trees, bound, settings.config, keep_coefficients);
+        let peak = device.memory().unwrap().peak;
+        assert!(peak <= need && need <= peak * 3 / 2, "the peak is {peak}, and the estimate {need}");
+    }
+}

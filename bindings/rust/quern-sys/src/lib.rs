@@ -107,6 +107,15 @@ pub struct quern_circle_point {
 pub struct quern_secure_column(pub [quern_slice; 4]);
 
 #[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct quern_fold {
+    pub from_circle: bool,
+    pub accumulates: bool,
+    /// 0 for the canonic domain.
+    pub first_point: u32,
+}
+
+#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct quern_sample {
     pub column: usize,
@@ -254,6 +263,18 @@ extern "C" {
         log_blowup: c_uint,
         scale: u32,
     ) -> Status;
+    pub fn quern_circle_evaluate_on(
+        evaluations: Slices,
+        coefficients: Slices,
+        count: usize,
+        first_point: u32,
+    ) -> Status;
+    pub fn quern_circle_interpolate_on(
+        coefficients: Slices,
+        evaluations: Slices,
+        count: usize,
+        first_point: u32,
+    ) -> Status;
     pub fn quern_bit_reverse(columns: Slices, count: usize, element_bytes: c_uint) -> Status;
     pub fn quern_circle_evaluate_at(
         values: *mut quern_qm31,
@@ -270,6 +291,7 @@ extern "C" {
     ) -> Status;
     pub fn quern_fri_fold_line(out: Secure, input: Secure, alpha: quern_qm31) -> Status;
     pub fn quern_fri_fold_circle(out: Secure, input: Secure, alpha: quern_qm31) -> Status;
+    pub fn quern_fri_fold(out: Secure, input: Secure, alpha: quern_qm31, how: quern_fold) -> Status;
     pub fn quern_fri_decompose(out: Secure, lambda: *mut quern_qm31, input: Secure) -> Status;
     pub fn quern_quotient_numerators(
         numerators: *mut quern_numerator,
@@ -294,6 +316,13 @@ extern "C" {
     ) -> Status;
 
     pub fn quern_merkle_next_layer(hasher: quern_hasher, next: Slice, layer: Slice) -> Status;
+    pub fn quern_merkle_mixed_layer(
+        hasher: quern_hasher,
+        layer: Slice,
+        children: Slices,
+        columns: Slices,
+        count: usize,
+    ) -> Status;
     pub fn quern_merkle_tree(hasher: quern_hasher, tree: Slice, columns: Slices, count: usize) -> Status;
     pub fn quern_merkle_read_nodes(
         nodes: *mut quern_hash,

@@ -7,7 +7,7 @@
 use quern_sys as sys;
 
 use crate::error::require;
-use crate::{Buffer, Context, Point, Qm31, Result, Sample, Step};
+use crate::{Buffer, Context, Fold, Point, Qm31, Result, Sample, Step};
 
 /// The four coordinates of a column of QM31.
 pub type SecureColumn<'a> = [&'a Buffer; 4];
@@ -72,6 +72,30 @@ impl Context {
         })
     }
 
+    pub fn evaluate_on(
+        &self,
+        evaluations: &[&Buffer],
+        coefficients: &[&Buffer],
+        first_point: u32,
+    ) -> Result<()> {
+        let [to, from] = self.paired(evaluations, coefficients)?;
+        self.call(|_| unsafe {
+            sys::quern_circle_evaluate_on(to.as_ptr(), from.as_ptr(), to.len(), first_point)
+        })
+    }
+
+    pub fn interpolate_on(
+        &self,
+        coefficients: &[&Buffer],
+        evaluations: &[&Buffer],
+        first_point: u32,
+    ) -> Result<()> {
+        let [to, from] = self.paired(coefficients, evaluations)?;
+        self.call(|_| unsafe {
+            sys::quern_circle_interpolate_on(to.as_ptr(), from.as_ptr(), to.len(), first_point)
+        })
+    }
+
     pub fn bit_reverse(&self, column: &Buffer, element_bytes: u32) -> Result<()> {
         let column = self.slice(column)?;
         self.call(|_| unsafe { sys::quern_bit_reverse(&column, 1, element_bytes) })
@@ -107,6 +131,11 @@ impl Context {
     pub fn fold_circle(&self, out: SecureColumn, input: SecureColumn, alpha: Qm31) -> Result<()> {
         let (out, input) = (self.secure(out)?, self.secure(input)?);
         self.call(|_| unsafe { sys::quern_fri_fold_circle(&out, &input, alpha) })
+    }
+
+    pub fn fold(&self, out: SecureColumn, input: SecureColumn, alpha: Qm31, how: Fold) -> Result<()> {
+        let (out, input) = (self.secure(out)?, self.secure(input)?);
+        self.call(|_| unsafe { sys::quern_fri_fold(&out, &input, alpha, how) })
     }
 
     /// Gives lambda.

@@ -39,7 +39,7 @@ pub use context::{Context, Device, Options, Pressure};
 pub use error::{Error, ErrorKind, Result};
 pub use mle::GkrLayer;
 pub use quern_sys::{
-    quern_air_kind as StepKind, quern_air_step as Step, quern_circle_point as Point,
+    quern_air_kind as StepKind, quern_air_step as Step, quern_circle_point as Point, quern_fold as Fold,
     quern_gkr_kind as GkrKind, quern_hash as Hash, quern_hasher as Hasher, quern_memory_stats as MemoryStats,
     quern_qm31 as Qm31, quern_sample as Sample,
 };

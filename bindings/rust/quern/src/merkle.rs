@@ -17,6 +17,21 @@ impl Context {
         self.call(|_| unsafe { sys::quern_merkle_next_layer(hasher, next, layer) })
     }
 
+    pub fn merkle_mixed_layer(
+        &self,
+        hasher: Hasher,
+        layer: &Buffer,
+        children: Option<&Buffer>,
+        columns: &[&Buffer],
+    ) -> Result<()> {
+        let (layer, columns) = (self.slice(layer)?, self.slices(columns)?);
+        let children = children.map(|children| self.slice(children)).transpose()?;
+        let children = children.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+        self.call(|_| unsafe {
+            sys::quern_merkle_mixed_layer(hasher, layer, children, columns.as_ptr(), columns.len())
+        })
+    }
+
     pub fn merkle_pack(&self, packed: [&Buffer; 16], layer: SecureColumn) -> Result<()> {
         let (packed, layer) = (self.slices(&packed)?, self.secure(layer)?);
         self.call(|_| unsafe { sys::quern_merkle_pack(packed.as_ptr(), &layer) })
