@@ -132,10 +132,10 @@ need_node_packages() {
     npm ci --prefix "$prefix" --ignore-scripts --no-audit --no-fund --silent >&2
 }
 
-# Puts on the PATH the release of Rust that the tests and the linter use, with rustfmt and clippy: the host's, if it is
-# that, or else conda-forge's. Stwo uses unstable features, which RUSTC_BOOTSTRAP allows.
+# Puts on the PATH a release of Rust, with rustfmt and clippy: the host's, if it is that, or else conda-forge's. The tests
+# and the linter use 1.95, unless rust_version names another. Stwo uses unstable features, which RUSTC_BOOTSTRAP allows.
 need_rust() {
-    local version=1.95
+    local version=${rust_version:-1.95}
     local prefix=$tools/rust-$version
     need "${CC:-cc}=gcc" stdio.h=libc6-dev
     export RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/build-rust} CARGO_BUILD_JOBS=$jobs

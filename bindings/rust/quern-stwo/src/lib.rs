@@ -28,7 +28,7 @@ pub use device::{current_device, on_device};
 pub use element::Element;
 pub use interaction::interaction_trace;
 pub use memory::proof_need;
-pub use poly::Twiddles;
+pub use poly::{Evaluation, Twiddles};
 pub use quern::{Context, Error, ErrorKind, Options, Pressure};
 pub use recording::{Recorder, Recording};
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel};

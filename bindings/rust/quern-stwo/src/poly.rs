@@ -19,7 +19,8 @@ use crate::openings::{Company, Family};
 use crate::upload::upload_drafts;
 use crate::{or_panic, DeviceColumn, QuernBackend};
 
-pub(crate) type Evaluation = CircleEvaluation<QuernBackend, M31, BitReversedOrder>;
+/// A column of a trace.
+pub type Evaluation = CircleEvaluation<QuernBackend, M31, BitReversedOrder>;
 type Coefficients = CircleCoefficients<QuernBackend>;
 
 /// Holds nothing: each device makes and keeps its own twiddles.
