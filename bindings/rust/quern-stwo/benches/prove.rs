@@ -1,6 +1,9 @@
 //! Times whole proofs beside SimdBackend's, with blow-up 2, 70 queries and 26 work bits, and compares their bytes.
 //!
-//! usage: prove [fibonacci:LOG_ROWS | poseidon2:LOG_ROWS | mixed:LOG_ROWS]...
+//! usage: prove [AIR:LOG_ROWS]...
+//!
+//! The AIRs are fibonacci, poseidon2, mixed, plonk, and heights: four of plonk's circuits, with as many base cells as
+//! interaction cells.
 
 #[path = "../tests/airs/mod.rs"]
 mod airs;
@@ -38,7 +41,8 @@ fn committed_bytes(statement: &Statement) -> f64 {
         .sum::<usize>() as f64
 }
 
-fn measure(name: &str, statement: &Statement) {
+/// With `times_lookups`, the statement is one of plonk's.
+fn measure(name: &str, statement: &Statement, times_lookups: bool) {
     let (device, settings) = (current_device(), airs::settings(1, 70, 1, 26));
     let runs = if device.device().is_gpu { 5 } else { 1 };
     device.trim();
@@ -68,6 +72,14 @@ fn measure(name: &str, statement: &Statement) {
         "{name:14} {resident:10.1} {from_host:10.1} {from_base:10.1} {simd:10.1} {:8.2} {peak:6.2}",
         simd / resident
     );
+    if times_lookups {
+        let (lookups, _) = time(1, || (), |()| airs::plonk::interaction_traces(&statement.trees));
+        let ratio = (lookups + simd) / from_base;
+        println!(
+            "{:14} SIMD's lookups take {lookups:.1} more; from the base trace, the speed-up is {ratio:.2}",
+            ""
+        );
+    }
 }
 
 fn main() {
@@ -94,8 +106,12 @@ fn main() {
             Some(("fibonacci", Ok(log_rows))) => airs::fibonacci::statement(log_rows, 100),
             Some(("poseidon2", Ok(log_rows))) => airs::poseidon2::statement(log_rows),
             Some(("mixed", Ok(log_rows))) => airs::mixed::statement(log_rows),
-            _ => panic!("'{name}' is none of fibonacci:LOG_ROWS, poseidon2:LOG_ROWS and mixed:LOG_ROWS"),
+            Some(("plonk", Ok(log_rows))) => airs::plonk::statement(&[log_rows], 0),
+            Some(("heights", Ok(log_rows))) => {
+                airs::plonk::statement(&[0, 1, 3, 6].map(|less| log_rows - less), 4)
+            }
+            _ => panic!("'{name}' is not AIR:LOG_ROWS, with fibonacci, poseidon2, mixed, plonk or heights"),
         };
-        measure(&name, &statement);
+        measure(&name, &statement, name.starts_with("plonk") || name.starts_with("heights"));
     }
 }

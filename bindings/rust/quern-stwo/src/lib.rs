@@ -34,7 +34,7 @@ pub use recording::{Recorder, Recording};
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel};
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleChannel;
 use stwo::prover::backend::{Backend, BackendForChannel};
-pub use upload::upload;
+pub use upload::{trace_in, upload};
 
 #[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 pub struct QuernBackend;

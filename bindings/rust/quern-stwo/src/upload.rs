@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use quern::Context;
+use quern::{Buffer, Context};
 use stwo::core::fields::m31::{M31, P};
+use stwo::core::poly::circle::CanonicCoset;
 use stwo::prover::backend::simd::SimdBackend;
 use stwo::prover::poly::circle::CircleEvaluation;
 
 use crate::column::SLAB_WORDS;
 use crate::device::device_is_in_doubt;
-use crate::{current_device, or_panic, DeviceColumn, QuernBackend};
+use crate::{current_device, or_panic, DeviceColumn, Evaluation, QuernBackend};
 
 /// Shorter columns are joined on the host into transfers of this many words.
 const TRANSFER_WORDS: usize = 1 << 18;
@@ -79,4 +80,14 @@ pub fn upload<Order>(
         .zip(columns)
         .map(|(evaluation, column)| CircleEvaluation::new(evaluation.domain, column))
         .collect()
+}
+
+/// Takes over a trace that was made on the device: columns of `2^log_size` words below p, end to end. Committing to
+/// them overwrites the buffer.
+pub fn trace_in(cells: Buffer, log_size: u32) -> Vec<Evaluation> {
+    let domain = CanonicCoset::new(log_size).circle_domain();
+    let rows = domain.size();
+    assert!(cells.len().is_multiple_of(rows), "quern: {} words are not columns of {rows}", cells.len());
+    let column = |k| DeviceColumn::from_buffer(cells.part(k * rows..(k + 1) * rows));
+    (0..cells.len() / rows).map(|k| Evaluation::new(domain, column(k))).collect()
 }

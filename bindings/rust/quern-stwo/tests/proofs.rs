@@ -5,7 +5,7 @@ mod recorded;
 
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
-use airs::{fibonacci, mixed, poseidon2, settings, Settings, Statement};
+use airs::{fibonacci, mixed, plonk, poseidon2, settings, Settings, Statement};
 use quern_stwo::{on_device, Context, Options, QuernBackend};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -67,6 +67,27 @@ fn components_of_mixed_heights() {
     for log_size in [4, 5, 7, 10] {
         assert_same_proofs(&mixed::statement(log_size), 3);
     }
+}
+
+#[test]
+fn plonk_like_circuits_from_their_base_traces() {
+    let (statement, settings) = (plonk::statement(&[5, 9, 4], 4), settings(1, 20, 1, 3));
+    let (ours, theirs) = (
+        statement.prove_from_base_trace(settings).unwrap(),
+        statement.prove_simd::<Blake2s>(statement.trees.clone(), settings).unwrap(),
+    );
+    assert!(bytes(&ours) == bytes(&theirs), "the proofs differ");
+    statement.verify::<Blake2s>(ours, settings);
+}
+
+#[test]
+fn a_trace_that_is_already_in_a_buffer_gives_the_same_proof() {
+    let (statement, settings) = (fibonacci::statement(6, 5), settings(1, 20, 1, 3));
+    let words: Vec<_> =
+        statement.trees[1].iter().flat_map(|column| column.values.to_cpu()).map(|cell| cell.0).collect();
+    let trace = quern_stwo::trace_in(quern_stwo::current_device().upload(&words).unwrap(), 6);
+    let prove = |trees| bytes(&statement.prove_quern::<Blake2s>(trees, settings).unwrap());
+    assert!(prove(vec![Vec::new(), trace]) == prove(statement.upload()), "the proofs differ");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub mod fibonacci;
 pub mod mixed;
+pub mod plonk;
 pub mod poseidon2;
 
 use quern_stwo::QuernBackend;
@@ -21,7 +22,8 @@ use stwo::prover::poly::BitReversedOrder;
 use stwo::prover::{CommitmentSchemeProver, ComponentProver, ProvingError};
 use stwo_constraint_framework::{FrameworkComponent, FrameworkEval};
 
-pub type Columns<B = SimdBackend> = Vec<CircleEvaluation<B, M31, BitReversedOrder>>;
+pub type Column<B = SimdBackend> = CircleEvaluation<B, M31, BitReversedOrder>;
+pub type Columns<B = SimdBackend> = Vec<Column<B>>;
 
 type Scheme<'a> = CommitmentSchemeProver<'a, QuernBackend, Blake2sMerkleChannel>;
 
@@ -56,10 +58,7 @@ pub fn settings(log_blowup: u32, queries: usize, fold_step: u32, pow_bits: u32) 
     Settings { config: PcsConfig { pow_bits, fri_config, lifting_log_size: None }, keep_coefficients: false }
 }
 
-pub fn column(
-    log_size: u32,
-    value: impl FnMut(usize) -> M31,
-) -> CircleEvaluation<SimdBackend, M31, BitReversedOrder> {
+pub fn column(log_size: u32, value: impl FnMut(usize) -> M31) -> Column {
     CircleEvaluation::new(
         CanonicCoset::new(log_size).circle_domain(),
         (0..1 << log_size).map(value).collect(),
