@@ -88,6 +88,26 @@ class Stabilizer(Case):
             self.assertTrue(ours.results[0].metadata["measure_sampling"])
             self.assert_same_distribution(ours.get_counts(), wanted.get_counts())
 
+    def test_a_branch_that_every_shot_takes_gives_the_draws_of_its_body(self):
+        def counts(branches):
+            circuit = QuantumCircuit(2, 3)
+            circuit.x(0)
+            circuit.measure(0, 0)
+            if branches:
+                with circuit.switch(circuit.clbits[0]) as case:
+                    with case(False):
+                        circuit.x(1)
+                    with case(True):
+                        circuit.h(0)
+            else:
+                circuit.h(0)
+            circuit.measure([0, 1], [1, 2])
+            backend = QuernSimulator(method="stabilizer", seed_simulator=1)
+            return backend.run(circuit, shots=10000).result().get_counts()
+
+        self.assertEqual(set(counts(True)), {"001", "011"})
+        self.assertEqual(counts(True), counts(False))
+
     def test_classical_arithmetic_is_the_librarys(self):
         out = ClassicalRegister(8)
         circuit = QuantumCircuit(QuantumRegister(1), out)

@@ -4,8 +4,10 @@ import bisect
 import functools
 import itertools
 import random
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +38,7 @@ from quern.qiskit.steps import (
 from quern.simulation import Saved
 
 _MOST_TURNS = 10**6  # of one while loop in one shot
+_Body = TypeVar("_Body")
 
 
 def _stim() -> Any:
@@ -57,6 +60,13 @@ class _Shot:
     def save(self, label: str, values: Any) -> None:
         key = _digits(np.frombuffer(self.memory.bits, np.uint8)).tobytes().decode()
         self.saved[label].append(Saved(key, 1, values))
+
+    def taken(self, cases: Iterable[tuple[Sequence[Any], _Body]], bits: Any) -> _Body | None:
+        """The body of a branch's first case that holds."""
+        for conditions, body in cases:
+            if not conditions or any(self.memory.holds(each, bits) for each in conditions):
+                return body
+        return None
 
     def choose(self, totals: Sequence[float]) -> int:
         """A position, by the running totals of probabilities."""
@@ -95,8 +105,29 @@ class Stabilizer:
         self._numbers = {qubit: k for k, qubit in enumerate(program.qubits)}
         self._angles = {f"parameters[{k}]": angle for k, angle in enumerate(angles.tolist())}
         self._error_texts: dict[int, str | None] = {}
+        if any(type(step) is Branch for step in program.steps):
+            self._program = program = replace(program, steps=self._settle_branches())
         self._texts = [self._text(step) for step in program.steps]
         self._whole = self._block(program.steps, self._texts)
+
+    def _settle_branches(self) -> list[Step]:
+        """Puts their bodies in the place of the branches that come before chance has a part."""
+        shot, left = _Shot(self._program, random.Random(0), {}), deque(self._program.steps)
+        steps: list[Step] = []
+        done = 0
+        while left:
+            step = left[0]
+            if type(step) is not Call or step.name == "reset":
+                self._block(steps[done:])(shot)
+                done = len(steps)
+                if type(step) is Branch:
+                    left.popleft()
+                    left.extendleft(reversed(shot.taken(step.cases, step.bits) or []))
+                    continue
+                if type(step) is not Measurement or not all(map(shot.simulator.peek_z, self._operands(step))):
+                    break
+            steps.append(left.popleft())
+        return steps + list(left)
 
     def _operands(self, step: Step) -> list[int]:
         return [self._numbers[qubit] for qubit in step.qubits]
@@ -170,10 +201,8 @@ class Stabilizer:
         cases = [(conditions, self._block(body)) for conditions, body in step.cases]
 
         def branch(shot: _Shot) -> Jump | None:
-            for conditions, block in cases:
-                if not conditions or any(shot.memory.holds(each, step.bits) for each in conditions):
-                    return block(shot)
-            return None
+            block = shot.taken(cases, step.bits)
+            return block(shot) if block else None
 
         return branch
 
