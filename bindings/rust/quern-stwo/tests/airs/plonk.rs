@@ -62,7 +62,7 @@ impl FrameworkEval for Gates {
 
 /// The preprocessed and the main columns. Row 0 multiplies its own output, 1, by itself.
 fn circuit(log_size: u32, squares: usize) -> [Columns; 2] {
-    let (inputs, adds) = (|row: usize| [row.saturating_sub(1), row / 2], |row: usize| row % 3 != 0);
+    let (inputs, adds) = (|row: usize| [row.saturating_sub(1), row / 2], |row: usize| !row.is_multiple_of(3));
     let (mut outputs, mut uses) = (vec![M31(1); 1 << log_size], vec![0_usize; 1 << log_size]);
     for row in 0..outputs.len() {
         let [a, b] = inputs(row).map(|wire| outputs[wire]);
