@@ -52,9 +52,12 @@ stage_test() {
     complete_test build-ci -DQUERN_CUDA_TARGETS=90
 }
 
+# On PoCL or under the sanitizers these take minutes each, so ci/release runs them there.
+slow_tests='runtime_faults|cli_bench|cli_fflonk'
+
 # The back ends' own tests do not depend on QUERN_DEVICE.
 stage_pocl() {
-    QUERN_DEVICE=opencl run_tests build-ci --exclude-regex '^(amd|backends|hip|oclgrind|opencl)_'
+    QUERN_DEVICE=opencl run_tests build-ci --exclude-regex "^((amd|backends|hip|oclgrind|opencl)_|$slow_tests)"
 }
 
 # test_ranks FOLDER MPIRUN
@@ -128,6 +131,6 @@ build_sanitized() {
 
 stage_sanitize() {
     build_sanitized
-    QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex '^(amd_|oclgrind_|cli_check$)'
+    QUERN_DEVICE=cpu run_tests build-sanitize --exclude-regex "^(amd_|oclgrind_|opencl_syntax|cli_check\$|$slow_tests)"
     build-sanitize/quern check --small --device opencl
 }
