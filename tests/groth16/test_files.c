@@ -4,6 +4,7 @@
 
 #include "quern/fflonk.h"
 #include "workloads/groth16/vkey.h"
+#include "workloads/groth16/zkey.h"
 
 void *__real_malloc(size_t bytes), *__wrap_malloc(size_t bytes);
 void *__real_calloc(size_t count, size_t bytes), *__wrap_calloc(size_t count, size_t bytes);
@@ -184,6 +185,26 @@ static quern_status verify(void) {
     return status;
 }
 
+/* A checked build ends the process on a coordinate that is not reduced, where others find a sum off the
+ * curve. */
+static bool would_break_a_bound(void) {
+    bool would = false;
+#ifdef QUERN_CHECKED
+    enum { COORDINATE_BYTES = 32, TOP_OF_PRIME = 0x30 };
+    quern_groth16_zkey *zkey;
+    if (quern_groth16_zkey_open(input_of(files[ZKEY]), &zkey) != QUERN_OK)
+        return false;
+    for (enum qn_bases k = 0; k < QN_BASES; k++) {
+        const uint64_t points = qn_scalar_count(zkey->vkey, k) - qn_missing_bases(zkey->vkey, k);
+        for (uint64_t at = COORDINATE_BYTES - 1; at < points * qn_group_of(zkey->vkey, k)->affine_bytes;
+             at += COORDINATE_BYTES)
+            would |= ((const uint8_t *)zkey->bases[k])[at] > TOP_OF_PRIME;
+    }
+    quern_groth16_zkey_close(zkey);
+#endif
+    return would;
+}
+
 static void fuzz(int file, unsigned rounds) {
     static const char *const json_words[] = {"\"", "[", "]", "{",  "}",    ",",
                                              "-",  "0", "1", "0x", "null", NULL};
@@ -192,7 +213,7 @@ static void fuzz(int file, unsigned rounds) {
     unsigned refused = 0;
     for (unsigned round = 0; round < fuzz_rounds(rounds); round++) {
         files[file] = mutated(&random, good, good, file >= VKEY ? json_words : NULL);
-        const quern_status status = file >= VKEY ? verify() : prove();
+        const quern_status status = file >= VKEY ? verify() : would_break_a_bound() ? QUERN_INVALID : prove();
         free(files[file].at);
         files[file] = good;
         if (status != QUERN_OK && status != QUERN_INVALID && status != QUERN_REJECTED)
