@@ -15,19 +15,28 @@ open_mpirun="mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -
 # Compiled OpenCL programs stay out of the user's own cache.
 export XDG_CACHE_HOME=$PWD/build-cache QUERN_TOOLS=$tools
 
-# run_stages "DEFAULT..." [NAME...] runs the named stages, or else the default ones.
+# run_stages "DEFAULT..." [NAME...] runs the named stages, or else the default ones. One that is written NAME&
+# runs beside those after it.
 run_stages() {
-    local defaults name
+    local defaults name beside=() process
     read -ra defaults <<<"$1"
     shift
     (($#)) || set -- "${defaults[@]}"
     for name; do
-        declare -F "stage_$name" >/dev/null || die "there is no stage '$name'; there are: ${defaults[*]}"
+        declare -F "stage_${name%&}" >/dev/null || die "there is no stage '$name'; there are: ${defaults[*]}"
     done
     need "${build_needs[@]}" "${test_needs[@]}"
     for name; do
         step "Stage $name"
-        "stage_$name"
+        if [[ $name == *'&' ]]; then
+            "stage_${name%&}" &
+            beside+=($!)
+        else
+            "stage_$name"
+        fi
+    done
+    for process in "${beside[@]}"; do
+        wait "$process" || die "a stage that ran beside the others failed"
     done
     step "Passed: $*"
 }
