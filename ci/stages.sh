@@ -104,8 +104,12 @@ stage_python() {
     QUERN_DEVICE=opencl with_module build-ci peers -m unittest discover -s tests/python -k Sharing -k Simulator -k Kernels
 }
 
+# Whole proofs on curves take Oclgrind minutes, so ci/release has those.
 stage_oclgrind() {
-    tests/backends/oclgrind.sh build-ci/quern check --small
+    local operations
+    mapfile -t operations < <(build-ci/quern check --small --device cpu |
+        awk '$3 == "cases" && $1 !~ /^(all$|fflonk|groth16)/ { print $1 }')
+    tests/backends/oclgrind.sh build-ci/quern check --small "${operations[@]}"
 }
 
 stage_amd() {
