@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(quern VERSION 0.1.0 LANGUAGES C)
+project(quern VERSION 0.2.0 LANGUAGES C)
 
 # The list of back ends, in the order that "auto" tries them. Each is a folder in backends/.
 set(QUERN_BACKENDS cuda hip opencl cpu)
