@@ -17,7 +17,6 @@ struct qn_device_facts {
     quern_device_details details;   /* and the two limits, from those below */
     char target[16];                /* the image of a module that it loads */
     char second_target[16];         /* and of one that has none for that; may be empty */
-    char architecture[16];          /* for a compiler at run time, as in "sm_90" */
     unsigned vector_bytes;          /* of the lane types; 0 where a lane type is a scalar */
     unsigned max_items;             /* in one group, for any kernel that allows as many */
     uint32_t shared_bytes;          /* the most that one group can have */

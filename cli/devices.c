@@ -13,12 +13,13 @@ static json_t *text_or_null(const char *text) {
 }
 
 static json_t *describe(const quern_device_info *device, const quern_device_details *details) {
-    return json_pack("{ss so sI so sb sb sI sI so so so sI sI}", "id", device->id, "name",
+    return json_pack("{ss so sI so sb sb sI sI so so so so so sI sI}", "id", device->id, "name",
                      cli_json_text(device->name), "memory", (json_int_t)device->memory, "detail",
                      cli_json_text(device->detail), "gpu", device->is_gpu, "doubles", device->has_doubles,
                      "compute_units", (json_int_t)device->compute_units, "largest_buffer",
-                     (json_int_t)device->largest_buffer, "uuid", text_or_null(details->uuid), "pci_address",
-                     text_or_null(details->pci_address), "wave_width",
+                     (json_int_t)device->largest_buffer, "vendor", text_or_null(details->vendor),
+                     "architecture", text_or_null(details->architecture), "uuid", text_or_null(details->uuid),
+                     "pci_address", text_or_null(details->pci_address), "wave_width",
                      details->wave_width ? json_integer(details->wave_width) : json_null(), "largest_group",
                      (json_int_t)details->largest_group, "shared_bytes", (json_int_t)details->shared_bytes);
 }

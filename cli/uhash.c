@@ -1,11 +1,9 @@
-/* `quern uhash hash` and `quern uhash search`. */
+/* `quern uhash`: its options, and the actions on one hash. */
 #include "cli/uhash.h"
 
 #include "support/bits.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +11,15 @@
 /* Searches that a CPU ends before a card's driver has started. */
 enum { SMALL_DIFFICULTY = 7, SMALL_COUNT = 256 };
 
+enum action { HASH, VERIFY, SEARCH, MINE };
+static const char *const actions[] = {"hash", "verify", "search", "mine"};
+
 static struct {
-    const char *header, *seed, *address;
+    const char *header, *seed, *address, *hash;
     struct cli_number timestamp, nonce, difficulty, start;
-    uint64_t count;
+    uint64_t count, proofs;
     quern_uhash_function function;
 } given;
-
-static volatile sig_atomic_t stop_signal;
-static _Thread_local quern_uhash_result result;
 
 struct bytes {
     uint8_t *data;
@@ -70,17 +68,21 @@ static enum cli_exit read_header(struct bytes *header) {
     return code;
 }
 
-/* As text, since many readers of JSON round a number of 64 bits. */
-static json_t *json_nonce(uint64_t nonce) {
-    return json_sprintf("%" PRIu64, nonce);
-}
-
 static const char *revision(void) {
     return quern_uhash_revision_name(given.function.revision);
 }
 
-/* Standard output has the hash alone, for scripts. */
-static enum cli_exit hash(const struct cli *cli, quern_context *context, struct bytes header) {
+static enum cli_exit read_claim(struct bytes *claim) {
+    const enum cli_exit code = read_hex("hash", given.hash, claim);
+    return code == CLI_DONE && claim->count != sizeof(quern_uhash_digest)
+               ? cli_fail(CLI_BAD_INPUT, "--hash takes %zu bytes, not %zu", sizeof(quern_uhash_digest),
+                          claim->count)
+               : code;
+}
+
+/* `hash`, or with a claim `verify`. Standard output has the hash or the verdict alone, for scripts. */
+static enum cli_exit hash(const struct cli *cli, quern_context *context, struct bytes header,
+                          const uint8_t *claim) {
     quern_uhash_digest digest;
     const quern_status status =
         quern_uhash_with(context, given.function, header.data, header.count, given.nonce.value, &digest);
@@ -88,132 +90,89 @@ static enum cli_exit hash(const struct cli *cli, quern_context *context, struct 
         return cli_status(status);
     const struct cli_hex hex = cli_hex(&digest, sizeof digest);
     const unsigned difficulty = (unsigned)given.difficulty.value;
-    const bool meets = quern_uhash_meets(&digest, difficulty);
-    enum cli_exit code = CLI_DONE;
+    const bool meets = quern_uhash_meets(&digest, difficulty),
+               matches = !claim || memcmp(claim, &digest, sizeof digest) == 0;
     if (cli->json) {
-        code = cli_print_json(json_pack("{ss so ss ss so*}", "revision", revision(), "nonce",
-                                        json_nonce(given.nonce.value), "hash", hex.text, "device",
-                                        quern_context_device(context)->id, "meets",
-                                        given.difficulty.given ? json_boolean(meets) : NULL),
-                              context);
+        cli_print_json(json_pack("{ss so ss ss so* so* so*}", "revision", revision(), "nonce",
+                                 uhash_json_nonce(given.nonce.value), "hash", hex.text, "device",
+                                 quern_context_device(context)->id, "meets",
+                                 given.difficulty.given ? json_boolean(meets) : NULL, "matches",
+                                 claim ? json_boolean(matches) : NULL, "valid",
+                                 claim ? json_boolean(matches && meets) : NULL),
+                       context);
     } else {
         fprintf(stderr, "UniversalHash v4, revision %s\n", revision());
-        puts(hex.text);
+        puts(!claim ? hex.text : matches && meets ? "valid" : "not valid");
     }
-    return meets ? code
+    if (!matches)
+        return cli_fail(CLI_NO, "the hash of revision %s is %s, and not the one given", revision(), hex.text);
+    return meets ? CLI_DONE
                  : cli_fail(CLI_NO, "the hash of revision %s does not start with %u zero bits", revision(),
                             difficulty);
 }
 
-static double rate(void) {
-    return result.seconds > 0 ? (double)result.hashes / result.seconds : 0;
-}
-
-static bool show_progress(void *user, const char *stage, double done) {
-    (void)user;
-    char text[48];
-    snprintf(text, sizeof text, "%.0f hashes/s", rate());
-    cli_progress(result.hashes ? text : stage, done);
-    return !stop_signal;
-}
-
-static void on_signal(int number) {
-    stop_signal = number;
-}
-
-/* The first signal cancels the search, and a second one ends the program at once. */
-static void catch_signal(int number) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART}, before;
-    if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-        sigaction(number, &action, NULL);
-}
-
-static enum cli_exit print_search(const struct cli *cli, const quern_context *context, bool stopped) {
-    const struct cli_hex hex = cli_hex(&result.hash, sizeof result.hash);
-    const char *device = quern_context_device(context)->id;
-    cli_end_progress();
-    if (!cli_leads())
-        return CLI_DONE;
-    if (!cli->json) {
-        if (result.found)
-            printf("nonce  %" PRIu64 "\nhash   %s\n", result.nonce, hex.text);
-        printf("rate   %.0f hashes/s: %" PRIu64 " in %.2f s on %s\n", rate(), result.hashes, result.seconds,
-               quern_team_describe(context).size > 1 ? "the team"
-               : quern_context_fallback(context)     ? "cpu"
-                                                     : device);
-        printf("revision %s\n", revision());
-        return CLI_DONE;
-    }
-    json_t *keys =
-        json_pack("{ss so? ss? so* sI sf sf ss}", "revision", revision(), "nonce",
-                  result.found ? json_nonce(result.nonce) : NULL, "hash", result.found ? hex.text : NULL,
-                  "resume", stopped ? json_nonce(result.nonce) : NULL, "hashes", (json_int_t)result.hashes,
-                  "seconds", result.seconds, "per_second", rate(), "device", device);
-    if (json_object_update_new(keys, cli_json_device(context)) != 0)
-        cli_out_of_memory();
-    return cli_print_json(keys, context);
-}
-
-static enum cli_exit search(const struct cli *cli, quern_context *context, struct bytes header) {
-    const uint64_t first = given.start.value, last = first + qn_min(given.count - 1, UINT64_MAX - first);
-    const unsigned difficulty = (unsigned)given.difficulty.value;
-    quern_uhasher *hasher = NULL;
-    quern_status status = quern_uhasher_create_with(context, given.function, &hasher);
-    if (status == QUERN_OK)
-        status =
-            quern_uhash_search_shared(hasher, header.data, header.count, first, last, difficulty, &result);
-    enum cli_exit code = status == QUERN_OK || status == QUERN_CANCELLED
-                             ? print_search(cli, context, status == QUERN_CANCELLED)
-                             : cli_status(status);
-    quern_uhasher_destroy(hasher);
-
-    char count[40] = "";
-    if (last < UINT64_MAX)
-        snprintf(count, sizeof count, " --count %" PRIu64, last - result.nonce + 1);
-    if (status == QUERN_CANCELLED || (status != QUERN_OK && result.nonce > first))
-        code = cli_fail(cli_exit_code(status), "stopped; resume with --start %" PRIu64 "%s --revision %s",
-                        result.nonce, count, revision());
-    if (code == CLI_DONE && !result.found)
-        code = cli_fail(CLI_NO, "no nonce from %" PRIu64 " to %" PRIu64 " has difficulty %u in revision %s",
-                        first, last, difficulty, revision());
+static enum cli_exit run_hash(struct cli *cli, struct bytes header) {
+    struct bytes claim = {0};
+    quern_context *context = NULL;
+    cli_choose_device(cli, (quern_estimate){0, 0});
+    enum cli_exit code = given.hash ? read_claim(&claim) : CLI_DONE;
+    if (code == CLI_DONE)
+        code = cli_status(cli_context_create(cli, &context));
+    if (code == CLI_DONE && cli_leads())
+        code = hash(cli, context, header, claim.data);
+    cli_context_destroy(cli, context);
+    free(claim.data);
     return code;
 }
 
-static enum cli_exit check_usage(const char *action, bool searching) {
-    if (!searching && strcmp(action, "hash") != 0)
-        return cli_fail(CLI_BAD_INPUT, "uhash can 'hash' or 'search', not '%s'", action);
-    if (searching ? !given.difficulty.given : !given.nonce.given)
-        return cli_fail(CLI_BAD_INPUT, "uhash %s needs --%s", action, searching ? "difficulty" : "nonce");
-    if (searching ? given.nonce.given : given.start.given || given.count)
-        return cli_fail(CLI_BAD_INPUT, "--nonce goes with 'hash', and --start and --count with 'search'");
+static enum cli_exit run_search(struct cli *cli, struct bytes header, bool mines) {
+    const uint64_t first = given.start.value;
+    if ((!mines && given.difficulty.value <= SMALL_DIFFICULTY) || (given.count && given.count <= SMALL_COUNT))
+        cli_choose_device(cli, (quern_estimate){0, 0});
+    return uhash_run_search(
+        cli, &(struct uhash_search){.function = given.function,
+                                    .header = header.data,
+                                    .header_bytes = header.count,
+                                    .first = first,
+                                    .last = first + qn_min(given.count - 1, UINT64_MAX - first),
+                                    .difficulty = (unsigned)given.difficulty.value,
+                                    .mines = mines,
+                                    .most_proofs = given.proofs ? given.proofs : UINT64_MAX});
+}
+
+static enum cli_exit check_usage(enum action action) {
+    const bool searches = action >= SEARCH;
+    const struct {
+        const char *name;
+        bool is_given, is_needed, is_allowed;
+    } rules[] = {
+        {"nonce", given.nonce.given, !searches, !searches},
+        {"hash", given.hash != NULL, action == VERIFY, action == VERIFY},
+        {"difficulty", given.difficulty.given, searches, true},
+        {"start", given.start.given, false, searches},
+        {"count", given.count != 0, false, searches},
+        {"proofs", given.proofs != 0, false, action == MINE},
+    };
+    for (size_t k = 0; k < QN_COUNT(rules); k++)
+        if (rules[k].is_given ? !rules[k].is_allowed : rules[k].is_needed)
+            return cli_fail(CLI_BAD_INPUT, "uhash %s %s --%s", actions[action],
+                            rules[k].is_given ? "takes no" : "needs", rules[k].name);
     return CLI_DONE;
 }
 
 static enum cli_exit run_uhash(struct cli *cli) {
-    const bool searching = strcmp(cli->operands[0], "search") == 0;
+    enum action action = HASH;
+    while (strcmp(cli->operands[0], actions[action]) != 0)
+        if (action++ == MINE)
+            return cli_fail(CLI_BAD_INPUT, "uhash can 'hash', 'verify', 'search' or 'mine', not '%s'",
+                            cli->operands[0]);
     struct bytes header = {0};
-    quern_context *context = NULL;
-    if (!searching || given.difficulty.value <= SMALL_DIFFICULTY ||
-        (given.count && given.count <= SMALL_COUNT))
-        cli_choose_device(cli, (quern_estimate){0, 0});
-    if (searching) {
-        cli->options.progress = show_progress;
-        catch_signal(SIGINT);
-        catch_signal(SIGTERM);
-    }
-    enum cli_exit code = check_usage(cli->operands[0], searching);
+    enum cli_exit code = check_usage(action);
     if (code == CLI_DONE)
         code = read_header(&header);
     if (code == CLI_DONE)
-        code = cli_status(cli_context_create(cli, &context));
-    if (code == CLI_DONE)
-        code = searching ? search(cli, context, header) : cli_leads() ? hash(cli, context, header) : CLI_DONE;
-    cli_context_destroy(cli, context);
+        code = action >= SEARCH ? run_search(cli, header, action == MINE) : run_hash(cli, header);
     free(header.data);
-    if (stop_signal && cli_leads()) { /* ends by the signal, so that a calling script stops too */
-        fflush(stdout);
-        raise(stop_signal);
-    }
     return code;
 }
 
@@ -242,21 +201,23 @@ static const struct cli_option options[] = {
     {"timestamp", "N", "and its timestamp", cli_parse_number, &given.timestamp},
     {"revision", "0.4|0.5.1", "the release of uhash-core whose function is meant; default 0.4",
      parse_revision, &given.function.revision},
-    {"nonce", "N", "hash: the nonce", cli_parse_number, &given.nonce},
-    {"difficulty", "BITS", "the zero bits that the hash must start with; optional for hash", parse_difficulty,
-     &given.difficulty},
-    {"start", "N", "search: the first nonce; default 0", cli_parse_number, &given.start},
-    {"count", "N", "search: try at most N nonces; default all, up to 2^64 - 1", cli_parse_count,
+    {"nonce", "N", "hash, verify: the nonce", cli_parse_number, &given.nonce},
+    {"hash", "HEX", "verify: the hash that is claimed for it", cli_parse_text, (void *)&given.hash},
+    {"difficulty", "BITS", "the zero bits that the hash must start with; optional for hash and verify",
+     parse_difficulty, &given.difficulty},
+    {"start", "N", "search, mine: the first nonce; default 0", cli_parse_number, &given.start},
+    {"count", "N", "search, mine: try at most N nonces; default all, up to 2^64 - 1", cli_parse_count,
      &given.count},
+    {"proofs", "N", "mine: stop after N proofs; default never", cli_parse_count, &given.proofs},
     {0},
 };
 
 const struct cli_command cli_uhash = {
     .name = "uhash",
-    .operands = "hash|search",
+    .operands = "hash|verify|search|mine",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Compute a UniversalHash v4, or find the lowest nonce that meets a difficulty.",
+    .summary = "Compute or verify a UniversalHash v4, or find the nonces that meet a difficulty.",
     .options = options,
     .is_shared = true,
     .run = run_uhash,

@@ -13,7 +13,8 @@ enum {
 };
 
 static bool gains_by_tensor_cores(const struct qn_msm_run *msm, const quern_kernel *kernel, uint32_t tasks) {
-    return msm->facts->has_fast_double_tiles && strcmp(msm->facts->architecture, TENSOR_ARCHITECTURE) == 0 &&
+    return msm->facts->has_fast_double_tiles &&
+           strcmp(msm->facts->details.architecture, TENSOR_ARCHITECTURE) == 0 &&
            (kernel == msm->curve->accumulate ||
             (kernel == msm->curve->combine && tasks >= LEAST_ON_TENSOR_CORES));
 }

@@ -59,6 +59,8 @@ typedef struct {
     /* As in "1b9e6a2c-0f3d-4e5a-8b7c-9d0e1f2a3b4c" and "0000:3b:00.0"; empty where the driver has none.
      * Unlike an id, they do not change with the process or with which cards are visible. */
     char uuid[40], pci_address[16];
+    char vendor[48]; /* as OpenCL's driver or the processor gives it; "NVIDIA" and "AMD" for their own */
+    char architecture[32];  /* "sm_90", "gfx942", or the CPU's build, such as "avx2"; empty on OpenCL */
     unsigned wave_width;    /* items that run in step: 1 on a CPU, and 0 where the driver does not tell */
     unsigned largest_group; /* the most items in one group of a launch */
     uint32_t shared_bytes;  /* the most shared memory of one group */

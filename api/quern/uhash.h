@@ -72,7 +72,12 @@ typedef struct {
     uint64_t in_flight; /* hashes at once: ranges of many times this run at full speed */
     unsigned batches;   /* that they are divided among */
     double per_second;  /* as tuned; 0 if it is not, or if memory is too short for that shape */
+    uint64_t room;      /* the hashes at once that the device's memory, or the budget, would hold */
+    unsigned chains, chain_bytes, rounds; /* of one hash of its function */
 } quern_uhasher_info;
+
+/* As its latest call left it. Before the first, nothing is in flight. */
+QUERN_API quern_status quern_uhasher_describe(quern_uhasher *hasher, quern_uhasher_info *info);
 
 /* Does now what the first long call would: tunes, unless that is cached, and takes the memory. `info` may be
  * NULL. If the device has no room and the work would go to the CPU, it describes that. */
@@ -108,6 +113,28 @@ QUERN_API quern_status quern_uhash_search(quern_uhasher *hasher, const void *hea
 QUERN_API quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header,
                                                  size_t header_bytes, uint64_t first, uint64_t last,
                                                  unsigned difficulty, quern_uhash_result *result);
+
+typedef struct {
+    uint64_t nonce;
+    quern_uhash_digest hash;
+} quern_uhash_proof;
+
+typedef struct {
+    quern_uhash_proof *list; /* the caller's memory */
+    size_t capacity;         /* at least 1 */
+    size_t count;            /* set by the call */
+} quern_uhash_proofs;
+
+/* A search for a miner, which goes on after each proof and so wants none of the hashes in flight wasted. It
+ * returns as soon as a search would, with every proof from `first` to result->nonce, in order, each computed
+ * again on the CPU. Unless result->nonce is `last`, call it again from the nonce after that. */
+QUERN_API quern_status quern_uhash_mine(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                        uint64_t first, uint64_t last, unsigned difficulty,
+                                        quern_uhash_proofs *proofs, quern_uhash_result *result);
+/* The same as a collective call, with the same capacity on every rank. Each gets all the proofs. */
+QUERN_API quern_status quern_uhash_mine_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                               uint64_t first, uint64_t last, unsigned difficulty,
+                                               quern_uhash_proofs *proofs, quern_uhash_result *result);
 
 #ifdef __cplusplus
 }

@@ -37,16 +37,16 @@ static uint32_t shared_bytes(void) {
     return (uint32_t)qn_bit(qn_log2(qn_min(qn_max(cache > 0 ? (uint64_t)cache / 2 : 0, 256 << 10), 1 << 20)));
 }
 
-static void read_model_name(char *name, size_t capacity) {
-    snprintf(name, capacity, "CPU");
+/* Leaves the text as it is, where the processor has no such key. */
+static void read_cpuinfo(const char *key, char *text, size_t capacity) {
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
         return;
     char line[256];
     while (fgets(line, sizeof line, file)) {
         const char *colon = strstr(line, ": ");
-        if (colon && strncmp(line, "model name", strlen("model name")) == 0) {
-            snprintf(name, capacity, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
+        if (colon && strncmp(line, key, strlen(key)) == 0) {
+            snprintf(text, capacity, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
             break;
         }
     }
@@ -73,7 +73,8 @@ static quern_status find(const char *word, unsigned *index) {
 static quern_status describe(unsigned index, struct qn_device_facts *facts) {
     const uint64_t memory = qn_host_memory("").total;
     *facts = (struct qn_device_facts){
-        .info = {.has_doubles = true,
+        .info = {.name = "CPU",
+                 .has_doubles = true,
                  .compute_units = qn_default_threads(),
                  .memory = memory,
                  .largest_buffer = memory},
@@ -84,8 +85,9 @@ static quern_status describe(unsigned index, struct qn_device_facts *facts) {
         .shared_bytes_per_unit = shared_bytes(),
     };
     snprintf(facts->target, sizeof facts->target, "%s", build_of(index)->name);
-    snprintf(facts->architecture, sizeof facts->architecture, "%s", build_of(index)->name);
-    read_model_name(facts->info.name, sizeof facts->info.name);
+    snprintf(facts->details.architecture, sizeof facts->details.architecture, "%s", build_of(index)->name);
+    read_cpuinfo("model name", facts->info.name, sizeof facts->info.name);
+    read_cpuinfo("vendor_id", facts->details.vendor, sizeof facts->details.vendor);
     snprintf(facts->info.detail, sizeof facts->info.detail, "%s", build_of(index)->instructions);
     qn_cpu_find_ifma(facts);
     if (index != 1) /* "cpu:baseline" is what the others are checked against */

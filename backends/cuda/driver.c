@@ -138,7 +138,8 @@ static quern_status check_code(const char *name, int target, int driver) {
 
 /* The UUID of a MIG instance is its own, not its card's. */
 static quern_device_details details_of(int card) {
-    quern_device_details details = {.wave_width = (unsigned)attribute(card, CU_ATTRIBUTE_WARP_SIZE)};
+    quern_device_details details = {.vendor = "NVIDIA",
+                                    .wave_width = (unsigned)attribute(card, CU_ATTRIBUTE_WARP_SIZE)};
     uint8_t uuid[16] = {0};
     char address[sizeof details.pci_address] = "";
     qn_cuda.cuDeviceGetUuid(uuid, card);
@@ -177,7 +178,7 @@ quern_status qn_cuda_describe(unsigned index, struct qn_device_facts *facts) {
     facts->has_fast_double_tiles = (target == 80 || target == 90 || target == 100) &&
                                    has_machine_code(target) &&
                                    attribute(card, CU_ATTRIBUTE_SINGLE_TO_DOUBLE_RATIO) <= 4;
-    snprintf(facts->architecture, sizeof facts->architecture, "sm_%d", target);
+    snprintf(facts->details.architecture, sizeof facts->details.architecture, "sm_%d", target);
     snprintf(info->detail, sizeof info->detail, "sm_%d, driver for CUDA %d.%d", target, major_of(version),
              minor_of(version));
     return check_code(info->name, target, version);

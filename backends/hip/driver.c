@@ -96,9 +96,9 @@ quern_status qn_hip_describe(unsigned index, struct qn_device_facts *facts) {
     struct architecture architecture;
     QN_TRY(find_target(card, &architecture));
 
-    *facts = (struct qn_device_facts){.info = {.is_gpu = true, .has_doubles = true}};
+    *facts = (struct qn_device_facts){.info = {.is_gpu = true, .has_doubles = true}, .details.vendor = "AMD"};
     snprintf(facts->target, sizeof facts->target, "%s", architecture.text);
-    snprintf(facts->architecture, sizeof facts->architecture, "%s", architecture.text);
+    snprintf(facts->details.architecture, sizeof facts->details.architecture, "%s", architecture.text);
     quern_device_info *info = &facts->info;
     QN_TRY(qn_hip_check(qn_hip.DeviceTotalMem(&info->memory, card), "read the card's size"));
     QN_TRY(attribute(card, qn_hipDeviceAttributeMultiprocessorCount, &info->compute_units));

@@ -46,6 +46,7 @@ typedef struct _cl_event *cl_event;
     X(DEVICE_AVAILABLE, 0x1027) \
     X(DEVICE_COMPILER_AVAILABLE, 0x1028) \
     X(DEVICE_NAME, 0x102B) \
+    X(DEVICE_VENDOR, 0x102C) \
     X(DRIVER_VERSION, 0x102D) \
     X(DEVICE_PROFILE, 0x102E) \
     X(DEVICE_VERSION, 0x102F) \

@@ -140,6 +140,7 @@ static quern_device_details details_of(const struct qn_cl_identity *identity) {
     char extensions[8192] = "";
     qn_cl.GetDeviceInfo(device, QN_CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
     quern_device_details details = {.wave_width = !identity->is_gpu};
+    device_text(device, QN_CL_DEVICE_VENDOR, details.vendor, sizeof details.vendor);
     if (strstr(extensions, "cl_nv_device_attribute_query"))
         details.wave_width = (unsigned)number(device, QN_CL_DEVICE_WARP_SIZE_NV);
     if (identity->is_gpu && strstr(extensions, "cl_amd_device_attribute_query"))

@@ -74,6 +74,24 @@ static quern_status check_search_0_5_1(struct trial *trial) {
     return search_some(trial, QUERN_UHASH_0_5_1);
 }
 
+static quern_status check_mining(struct trial *trial) {
+    enum { NONCES = 19 };
+    const uint8_t *header = trial_bytes(trial, UHASH_EXAMPLE_BYTES);
+    quern_uhash_proof *list = trial_integers(trial, "byte of the proofs", NONCES * sizeof *list, 1, 0);
+    quern_uhasher *hasher = NULL;
+    QN_TRY(make_hasher(trial, QUERN_UHASH_0_4, &hasher));
+    memset(list, 0, NONCES * sizeof *list);
+    quern_status status = QUERN_OK;
+    quern_uhash_proofs proofs = {list, NONCES, 0};
+    for (quern_uhash_result result = {0}; status == QUERN_OK && result.nonce < NONCES; result.nonce++) {
+        status = quern_uhash_mine(hasher, header, UHASH_EXAMPLE_BYTES, result.nonce, NONCES - 1, trial->size,
+                                  &proofs, &result);
+        proofs = (quern_uhash_proofs){proofs.list + proofs.count, proofs.capacity - proofs.count, 0};
+    }
+    quern_uhasher_destroy(hasher);
+    return status;
+}
+
 struct job {
     quern_uhash_function function;
     quern_uhasher *hasher;
@@ -119,11 +137,10 @@ static quern_status measure(struct bench *bench, struct job *job) {
 
     const double per_second = (double)job->count / bench->seconds;
     const char *revision = quern_uhash_revision_name(job->function.revision);
-    bench_add(bench, "{ss sI sf sI si ss ss}", "revision", revision, "count", (json_int_t)job->count,
-              "per_second", per_second, "in_flight", (json_int_t)info.in_flight, "batches", (int)info.batches,
-              "header", cli_hex(uhash_example, sizeof uhash_example).text, "last_hash",
+    bench_add(bench, "{ss sI sf ss ss}", "revision", revision, "count", (json_int_t)job->count, "per_second",
+              per_second, "header", cli_hex(uhash_example, sizeof uhash_example).text, "last_hash",
               cli_hex(&job->hashes[job->count - 1], sizeof *job->hashes).text);
-    bench_add(bench, "o", cli_json_device(bench->context));
+    bench_add(bench, "o", uhash_json_telemetry(bench->context, job->hasher));
     snprintf(bench->note, sizeof bench->note, "%.0f hashes/s, %" PRIu64 " in flight, revision %s", per_second,
              info.in_flight, revision);
     return judge(bench, job);
@@ -179,6 +196,7 @@ const struct operation uhash_operations[] = {
     {"uhash-header", "the same, for headers of many lengths", check_header, &lengths, 0, NULL},
     {"uhash-search", "the lowest nonce that meets a difficulty", check_search, &difficulties, SHARED,
      bench_search},
+    {"uhash-mine", "every nonce of a range that meets a difficulty", check_mining, &difficulties, 0, NULL},
     {"uhash-0.5.1", "UniversalHash 0.5.1 of a batch of nonces", check_batch_0_5_1, &counts, 0,
      bench_uhash_0_5_1},
     {"uhash-0.5.1-search", "the lowest nonce that meets a difficulty in 0.5.1", check_search_0_5_1,

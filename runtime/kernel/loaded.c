@@ -55,7 +55,7 @@ static quern_status load_compiled(quern_context *context, const quern_module *mo
         return QUERN_DEVICE;
     qn_log(context, QUERN_LOG_INFO, "compiling %s for %s", module->name, context->facts.info.id);
     struct qn_compilation compilation = {
-        .name = module->name, .text = text, .architecture = context->facts.architecture};
+        .name = module->name, .text = text, .architecture = context->facts.details.architecture};
     QN_TRY_OR(compile(context, &compilation), free(compilation.code));
     qn_cache_write(QN_CACHED_PROGRAM, key, compilation.code, compilation.bytes);
     return load_bytes(context, module, compilation.code, compilation.bytes, loaded);

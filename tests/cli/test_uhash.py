@@ -4,10 +4,11 @@ import json
 import os
 import re
 import signal
+import subprocess
 import tempfile
 import unittest
 
-from command import ROOT, CommandTest
+from command import PROGRAM, ROOT, CommandTest
 
 ANSWERS = json.loads((ROOT / "tests/fixtures/uhash/answers.json").read_text())
 LATER = json.loads((ROOT / "tests/fixtures/uhash/answers-0.5.1.json").read_text())
@@ -49,13 +50,25 @@ class Hash(CommandTest):
         self.assertTrue(self.answer(*words, 6)["meets"])
         self.assertFalse(self.answer(*words, 7, code=1)["meets"])
 
+    def test_verify_wants_the_hash_and_the_difficulty(self):
+        words = ["uhash", "verify", "--header", SEARCH["header"], "--nonce", SEARCH["nonce"], "--hash"]
+        self.assertEqual(self.quern(*words, SEARCH["hash"].upper()).stdout, "valid\n")
+        self.assertTrue(self.answer(*words, SEARCH["hash"], "--difficulty", 6)["valid"])
+        hard = self.answer(*words, SEARCH["hash"], "--difficulty", 7, code=1)
+        self.assertEqual((hard["valid"], hard["matches"], hard["meets"]), (False, True, False))
+        false = self.answer(*words, "00" * 32, "--difficulty", 6, code=1)
+        self.assertEqual((false["valid"], false["matches"], false["hash"]), (False, False, SEARCH["hash"]))
+
     def test_auto_takes_the_cpu(self):
         answer = self.answer("uhash", "hash", "--header", "", "--nonce", 0, QUERN_DEVICE="auto")
         self.assertEqual(answer["device"], "cpu")
 
     def test_bad_input_names_the_cause(self):
         for words, cause in [
-            ("mine --header 00", "'mine'"),
+            ("dig --header 00", "'dig'"),
+            ("verify --header 00 --nonce 1", "needs --hash"),
+            ("verify --header 00 --nonce 1 --hash 00", "32 bytes, not 1"),
+            ("search --header 00 --difficulty 1 --proofs 2", "takes no --proofs"),
             ("hash --header 0g --nonce 1", "character 2 ('g')"),
             ("hash --header 000 --nonce 1", "two hexadecimal digits for each byte"),
             ("hash --header 00", "needs --nonce"),
@@ -124,6 +137,47 @@ class Search(CommandTest):
         self.assertEqual(process.wait(), -signal.SIGINT)
         self.assertGreater(int(resume[1]), 1000)
         self.assertEqual(int(resume[1]) + int(resume[2]), 1000 + 10**15)
+
+
+class Mine(CommandTest):
+    words = ("uhash", "mine", "--header", SEARCH["header"], "--difficulty")
+
+    def lines(self, *words, **options):
+        return [json.loads(line) for line in self.quern(*self.words, *words, **options).stdout.splitlines()]
+
+    def test_it_prints_the_proofs_that_searches_find_one_by_one(self):
+        expected, start = [], 0
+        for _ in range(4):
+            found = self.answer("uhash", "search", *self.words[2:], 2, "--start", start)
+            expected.append(("proof", found["nonce"], found["hash"]))
+            start = int(found["nonce"]) + 1
+        for limit in ["--count", start], ["--proofs", 4], ["--proofs", 4, "--device", "cpu,cpu"]:
+            *proofs, end = self.lines(2, *limit)
+            self.assertEqual([(line["event"], line["nonce"], line["hash"]) for line in proofs], expected)
+            self.assertEqual((end["event"], end["proofs"]), ("end", 4))
+            self.assertEqual(end.get("resume"), str(start) if limit[0] == "--proofs" else None)
+
+    def test_the_last_line_has_the_telemetry(self):
+        (end,) = self.lines(200, "--count", 3, "--memory-limit", "4M", code=1)
+        self.assertEqual(end["function"], {"chains": 4, "chain_bytes": 512 * 1024, "rounds": 12288})
+        self.assertEqual((end["hashes"], end["proofs"], end["room"], end["tuned"]), (3, 0, 2, False))
+        self.assertLessEqual(end["in_flight"], end["batches"] * end["batch_hashes"])
+        self.assertGreater(end["startup_seconds"], 0)
+        self.assertLessEqual({"vendor", "architecture", "wave_width", "memory"}, set(end["device_facts"]))
+
+    def test_proofs_come_as_they_are_found_until_a_signal(self):
+        words = [*PROGRAM, *self.words, "1", "--memory-limit", "2M"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as miner:
+            first = json.loads(miner.stdout.readline())
+            miner.terminate()
+            *proofs, end = first, *map(json.loads, miner.stdout)
+        self.assertEqual(miner.returncode, -signal.SIGTERM)
+        self.assertEqual(end["proofs"], len(proofs))
+        self.assertGreater(int(end["resume"]), int(proofs[-1]["nonce"]))
+
+    def test_it_stops_when_it_cannot_write(self):
+        with open("/dev/full", "w") as full:
+            self.assertIn("cannot write", self.quern(*self.words, 0, "--count", 99, stdout=full, code=2).stderr)
 
 
 class Others(CommandTest):

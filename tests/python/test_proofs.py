@@ -188,6 +188,13 @@ class UniversalHash(unittest.TestCase):
         self.assertEqual(hasher.search(header, case["difficulty"]), (nonce, bytes.fromhex(case["hash"])))
         self.assertIsNone(hasher.search(header, case["difficulty"], last=nonce - 1))
 
+    def test_a_miner_gets_every_nonce_that_meets_the_difficulty(self):
+        hasher, nonces = uhash.Hasher(), range(2**64 - 24, 2**64)
+        hashes = zip(nonces, map(bytes, hasher.batch(b"header", list(nonces))), strict=True)
+        expected = [(nonce, digest) for nonce, digest in hashes if digest[0] < 64]
+        self.assertEqual(list(hasher.mine(b"header", 2, first=nonces[0])), expected)
+        self.assertGreater(len(expected), 1)
+
     def test_a_header_is_its_three_parts(self):
         self.assertEqual(uhash.header(bytes(32), "ab", 258), bytes(32) + b"ab\2\1" + bytes(6))
         self.assertRaises(ValueError, uhash.header, bytes(31), "ab", 0)

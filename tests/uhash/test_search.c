@@ -32,6 +32,7 @@ static quern_status search(struct qn_uhash_pipeline *pipeline, uint64_t first, u
     struct qn_uhash_request request = {.first = first,
                                        .last = last,
                                        .difficulty = difficulty,
+                                       .proofs = &(quern_uhash_proofs){&(quern_uhash_proof){0}, 1, 0},
                                        .observer = pipeline->context,
                                        .result = result};
     assert_ok(qn_uhash_prefix(header, sizeof header, &request.prefix));

@@ -24,7 +24,28 @@ struct run {
 
 uint64_t qn_uhash_expected(const struct qn_uhash_request *request) {
     const uint64_t all = qn_min(request->last - request->first, UINT64_MAX - 1) + 1;
-    return request->hashes || request->difficulty >= 63 ? all : qn_min(all, qn_bit(request->difficulty + 1));
+    if (request->hashes || request->difficulty >= 63)
+        return all;
+    const uint64_t for_one = qn_bit(request->difficulty + 1);
+    return request->proofs->capacity > all / for_one ? all : for_one * request->proofs->capacity;
+}
+
+bool qn_uhash_keep(const struct qn_uhash_request *search, quern_uhash_proof proof) {
+    search->proofs->list[search->proofs->count++] = proof;
+    search->result->found = true;
+    search->result->hash = proof.hash;
+    return search->proofs->count == search->proofs->capacity;
+}
+
+void qn_uhash_forget(const struct qn_uhash_request *search, quern_status failure) {
+    quern_uhash_result *result = search->result;
+    if (failure == QUERN_MISMATCH) /* a device that is wrong may have missed a winner */
+        result->nonce = search->first;
+    else if (search->proofs->count)
+        result->nonce = search->proofs->list[0].nonce;
+    search->proofs->count = 0;
+    result->found = false;
+    result->hash = (quern_uhash_digest){0};
 }
 
 static struct qn_span mailbox(const struct qn_uhash_pipeline *pipeline, const struct qn_uhash_batch *batch,
@@ -122,18 +143,17 @@ static quern_status collect(const struct run *run, struct qn_uhash_batch *batch,
     u32 count = 0;
     QN_TRY(read_winners(run->pipeline, batch, request->hashes, &count));
     u32 step = batch->hashes;
-    for (const uhash_winner *winner = run->pipeline->winners; count-- && !result->found; winner++) {
-        quern_uhash_digest hash;
-        memcpy(&hash, winner->hash, sizeof hash);
-        if (request->hashes) {
-            request->hashes[result->nonce - request->first + winner->index] = hash;
-        } else {
-            result->found = true;
-            result->hash = hash;
-            step = winner->index;
-        }
+    bool full = false;
+    for (const uhash_winner *winner = run->pipeline->winners; count-- && !full; winner++) {
+        quern_uhash_proof proof = {.nonce = result->nonce + winner->index};
+        memcpy(&proof.hash, winner->hash, sizeof proof.hash);
+        if (request->hashes)
+            request->hashes[proof.nonce - request->first] = proof.hash;
+        else
+            full = qn_uhash_keep(request, proof);
+        step = full ? winner->index : step;
     }
-    *settled = result->found || step > request->last - result->nonce;
+    *settled = full || step > request->last - result->nonce;
     result->nonce += qn_min(step, request->last - result->nonce);
     result->hashes += batch->hashes;
     result->seconds = qn_seconds() - run->started;
@@ -154,6 +174,7 @@ quern_status qn_uhash_report(const struct qn_uhash_request *request) {
 
 static quern_status keep_busy(struct run *run) {
     struct qn_uhash_pipeline *pipeline = run->pipeline;
+    quern_uhash_result *result = run->request->result;
     quern_status stop = QUERN_OK;
     for (unsigned k = 0; k < pipeline->batch_count && !run->all_launched; k++)
         QN_TRY(start(run, &pipeline->batches[k]));
@@ -162,12 +183,15 @@ static quern_status keep_busy(struct run *run) {
         QN_TRY(collect(run, &pipeline->batches[k], &settled));
         if (settled)
             return QUERN_OK;
-        if (stop == QUERN_OK)
+        if (stop == QUERN_OK && !result->found)
             stop = qn_uhash_report(run->request);
-        if (stop == QUERN_OK && !run->all_launched)
+        if (stop == QUERN_OK && !result->found && !run->all_launched)
             QN_TRY(start(run, &pipeline->batches[k]));
     }
-    return stop;
+    if (!result->found)
+        return stop;
+    result->nonce--; /* from the next to launch, to the last that was read */
+    return QUERN_OK;
 }
 
 quern_status qn_uhash_run(struct qn_uhash_pipeline *pipeline, const struct qn_uhash_request *request) {
@@ -177,6 +201,8 @@ quern_status qn_uhash_run(struct qn_uhash_pipeline *pipeline, const struct qn_uh
                       .most_in_batch = qn_divide_up(qn_uhash_expected(request), pipeline->batch_count),
                       .started = qn_seconds()};
     *request->result = (quern_uhash_result){.revision = pipeline->revision, .nonce = request->first};
+    if (request->proofs)
+        request->proofs->count = 0;
     const quern_status status = keep_busy(&run);
     for (struct qn_uhash_batch *batch = pipeline->batches; batch < pipeline->batches + pipeline->batch_count;
          batch++) {

@@ -52,6 +52,7 @@ static quern_status measure(void *user, struct qn_shape shape, double *per_secon
     const struct qn_uhash_request request = {.last =
                                                  hashes * (facts->info.is_gpu ? GPU_FILLS : CPU_FILLS) - 1,
                                              .difficulty = QUERN_UHASH_MAX_DIFFICULTY,
+                                             .proofs = &(quern_uhash_proofs){&(quern_uhash_proof){0}, 1, 0},
                                              .result = &result};
     QN_TRY(qn_uhash_allocate(&pipeline, shape, hashes));
     const quern_status status = pipeline.capacity < hashes

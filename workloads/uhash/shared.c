@@ -1,5 +1,6 @@
 /* A search by a team, in rounds. In each, the ranks take neighbouring ranges that they should finish
- * together, by the rates of the round before; the lowest nonce that any finds is then the lowest of all.
+ * together, by the rates of the round before; their proofs, in the order of the ranks, are then in the order
+ * of their nonces.
  *
  * A rank that finds one waits for the end of the round, so rounds are short beside the search so far. */
 #include "runtime/team/team.h"
@@ -9,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double longest_round = 2, part_of_search = 1.0 / 16;
 
@@ -16,8 +18,8 @@ struct report {
     uint64_t in_flight;
     double rate;        /* 0 until it is measured */
     uint32_t cancelled; /* by the progress callback */
-    uint32_t cut_short; /* and so result.nonce is where its range goes on */
-    quern_uhash_result result;
+    uint32_t cut_short; /* and so its range goes on at `resume` */
+    uint64_t resume, hashes, proofs;
 };
 
 struct search {
@@ -26,8 +28,10 @@ struct search {
     size_t header_bytes;
     uint64_t first, last;
     unsigned difficulty;
+    quern_uhash_proofs *proofs;
     quern_uhash_result *result;
-    quern_options options; /* the context's own */
+    quern_uhash_proof *own; /* this rank's proofs of one round */
+    quern_options options;  /* the context's own */
     quern_team_info team;
     struct report mine, *reports;
     double *rates;
@@ -85,22 +89,50 @@ static uint64_t fit_round(const struct search *s, uint64_t *counts) {
     return left_less_one + 1;
 }
 
+/* Goes on to the end of the range, unless the list is full: what later ranks find counts only then. */
 static quern_status search_own_range(struct search *s, const uint64_t *counts) {
-    const uint64_t count = counts[s->team.rank];
-    uint64_t first = s->result->nonce;
+    struct report *mine = &s->mine;
+    uint64_t left = counts[s->team.rank];
+    double seconds = 0;
+    mine->resume = s->result->nonce;
     for (unsigned k = 0; k < s->team.rank; k++)
-        first += counts[k];
-    quern_uhash_result *part = &s->mine.result;
-    *part = (quern_uhash_result){0};
-    const quern_status status = count ? quern_uhash_search(s->hasher, s->header, s->header_bytes, first,
-                                                           first + (count - 1), s->difficulty, part)
-                                      : QUERN_OK;
-    s->mine.cut_short = status == QUERN_CANCELLED;
-    if (status == QUERN_OK && s->options.progress) /* a range of one batch has not called it */
+        mine->resume += counts[k];
+    mine->hashes = mine->proofs = mine->cut_short = 0;
+    while (left && !mine->cut_short && mine->proofs < s->proofs->capacity) {
+        quern_uhash_proofs found = {s->own + mine->proofs, s->proofs->capacity - mine->proofs, 0};
+        quern_uhash_result part;
+        const quern_status status = quern_uhash_mine(s->hasher, s->header, s->header_bytes, mine->resume,
+                                                     mine->resume + (left - 1), s->difficulty, &found, &part);
+        mine->cut_short = status == QUERN_CANCELLED;
+        QN_TRY(mine->cut_short ? QUERN_OK : status);
+        const uint64_t done = part.nonce - mine->resume + !mine->cut_short;
+        mine->resume += done;
+        left -= done;
+        mine->proofs += found.count;
+        mine->hashes += part.hashes;
+        seconds += part.seconds;
+    }
+    if (!mine->cut_short && s->options.progress) /* a range of one batch has not called it */
         tell_progress(s, "the search", 0);
-    if (part->hashes > 0 && part->seconds > 0)
-        s->mine.rate = (double)part->hashes / part->seconds;
-    return s->mine.cut_short ? QUERN_OK : status;
+    if (mine->hashes > 0 && seconds > 0)
+        mine->rate = (double)mine->hashes / seconds;
+    return QUERN_OK;
+}
+
+/* Gives every rank the proofs up to the first gap, which is the range of a rank that was cut short. */
+static quern_status share_proofs(quern_context *context, struct search *s, const struct report **gap) {
+    quern_uhash_proofs *proofs = s->proofs;
+    for (unsigned k = 0; k < s->team.size && !*gap; k++) {
+        const size_t count = qn_min(s->reports[k].proofs, proofs->capacity - proofs->count);
+        quern_uhash_proof *to = proofs->list + proofs->count;
+        if (k == s->team.rank)
+            memcpy(to, s->own, count * sizeof *to);
+        if (count)
+            QN_TRY(quern_team_broadcast(context, k, to, count * sizeof *to));
+        proofs->count += count;
+        *gap = s->reports[k].cut_short ? &s->reports[k] : NULL;
+    }
+    return QUERN_OK;
 }
 
 static quern_status run_rounds(quern_context *context, struct search *s, uint64_t *counts) {
@@ -111,22 +143,24 @@ static quern_status run_rounds(quern_context *context, struct search *s, uint64_
         const uint64_t total = fit_round(s, counts);
         QN_TRY(search_own_range(s, counts));
         QN_TRY(quern_team_gather(context, s->reports, &s->mine, sizeof s->mine));
-        const struct report *decider = NULL;
+        const struct report *gap = NULL;
+        QN_TRY(share_proofs(context, s, &gap));
         bool cancelled = false;
-        for (const struct report *report = s->reports + s->team.size; report-- > s->reports;) {
-            result->hashes += report->result.hashes;
-            cancelled |= report->cancelled != 0;
-            decider = report->result.found || report->cut_short ? report : decider;
+        for (unsigned k = 0; k < s->team.size; k++) {
+            result->hashes += s->reports[k].hashes;
+            cancelled |= s->reports[k].cancelled != 0;
         }
         result->seconds = qn_seconds() - s->started;
-        const bool exhausted = !decider && total - 1 == s->last - result->nonce;
-        result->nonce = decider ? decider->result.nonce : result->nonce + total - exhausted;
-        if (decider && decider->result.found) {
+        result->nonce = (gap ? gap->resume : result->nonce + total) - 1; /* the last that is settled */
+        if (s->proofs->count) {
+            const quern_uhash_proof *latest = &s->proofs->list[s->proofs->count - 1];
             result->found = true;
-            result->hash = decider->result.hash;
+            result->hash = latest->hash;
+            result->nonce = s->proofs->count == s->proofs->capacity ? latest->nonce : result->nonce;
         }
-        if (result->found || exhausted)
+        if (result->found || (!gap && result->nonce == s->last))
             return QUERN_OK;
+        result->nonce++;
         if (cancelled)
             return qn_fail(QUERN_CANCELLED, "cancelled during the search");
     }
@@ -141,6 +175,7 @@ static quern_status compare_ranks(quern_context *context, const struct search *s
         {"the difficulty", &s->difficulty, sizeof s->difficulty},
         {"the first nonce", &s->first, sizeof s->first},
         {"the last nonce", &s->last, sizeof s->last},
+        {"the room for proofs", &s->proofs->capacity, sizeof s->proofs->capacity},
     };
     return quern_team_compare(context, inputs, QN_COUNT(inputs));
 }
@@ -148,16 +183,17 @@ static quern_status compare_ranks(quern_context *context, const struct search *s
 static quern_status search(quern_context *context, void *user) {
     struct search *s = user;
     quern_uhasher_info info;
-    QN_REQUIRE(s->result && s->first <= s->last,
-               "a search needs a result, and a first nonce that is not after its last");
+    QN_REQUIRE(s->result && s->proofs && s->proofs->list && s->proofs->capacity && s->first <= s->last,
+               "a search needs a result, room for a proof, and a first nonce that is not after its last");
     QN_TRY(qn_uhash_check_header(s->header, s->header_bytes));
     QN_TRY(compare_ranks(context, s));
     QN_TRY(quern_uhasher_prepare(s->hasher, &info));
     s->mine.in_flight = info.in_flight;
     s->reports = calloc(s->team.size, sizeof *s->reports);
     s->rates = calloc(s->team.size, sizeof *s->rates);
+    s->own = calloc(s->proofs->capacity, sizeof *s->own);
     uint64_t *counts = calloc(s->team.size, sizeof *counts);
-    quern_status status = s->reports && s->rates && counts
+    quern_status status = s->reports && s->rates && s->own && counts
                               ? quern_team_gather(context, s->reports, &s->mine, sizeof s->mine)
                               : qn_fail_host_memory();
     if (status == QUERN_OK) {
@@ -170,13 +206,14 @@ static quern_status search(quern_context *context, void *user) {
     }
     free(s->reports);
     free(s->rates);
+    free(s->own);
     free(counts);
     return status;
 }
 
-quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
-                                       uint64_t first, uint64_t last, unsigned difficulty,
-                                       quern_uhash_result *result) {
+quern_status quern_uhash_mine_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                     uint64_t first, uint64_t last, unsigned difficulty,
+                                     quern_uhash_proofs *proofs, quern_uhash_result *result) {
     QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher, "the hasher is NULL");
     quern_context *context = hasher->context;
@@ -186,15 +223,28 @@ quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header
                        .first = first,
                        .last = last,
                        .difficulty = difficulty,
+                       .proofs = proofs,
                        .result = result,
                        .options = context->options,
                        .team = quern_team_describe(context)};
     if (s.team.size == 1)
-        return quern_uhash_search(hasher, header, header_bytes, first, last, difficulty, result);
+        return quern_uhash_mine(hasher, header, header_bytes, first, last, difficulty, proofs, result);
     if (result)
         *result = (quern_uhash_result){.revision = hasher->function.revision, .nonce = first};
+    if (proofs)
+        proofs->count = 0;
     const quern_status status = quern_team_run(context, search, &s);
-    if (status == QUERN_MISMATCH && result) /* a device that is wrong may have missed a winner */
-        result->nonce = first;
+    if (status != QUERN_OK && result && proofs)
+        qn_uhash_forget(&(struct qn_uhash_request){.first = first, .proofs = proofs, .result = result},
+                        status);
     return status;
+}
+
+quern_status quern_uhash_search_shared(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                       uint64_t first, uint64_t last, unsigned difficulty,
+                                       quern_uhash_result *result) {
+    QN_OBSERVE_OF(hasher);
+    quern_uhash_proof lowest;
+    return quern_uhash_mine_shared(hasher, header, header_bytes, first, last, difficulty,
+                                   &(quern_uhash_proofs){&lowest, 1, 0}, result);
 }

@@ -21,7 +21,7 @@ quern_status quern_uhasher_create_with(quern_context *context, quern_uhash_funct
                (int)function.revision);
     *hasher = malloc(sizeof **hasher);
     QN_ALLOCATED(*hasher);
-    **hasher = (quern_uhasher){context, function, NULL};
+    **hasher = (quern_uhasher){.context = context, .function = function};
     return QUERN_OK;
 }
 
@@ -45,11 +45,27 @@ static quern_status start_job(quern_uhasher *hasher) {
 
 /* Makes a site's pipeline ready for so many hashes, and then runs a request on it, if there is one. */
 struct step {
-    const quern_uhasher *hasher;
+    quern_uhasher *hasher;
     uint64_t hashes;
-    quern_uhasher_info *info; /* of the main site; or NULL */
+    bool confirms; /* it repeats what another site has found */
     const struct qn_uhash_request *request;
 };
+
+static quern_status describe(const struct qn_uhash_pipeline *pipeline, quern_uhasher_info *info) {
+    *info = (quern_uhasher_info){.in_flight = pipeline->capacity,
+                                 .batches = pipeline->batch_count,
+                                 .per_second = qn_uhash_tuned_rate(pipeline),
+                                 .chains = UHASH_CHAINS,
+                                 .chain_bytes = pipeline->blocks * UHASH_BLOCK_BYTES,
+                                 .rounds = pipeline->rounds};
+    return qn_uhash_room(pipeline, &info->room);
+}
+
+quern_status quern_uhasher_describe(quern_uhasher *hasher, quern_uhasher_info *info) {
+    QN_REQUIRE(hasher && info, "quern_uhasher_describe got a NULL argument");
+    const struct qn_uhash_pipeline unused = qn_uhash_pipeline_on(hasher->context, hasher->function);
+    return describe(hasher->latest ? hasher->latest : &unused, info);
+}
 
 static quern_status run_on_site(struct qn_site *site, const void *argument, void *hashes) {
     const struct step *step = argument;
@@ -57,9 +73,8 @@ static quern_status run_on_site(struct qn_site *site, const void *argument, void
     if (!pipeline->context)
         *pipeline = qn_uhash_pipeline_on(site->context, step->hasher->function);
     QN_TRY(qn_uhash_ready(pipeline, step->hashes, step->hasher->context));
-    if (step->info && !site->checks)
-        *step->info =
-            (quern_uhasher_info){pipeline->capacity, pipeline->batch_count, qn_uhash_tuned_rate(pipeline)};
+    if (!site->checks && !step->confirms)
+        step->hasher->latest = pipeline;
     if (!step->request)
         return QUERN_OK;
     struct qn_uhash_request request = *step->request;
@@ -97,7 +112,8 @@ static quern_status run(quern_uhasher *hasher, const struct qn_uhash_request *re
 quern_status quern_uhasher_prepare(quern_uhasher *hasher, quern_uhasher_info *info) {
     QN_OBSERVE_OF(hasher);
     QN_REQUIRE(hasher, "the hasher is NULL");
-    return take_step(hasher, (struct step){.hashes = UINT64_MAX, .info = info});
+    QN_TRY(take_step(hasher, (struct step){.hashes = UINT64_MAX}));
+    return info ? quern_uhasher_describe(hasher, info) : QUERN_OK;
 }
 
 quern_status quern_uhash_batch(quern_uhasher *hasher, const void *header, size_t header_bytes,
@@ -149,11 +165,13 @@ static quern_status search_ranges(quern_uhasher *hasher, const struct qn_uhash_r
                                                       .result = &(quern_uhash_result){0}}));
         result->hashes += last - first + 1;
         result->seconds = qn_seconds() - start;
-        while (!(result->found = quern_uhash_meets(&hashes[result->nonce - first], search->difficulty)) &&
-               result->nonce < last)
-            result->nonce++;
-        if (result->found)
-            result->hash = hashes[result->nonce - first];
+        for (;; result->nonce++) {
+            const quern_uhash_proof proof = {result->nonce, hashes[result->nonce - first]};
+            if (quern_uhash_meets(&proof.hash, search->difficulty) && qn_uhash_keep(search, proof))
+                return QUERN_OK;
+            if (result->nonce == last)
+                break;
+        }
         if (result->found || last == search->last)
             return QUERN_OK;
         result->nonce++;
@@ -163,38 +181,53 @@ static quern_status search_ranges(quern_uhasher *hasher, const struct qn_uhash_r
 
 /* A cross-check compares the hashes that lose too, or a device that misses winners would pass. */
 static quern_status search_in_full(quern_uhasher *hasher, const struct qn_uhash_request *search) {
-    quern_uhasher_info info = {0};
-    QN_TRY(take_step(hasher, (struct step){.hashes = qn_uhash_expected(search), .info = &info}));
-    const uint64_t most = qn_max(qn_min(info.in_flight, qn_uhash_expected(search)), 1);
+    QN_TRY(take_step(hasher, (struct step){.hashes = qn_uhash_expected(search)}));
+    const uint64_t most = qn_max(qn_min(hasher->latest->capacity, qn_uhash_expected(search)), 1);
     quern_uhash_digest *hashes = malloc(most * sizeof *hashes);
     const quern_status status = hashes ? search_ranges(hasher, search, hashes, most) : qn_fail_host_memory();
     free(hashes);
     return status;
 }
 
-static quern_status confirm_on_cpu(quern_uhasher *hasher, const struct qn_uhash_request *search) {
-    const quern_uhash_result *claim = search->result;
-    const struct qn_uhash_request again = {.prefix = search->prefix,
-                                           .first = claim->nonce,
-                                           .last = claim->nonce,
-                                           .result = &(quern_uhash_result){0}};
-    quern_uhash_digest hash;
+static quern_status compare_with_cpu(quern_uhasher *hasher, const struct qn_uhash_request *search,
+                                     uint64_t *nonces, quern_uhash_digest *hashes) {
+    const quern_uhash_proof *claims = search->proofs->list;
+    const size_t count = search->proofs->count;
+    for (size_t k = 0; k < count; k++)
+        nonces[k] = claims[k].nonce;
+    const struct qn_uhash_request again = {
+        .prefix = search->prefix, .nonces = nonces, .last = count - 1, .result = &(quern_uhash_result){0}};
     struct qn_site *cpu;
     QN_TRY(qn_job_host_site(hasher->job, &cpu));
-    QN_TRY(run_on_site(cpu, &(struct step){.hasher = hasher, .hashes = 1, .request = &again}, &hash));
-    if (memcmp(&hash, &claim->hash, sizeof hash) != 0 || !quern_uhash_meets(&hash, search->difficulty))
-        return qn_fail(QUERN_MISMATCH,
-                       "%s found nonce %" PRIu64 ", but the CPU does not confirm it; run 'quern check uhash'",
-                       hasher->context->facts.info.id, claim->nonce);
+    QN_TRY(run_on_site(cpu, &(struct step){hasher, count, .confirms = true, &again}, hashes));
+    for (size_t k = 0; k < count; k++)
+        if (memcmp(&hashes[k], &claims[k].hash, sizeof *hashes) != 0 ||
+            !quern_uhash_meets(&hashes[k], search->difficulty))
+            return qn_fail(QUERN_MISMATCH,
+                           "%s found nonce %" PRIu64
+                           ", but the CPU does not confirm it; run 'quern check uhash'",
+                           hasher->context->facts.info.id, nonces[k]);
     return QUERN_OK;
 }
 
-quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_t header_bytes,
-                                uint64_t first, uint64_t last, unsigned difficulty,
-                                quern_uhash_result *result) {
+static quern_status confirm_on_cpu(quern_uhasher *hasher, const struct qn_uhash_request *search) {
+    uint64_t *nonces = malloc(search->proofs->count * sizeof *nonces);
+    quern_uhash_digest *hashes = malloc(search->proofs->count * sizeof *hashes);
+    const quern_status status =
+        nonces && hashes ? compare_with_cpu(hasher, search, nonces, hashes) : qn_fail_host_memory();
+    free(nonces);
+    free(hashes);
+    return status;
+}
+
+quern_status quern_uhash_mine(quern_uhasher *hasher, const void *header, size_t header_bytes, uint64_t first,
+                              uint64_t last, unsigned difficulty, quern_uhash_proofs *proofs,
+                              quern_uhash_result *result) {
     QN_OBSERVE_OF(hasher);
-    QN_REQUIRE(hasher && result, "quern_uhash_search got a NULL argument");
+    QN_REQUIRE(hasher && proofs && result, "a search got a NULL argument");
     *result = (quern_uhash_result){.revision = hasher->function.revision, .nonce = first};
+    proofs->count = 0;
+    QN_REQUIRE(proofs->list && proofs->capacity, "a search needs room for a proof");
     QN_REQUIRE(difficulty <= QUERN_UHASH_MAX_DIFFICULTY, "a difficulty is at most %d bits, not %u",
                QUERN_UHASH_MAX_DIFFICULTY, difficulty);
     QN_REQUIRE(first <= last, "the range's first nonce, %" PRIu64 ", is after its last, %" PRIu64, first,
@@ -202,6 +235,7 @@ quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_
     struct qn_uhash_request search = {.first = first,
                                       .last = last,
                                       .difficulty = difficulty,
+                                      .proofs = proofs,
                                       .observer = hasher->context,
                                       .result = result};
     QN_TRY(qn_uhash_prefix(header, header_bytes, &search.prefix));
@@ -210,10 +244,16 @@ quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_
         qn_job_is_checked(hasher->job) ? search_in_full(hasher, &search) : run(hasher, &search);
     if (status == QUERN_OK && result->found)
         status = confirm_on_cpu(hasher, &search);
-    if (status != QUERN_OK) /* and a device that is wrong may have missed a winner */
-        *result = (quern_uhash_result){.revision = result->revision,
-                                       .nonce = status == QUERN_MISMATCH ? first : result->nonce,
-                                       .hashes = result->hashes,
-                                       .seconds = result->seconds};
+    if (status != QUERN_OK)
+        qn_uhash_forget(&search, status);
     return status;
+}
+
+quern_status quern_uhash_search(quern_uhasher *hasher, const void *header, size_t header_bytes,
+                                uint64_t first, uint64_t last, unsigned difficulty,
+                                quern_uhash_result *result) {
+    QN_OBSERVE_OF(hasher);
+    quern_uhash_proof lowest;
+    return quern_uhash_mine(hasher, header, header_bytes, first, last, difficulty,
+                            &(quern_uhash_proofs){&lowest, 1, 0}, result);
 }

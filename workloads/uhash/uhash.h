@@ -35,8 +35,9 @@ struct qn_uhash_request {
     uhash_prefix prefix;
     const uint64_t *nonces; /* with these, first and last are indices */
     uint64_t first, last;
-    quern_uhash_digest *hashes; /* gets them all; or NULL, to stop at the first that meets the difficulty */
+    quern_uhash_digest *hashes; /* gets them all; or NULL, to search */
     unsigned difficulty;
+    quern_uhash_proofs *proofs;    /* of a search, which launches nothing more once it has one */
     const quern_context *observer; /* whose progress callback is called; or NULL */
     quern_uhash_result *result;
 };
@@ -44,7 +45,8 @@ struct qn_uhash_request {
 struct quern_uhasher {
     quern_context *context;
     quern_uhash_function function;
-    struct qn_job *job; /* from the first call that needs the device */
+    struct qn_job *job;                     /* from the first call that needs the device */
+    const struct qn_uhash_pipeline *latest; /* the job's, that did the latest call's work; or NULL */
 };
 
 /* header.c */
@@ -78,6 +80,12 @@ double qn_uhash_tuned_rate(const struct qn_uhash_pipeline *pipeline);
 
 /* The hashes that a request will probably take, at most; at least 1. */
 uint64_t qn_uhash_expected(const struct qn_uhash_request *request);
+
+/* Adds a proof to a search's, and says if that has filled the list. */
+bool qn_uhash_keep(const struct qn_uhash_request *search, quern_uhash_proof proof);
+
+/* Drops the proofs of a search that has failed, and leaves in its result where to resume. */
+void qn_uhash_forget(const struct qn_uhash_request *search, quern_status failure);
 
 /* Tells the request's observer how far its result has come. */
 quern_status qn_uhash_report(const struct qn_uhash_request *request);

@@ -154,12 +154,13 @@ static void drop_device(PyObject *capsule) {
 }
 
 static PyObject *describe(const quern_device_info *info, const quern_device_details *details) {
-    return Py_BuildValue("sNNNNIKKzzIII", info->id, PyUnicode_DecodeFSDefault(info->name),
-                         PyUnicode_DecodeFSDefault(info->detail), PyBool_FromLong(info->is_gpu),
-                         PyBool_FromLong(info->has_doubles), info->compute_units, info->memory,
-                         info->largest_buffer, details->uuid[0] ? details->uuid : NULL,
-                         details->pci_address[0] ? details->pci_address : NULL, details->wave_width,
-                         details->largest_group, details->shared_bytes);
+    return Py_BuildValue(
+        "sNNNNIKKzzIIINz", info->id, PyUnicode_DecodeFSDefault(info->name),
+        PyUnicode_DecodeFSDefault(info->detail), PyBool_FromLong(info->is_gpu),
+        PyBool_FromLong(info->has_doubles), info->compute_units, info->memory, info->largest_buffer,
+        details->uuid[0] ? details->uuid : NULL, details->pci_address[0] ? details->pci_address : NULL,
+        details->wave_width, details->largest_group, details->shared_bytes,
+        PyUnicode_DecodeFSDefault(details->vendor), details->architecture[0] ? details->architecture : NULL);
 }
 
 FUNCTION(device_for) {

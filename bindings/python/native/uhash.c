@@ -76,23 +76,24 @@ FUNCTION(uhash_batch) {
     return qn_none_if(ok);
 }
 
-FUNCTION(uhash_search) {
+/* Fills an array of quern_uhash_proof, and gives their number and the last nonce that is settled. */
+FUNCTION(uhash_mine) {
     struct handle *hasher = NULL;
-    Py_buffer header;
+    Py_buffer header, out;
     uint64_t first = 0, last = 0;
     unsigned difficulty = 0;
     quern_uhash_result result = {0};
-    if (!PyArg_ParseTuple(args, "O&y*O&O&O&", qn_to_handle, &hasher, &header, qn_to_u64, &first, qn_to_u64,
-                          &last, qn_to_unsigned, &difficulty))
+    if (!PyArg_ParseTuple(args, "O&y*O&O&O&w*", qn_to_handle, &hasher, &header, qn_to_u64, &first, qn_to_u64,
+                          &last, qn_to_unsigned, &difficulty, &out))
         return NULL;
-    CALL(
-        ok, hasher->device,
-        quern_uhash_search(hasher->object, header.buf, (size_t)header.len, first, last, difficulty, &result));
+    quern_uhash_proofs proofs = {out.buf, (size_t)out.len / sizeof *proofs.list, 0};
+    CALL(ok, hasher->device,
+         quern_uhash_mine(hasher->object, header.buf, (size_t)header.len, first, last, difficulty, &proofs,
+                          &result));
     PyBuffer_Release(&header);
-    if (!ok || !result.found)
-        return qn_none_if(ok);
-    return Py_BuildValue("Ky#", result.nonce, result.hash.bytes, (Py_ssize_t)sizeof result.hash.bytes);
+    PyBuffer_Release(&out);
+    return ok ? Py_BuildValue("nK", (Py_ssize_t)proofs.count, result.nonce) : NULL;
 }
 
 PyMethodDef qn_uhash_functions[] = {LISTED(uhasher_create), LISTED(uhash_header), LISTED(uhash),
-                                    LISTED(uhash_batch),    LISTED(uhash_search), {0}};
+                                    LISTED(uhash_batch),    LISTED(uhash_mine),   {0}};

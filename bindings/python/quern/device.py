@@ -32,6 +32,9 @@ class Device:
     """The most items in one group of a launch."""
     shared_bytes: int
     """The most shared memory of one group."""
+    vendor: str
+    architecture: str | None
+    """As in "sm_90", "gfx942" or "avx2". OpenCL does not tell."""
 
 
 class _Drivers:

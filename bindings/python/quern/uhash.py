@@ -3,6 +3,7 @@
 A revision is the release of uhash-core whose function is meant: "0.4", which is also that of 0.2, or "0.5.1".
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from quern import _native
 from quern._convert import Integers, unsigned
 from quern.device import Context, context_of
+
+_PROOF = np.dtype([("nonce", np.uint64), ("hash", "V32")])
+_PROOFS_AT_ONCE = 4096
 
 
 def header(seed: bytes, address: str, timestamp: int) -> bytes:
@@ -52,5 +56,21 @@ class Hasher:
         self, header: bytes, difficulty: int, first: int = 0, last: int = 2**64 - 1
     ) -> Solution | None:
         """The lowest nonce in a range, with both its ends, whose hash starts with so many zero bits."""
-        found = _native.uhash_search(self._hasher, header, first, last, difficulty)
-        return Solution(*found) if found else None
+        return next(self._solutions(header, difficulty, first, last, 1), None)
+
+    def mine(
+        self, header: bytes, difficulty: int, first: int = 0, last: int = 2**64 - 1
+    ) -> Iterator[Solution]:
+        """All such nonces, in order, as they are found."""
+        return self._solutions(header, difficulty, first, last, _PROOFS_AT_ONCE)
+
+    def _solutions(
+        self, header: bytes, difficulty: int, first: int, last: int, at_once: int
+    ) -> Iterator[Solution]:
+        proofs = np.empty(at_once, _PROOF)
+        while True:
+            count, settled = _native.uhash_mine(self._hasher, header, first, last, difficulty, proofs)
+            yield from (Solution(*proof) for proof in proofs[:count].tolist())
+            if settled == last:
+                return
+            first = settled + 1
