@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
 project(quern VERSION 0.2.0 LANGUAGES C)
 
+# Before 1.0 a minor release keeps programs' sources working, but may lay out a struct anew.
+set(QUERN_ABI ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 # The list of back ends, in the order that "auto" tries them. Each is a folder in backends/.
 set(QUERN_BACKENDS cuda hip opencl cpu)
 
@@ -75,7 +78,7 @@ target_include_directories(quern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 target_link_libraries(quern PRIVATE -Wl,--whole-archive quern_core -Wl,--no-whole-archive)
 # dlclose leaves the library in place, as it does the drivers that the library has loaded.
 target_link_options(quern PRIVATE LINKER:-z,nodelete)
-set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(quern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${QUERN_ABI})
 
 # The names that an installed quern has.
 add_library(quern::quern ALIAS quern)

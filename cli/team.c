@@ -35,7 +35,7 @@ void cli_context_destroy(const struct cli *cli, quern_context *context) {
 
 enum cli_exit cli_start_mpi(void) {
     /* Open MPI's own plug-ins look for its symbols among the global ones. */
-    void *library = dlopen("libquern_mpi.so.0", RTLD_NOW | RTLD_GLOBAL);
+    void *library = dlopen(MPI_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
     const struct qn_mpi_world *found = library ? dlsym(library, QN_MPI_WORLD_SYMBOL) : NULL;
     if (!found)
         return cli_fail(CLI_RESOURCE, "--mpi needs quern_mpi, and the MPI that it was built with: %s",

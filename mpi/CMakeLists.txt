@@ -14,5 +14,5 @@ add_library(quern_mpi SHARED transport.c world.c)
 target_include_directories(quern_mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quern_mpi PUBLIC quern MPI::MPI_C)
 add_library(quern::mpi ALIAS quern_mpi)
-set_target_properties(quern_mpi PROPERTIES EXPORT_NAME mpi VERSION ${PROJECT_VERSION} SOVERSION 0
+set_target_properties(quern_mpi PROPERTIES EXPORT_NAME mpi VERSION ${PROJECT_VERSION} SOVERSION ${QUERN_ABI}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

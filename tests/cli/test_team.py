@@ -99,8 +99,8 @@ class TeamTest(CommandTest):
         if len(PROGRAM) > 1:
             self.skipTest("under an emulator")
         program = Path(PROGRAM[0])
-        for name in (program.name, "libquern.so.0"):
-            shutil.copy(program.parent / name, self.folder)
+        for file in (program, *program.parent.glob("libquern.so.*")):
+            shutil.copy(file, self.folder)
         alone = self.folder / program.name
         self.assertIn("devices", json.loads(subprocess.check_output([alone, "devices", "--json"])))
         self.assertIn("--mpi needs quern_mpi", self.refusal("devices", "--mpi", program=[alone], code=3))
