@@ -12,7 +12,7 @@
 
 #define FFLONK FIXTURES "/fflonk/"
 #define TINY FFLONK "tiny/"
-#define CHAIN FFLONK "chain/"
+#define CHAIN_FOLDER FFLONK "chain/"
 
 enum { CHAIN_PUBLICS = 2 };
 

@@ -119,8 +119,8 @@ static void binary_files(void **state) {
     fuzz(FFLONK "pot6.ptau", false, 20, use_ptau);
     fuzz(TINY "circuit.zkey", false, 80, use_zkey);
     fuzz(TINY "witness.wtns", false, 40, use_wtns);
-    fuzz(CHAIN "setup.bin", false, 50, use_device_setup);
-    fuzz(CHAIN "crs.bin", false, 50, use_crs);
+    fuzz(CHAIN_FOLDER "setup.bin", false, 50, use_device_setup);
+    fuzz(CHAIN_FOLDER "crs.bin", false, 50, use_crs);
 }
 
 struct claim {
@@ -157,7 +157,7 @@ static quern_status use_json(void) {
 static void json_files(void **state) {
     (void)state;
     static const char *const sets[2][3] = {{TINY "vkey.json", TINY "proof.json", TINY "public.json"},
-                                           {CHAIN "vk.json", CHAIN "proof.json"}};
+                                           {CHAIN_FOLDER "vk.json", CHAIN_FOLDER "proof.json"}};
     for (size_t set = 0; set < 2; set++)
         for (size_t i = 0; i < 3 && sets[set][i]; i++) {
             memcpy(json_paths, sets[set], sizeof json_paths);

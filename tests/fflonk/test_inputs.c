@@ -2,8 +2,10 @@
 #include "quern/bn254.h"
 #include "quern/team.h"
 #include "tests/fflonk/folder.h"
+#include "workloads/fflonk/key.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -20,7 +22,7 @@ static void null_arguments_are_refused(void **state) {
     quern_fr x[1];
     uint8_t words[QUERN_FFLONK_WORDS + 1][32];
     quern_allow_insecure_setup(true);
-    assert_ok(load_chain(c, CHAIN "setup.bin", CHAIN "crs.bin", &circuit, &setup, &key));
+    assert_ok(load_chain(c, CHAIN_FOLDER "setup.bin", CHAIN_FOLDER "crs.bin", &circuit, &setup, &key));
     quern_allow_insecure_setup(false);
     assert_ok(quern_fflonk_vkey_load(TINY "vkey.json", QUERN_FFLONK_SNARKJS, &vkey));
     assert_ok(quern_fflonk_proof_load(TINY "proof.json", TINY "public.json", &vkey, x, &proof));
@@ -119,9 +121,9 @@ static void a_key_that_changes_after_it_is_opened_is_refused(void **state) {
         quern_fflonk_file_close(file);
 
         quern_allow_insecure_setup(true);
-        assert_ok(quern_fflonk_device_setup_open(copy_file(CHAIN "setup.bin", "key"), CHAIN_PUBLICS, &circuit,
-                                                 &file));
-        assert_ok(quern_fflonk_crs_open(*state, copy_file(CHAIN "crs.bin", "crs"), &circuit, &crs));
+        assert_ok(quern_fflonk_device_setup_open(copy_file(CHAIN_FOLDER "setup.bin", "key"), CHAIN_PUBLICS,
+                                                 &circuit, &file));
+        assert_ok(quern_fflonk_crs_open(*state, copy_file(CHAIN_FOLDER "crs.bin", "crs"), &circuit, &crs));
         quern_allow_insecure_setup(false);
         change_file("crs", change); /* which has been read */
         assert_ok(quern_fflonk_key_create(*state, &circuit, &key));
@@ -211,6 +213,33 @@ static void ranks_must_have_one_key_and_one_witness(void **state) {
     quern_group_destroy(group);
 }
 
+static quern_status weigh_key(quern_context *context, void *user) {
+    (void)user;
+    quern_fflonk_circuit circuit;
+    quern_fflonk_file *zkey = NULL;
+    quern_fflonk_key *key = NULL;
+    QN_TRY(quern_fflonk_zkey_open(TINY "circuit.zkey", &circuit, &zkey));
+    quern_status status = quern_fflonk_key_create_shared(context, &circuit, &key);
+    const unsigned rank = quern_team_describe(context).rank;
+    if (status == QUERN_OK && rank != key->proving_rank) {
+        const double share = key->rates[rank] / (key->rates[0] + key->rates[1] + key->rates[2]),
+                     powers = (double)quern_buffer_bytes(key->powers) / sizeof(quern_g1);
+        if (fabs(powers - share * 9 * (double)key->n) > 4 || key->polynomials[0] || key->wires)
+            status = quern_team_fail(QUERN_MISMATCH, "a helper holds more than its share");
+    }
+    quern_fflonk_key_destroy(key);
+    quern_fflonk_file_close(zkey);
+    return status;
+}
+
+static void a_rank_that_helps_holds_only_its_share_of_the_powers(void **state) {
+    (void)state;
+    quern_group *group;
+    assert_ok(quern_group_create(&(quern_options){.device = "cpu,cpu,cpu"}, &group));
+    assert_ok(quern_group_run(group, weigh_key, NULL));
+    quern_group_destroy(group);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(null_arguments_are_refused),
@@ -219,6 +248,7 @@ int main(void) {
         cmocka_unit_test(a_key_that_only_loses_its_name_still_serves),
         cmocka_unit_test(setup_uses_its_inputs_as_it_read_them),
         cmocka_unit_test(ranks_must_have_one_key_and_one_witness),
+        cmocka_unit_test(a_rank_that_helps_holds_only_its_share_of_the_powers),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

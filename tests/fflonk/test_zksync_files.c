@@ -13,28 +13,28 @@ static quern_fflonk_witness chain_witness(struct bytes values, const quern_fflon
 }
 
 static void our_files_and_proof_equal_the_cpu_provers(void **state) {
-    const struct bytes values = read_bytes(CHAIN "witness.bin");
+    const struct bytes values = read_bytes(CHAIN_FOLDER "witness.bin");
     quern_fflonk_circuit circuit;
     quern_fflonk_file *setup;
     quern_fflonk_key *key;
     quern_fflonk_proof proof;
-    assert_ok(load_chain(*state, CHAIN "setup.bin", CHAIN "crs.bin", &circuit, &setup, &key));
+    assert_ok(load_chain(*state, CHAIN_FOLDER "setup.bin", CHAIN_FOLDER "crs.bin", &circuit, &setup, &key));
     const quern_fflonk_witness witness = chain_witness(values, &circuit);
     assert_ok(quern_fflonk_prove(key, &witness, NULL, &proof));
     assert_ok(
         quern_fflonk_proof_save("proof.json", NULL, quern_fflonk_key_vkey(key), witness.publics, &proof));
-    assert_same_bytes("proof.json", CHAIN "proof.json");
+    assert_same_bytes("proof.json", CHAIN_FOLDER "proof.json");
     quern_fflonk_key_destroy(key);
 
     /* Now with the commitment computed. */
     quern_fflonk_file *crs;
     circuit.c0 = NULL;
-    assert_ok(quern_fflonk_crs_open(*state, CHAIN "crs.bin", &circuit, &crs));
+    assert_ok(quern_fflonk_crs_open(*state, CHAIN_FOLDER "crs.bin", &circuit, &crs));
     assert_ok(quern_fflonk_key_create(*state, &circuit, &key));
     assert_ok(quern_fflonk_vkey_save("vk.json", quern_fflonk_key_vkey(key)));
-    assert_same_bytes("vk.json", CHAIN "vk.json");
+    assert_same_bytes("vk.json", CHAIN_FOLDER "vk.json");
     assert_ok(quern_fflonk_device_setup_save("setup.bin", key, circuit.wires, circuit.rows));
-    assert_same_bytes("setup.bin", CHAIN "setup.bin");
+    assert_same_bytes("setup.bin", CHAIN_FOLDER "setup.bin");
     quern_fflonk_key_destroy(key);
     quern_fflonk_file_close(crs);
     quern_fflonk_file_close(setup);
@@ -87,22 +87,24 @@ static void assert_chain_refused(quern_context *context, const char *setup_path,
 }
 
 static void files_of_another_kind_or_damaged_are_named(void **state) {
-    const struct bytes setup = read_bytes(CHAIN "setup.bin"), crs = read_bytes(CHAIN "crs.bin");
-    assert_chain_refused(*state, CHAIN "crs.bin", CHAIN "setup.bin",
+    const struct bytes setup = read_bytes(CHAIN_FOLDER "setup.bin"), crs = read_bytes(CHAIN_FOLDER "crs.bin");
+    assert_chain_refused(*state, CHAIN_FOLDER "crs.bin", CHAIN_FOLDER "setup.bin",
                          "crs.bin: this is not fflonk-cuda's setup file");
-    assert_chain_refused(*state, TINY "circuit.zkey", CHAIN "crs.bin", "this is a proving key (zkey)");
-    assert_chain_refused(*state, CHAIN "setup.bin", CHAIN "setup.bin",
+    assert_chain_refused(*state, TINY "circuit.zkey", CHAIN_FOLDER "crs.bin", "this is a proving key (zkey)");
+    assert_chain_refused(*state, CHAIN_FOLDER "setup.bin", CHAIN_FOLDER "setup.bin",
                          "setup.bin: this is not a compact CRS");
-    assert_chain_refused(*state, CHAIN "setup.bin", CHAIN "vk.json", "not a compact CRS");
-    assert_chain_refused(*state, CHAIN "setup.bin", FFLONK "pot6.ptau", "this is a powers-of-tau file");
+    assert_chain_refused(*state, CHAIN_FOLDER "setup.bin", CHAIN_FOLDER "vk.json", "not a compact CRS");
+    assert_chain_refused(*state, CHAIN_FOLDER "setup.bin", FFLONK "pot6.ptau",
+                         "this is a powers-of-tau file");
     for (size_t cut = 1; cut < setup.count - 8; cut += 97)
         assert_chain_refused(*state, write_bytes("cut", (struct bytes){setup.at, setup.count - cut}),
-                             CHAIN "crs.bin", "cut short");
+                             CHAIN_FOLDER "crs.bin", "cut short");
     for (size_t cut = 1; cut < crs.count; cut += 199)
-        assert_chain_refused(*state, CHAIN "setup.bin",
+        assert_chain_refused(*state, CHAIN_FOLDER "setup.bin",
                              write_bytes("cut", (struct bytes){crs.at, crs.count - cut}), "cut short");
     crs.at[8 + 500 * sizeof(quern_g1) + 20] ^= 1;
-    assert_chain_refused(*state, CHAIN "setup.bin", write_bytes("damaged", crs), "power 500 is not a point");
+    assert_chain_refused(*state, CHAIN_FOLDER "setup.bin", write_bytes("damaged", crs),
+                         "power 500 is not a point");
     free(setup.at);
     free(crs.at);
 }
@@ -110,11 +112,11 @@ static void files_of_another_kind_or_damaged_are_named(void **state) {
 static void powers_must_be_enough_and_the_setups_own(void **state) {
     quern_fflonk_circuit circuit = {.dialect = QUERN_FFLONK_ZKSYNC, .log_size = 7};
     quern_fflonk_file *setup, *powers;
-    assert_refused(quern_fflonk_crs_open(*state, CHAIN "crs.bin", &circuit, &powers), QUERN_INVALID,
+    assert_refused(quern_fflonk_crs_open(*state, CHAIN_FOLDER "crs.bin", &circuit, &powers), QUERN_INVALID,
                    "too short: a domain of 2^7 rows needs 1152 points, and it has 578");
-    assert_refused(quern_fflonk_device_setup_open(CHAIN "setup.bin", 3, &circuit, &setup), QUERN_INVALID,
-                   "fewer than 3 public inputs");
-    assert_ok(quern_fflonk_device_setup_open(CHAIN "setup.bin", CHAIN_PUBLICS, &circuit, &setup));
+    assert_refused(quern_fflonk_device_setup_open(CHAIN_FOLDER "setup.bin", 3, &circuit, &setup),
+                   QUERN_INVALID, "fewer than 3 public inputs");
+    assert_ok(quern_fflonk_device_setup_open(CHAIN_FOLDER "setup.bin", CHAIN_PUBLICS, &circuit, &setup));
     assert_refused(quern_fflonk_ptau_open(*state, FFLONK "trim1024.ptau", &circuit, &powers), QUERN_INVALID,
                    "not the powers of tau that the setup was made with");
     quern_fflonk_file_close(setup);

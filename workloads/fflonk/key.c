@@ -139,14 +139,6 @@ static quern_status load(quern_fflonk_key *key, const quern_fflonk_circuit *circ
     return QUERN_OK;
 }
 
-/* Fills in the key of a rank that only helps with the commitments. */
-static quern_status load_powers_alone(quern_fflonk_key *key, const quern_fflonk_circuit *circuit) {
-    if (key->rates[quern_team_describe(key->context).rank] == 0)
-        return QUERN_OK;
-    QN_TRY(quern_buffer_create(key->context, POWER_BLOCKS * block_bytes(key->n), &key->powers));
-    return qn_lent_write(key->powers, circuit->powers, quern_buffer_bytes(key->powers));
-}
-
 /* Makes the key of a checked circuit. `rates` is NULL for a key of one device. The caller destroys *made
  * after a failure. */
 static quern_status create_key(quern_context *context, const quern_fflonk_circuit *circuit,
@@ -172,8 +164,9 @@ static quern_status create_key(quern_context *context, const quern_fflonk_circui
         key->proving_rank = rates[rank] > rates[key->proving_rank] ? rank : key->proving_rank;
     QN_TRY(qn_job_create(context, &(struct qn_job_kind){.name = "fflonk prover", .test = qn_fr_known_answers},
                          &key->job));
-    const quern_status status =
-        rates && team.rank != key->proving_rank ? load_powers_alone(key, circuit) : load(key, circuit, &work);
+    const quern_status status = rates && team.rank != key->proving_rank
+                                    ? qn_load_share_of_powers(key, circuit->powers)
+                                    : load(key, circuit, &work);
     quern_buffer *const temporary[] = {work.values, work.cells, work.points, work.c0};
     for (size_t i = 0; i < QN_COUNT(temporary); i++)
         quern_buffer_destroy(temporary[i]);

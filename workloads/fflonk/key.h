@@ -27,7 +27,8 @@ struct quern_fflonk_key {
     uint32_t rows, privates, additions;
     quern_fr omega;
     quern_ntt_domain *domain;
-    /* In a team, the ranks' speeds, which it owns. All but the proving rank hold only powers, or nothing. */
+    /* In a team, the ranks' speeds, which it owns. All but the proving rank hold only a share of the powers.
+     */
     const double *rates;
     unsigned proving_rank;
     /* These four kinds may wait in host memory. */
@@ -70,6 +71,9 @@ static inline void qn_vector_drop(quern_buffer **buffer) {
     quern_buffer_destroy(*buffer);
     *buffer = NULL;
 }
+
+/* commit.c: fills in the key of a rank that only helps with the commitments. */
+quern_status qn_load_share_of_powers(quern_fflonk_key *key, const void *powers);
 
 /* additions.c: checks the circuit's additions, and fills addition_list and addition_steps. */
 quern_status qn_additions_plan(quern_fflonk_key *key, const quern_fflonk_circuit *circuit);

@@ -45,7 +45,8 @@ QUERN_API quern_status quern_fflonk_key_create(quern_context *context, const que
 
 /* Collective (quern/team.h), and so is quern_fflonk_prove with this key. Ranks whose circuits or witnesses
  * differ get QUERN_INVALID. The fastest rank makes the proof, with its transcript, and the others share its
- * commitments, for which they are sent parts of the witness's polynomials. Every rank gets the proof. */
+ * commitments, for which they hold their share of the powers and are sent parts of the witness's polynomials.
+ * Every rank gets the proof. */
 QUERN_API quern_status quern_fflonk_key_create_shared(quern_context *context,
                                                       const quern_fflonk_circuit *circuit,
                                                       quern_fflonk_key **key);
