@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: trials.sh installed BUILD MPIRUN | packages BUILD | fetched MPIRUN | pip | crates
+# usage: trials.sh installed BUILD MPIRUN | packages BUILD | fetched MPIRUN | pip | wheel FILE | crates
 # Tries each way to get quern as a new user would, in a folder outside the checkout. `fetched`, `pip` and `crates` take
 # the latest commit.
 set -euo pipefail
@@ -104,7 +104,7 @@ trial_installed() {
 
 # The packages are left in BUILD/packages.
 trial_packages() {
-    rm -rf "$1/packages"
+    rm -rf "$1"/packages/{*.deb,*.tar.gz,_CPack_Packages}
     cpack --config "$1/CPackConfig.cmake" -B "$1/packages" >/dev/null
     tar -xf "$1"/packages/*.tar.gz -C "$work" --strip-components 1
     "$work/bin/quern" demo >/dev/null
@@ -151,6 +151,22 @@ trial_pip() {
     try_pip from-wheel "$(echo wheels/*.whl)[qiskit,pennylane]"
     from-wheel/bin/python -c 'from quern.qiskit import QuernSimulator; print(QuernSimulator().name)'
     from-wheel/bin/python -c 'import pennylane; print(pennylane.device("quern.qubit").name)'
+}
+
+# Nothing but the environment is on the PATH, so there is no compiler.
+trial_wheel() {
+    local wheel file found prefix=$work/environment
+    wheel=$(realpath "$1")
+    cd "$work"
+    PIP_ONLY_BINARY=:all: try_pip environment "$wheel"
+    for file in "$prefix"/lib/*/site-packages/quern/{quern,*.so*}; do
+        found=$(ldd "$file" | grep -vE "=> $prefix/|linux-vdso|ld-linux|lib(c|m|dl|rt|pthread)\.so") || true
+        [[ -z $found ]] || fail "${file##*/} needs of the system: $found"
+    done
+    PATH=$prefix/bin QUERN_DEVICE=auto quern check --small >/dev/null
+    found=$(PATH=$prefix/bin quern devices)
+    [[ $found != *QUERN_WITHOUT* && $found != *"build again"* ]] || fail "a back end is left out: $found"
+    PATH=$prefix/bin QUERN_DEVICE=auto python -B -m unittest discover -s "$root/tests/python" -p test_proofs.py
 }
 
 # With no lock file, as a new project has none.
