@@ -122,7 +122,9 @@ stage_amd() {
 # The cap on memory is tested on OpenCL, as the CPU has nowhere to fall back to.
 stage_rust() {
     need_rust
-    local cargo_test=(cargo test --manifest-path bindings/rust/Cargo.toml --locked --quiet)
+    need libclang1-19 clang-19 # for bindgen
+    local -x LIBCLANG_PATH=/usr/lib/llvm-19/lib
+    local cargo_test=(cargo test --manifest-path bindings/rust/Cargo.toml --locked --quiet --features quern/uhash-prover)
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=cpu "${cargo_test[@]}" -- --nocapture
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test proofs a_memory_cap
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test kernels

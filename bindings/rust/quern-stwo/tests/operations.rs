@@ -1,6 +1,8 @@
 //! What Stwo's traits offer and a proof does not use, against CpuBackend.
 
-use quern_stwo::{DeviceColumn, QuernBackend};
+use quern::{ChainInput, Hasher, Segment};
+use quern_stwo::{DeviceColumn, Element, QuernBackend};
+use starknet_crypto::{poseidon_hash_many, FieldElement};
 use stwo::core::channel::{Blake2sChannel, Channel};
 use stwo::core::circle::{CirclePoint, CirclePointIndex, Coset};
 use stwo::core::fields::m31::{M31, P};
@@ -258,4 +260,21 @@ fn a_callers_pool_of_columns_does_not_grow() {
         device.memory().unwrap().in_use
     };
     quern_stwo::on_device(&device, || assert_eq!(round(), round()));
+}
+
+#[test]
+fn poseidon252_chains_are_starknets_hashes() -> quern::Result<()> {
+    let (device, elements) = (quern_stwo::current_device(), [3u32, 1, 4, 1, 5].map(FieldElement::from));
+    let input = device.upload(&elements.iter().flat_map(Element::to_words).collect::<Vec<_>>())?;
+    let segments = [Segment { first: 0, count: 5 }, Segment { first: 4, count: 1 }];
+    let tree = device.buffer(4 * 8)?;
+    device.poseidon252_chains(&tree.part(16..32), &input, ChainInput::Elements, &segments, 2)?;
+    device.merkle_tree_of_leaves(Hasher::Poseidon252, &tree)?;
+
+    let link = |hash, chunk: &[_]| poseidon_hash_many(&[&[hash], chunk].concat());
+    let [first, second] =
+        [&elements[..], &elements[4..]].map(|all| all.chunks(2).fold(FieldElement::ZERO, link));
+    let nodes: Vec<_> = tree.to_vec()?.chunks(8).map(FieldElement::from_words).collect();
+    assert_eq!(nodes[1..], [starknet_crypto::poseidon_hash(first, second), first, second]);
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use quern_sys::{borrow as sys, quern_stream};
+use quern_sys::{self as sys, quern_stream};
 
 use crate::{Buffer, Context, Result};
 

@@ -26,7 +26,9 @@ pub struct Air<'a> {
 
 impl Context {
     pub(crate) fn secure(&self, [a, b, c, d]: SecureColumn) -> Result<sys::quern_secure_column> {
-        Ok(sys::quern_secure_column([self.slice(a)?, self.slice(b)?, self.slice(c)?, self.slice(d)?]))
+        Ok(sys::quern_secure_column {
+            coordinates: [self.slice(a)?, self.slice(b)?, self.slice(c)?, self.slice(d)?],
+        })
     }
 
     fn paired(&self, to: &[&Buffer], from: &[&Buffer]) -> Result<[Vec<sys::quern_slice>; 2]> {

@@ -1,12 +1,13 @@
 //! A device with its memory budget.
 
-use std::ffi::{c_char, CStr, CString};
+use std::ffi::{c_char, CStr};
 use std::ptr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use quern_sys as sys;
 
-use crate::error::{check, require};
+use crate::error::{c_string, check, require};
+use crate::owned::Owned;
 use crate::{spans, MemoryStats, Result};
 
 /// What a job does when the device, or the budget, has no room for it.
@@ -22,7 +23,8 @@ pub enum Pressure {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// `auto`, `cpu`, `cuda[:N]`, `hip[:N]` or `opencl[:N]`. The default is `QUERN_DEVICE`, or else `auto`.
+    /// `auto`, `cpu`, `cuda[:N]`, `hip[:N]` or `opencl[:N]`; for a [`Group`](crate::team::Group), `all` or a list with
+    /// commas. The default is `QUERN_DEVICE`, or else `auto`.
     pub device: Option<String>,
     /// The most device memory to hold, in bytes.
     pub memory_limit: Option<u64>,
@@ -34,10 +36,18 @@ pub struct Options {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Device {
     pub id: String,
     pub name: String,
     pub is_gpu: bool,
+    pub vendor: Option<String>,
+    /// As in `sm_90`, `gfx942` or `avx2`.
+    pub architecture: Option<String>,
+    /// In bytes.
+    pub memory: u64,
+    /// Multiprocessors, or CPU threads.
+    pub compute_units: u32,
     pub uuid: Option<String>,
     /// As in `0000:3b:00.0`.
     pub pci_address: Option<String>,
@@ -49,15 +59,21 @@ pub struct Device {
     pub shared_bytes: u32,
 }
 
-struct Handle(*mut sys::quern_context);
+pub(crate) struct Handle {
+    pub raw: *mut sys::quern_context,
+    /// Which destroys the context, if it is in one.
+    group: Option<Arc<Owned<sys::quern_group>>>,
+}
 
 // SAFETY: a C context may move between threads, and the mutex around it admits one at a time.
 unsafe impl Send for Handle {}
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        // SAFETY: every buffer holds its context, so none is left.
-        unsafe { sys::quern_context_destroy(self.0) }
+        if self.group.is_none() {
+            // SAFETY: every buffer holds its context, so none is left.
+            unsafe { sys::quern_context_destroy(self.raw) }
+        }
     }
 }
 
@@ -71,14 +87,27 @@ impl PartialEq for Context {
     }
 }
 
-fn c_string(text: Option<&str>) -> Result<Option<CString>> {
-    require(!text.is_some_and(|text| text.contains('\0')), "a device's name has a zero byte")?;
-    Ok(text.and_then(|text| CString::new(text).ok()))
+impl Options {
+    /// Lends them in C's form, whose strings last for the call.
+    pub(crate) fn lend<T>(&self, call: impl FnOnce(sys::quern_options) -> Result<T>) -> Result<T> {
+        require(self.memory_limit != Some(0), "a memory limit of 0 bytes holds nothing")?;
+        let name =
+            |name: &Option<String>| name.as_ref().map(|name| c_string(name, "a device's name")).transpose();
+        let (device, twin) = (name(&self.device)?, name(&self.cross_check)?);
+        call(sys::quern_options {
+            device: device.as_deref().map_or(ptr::null(), CStr::as_ptr),
+            memory_limit: self.memory_limit.unwrap_or(0),
+            on_pressure: self.on_pressure as _,
+            threads: self.threads.unwrap_or(0),
+            cross_check: twin.as_deref().map_or(ptr::null(), CStr::as_ptr),
+            ..Default::default()
+        })
+    }
 }
 
 /// # Safety
 /// `text` is a C string.
-unsafe fn string(text: *const c_char) -> String {
+pub(crate) unsafe fn string(text: *const c_char) -> String {
     CStr::from_ptr(text).to_string_lossy().into_owned()
 }
 
@@ -93,25 +122,21 @@ impl Context {
     }
 
     fn create(options: &Options, guard_buffers: bool) -> Result<Self> {
-        require(options.memory_limit != Some(0), "a memory limit of 0 bytes holds nothing")?;
-        let (device, twin) =
-            (c_string(options.device.as_deref())?, c_string(options.cross_check.as_deref())?);
-        let raw = sys::quern_options {
-            device: device.as_deref().map_or(ptr::null(), CStr::as_ptr),
-            memory_limit: options.memory_limit.unwrap_or(0),
-            on_pressure: options.on_pressure as _,
-            wait_seconds: 0.0,
-            threads: options.threads.unwrap_or(0),
-            cross_check: twin.as_deref().map_or(ptr::null(), CStr::as_ptr),
-            guard_buffers,
-            log: None,
-            progress: None,
-            user: ptr::null_mut(),
-        };
-        let mut context = ptr::null_mut();
-        // SAFETY: the strings outlive the call, which keeps none of them.
-        check(unsafe { sys::quern_context_create(&raw, &mut context) })?;
-        let context = Self(Arc::new(Mutex::new(Handle(context))));
+        let mut raw = ptr::null_mut();
+        // SAFETY: the call keeps none of the options' strings, and gives a context that nothing else owns.
+        options.lend(|options| unsafe {
+            check(sys::quern_context_create(&sys::quern_options { guard_buffers, ..options }, &mut raw))?;
+            Self::adopt_raw(raw, None)
+        })
+    }
+
+    /// # Safety
+    /// Nothing else uses the context, and nothing but the group owns it.
+    pub(crate) unsafe fn adopt_raw(
+        raw: *mut sys::quern_context,
+        group: Option<Arc<Owned<sys::quern_group>>>,
+    ) -> Result<Self> {
+        let context = Self(Arc::new(Mutex::new(Handle { raw, group })));
         // SAFETY: the observer is copied.
         context.call(|context| unsafe { sys::quern_context_observe(context, &spans::OBSERVER) })?;
         Ok(context)
@@ -119,7 +144,11 @@ impl Context {
 
     /// Has the context to itself for a call on it or on its buffers.
     pub(crate) fn locked<T>(&self, call: impl FnOnce(*mut sys::quern_context) -> T) -> T {
-        call(self.0.lock().unwrap_or_else(PoisonError::into_inner).0)
+        call(self.lock().raw)
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Handle> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn call(&self, call: impl FnOnce(*mut sys::quern_context) -> sys::quern_status) -> Result<()> {
@@ -136,6 +165,10 @@ impl Context {
                 id: string(info.id.as_ptr()),
                 name: string(info.name.as_ptr()),
                 is_gpu: info.is_gpu,
+                vendor: optional(&details.vendor),
+                architecture: optional(&details.architecture),
+                memory: info.memory,
+                compute_units: info.compute_units,
                 uuid: optional(&details.uuid),
                 pci_address: optional(&details.pci_address),
                 wave_width: details.wave_width,

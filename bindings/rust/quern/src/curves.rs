@@ -7,11 +7,11 @@
 mod arkworks;
 mod raw;
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::mem::transmute_copy;
 use std::ptr;
 
-use quern_sys::curves as sys;
+use quern_sys as sys;
 
 use crate::error::require;
 use crate::snarkjs::Integer;
@@ -23,7 +23,7 @@ pub mod bn254 {
 }
 
 pub mod bls12_381 {
-    pub use quern_sys::curves::{
+    pub use quern_sys::{
         quern_bls12_381_fq as Fq, quern_bls12_381_fr as Fr, quern_bls12_381_g1 as G1,
         quern_bls12_381_g2 as G2,
     };
@@ -77,7 +77,7 @@ impl Context {
         self.sum(bases, scalars, sys::QUERN_SCALARS_INTEGERS)
     }
 
-    fn sum<P: Point, S>(&self, bases: &[P], scalars: &[S], form: c_int) -> Result<P> {
+    fn sum<P: Point, S>(&self, bases: &[P], scalars: &[S], form: sys::quern_scalar_form) -> Result<P> {
         require(bases.len() == scalars.len(), "the bases and the scalars differ in number")?;
         let (mut sum, scalars) = (P::Raw::default(), scalars.as_ptr().cast::<c_void>());
         // SAFETY: both slices have that many items, whose layout is C's.

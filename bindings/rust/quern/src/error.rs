@@ -1,6 +1,6 @@
 //! The C library's status and message.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::fmt;
 
 use quern_sys as sys;
@@ -43,6 +43,28 @@ pub(crate) fn invalid(message: &str) -> Error {
 
 pub(crate) fn require(condition: bool, message: &str) -> Result<()> {
     condition.then_some(()).ok_or_else(|| invalid(message))
+}
+
+/// `what` names the text, for the error.
+pub(crate) fn c_string(text: &str, what: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| invalid(&format!("{what} has a zero byte")))
+}
+
+impl Error {
+    /// Hands it to the C library as this thread's latest failure.
+    pub(crate) fn raise(&self) -> sys::quern_status {
+        let status = match self.kind {
+            ErrorKind::Invalid => sys::QUERN_INVALID,
+            ErrorKind::Device => sys::QUERN_DEVICE,
+            ErrorKind::NoMemory => sys::QUERN_NO_MEMORY,
+            ErrorKind::Cancelled => sys::QUERN_CANCELLED,
+            ErrorKind::Mismatch => sys::QUERN_MISMATCH,
+            ErrorKind::Rejected => sys::QUERN_REJECTED,
+        };
+        let message = CString::new(self.message.replace('\0', " ")).unwrap_or_default();
+        // SAFETY: the message is copied.
+        unsafe { sys::quern_team_fail(status, message.as_ptr()) }
+    }
 }
 
 /// Takes the message of this thread's latest call, which gave `status`.

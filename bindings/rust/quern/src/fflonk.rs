@@ -10,7 +10,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::{ptr, slice, thread};
 
-use quern_sys::fflonk as sys;
+use quern_sys as sys;
 pub use sys::{
     quern_fflonk_proof as Proof, quern_fflonk_vkey as VerificationKey, quern_fq as Fq, quern_fr as Fr,
     quern_g1 as G1, quern_g2 as G2,
@@ -178,7 +178,12 @@ impl Key {
         };
         let mut guarded = Guarded { transcript, outcome: Ok(()) };
         let user = ptr::from_mut(&mut guarded).cast();
-        let callbacks = sys::quern_fflonk_transcript { absorb_scalar, absorb_point, challenge, user };
+        let callbacks = sys::quern_fflonk_transcript {
+            absorb_scalar: Some(absorb_scalar),
+            absorb_point: Some(absorb_point),
+            challenge: Some(challenge),
+            user,
+        };
         let mut proof = Proof::default();
         // SAFETY: the witness and the transcript outlive the call.
         let result =

@@ -8,11 +8,10 @@
 //! # Ok::<(), quern::Error>(())
 //! ```
 
-use std::ffi::c_int;
 use std::sync::Arc;
 
-use quern_sys::formats::quern_input;
-use quern_sys::groth16 as sys;
+use quern_sys as sys;
+use quern_sys::quern_input;
 
 use crate::error::check;
 use crate::owned::{OnContext, Owned};
@@ -65,7 +64,7 @@ impl Protocol for Groth16 {
     type Signal = Integer;
     type Proof = sys::quern_groth16_proof;
 
-    const WORDS: usize = sys::QUERN_GROTH16_WORDS;
+    const WORDS: usize = sys::QUERN_GROTH16_WORDS as usize;
     const CALLS: protocol::Calls<Self> = protocol::Calls {
         vkey_save: sys::quern_groth16_vkey_save,
         vkey_json: sys::quern_groth16_vkey_json,
@@ -127,21 +126,29 @@ pub struct ProvingKey {
 impl ProvingKey {
     /// Where there is room, it precomputes multiples of its points, which makes each proof quicker.
     pub fn load<'a>(context: &Context, zkey: impl Into<Input<'a>>) -> Result<Self> {
-        Self::create(context, zkey.into(), sys::QUERN_GROTH16_MANY_PROOFS)
+        Self::create(context, zkey.into(), sys::QUERN_GROTH16_MANY_PROOFS, false)
     }
 
     /// Precomputes nothing, and so is quickest for a few proofs.
     pub fn load_for_one_proof<'a>(context: &Context, zkey: impl Into<Input<'a>>) -> Result<Self> {
-        Self::create(context, zkey.into(), sys::QUERN_GROTH16_ONE_PROOF)
+        Self::create(context, zkey.into(), sys::QUERN_GROTH16_ONE_PROOF, false)
     }
 
-    fn create(context: &Context, zkey: Input, purpose: c_int) -> Result<Self> {
+    /// Collective, and so is [`prove`](Self::prove) with this key. Each rank of the [team](crate::team) holds a share
+    /// of the points, and gets the whole proof.
+    pub fn load_shared<'a>(context: &Context, zkey: impl Into<Input<'a>>) -> Result<Self> {
+        Self::create(context, zkey.into(), sys::QUERN_GROTH16_MANY_PROOFS, true)
+    }
+
+    fn create(context: &Context, zkey: Input, purpose: sys::quern_groth16_use, shared: bool) -> Result<Self> {
+        let create =
+            if shared { sys::quern_groth16_key_create_shared } else { sys::quern_groth16_key_create };
         zkey.open(|input| {
             let zkey = open_zkey(input)?;
             // SAFETY: the zkey is open, and the key does not need it afterwards.
             let key = unsafe {
                 OnContext::new(context, sys::quern_groth16_key_destroy, |context, key| {
-                    sys::quern_groth16_key_create(context, zkey.raw, purpose, key)
+                    create(context, zkey.raw, purpose, key)
                 })
             }?;
             Ok(Self { key, vkey: snarkjs::VerificationKey(copy_vkey(&zkey)?) })

@@ -27,14 +27,13 @@
 //! # Ok::<(), quern::Error>(())
 //! ```
 
-use std::ffi::{c_int, CString};
 use std::sync::Arc;
-use std::{iter, mem, ptr};
+use std::{iter, ptr};
 
-use quern_sys::kernel as sys;
-pub use quern_sys::kernel::quern_comparison as Comparison;
+use quern_sys as sys;
+pub use quern_sys::quern_comparison as Comparison;
 
-use crate::error::{check, invalid, require};
+use crate::error::{c_string, check, invalid, require};
 use crate::{Buffer, Context, Result};
 
 struct Compiled {
@@ -57,10 +56,6 @@ impl Drop for Compiled {
 #[derive(Clone)]
 pub struct Module(Arc<Compiled>);
 
-fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| invalid("a kernel's text or name has a zero byte"))
-}
-
 impl Module {
     /// The text may include quern's `kernels/...`. The code is cached on disk. If it does not compile, the error
     /// is [`Invalid`](crate::ErrorKind::Invalid), and has the complaint with `name` and the text's own line numbers.
@@ -77,7 +72,7 @@ impl Module {
     ) -> Result<Self> {
         let strings = iter::once(&(name, text))
             .chain(headers)
-            .map(|(name, text)| Ok((c_string(name)?, c_string(text)?)))
+            .map(|(name, text)| Ok((c_string(name, "a file's name")?, c_string(text, "a kernel's text")?)))
             .collect::<Result<Vec<_>>>()?;
         let sources: Vec<_> = strings
             .iter()
@@ -92,7 +87,7 @@ impl Module {
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let (name, mut raw) = (c_string(name)?, ptr::null());
+        let (name, mut raw) = (c_string(name, "a kernel's name")?, ptr::null());
         // SAFETY: the module is live, and is only read.
         check(unsafe { sys::quern_module_kernel(self.0.raw, name.as_ptr(), &mut raw) })?;
         Ok(Kernel { module: self.clone(), raw })
@@ -113,13 +108,11 @@ unsafe impl Sync for Kernel {}
 impl Kernel {
     /// Begins to describe a launch. `args` is the kernel's struct of numbers.
     pub fn launch<'a, Args: Copy>(&'a self, args: &'a Args) -> Launch<'a> {
-        // SAFETY: zero is a value, and the default, of every field.
-        let defaults = unsafe { mem::zeroed() };
         let raw = sys::quern_launch {
             kernel: self.raw,
             args: ptr::from_ref(args).cast(),
             args_bytes: size_of::<Args>(),
-            ..defaults
+            ..Default::default()
         };
         Launch { context: &self.module.0.context, raw, operand_count: 0, mistake: None }
     }
@@ -138,7 +131,7 @@ pub struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     #[inline]
-    fn operand(mut self, buffer: &'a Buffer, access: c_int) -> Self {
+    fn operand(mut self, buffer: &'a Buffer, access: sys::quern_access) -> Self {
         match (self.raw.operands.get_mut(self.operand_count), self.context.slice(buffer)) {
             (Some(operand), Ok(slice)) => {
                 (operand.slice, operand.access) = (slice, access);

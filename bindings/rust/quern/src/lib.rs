@@ -1,5 +1,6 @@
-//! Safe contexts, buffers, Circle STARK operations, [Groth16](groth16), [fflonk], [the MSM and NTT](curves), and
-//! [your own kernels](kernel), on CUDA, HIP, OpenCL or the CPU.
+//! Safe contexts, buffers, Circle STARK operations, [Groth16](groth16), [fflonk], [the MSM and NTT](curves),
+//! [a quantum simulator](sim), [UniversalHash](uhash) and [your own kernels](kernel), on CUDA, HIP, OpenCL or the CPU,
+//! or on a [team] of them.
 //!
 //! Everything here can be shared between threads: a context takes one call at a time.
 //!
@@ -28,9 +29,12 @@ mod merkle;
 mod mle;
 pub mod openvm;
 mod owned;
+pub mod sim;
 pub mod snarkjs;
 mod spans;
 pub mod stacked;
+pub mod team;
+pub mod uhash;
 
 pub use borrow::BorrowedStream;
 pub use buffer::{Buffer, Number, WeakBuffer};
@@ -39,7 +43,8 @@ pub use context::{Context, Device, Options, Pressure};
 pub use error::{Error, ErrorKind, Result};
 pub use mle::GkrLayer;
 pub use quern_sys::{
-    quern_air_kind as StepKind, quern_air_step as Step, quern_circle_point as Point, quern_fold as Fold,
-    quern_gkr_kind as GkrKind, quern_hash as Hash, quern_hasher as Hasher, quern_memory_stats as MemoryStats,
-    quern_qm31 as Qm31, quern_sample as Sample,
+    quern_air_kind as StepKind, quern_air_step as Step, quern_chain_input as ChainInput,
+    quern_circle_point as Point, quern_fold as Fold, quern_gkr_kind as GkrKind, quern_hash as Hash,
+    quern_hasher as Hasher, quern_memory_stats as MemoryStats, quern_qm31 as Qm31, quern_sample as Sample,
+    quern_segment as Segment,
 };

@@ -1,8 +1,8 @@
 //! The lookups of an AIR: their interaction trace, and their constraints. `api/quern/circle/logup.h` has the
 //! conventions.
 
-use quern_sys::logup as sys;
-pub use quern_sys::logup::quern_logup_term as Term;
+use quern_sys as sys;
+pub use quern_sys::quern_logup_term as Term;
 
 use crate::error::require;
 use crate::{Buffer, Context, Qm31, Result, SecureColumn, Step};

@@ -1,15 +1,37 @@
-//! Merkle trees and the proof of work, as in `api/quern/circle/merkle.h` and `hash.h`.
+//! Merkle trees, hash chains and the proof of work, as in `api/quern/circle/merkle.h` and `hash.h`.
 //!
 //! SAFETY, for every call here: as in `circle`, and each result has room for what the header says is written.
 
 use quern_sys as sys;
 
-use crate::{Buffer, Context, Hash, Hasher, Result, SecureColumn};
+use crate::{Buffer, ChainInput, Context, Hash, Hasher, Result, SecureColumn, Segment};
 
 impl Context {
     pub fn merkle_tree(&self, hasher: Hasher, tree: &Buffer, columns: &[&Buffer]) -> Result<()> {
         let (tree, columns) = (self.slice(tree)?, self.slices(columns)?);
         self.call(|_| unsafe { sys::quern_merkle_tree(hasher, tree, columns.as_ptr(), columns.len()) })
+    }
+
+    /// Fills in the first half of `tree`, whose second half has the leaves.
+    pub fn merkle_tree_of_leaves(&self, hasher: Hasher, tree: &Buffer) -> Result<()> {
+        let tree = self.slice(tree)?;
+        self.call(|_| unsafe { sys::quern_merkle_tree_of_leaves(hasher, tree) })
+    }
+
+    /// One hash of eight words for each segment of the input. It starts as 0; then for each `chunk` elements of the
+    /// segment, and for the rest, it becomes `poseidon_hash_many` of itself and those elements.
+    pub fn poseidon252_chains(
+        &self,
+        hashes: &Buffer,
+        input: &Buffer,
+        kind: ChainInput,
+        segments: &[Segment],
+        chunk: u64,
+    ) -> Result<()> {
+        let (hashes, input) = (self.slice(hashes)?, self.slice(input)?);
+        self.call(|_| unsafe {
+            sys::quern_poseidon252_chains(hashes, input, kind, segments.as_ptr(), segments.len(), chunk)
+        })
     }
 
     pub fn merkle_next_layer(&self, hasher: Hasher, next: &Buffer, layer: &Buffer) -> Result<()> {

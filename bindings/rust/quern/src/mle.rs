@@ -15,8 +15,8 @@ pub struct GkrLayer<'a> {
 
 impl Context {
     fn layer(&self, layer: &GkrLayer) -> Result<sys::quern_gkr_layer> {
-        let none = sys::quern_slice { buffer: std::ptr::null_mut(), offset: 0, bytes: 0 };
-        let numerators = layer.numerators.map_or(Ok(none), |numerators| self.slice(numerators))?;
+        let numerators =
+            layer.numerators.map_or(Ok(Default::default()), |numerators| self.slice(numerators))?;
         Ok(sys::quern_gkr_layer { kind: layer.kind, values: self.slice(layer.values)?, numerators })
     }
 

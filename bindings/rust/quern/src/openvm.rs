@@ -1,17 +1,16 @@
 //! The phases of OpenVM's prover, but for the [reduction](crate::stacked). Proofs are words, as
 //! `api/quern/openvm.h` lays them out.
 
-use std::ffi::CString;
 use std::ptr;
 
-use quern_sys::stacked::quern_stacked_commitment;
-use quern_sys::{openvm as sys, quern_slice};
+use quern_sys::quern_stacked_commitment;
+use quern_sys::{self as sys, quern_slice};
 pub use sys::{
     quern_openvm_challenges as Challenges, quern_openvm_kind as Kind, quern_openvm_node as Node,
     quern_openvm_params as Params, quern_openvm_sizes as Sizes,
 };
 
-use crate::error::{check, invalid, require};
+use crate::error::{c_string, check, invalid, require};
 use crate::stacked::{self, BabyBear4, Sponge};
 use crate::{Buffer, Context, Result};
 
@@ -54,7 +53,7 @@ impl Commitment {
         context.call(|context| unsafe { sys::quern_openvm_commit(context, params, &list, &mut raw) })?;
         // SAFETY: it has just been made.
         let info = unsafe { &*sys::quern_openvm_commitment_describe(raw) };
-        Ok(Self { context: context.clone(), raw, traces, root: info.root, width: info.width })
+        Ok(Self { context: context.clone(), raw, traces, root: info.root.words, width: info.width })
     }
 
     pub fn root(&self) -> [u32; 8] {
@@ -120,7 +119,7 @@ impl Drop for Air {
 impl Air {
     pub fn new(description: &Description) -> Result<Self> {
         let Description { nodes, constraints, widths, .. } = description;
-        let name = CString::new(&*description.name).map_err(|_| invalid("an AIR's name has a zero byte"))?;
+        let name = c_string(&description.name, "an AIR's name")?;
         let interactions: Vec<_> = (description.interactions.iter())
             .map(|&Interaction { bus, count, ref message }| sys::quern_openvm_interaction {
                 bus,

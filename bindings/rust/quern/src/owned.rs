@@ -58,6 +58,15 @@ impl<T> OnContext<T> {
         Ok(Self { raw, destroy, context: context.clone() })
     }
 
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Valid only while the context is locked.
+    pub fn raw(&self) -> *mut T {
+        self.raw
+    }
+
     pub fn locked<U>(&self, call: impl FnOnce(*mut T) -> U) -> U {
         self.context.locked(|_| call(self.raw))
     }

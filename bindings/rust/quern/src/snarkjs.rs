@@ -8,7 +8,7 @@ use std::ffi::{c_char, CStr};
 use std::path::Path;
 use std::ptr;
 
-use quern_sys::formats::quern_text_free;
+use quern_sys::quern_text_free;
 
 use crate::error::{check, require};
 use crate::Result;

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use quern_sys::stacked as sys;
+use quern_sys as sys;
 pub use sys::quern_babybear4 as BabyBear4;
 
 use crate::error::check;

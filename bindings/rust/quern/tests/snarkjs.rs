@@ -1,24 +1,15 @@
 //! Groth16 and fflonk, against snarkjs's fixtures. tests/arkworks.rs has the MSM's and the NTT's results.
 
+mod common;
+
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
+use common::{context, fixture, kind};
 use quern::curves::{bls12_381, bn254, Domain};
 use quern::groth16::Curve;
 use quern::snarkjs::{Input, Integer, Witness};
-use quern::{fflonk, groth16, Context, ErrorKind, Options, Result};
-
-fn context() -> Context {
-    Context::new(&Options::default()).unwrap()
-}
-
-fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures").join(path)
-}
-
-fn kind<T>(result: Result<T>) -> Option<ErrorKind> {
-    result.err().map(|error| error.kind)
-}
+use quern::{fflonk, groth16, ErrorKind};
 
 /// The values are a wtns file's last section.
 fn values_of(wtns: &[u8]) -> Vec<Integer> {

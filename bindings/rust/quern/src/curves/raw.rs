@@ -1,16 +1,28 @@
 //! The C library's types, and the functions of each. Users cannot name these traits.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_uint, c_void};
 
-use quern_sys::curves as sys;
+use quern_sys as sys;
 use quern_sys::{quern_context, quern_status};
 
 use super::{bls12_381, bn254, Point, Scalar};
 
-pub type Transform<F> =
-    unsafe extern "C" fn(*mut quern_context, *mut F, c_uint, F, *const F, c_int) -> quern_status;
-type Msm<P> =
-    unsafe extern "C" fn(*mut quern_context, *mut P, *const P, *const c_void, usize, c_int) -> quern_status;
+pub type Transform<F> = unsafe extern "C" fn(
+    *mut quern_context,
+    *mut F,
+    c_uint,
+    F,
+    *const F,
+    sys::quern_ntt_order,
+) -> quern_status;
+type Msm<P> = unsafe extern "C" fn(
+    *mut quern_context,
+    *mut P,
+    *const P,
+    *const c_void,
+    usize,
+    sys::quern_scalar_form,
+) -> quern_status;
 type Root<F> = unsafe extern "C" fn(u64, c_uint) -> F;
 
 pub trait RawScalar: Copy {

@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use quern_sys::fflonk as sys;
-use quern_sys::formats::quern_input;
+use quern_sys as sys;
+use quern_sys::quern_input;
 use quern_sys::quern_status;
 
 use super::Fr;
@@ -35,7 +35,7 @@ impl Protocol for Fflonk {
     type Signal = Fr;
     type Proof = sys::quern_fflonk_proof;
 
-    const WORDS: usize = sys::QUERN_FFLONK_WORDS;
+    const WORDS: usize = sys::QUERN_FFLONK_WORDS as usize;
     const CALLS: protocol::Calls<Self> = protocol::Calls {
         vkey_save: sys::quern_fflonk_vkey_save,
         vkey_json: sys::quern_fflonk_vkey_json,
@@ -72,7 +72,7 @@ impl Protocol for Fflonk {
         let convert = |integer: &Integer| {
             let mut signal = Fr::default();
             // SAFETY: both are references.
-            let status = unsafe { sys::quern_fr_from_integer(&mut signal, integer) };
+            let status = unsafe { sys::quern_fr_from_integer(&mut signal, integer.as_ptr()) };
             check(status).map(|()| signal).map_err(|error| Error { kind: ErrorKind::Rejected, ..error })
         };
         integers.iter().map(convert).collect()
@@ -81,7 +81,7 @@ impl Protocol for Fflonk {
     fn integer(signal: Fr) -> Integer {
         let mut integer = Integer::default();
         // SAFETY: it is a reference.
-        unsafe { sys::quern_fr_to_integer(&mut integer, signal) };
+        unsafe { sys::quern_fr_to_integer(integer.as_mut_ptr(), signal) };
         integer
     }
 }
@@ -96,14 +96,25 @@ pub struct ProvingKey {
 
 impl ProvingKey {
     pub fn load<'a>(context: &Context, zkey: impl Into<Input<'a>>) -> Result<Self> {
+        Self::create(context, zkey.into(), false)
+    }
+
+    /// Collective, and so is [`prove`](Self::prove) with this key. The fastest rank of the [team](crate::team) proves,
+    /// and the others share its commitments.
+    pub fn load_shared<'a>(context: &Context, zkey: impl Into<Input<'a>>) -> Result<Self> {
+        Self::create(context, zkey.into(), true)
+    }
+
+    fn create(context: &Context, zkey: Input, shared: bool) -> Result<Self> {
+        let create = if shared { sys::quern_fflonk_key_create_shared } else { sys::quern_fflonk_key_create };
         // SAFETY: the circuit's arrays belong to the file, which stays open until the key has been made.
-        zkey.into().open(|input| unsafe {
+        zkey.open(|input| unsafe {
             let mut circuit = sys::quern_fflonk_circuit::default();
             let _file = Owned::new(sys::quern_fflonk_file_close, |file| {
                 sys::quern_fflonk_zkey_open_from(input, &mut circuit, file)
             })?;
             let key = OnContext::new(context, sys::quern_fflonk_key_destroy, |context, key| {
-                sys::quern_fflonk_key_create(context, &circuit, key)
+                create(context, &circuit, key)
             })?;
             let vkey = snarkjs::VerificationKey(key.locked(|key| *sys::quern_fflonk_key_vkey(key)));
             Ok(Self { key, vkey, counts: (circuit.privates, circuit.additions) })

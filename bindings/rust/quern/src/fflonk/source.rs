@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::{ptr, slice, thread};
 
-use quern_sys::fflonk as sys;
+use quern_sys as sys;
 
 use crate::snarkjs::{c_path, InsecureSetup};
 use crate::{Context, Error, Result};
@@ -103,7 +103,7 @@ pub(super) fn with_reader(
     call: impl FnOnce(&sys::quern_reader) -> Result<()>,
 ) -> Result<()> {
     let mut pulled = Pulled { stream, outcome: Ok(Ok(0)) };
-    let result = call(&sys::quern_reader { read: pull, user: ptr::from_mut(&mut pulled).cast() });
+    let result = call(&sys::quern_reader { read: Some(pull), user: ptr::from_mut(&mut pulled).cast() });
     match pulled.outcome.unwrap_or_else(|cause| panic::resume_unwind(cause)) {
         Ok(_) => result,
         Err(cause) => result.map_err(|error| Error { message: format!("{error}: {cause}"), ..error }),

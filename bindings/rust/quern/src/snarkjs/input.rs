@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{ptr, slice};
 
-use quern_sys::formats::quern_input;
+use quern_sys::quern_input;
 
 use super::Integer;
 use crate::curves::Scalar;
@@ -92,13 +92,13 @@ pub(crate) struct InsecureSetup(bool);
 impl InsecureSetup {
     pub fn set(allow: bool) -> Self {
         // SAFETY: the call has no conditions.
-        Self(unsafe { quern_sys::fflonk::quern_allow_insecure_setup(allow) })
+        Self(unsafe { quern_sys::quern_allow_insecure_setup(allow) })
     }
 }
 
 impl Drop for InsecureSetup {
     fn drop(&mut self) {
         // SAFETY: as above.
-        unsafe { quern_sys::fflonk::quern_allow_insecure_setup(self.0) };
+        unsafe { quern_sys::quern_allow_insecure_setup(self.0) };
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::fmt::Debug;
 
-use quern_sys::formats::quern_input;
+use quern_sys::quern_input;
 use quern_sys::quern_status;
 
 use super::Integer;
