@@ -3,7 +3,7 @@
 use cairo_air::cairo_components::CairoComponents;
 use cairo_air::claims::{CairoClaim, CairoInteractionClaim};
 use cairo_air::components;
-use quern_stwo::{interaction_trace, Evaluation, QuernBackend};
+use quern_stwo::{Evaluation, QuernBackend, Recording};
 use stwo::core::channel::MerkleChannel;
 use stwo::core::fields::qm31::QM31;
 use stwo::prover::backend::BackendForChannel;
@@ -15,27 +15,37 @@ pub(crate) trait AnyComponent<MC: MerkleChannel>
 where
     QuernBackend: BackendForChannel<MC>,
 {
-    fn prover(&self) -> &dyn ComponentProver<QuernBackend>;
+    /// Makes its recording, on any thread.
+    fn recorder(&self) -> Box<dyn FnOnce() -> Recording + Send + '_>;
+
+    fn prover<'a>(&'a self, recording: &'a Recording) -> Box<dyn ComponentProver<QuernBackend> + 'a>;
 
     fn lookups(
         &self,
+        recording: &Recording,
         scheme: &CommitmentSchemeProver<'_, QuernBackend, MC>,
     ) -> Result<(Vec<Evaluation>, QM31), quern_stwo::Error>;
 }
 
-impl<E: FrameworkEval, MC: MerkleChannel> AnyComponent<MC> for FrameworkComponent<E>
+impl<E: FrameworkEval + Sync, MC: MerkleChannel> AnyComponent<MC> for FrameworkComponent<E>
 where
     QuernBackend: BackendForChannel<MC>,
 {
-    fn prover(&self) -> &dyn ComponentProver<QuernBackend> {
-        self
+    fn recorder(&self) -> Box<dyn FnOnce() -> Recording + Send + '_> {
+        let eval: &E = self;
+        Box::new(|| Recording::of(eval))
+    }
+
+    fn prover<'a>(&'a self, recording: &'a Recording) -> Box<dyn ComponentProver<QuernBackend> + 'a> {
+        Box::new(recording.bind(self))
     }
 
     fn lookups(
         &self,
+        recording: &Recording,
         scheme: &CommitmentSchemeProver<'_, QuernBackend, MC>,
     ) -> Result<(Vec<Evaluation>, QM31), quern_stwo::Error> {
-        interaction_trace(self, scheme)
+        recording.bind(self).interaction_trace(scheme)
     }
 }
 

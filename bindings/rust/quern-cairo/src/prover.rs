@@ -1,5 +1,6 @@
 //! Cairo's protocol, whose transcript is that of `cairo_air::verifier`.
 
+use std::iter::zip;
 use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::thread;
@@ -144,10 +145,18 @@ where
         let elements = CommonLookupElements::draw(channel);
         // Components are built from their claimed sums, which their lookups do not depend on.
         let ids = self.preprocessed.ids();
-        let build = |sums: &_| CairoComponents::new(&claim, &elements, sums, &ids);
+        let build = |sums: &_| {
+            info_span!("Build components").in_scope(|| CairoComponents::new(&claim, &elements, sums, &ids))
+        };
+        let drafts = build(&claim_sums(&claim, QM31::zero));
+        let drafts = list::<MC>(&drafts);
+        let recorders: Vec<_> = drafts.iter().map(|draft| draft.recorder()).collect();
+        let recordings: Vec<_> = info_span!("Record components")
+            .in_scope(|| recorders.into_par_iter().map(|record| record()).collect());
         let (columns, sums): (Vec<_>, Vec<_>) = info_span!("Write interaction trace").in_scope(|| {
-            let drafts = build(&claim_sums(&claim, QM31::zero));
-            list::<MC>(&drafts).iter().map(|draft| draft.lookups(&scheme)).collect::<Result<_, _>>()
+            let lookups =
+                zip(&drafts, &recordings).map(|(draft, recording)| draft.lookups(recording, &scheme));
+            lookups.collect::<Result<_, _>>()
         })?;
         let mut sums = sums.into_iter();
         let interaction_claim = claim_sums(&claim, || sums.next().expect("each component has given a sum"));
@@ -159,8 +168,10 @@ where
             .in_scope(|| commit(&mut scheme, columns.into_iter().flatten().collect(), channel));
 
         let components = build(&interaction_claim);
-        let provers: Vec<_> =
-            list::<MC>(&components).into_iter().map(|component| component.prover()).collect();
+        let provers: Vec<_> = zip(list::<MC>(&components), &recordings)
+            .map(|(component, recording)| component.prover(recording))
+            .collect();
+        let provers: Vec<_> = provers.iter().map(AsRef::as_ref).collect();
         let extended_stark_proof = info_span!("Prove STARKs").in_scope(|| {
             prove_ex(&provers, channel, scheme, self.parameters.include_all_preprocessed_columns)
         })?;

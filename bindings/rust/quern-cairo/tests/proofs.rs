@@ -41,8 +41,10 @@ fn one_prover_gives_upstreams_proofs_of_several_programs() {
             claim.mul_mod_builtin.is_some(),
             claim.partial_ec_mul_window_bits_9.is_some(),
             claim.cube_252.is_some(),
+            claim.blake_compress_opcode.is_some(),
+            claim.qm_31_add_mul_opcode.is_some(),
         ];
-        assert_eq!(heavy, [builtin_rounds > 0; 3]);
+        assert_eq!(heavy, [builtin_rounds > 0; 5]);
         assert!(bytes_of(&proof) == bytes_of(&theirs(input)), "the proofs differ");
         verify_cairo::<Blake2s>(proof.into()).unwrap();
     }
@@ -74,6 +76,15 @@ fn a_program_that_uses_ec_op_verifies() {
     let proof =
         prove_cairo::<Blake2s>(input, ProverParameters { preprocessed_trace, ..small_parameters() }).unwrap();
     assert!(proof.claim.partial_ec_mul_generic.is_some());
+    verify_cairo::<Blake2s>(proof.into()).unwrap();
+}
+
+/// Its 543 million preprocessed cells take about 10 GiB of memory.
+#[test]
+fn the_default_parameters_give_a_proof_that_verifies() {
+    let (input, _) = programs::run(10, 1, DEFAULT_PARAMETERS.preprocessed_trace);
+    let proof = prove_cairo::<Blake2s>(input, DEFAULT_PARAMETERS).unwrap();
+    assert!(proof.claim.partial_ec_mul_window_bits_18.is_some());
     verify_cairo::<Blake2s>(proof.into()).unwrap();
 }
 

@@ -1,7 +1,6 @@
 //! `ComponentProver` for every `FrameworkComponent`, by way of its [`Recording`].
 
 use quern::{Air, Buffer};
-use stwo::core::air::Component;
 use stwo::core::fields::m31::M31;
 use stwo::core::fields::qm31::QM31;
 use stwo::prover::backend::Column;
@@ -104,27 +103,12 @@ pub(crate) fn columns_of<'a, E: FrameworkEval>(
     trees.iter().enumerate().map(own).collect()
 }
 
-pub(crate) fn recording_of<E: FrameworkEval>(component: &FrameworkComponent<E>) -> Recording {
-    let recording = Recording::new(component.log_size(), |recorder| component.evaluate(recorder));
-    assert_eq!(
-        recording.n_constraints(),
-        component.n_constraints(),
-        "the component's constraints differ from run to run"
-    );
-    recording
-}
-
 impl<E: FrameworkEval> ComponentProver<QuernBackend> for FrameworkComponent<E> {
     fn evaluate_constraint_quotients_on_domain(
         &self,
         trace: &Trace<'_, QuernBackend>,
         accumulator: &mut DomainEvaluationAccumulator<QuernBackend>,
     ) {
-        if self.is_disabled() || self.n_constraints() == 0 {
-            return accumulator.skip_coeffs(self.n_constraints());
-        }
-        let (trees, log_rows) =
-            (columns_of(self, &trace.polys), Component::max_constraint_log_degree_bound(self));
-        recording_of(self).accumulate(&trees, log_rows, self.claimed_sum(), accumulator);
+        Recording::of(&**self).bind(self).evaluate_constraint_quotients_on_domain(trace, accumulator);
     }
 }

@@ -7,13 +7,12 @@ use quern::{Buffer, Context, Result};
 use stwo::core::channel::MerkleChannel;
 use stwo::core::fields::m31::M31;
 use stwo::core::fields::qm31::QM31;
-use stwo::core::poly::circle::{CanonicCoset, MIN_CIRCLE_DOMAIN_LOG_SIZE};
+use stwo::core::poly::circle::CanonicCoset;
 use stwo::prover::backend::{BackendForChannel, Column};
 use stwo::prover::{CommitmentSchemeProver, Poly};
 use stwo_constraint_framework::{FrameworkComponent, FrameworkEval};
 
 use crate::column::new_columns;
-use crate::constraints::{columns_of, recording_of};
 use crate::element::secure;
 use crate::poly::Evaluation;
 use crate::{current_device, DeviceColumn, QuernBackend, Recording};
@@ -33,14 +32,7 @@ pub fn interaction_trace<E: FrameworkEval, MC: MerkleChannel>(
 where
     QuernBackend: BackendForChannel<MC>,
 {
-    let recording = recording_of(component);
-    if component.is_disabled() {
-        let domain = CanonicCoset::new(MIN_CIRCLE_DOMAIN_LOG_SIZE).circle_domain();
-        let count = recording.lookups.map_or(0, |lookups| lookups.columns.len());
-        return Ok((vec![Evaluation::new(domain, DeviceColumn::zeros(domain.size())); count], QM31::zero()));
-    }
-    let trees = columns_of(component, &scheme.polynomials());
-    recording.interaction_trace(&trees, scheme.config.fri_config.log_blowup_factor)
+    Recording::of(&**component).bind(component).interaction_trace(scheme)
 }
 
 fn buffers(columns: &[DeviceColumn<M31>]) -> Vec<&Buffer> {

@@ -20,6 +20,7 @@ mod numbers;
 mod openings;
 mod poly;
 mod quotients;
+mod recorded;
 mod recording;
 mod upload;
 
@@ -30,6 +31,7 @@ pub use interaction::interaction_trace;
 pub use memory::proof_need;
 pub use poly::{Evaluation, Twiddles};
 pub use quern::{Context, Error, ErrorKind, Options, Pressure};
+pub use recorded::Recorded;
 pub use recording::{Recorder, Recording};
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel};
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleChannel;

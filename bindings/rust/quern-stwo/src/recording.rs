@@ -168,7 +168,7 @@ impl Lookups {
 }
 
 /// A component's constraints and lookups, for a hand-written `ComponentProver<QuernBackend>`. A `FrameworkComponent`
-/// needs none.
+/// makes its own whenever it needs one, unless it is [bound](Self::bind) to one.
 ///
 /// It holds the numbers that `evaluate` used, such as lookup challenges, and serves every proof that has the same.
 ///

@@ -39,6 +39,9 @@ const STEP_AP: u64 = 1 << 11;
 const CALL: u64 = 1 << 12;
 const RETURN: u64 = 1 << 13;
 const ASSERT: u64 = 1 << 14;
+// Later extensions have a number above those flags.
+const BLAKE: u64 = 1 << 15;
+const IN_QM31: u64 = 3 << 15;
 
 /// Stands for an operand that an instruction does not use, since it always has a value.
 const UNUSED: Cell = Cell::Fp(-1);
@@ -70,7 +73,8 @@ impl Assembler {
         };
         let biased = |offset: i16| (i64::from(offset) + (1 << 15)) as u64;
         let flags = flags | target_flag | first_flag << 1 | source << 2;
-        self.words.push((biased(target) | biased(first) << 16 | biased(offset) << 32 | flags << 48).into());
+        let offsets = biased(target) | biased(first) << 16 | biased(offset) << 32;
+        self.words.push((u128::from(flags) << 48 | u128::from(offsets)).into());
         if let Some(Operand::Number(immediate)) = second {
             self.words.push(immediate);
         }
@@ -91,6 +95,17 @@ impl Assembler {
 
     pub fn push(&mut self, value: Value) {
         self.with_value(Cell::Ap(0), value, ASSERT | STEP_AP);
+    }
+
+    /// The operands of a sum or a product are taken as elements of QM31.
+    pub fn push_in_qm31(&mut self, value: Value) {
+        self.with_value(Cell::Ap(0), value, ASSERT | STEP_AP | IN_QM31);
+    }
+
+    /// Pushes `result`, a pointer, and puts there Blake2s's compression of the words that two cells point to.
+    pub fn compress(&mut self, result: Value, state: Cell, message: Cell, counter: Cell) {
+        self.with_value(Cell::Ap(0), result, ASSERT);
+        self.emit(counter, state, Some(Operand::At(message)), 0, BLAKE | STEP_AP);
     }
 
     /// Pushes a value, and puts it at an offset from a pointer too.

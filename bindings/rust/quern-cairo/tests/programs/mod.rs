@@ -54,6 +54,23 @@ fn write_arithmetic(code: &mut Assembler) -> usize {
     start
 }
 
+/// Uses the opcodes that extend the paper's, for Blake2s and QM31.
+fn write_extensions(code: &mut Assembler) -> usize {
+    let nothing = code.here();
+    code.ret();
+    let (start, frame) = (code.here(), Fp(16));
+    (0..16).for_each(|word| code.push(constant(0x0123_4567 * word)));
+    code.call(nothing); // which leaves `frame` pointing to those words
+    code.push(constant(64));
+    code.compress(Sum(frame, number(20)), frame, frame, Fp(18));
+    code.skip_cells(8);
+    code.push(Is(number(5 + (7_u64 << 36)))); // 5 + 7i
+    code.push_in_qm31(Product(Ap(-1), At(Ap(-1))));
+    code.push_in_qm31(Sum(Ap(-1), At(Ap(-2))));
+    code.ret();
+    start
+}
+
 /// For each built-in that a round uses: the inputs that it writes, and the number of outputs that it reads.
 fn uses() -> Vec<(BuiltinName, Vec<Value>, i16)> {
     let (n, zero, numbers) = (Is(At(COUNT)), constant(0), pointer(range_check96, 1));
@@ -86,6 +103,7 @@ fn uses() -> Vec<(BuiltinName, Vec<Value>, i16)> {
 
 /// Takes the pointers and a number of rounds, and returns the pointers.
 fn write_builtins(code: &mut Assembler, variant: Variant) -> usize {
+    let extensions = write_extensions(code);
     let (start, mut uses) = (code.here(), uses());
     uses.retain(|each| {
         !matches!(
@@ -97,6 +115,7 @@ fn write_builtins(code: &mut Assembler, variant: Variant) -> usize {
         BUILTINS.into_iter().for_each(|builtin| code.push(Is(At(pointer(builtin, 1)))));
         code.ret();
     });
+    code.call(extensions);
     for (builtin, inputs, outputs) in &uses {
         let (cells, first_output) = (pointer(*builtin, 1), inputs.len() as i16);
         (0..).zip(inputs).for_each(|(offset, &input)| code.store(cells, offset, input));
@@ -112,8 +131,8 @@ fn write_builtins(code: &mut Assembler, variant: Variant) -> usize {
     start
 }
 
-/// Outputs the result of so many rounds of arithmetic, and then uses so many times each of eight built-ins that the
-/// preprocessed trace allows.
+/// Outputs the result of so many rounds of arithmetic, and then uses so many times the extensions, and each of
+/// eight built-ins that the preprocessed trace allows.
 fn assemble(rounds: i64, builtin_rounds: i64, variant: Variant) -> Assembler {
     const MAIN_CALL: usize = 2;
     let mut code = Assembler::default();
