@@ -38,9 +38,13 @@ make_hosts() {
     done
 }
 
+# field SUBSCRIPTS prints a part of the JSON on standard input.
+field() {
+    python3 -c "import json, sys; print(json.load(sys.stdin)$1)"
+}
+
 bytes_sent_by() {
-    ip -n "$1" -json -statistics link show eth0 |
-        python3 -c 'import json, sys; print(json.load(sys.stdin)[0]["stats64"]["tx"]["bytes"])'
+    ip -n "$1" -json -statistics link show eth0 | field '[0]["stats64"]["tx"]["bytes"]'
 }
 
 printf '#!/bin/sh\nexec "%s" --on "$@"\n' "$script" >"$work/reach"
@@ -49,9 +53,9 @@ launcher=(mpirun.openmpi --allow-run-as-root --bind-to none --host "$(IFS=, && e
     --mca plm_rsh_agent "$work/reach" --mca plm_rsh_no_tree_spawn 1 --mca if_base_do_not_resolve 1 --mca rtc ^hwloc
     --mca pml ob1 --mca btl "self,tcp" --mca btl_tcp_if_include 192.0.2.0/24 --mca oob_tcp_if_include 192.0.2.0/24
     --mca mpi_yield_when_idle 1 -x XDG_CACHE_HOME -x QUERN_DEVICE)
-export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$work} QUERN_DEVICE=opencl
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$work} QUERN_DEVICE=cpu
 
-# The same cases as on one host, on ranks of two back ends.
+# The library's cases on ranks of two back ends, and the commands' tests.
 try_every_case() {
     local script
     timeout 900 "${launcher[@]}" -np 3 "$build/tests/team/team_ranks" cpu : -np 1 "$build/tests/team/team_ranks" opencl
@@ -61,18 +65,19 @@ try_every_case() {
     (($(bytes_sent_by east) > 1 << 20)) || fail "the ranks' data did not cross the bridge"
 }
 
-# A state of 16 MiB, half of it on a host behind 20 Mbit/s. Its counts must be those of one device.
+# A state of 16 MiB, half of it on OpenCL and behind 20 Mbit/s. Its counts must be those of one device.
 try_a_slow_link() {
     local circuit=$work/ring.qasm qubit before alone together
     echo 'include "stdgates.inc"; qubit[20] q; h q;' >"$circuit"
     for qubit in {0..19}; do
         echo "cp(0.3) q[$qubit], q[$(((qubit + 1) % 20))]; rx(0.2) q[$qubit]; h q[$qubit];"
     done >>"$circuit"
-    local sim=("$build/quern" sim "$circuit" --shots 200 --seed 1)
+    local sim=("$build/quern" sim "$circuit" --shots 200 --seed 1 --json)
     tc -n east qdisc add dev eth0 root tbf rate 20mbit burst 32k latency 200ms
     before=$(bytes_sent_by east)
-    alone=$("${sim[@]}" --device cpu)
-    together=$(timeout 300 "${launcher[@]}" -np 2 "${sim[@]}" --device cpu --mpi)
+    alone=$("${sim[@]}" --device cpu | field '["counts"]')
+    together=$(timeout 300 "${launcher[@]}" -np 1 "${sim[@]}" --device cpu --mpi : \
+        -np 1 "${sim[@]}" --device opencl --mpi | field '["counts"]')
     tc -n east qdisc delete dev eth0 root
     [[ $together == "$alone" ]] || fail "over a slow link the counts differ"
     (($(bytes_sent_by east) - before >= 4 << 20)) || fail "the state did not cross the slow link"

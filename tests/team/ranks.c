@@ -10,8 +10,10 @@ static quern_status a_message_over_2_gib_goes_round(quern_context *context, void
 static int run_cases(MPI_Comm communicator, const char *devices, const struct team_case *cases,
                      size_t count) {
     quern_context *context;
-    if (quern_mpi_context_create(communicator, &(quern_options){.device = "cpu,cuda:77"}, &context) ==
-        QUERN_OK) {
+    int rank;
+    MPI_Comm_rank(communicator, &rank);
+    if (quern_mpi_context_create(communicator, &(quern_options){.device = rank == 1 ? "cuda:77" : "cpu"},
+                                 &context) == QUERN_OK) {
         const unsigned size = quern_team_describe(context).size;
         quern_context_destroy(context);
         if (size > 1)
