@@ -15,7 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c cases/*.c)
 add_library(quern_commands OBJECT ${sources})
 target_include_directories(quern_commands PUBLIC ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR} ${JANSSON_INCLUDE_DIR})
 set_source_files_properties(team.c PROPERTIES COMPILE_DEFINITIONS MPI_LIBRARY="libquern_mpi.so.${QUERN_ABI}")
-target_link_libraries(quern_commands PUBLIC quern_samples quern_synthetic ${JANSSON_LIBRARY} m)
+target_link_libraries(quern_commands PUBLIC quern_samples quern_synthetic ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
 
 add_executable(quern_cli)
 target_link_libraries(quern_cli PRIVATE quern_commands quern)

@@ -8,6 +8,7 @@
 
 static const struct operation *const workloads[] = {
     buffer_operations,          //
+    column_operations,          //
     probe_operations,           //
     kernel_operations,          //
     sim_operations,             //

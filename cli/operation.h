@@ -45,7 +45,7 @@ struct operation {
 };
 
 /* Each ends with a row that has no name. */
-extern const struct operation buffer_operations[];
+extern const struct operation buffer_operations[], column_operations[];
 extern const struct operation probe_operations[];
 extern const struct operation kernel_operations[];
 extern const struct operation sim_operations[];

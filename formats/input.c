@@ -271,7 +271,12 @@ quern_status qn_lent_load(struct qn_threads *threads, const void **array, uint64
     return QUERN_OK;
 }
 
+static quern_status copy_piece(struct qn_threads *threads, void *to, const void *from, uint64_t at,
+                               uint64_t bytes) {
+    return qn_lent_copy(threads, to, (const char *)from + at, bytes);
+}
+
 quern_status qn_lent_write_slice(quern_slice to, const void *from) {
-    return lender_of(from) ? qn_buffer_write_by(to.buffer, to.offset, qn_lent_copy, from, to.bytes)
+    return lender_of(from) ? qn_buffer_write_by(to.buffer, to.offset, copy_piece, from, to.bytes)
                            : quern_buffer_write(to.buffer, to.offset, from, to.bytes, NULL);
 }

@@ -43,8 +43,9 @@ struct qn_span qn_buffer_span(const quern_buffer *buffer);
 /* A buffer that stays in host memory, and that work reads through a feed. See qn_site_fits. */
 quern_status qn_buffer_create_away(quern_context *context, uint64_t bytes, quern_buffer **buffer);
 
-/* Fills `to` with the bytes that `from` stands for, which may lie in a file. */
-typedef quern_status qn_copier(struct qn_threads *threads, void *to, const void *from, uint64_t bytes);
+/* Fills `to` with the bytes that `from` stands for, from `at` on. They may lie in a file. */
+typedef quern_status qn_copier(struct qn_threads *threads, void *to, const void *from, uint64_t at,
+                               uint64_t bytes);
 
 /* As quern_buffer_write, within the buffer. Each piece is copied into pinned memory while those before it
  * cross, so the bytes never lie whole in host memory. */

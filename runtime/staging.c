@@ -66,7 +66,7 @@ quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier
     quern_context *context = buffer->context;
     if (buffer->parked || qn_is_host(context)) {
         QN_TRY(qn_wait_all(context));
-        return copy(context->threads, qn_address(qn_buffer_span(buffer)) + offset, from, bytes);
+        return copy(context->threads, qn_address(qn_buffer_span(buffer)) + offset, from, 0, bytes);
     }
     QN_TRY(make_ring(context));
     struct qn_staging *staging = context->memory.staging;
@@ -74,7 +74,7 @@ quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier
         const uint64_t length = qn_min(PIECE_BYTES, bytes - done);
         char *piece = use_piece(staging, k, length);
         QN_TRY(quern_event_wait(staging->crossed[k]));
-        QN_TRY(copy(context->threads, piece, (const char *)from + done, length));
+        QN_TRY(copy(context->threads, piece, from, done, length));
         QN_TRY(quern_buffer_write(buffer, offset + done, piece, length, context->stream));
         QN_TRY(quern_event_record(staging->crossed[k], NULL));
     }

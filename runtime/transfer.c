@@ -21,9 +21,9 @@ static quern_status prepare(quern_buffer *buffer, uint64_t offset, uint64_t byte
     return buffer->parked ? quern_stream_wait(*stream) : QUERN_OK;
 }
 
-static quern_status copy_on_all_threads(struct qn_threads *threads, void *to, const void *from,
-                                        uint64_t bytes) {
-    qn_parallel_copy_uncached(threads, to, from, bytes);
+static quern_status gather(struct qn_threads *threads, void *to, const void *parts, uint64_t at,
+                           uint64_t bytes) {
+    qn_parallel_gather_uncached(threads, to, *(const struct qn_parts *)parts, at, bytes);
     return QUERN_OK;
 }
 
@@ -39,11 +39,23 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
     if (buffer->parked)
         memcpy((char *)buffer->parked + offset, data, bytes);
     else if (blocking && qn_staging_pays(context, data, bytes))
-        return qn_buffer_write_by(buffer, offset, copy_on_all_threads, data, bytes);
+        return qn_buffer_write_by(buffer, offset, gather, &(struct qn_parts){&data, bytes}, bytes);
     else
         QN_TRY(QN_DEVICE_CALL(context, upload, stream->handle, qn_span_after(buffer->span, offset), data,
                               bytes));
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
+}
+
+quern_status quern_buffer_write_parts(quern_buffer *buffer, uint64_t offset, const void *const *parts,
+                                      size_t count, uint64_t bytes_each) {
+    QN_OBSERVE_OF(buffer);
+    uint64_t bytes;
+    QN_REQUIRE(!__builtin_mul_overflow(count, bytes_each, &bytes), "the parts are larger than any buffer");
+    QN_TRY(prepare(buffer, offset, bytes, &(quern_stream *){NULL}));
+    for (size_t k = 0; k < count && bytes; k++)
+        QN_REQUIRE(parts && parts[k], "part %zu of the data to write is NULL", k);
+    return bytes ? qn_buffer_write_by(buffer, offset, gather, &(struct qn_parts){parts, bytes_each}, bytes)
+                 : QUERN_OK;
 }
 
 quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,

@@ -246,20 +246,40 @@ void qn_parallel_fill(struct qn_threads *threads, void *to, uint8_t value, uint6
     move_all(threads, (struct move){.to = to, .value = value}, bytes);
 }
 
-static void copy_uncached(void *user, uint64_t first, uint64_t end, unsigned thread) {
+static void stream_bytes(char *to, const char *from, uint64_t bytes) {
+    uint64_t done = 0;
 #if defined(__x86_64__)
-    const struct move *move = user;
     enum { LINE = 64, AHEAD = 2048 }; /* the processor's own prefetching stops at each page's end */
-    for (; (uintptr_t)move->to % LINE == 0 && first + LINE <= end; first += LINE) {
-        __builtin_prefetch(move->from + qn_min(first + AHEAD, end), 0, 1);
-        for (uint64_t at = first; at < first + LINE; at += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(move->to + at), _mm_loadu_si128((const __m128i *)(move->from + at)));
+    for (; (uintptr_t)to % LINE == 0 && done + LINE <= bytes; done += LINE) {
+        __builtin_prefetch(from + qn_min(done + AHEAD, bytes), 0, 1);
+        for (uint64_t at = done; at < done + LINE; at += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
     }
-    _mm_sfence();
 #endif
-    move_bytes(user, first, end, thread);
+    memcpy(to + done, from + done, bytes - done);
 }
 
-void qn_parallel_copy_uncached(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
-    qn_parallel_for(threads, bytes, COPY_GRAIN / 4, copy_uncached, &(struct move){.to = to, .from = from});
+struct gathering {
+    char *to;
+    struct qn_parts from;
+    uint64_t at;
+};
+
+static void gather_uncached(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    const struct gathering *g = user;
+    uint64_t part = (g->at + first) / g->from.bytes_each, within = (g->at + first) % g->from.bytes_each;
+    for (; first < end; part++, within = 0) {
+        const uint64_t bytes = qn_min(g->from.bytes_each - within, end - first);
+        stream_bytes(g->to + first, (const char *)g->from.starts[part] + within, bytes);
+        first += bytes;
+    }
+#if defined(__x86_64__)
+    _mm_sfence();
+#endif
+}
+
+void qn_parallel_gather_uncached(struct qn_threads *threads, void *to, struct qn_parts from, uint64_t at,
+                                 uint64_t bytes) {
+    qn_parallel_for(threads, bytes, COPY_GRAIN / 4, gather_uncached, &(struct gathering){to, from, at});
 }

@@ -256,6 +256,10 @@ QUERN_API quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset,
                                           uint64_t bytes, quern_stream *stream);
 QUERN_API quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
                                          quern_stream *stream);
+/* Writes `count` arrays of one size end to end, such as a trace's columns, and returns when they have
+ * arrived. However short they are, they cross in large pieces, which all the context's threads fill. */
+QUERN_API quern_status quern_buffer_write_parts(quern_buffer *buffer, uint64_t offset,
+                                                const void *const *parts, size_t count, uint64_t bytes_each);
 /* Between buffers of one context. The two ranges must not overlap. */
 QUERN_API quern_status quern_buffer_copy(quern_buffer *to, uint64_t to_offset, quern_buffer *from,
                                          uint64_t from_offset, uint64_t bytes, quern_stream *stream);

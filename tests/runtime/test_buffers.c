@@ -62,6 +62,15 @@ static void check_transfers(quern_context *context) {
     memcpy((char *)first + 2000, (char *)second + 1, 1500);
     assert_ok(quern_buffer_copy(b.buffer, 2000, b.buffer, 0, 2000, NULL));
     memcpy((char *)second + 2000, second, 2000);
+    const void *const parts[] = {second + 5, (char *)second + 1, NULL};
+    assert_ok(quern_buffer_write_parts(a.buffer, 41, parts, 2, 99));
+    memcpy((char *)first + 41, parts[0], 99);
+    memcpy((char *)first + 140, parts[1], 99);
+    assert_refused(quern_buffer_write_parts(a.buffer, 0, parts, 3, 1), QUERN_INVALID, "part 2");
+    assert_refused(quern_buffer_write_parts(a.buffer, 0, parts, 2, (uint64_t)1 << 63), QUERN_INVALID,
+                   "larger");
+    assert_refused(quern_buffer_write_parts(a.buffer, 1, parts, 2, BYTES / 2), QUERN_INVALID,
+                   "do not lie within");
     assert_ok(quern_buffer_write(a.buffer, BYTES, NULL, 0, NULL));
     assert_refused(quern_buffer_write(a.buffer, 1, first, BYTES, NULL), QUERN_INVALID, "do not lie within");
     assert_refused(quern_buffer_fill(a.buffer, UINT64_MAX, 0, 2, NULL), QUERN_INVALID, "do not lie within");

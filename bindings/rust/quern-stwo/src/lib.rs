@@ -36,7 +36,7 @@ pub use recording::{Recorder, Recording};
 use stwo::core::vcs_lifted::blake2_merkle::{Blake2sM31MerkleChannel, Blake2sMerkleChannel};
 use stwo::core::vcs_lifted::poseidon252_merkle::Poseidon252MerkleChannel;
 use stwo::prover::backend::{Backend, BackendForChannel};
-pub use upload::{trace_in, upload};
+pub use upload::{start_upload, trace_in, upload, Upload};
 
 #[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 pub struct QuernBackend;

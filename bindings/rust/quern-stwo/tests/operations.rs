@@ -211,7 +211,10 @@ fn an_upload_keeps_short_and_long_columns_in_their_order() {
     let trace: Vec<_> = log_sizes.enumerate().map(column).collect();
     let device = quern_stwo::Context::new(&Default::default()).unwrap();
     let uploaded = quern_stwo::on_device(&device, || quern_stwo::upload(&trace));
-    assert!(trace.iter().zip(uploaded).all(|(host, ours)| host.values.to_cpu() == ours.values.to_cpu()));
+    let started = quern_stwo::on_device(&device, || quern_stwo::start_upload(trace.clone()));
+    for (host, ours) in trace.iter().cycle().zip(uploaded.into_iter().chain(started.finish())) {
+        assert!(*ours.values.device() == device && host.values.to_cpu() == ours.values.to_cpu());
+    }
 }
 
 #[test]

@@ -155,6 +155,25 @@ impl Buffer {
         })
     }
 
+    /// Writes columns of one length end to end, as quickly as one long slice.
+    pub fn write_columns(&self, columns: &[&[u32]]) -> Result<()> {
+        let (to, each) = (self.raw(), columns.first().map_or(0, |column| column.len()));
+        let fit = columns.iter().all(|column| column.len() == each)
+            && each.checked_mul(columns.len()) == Some(self.len());
+        require(fit, "the columns differ in length, or their words are not as many as the buffer's")?;
+        let starts: Vec<_> = columns.iter().map(|column| column.as_ptr().cast()).collect();
+        // SAFETY: the sizes agree, and the call is done with the columns when it returns.
+        self.context().call(|_| unsafe {
+            sys::quern_buffer_write_parts(
+                to.buffer,
+                to.offset,
+                starts.as_ptr(),
+                starts.len(),
+                each as u64 * WORD_BYTES,
+            )
+        })
+    }
+
     pub fn to_vec(&self) -> Result<Vec<u32>> {
         self.to_numbers()
     }
