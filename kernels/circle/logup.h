@@ -81,4 +81,13 @@ QK_FUNCTION void air_store(struct air_place place, u32 effects, const u32x *x, u
 
 #include "kernels/air/machine.h"
 
+/* Takes an item's rows through all the batches, and leaves their total in the state. */
+#define LOGUP_RUN(row_state, place, item, program, interaction, args)                                        \
+    do {                                                                                                     \
+        u32x unused[4][AIR_VECTORS];                                                                         \
+        logup_start(&(row_state), (program) + (args).extra, interaction);                                    \
+        (place).state = &(row_state);                                                                        \
+        AIR_RUN(unused, place, item, program, args);                                                         \
+    } while (0)
+
 #endif

@@ -44,10 +44,7 @@ QK_KERNEL(accumulate, struct air_args, AIR_MAX_ITEMS) {
     QK_FOR_ITEMS (item) {
         AIR_FOR_ROWS(place, item, columns, slots, args) {
             struct air_state state;
-            u32x unused[4][AIR_VECTORS];
-            logup_start(&state, program + args.extra, interaction);
-            place.state = &state;
-            AIR_RUN(unused, place, item, program, args);
+            LOGUP_RUN(state, place, item, program, interaction, args);
             air_add_to_output(state.total, place, sum, domain, args);
         }
     }

@@ -40,10 +40,7 @@ QK_KERNEL(columns, struct air_args, AIR_MAX_ITEMS) {
     QK_FOR_ITEMS (item) {
         AIR_FOR_ROWS(place, item, columns, slots, args) {
             struct air_state state;
-            u32x unused[4][AIR_VECTORS];
-            logup_start(&state, program + args.extra, interaction);
-            place.state = &state;
-            AIR_RUN(unused, place, item, program, args);
+            LOGUP_RUN(state, place, item, program, interaction, args);
             u32 is_whole = 1;
             for (u32 lane = 0; lane < QK_U32_LANES; lane++)
                 is_whole &= u32x_lane(state.least, lane);

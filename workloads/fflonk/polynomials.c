@@ -34,8 +34,8 @@ quern_fr qn_shift_of(unsigned domain) {
 }
 
 /* On a domain X^n is a constant, so the coefficients past n, which blinding gives z, fold into the first. */
-quern_status qn_to_values(const quern_fflonk_key *key, unsigned domain, quern_slice values,
-                          quern_slice polynomial) {
+static quern_status to_values(const quern_fflonk_key *key, unsigned domain, quern_slice values,
+                              quern_slice polynomial) {
     const quern_fr shift = qn_shift_of(domain);
     if (polynomial.bytes > values.bytes) {
         const quern_slice top = qn_elements(polynomial, key->n, polynomial.bytes / sizeof shift - key->n);
@@ -73,7 +73,7 @@ quern_status qn_values(struct qn_prover *prover, unsigned which, unsigned domain
         quern_slice polynomial;
         QN_TRY(qn_coefficients(prover, which, next_of_its_kind(which), &polynomial));
         QN_TRY(qn_vector_create(prover->key, prover->key->n, values));
-        QN_TRY_OR(qn_to_values(prover->key, domain, qn_whole(*values), polynomial), qn_vector_drop(values));
+        QN_TRY_OR(to_values(prover->key, domain, qn_whole(*values), polynomial), qn_vector_drop(values));
     }
     *slice = qn_whole(*values);
     return QUERN_OK;

@@ -41,8 +41,6 @@ void qn_values_done(struct qn_prover *prover, unsigned which, unsigned domain);
 /* The points of a domain are this times the powers of omega. */
 quern_fr qn_shift_of(unsigned domain);
 
-quern_status qn_to_values(const quern_fflonk_key *key, unsigned domain, quern_slice values,
-                          quern_slice polynomial);
 quern_status qn_to_coefficients(const quern_fflonk_key *key, unsigned domain, quern_slice polynomial,
                                 quern_slice values);
 

@@ -16,6 +16,8 @@ Integers: TypeAlias = Iterable[int] | NDArray[np.integer[Any]]
 Unsigned = TypeVar("Unsigned", np.uint32, np.uint64)
 Number = TypeVar("Number", bound=np.generic)
 
+FLIP = np.array([[0, 1], [1, 0]], np.complex128)
+
 _X_BITS, _Z_BITS = str.maketrans("IXYZ", "0110"), str.maketrans("IXYZ", "0011")
 
 

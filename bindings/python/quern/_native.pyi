@@ -17,7 +17,9 @@ Results = NewType("Results", object)
 Simulation: TypeAlias = tuple[int, int, bool, bool]  # shots, method, single precision, omits counts
 
 _Array: TypeAlias = NDArray[Any]
-_Info: TypeAlias = tuple[str, str, str, bool, bool, int, int, int, str | None, str | None, int, int, int, str, str | None]
+_Info: TypeAlias = tuple[
+    str, str, str, bool, bool, int, int, int, str | None, str | None, int, int, int, str, str | None
+]
 _Input: TypeAlias = bytes | memoryview  # a path, or the contents
 _Statement: TypeAlias = tuple[object, bytes, bytes]  # a verification key, a proof and its public values
 _Key: TypeAlias = tuple[bytes, int, int, int]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from quern import _native
-from quern._convert import Integers, choice, gate_entries, mask_of, pauli_masks, result_array, unsigned
+from quern._convert import FLIP, Integers, choice, gate_entries, mask_of, pauli_masks, result_array, unsigned
 from quern.circuit import Circuit
 from quern.device import Context, device_for, shared_context
 from quern.errors import InvalidError
@@ -20,8 +20,6 @@ Pauli: TypeAlias = str | tuple[int, int]
 
 _Device: TypeAlias = Context | str | None
 _Reals: TypeAlias = NDArray[np.float64]
-
-_FLIP = np.array([[0, 1], [1, 0]], np.complex128)
 
 
 class Angle(NamedTuple):
@@ -106,7 +104,7 @@ class Ansatz:
         )
 
     def x(self, target: int, controls: Integers = (), negated: Integers = ()) -> None:
-        self.gate(_FLIP, [target], controls, negated)
+        self.gate(FLIP, [target], controls, negated)
 
     def rotation(
         self,

@@ -4,6 +4,7 @@ Large inputs are uint64 arrays, which are not converted. A scalar is four limbs,
 its affine coordinates in Montgomery form, and zeros at infinity, as snarkjs and arkworks hold them.
 """
 
+import functools
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +19,12 @@ from quern.errors import InvalidError
 
 Point: TypeAlias = tuple[int, ...] | None
 """(x, y) in G1, and (x0, x1, y0, y1) in G2, with each real part first. None is the point at infinity."""
+
+
+@functools.cache
+def _power(base: int, exponent: int, modulus: int) -> int:
+    """Of a curve's few constants, which take longer to compute than a small transform does."""
+    return pow(base, exponent, modulus)
 
 
 def _context(device: Context | str | None) -> Context:
@@ -67,7 +74,7 @@ class Group:
                 f"not {points.dtype} of {points.shape}"
             )
         total = _native.msm(_context(device)._device, 8 * count * limbs, points.data, rows.data, montgomery)
-        unit = pow(2, -64 * limbs, self.modulus)
+        unit = _power(2, -64 * limbs, self.modulus)
         return tuple(x * unit % self.modulus for x in unpack(total, 8 * limbs)) if any(total) else None
 
 
@@ -86,7 +93,7 @@ class Curve:
             raise InvalidError(
                 f"a transform on {self.name} cannot have {size} elements: it takes a power of two"
             )
-        return pow(self.generator, (self.order - 1) // size, self.order)
+        return _power(self.generator, (self.order - 1) // size, self.order)
 
     def ntt(
         self,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from quern import _dlpack, _native
-from quern._convert import Integers, choice, gate_entries, mask_of, pauli_masks, result_array, unsigned
+from quern._convert import FLIP, Integers, choice, gate_entries, mask_of, pauli_masks, result_array, unsigned
 from quern.circuit import Circuit
 from quern.device import Context, context_of
 from quern.errors import InvalidError
@@ -147,7 +147,7 @@ class Simulator:
         _native.sim_superoperator(self._sim, qubits, entries)
 
     def x(self, target: int, controls: Integers = (), negated: Integers = ()) -> None:
-        self.gate(((0, 1), (1, 0)), [target], controls, negated)
+        self.gate(FLIP, [target], controls, negated)
 
     @_changes_state
     def swap(self, a: int, b: int, controls: Integers = (), negated: Integers = ()) -> None:

@@ -3,26 +3,13 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use quern_sys::{self as sys, quern_stream};
+use quern_sys as sys;
 
+use crate::owned::OnContext;
 use crate::{Buffer, Context, Result};
 
 /// Keeps a context on the host program's stream, until it is dropped.
-pub struct BorrowedStream {
-    context: Context,
-    raw: *mut quern_stream,
-}
-
-// SAFETY: the pointer is used only under the context's lock.
-unsafe impl Send for BorrowedStream {}
-unsafe impl Sync for BorrowedStream {}
-
-impl Drop for BorrowedStream {
-    fn drop(&mut self) {
-        // SAFETY: this is the only owner.
-        self.context.locked(|_| unsafe { sys::quern_stream_destroy(self.raw) })
-    }
-}
+pub struct BorrowedStream(OnContext<sys::quern_stream>);
 
 impl Context {
     /// A buffer over the caller's words, which start at a multiple of 16 bytes. OpenCL has no such thing.
@@ -39,10 +26,9 @@ impl Context {
     /// # Safety
     /// `native` is a `cudaStream_t` or `hipStream_t` of this device, and outlives the result.
     pub unsafe fn borrow_stream(&self, native: *mut c_void) -> Result<BorrowedStream> {
-        let mut raw = ptr::null_mut();
-        self.call(|context| sys::quern_stream_wrap(context, native, &mut raw))?;
-        let stream = BorrowedStream { context: self.clone(), raw };
-        self.call(|context| sys::quern_context_use_stream(context, raw))?;
+        let wrap = |context, stream: &mut _| sys::quern_stream_wrap(context, native, stream);
+        let stream = BorrowedStream(OnContext::new(self, sys::quern_stream_destroy, wrap)?);
+        self.call(|context| sys::quern_context_use_stream(context, stream.0.raw()))?;
         Ok(stream)
     }
 }

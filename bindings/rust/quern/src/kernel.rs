@@ -34,27 +34,12 @@ use quern_sys as sys;
 pub use quern_sys::quern_comparison as Comparison;
 
 use crate::error::{c_string, check, invalid, require};
+use crate::owned::OnContext;
 use crate::{Buffer, Context, Result};
-
-struct Compiled {
-    context: Context,
-    raw: *mut sys::quern_module,
-}
-
-// SAFETY: a module does not change, and what its context keeps of it is used only under the context's lock.
-unsafe impl Send for Compiled {}
-unsafe impl Sync for Compiled {}
-
-impl Drop for Compiled {
-    fn drop(&mut self) {
-        // SAFETY: every kernel holds its module, so none is left.
-        self.context.locked(|_| unsafe { sys::quern_module_destroy(self.raw) })
-    }
-}
 
 /// The kernels of one text, for one context.
 #[derive(Clone)]
-pub struct Module(Arc<Compiled>);
+pub struct Module(Arc<OnContext<sys::quern_module>>);
 
 impl Module {
     /// The text may include quern's `kernels/...`. The code is cached on disk. If it does not compile, the error
@@ -78,18 +63,19 @@ impl Module {
             .iter()
             .map(|(name, text)| sys::quern_source { name: name.as_ptr(), text: text.as_ptr() })
             .collect();
-        let mut raw = ptr::null_mut();
-        // SAFETY: the strings outlive the call, which copies them.
-        context.call(|context| unsafe {
-            sys::quern_module_compile(context, sources.as_ptr(), sources.len(), &mut raw)
-        })?;
-        Ok(Self(Arc::new(Compiled { context: context.clone(), raw })))
+        // SAFETY: the strings outlive the call, which copies them. Every kernel holds its module.
+        let module = unsafe {
+            OnContext::new(context, sys::quern_module_destroy, |context, module| {
+                sys::quern_module_compile(context, sources.as_ptr(), sources.len(), module)
+            })
+        };
+        Ok(Self(Arc::new(module?)))
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let (name, mut raw) = (c_string(name, "a kernel's name")?, ptr::null());
         // SAFETY: the module is live, and is only read.
-        check(unsafe { sys::quern_module_kernel(self.0.raw, name.as_ptr(), &mut raw) })?;
+        check(unsafe { sys::quern_module_kernel(self.0.raw(), name.as_ptr(), &mut raw) })?;
         Ok(Kernel { module: self.clone(), raw })
     }
 }
@@ -114,7 +100,7 @@ impl Kernel {
             args_bytes: size_of::<Args>(),
             ..Default::default()
         };
-        Launch { context: &self.module.0.context, raw, operand_count: 0, mistake: None }
+        Launch { context: self.module.0.context(), raw, operand_count: 0, mistake: None }
     }
 }
 

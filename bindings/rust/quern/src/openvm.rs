@@ -11,6 +11,7 @@ pub use sys::{
 };
 
 use crate::error::{c_string, check, invalid, require};
+use crate::owned::{OnContext, Owned};
 use crate::stacked::{self, BabyBear4, Sponge};
 use crate::{Buffer, Context, Result};
 
@@ -26,34 +27,27 @@ impl Buffer {
 
 /// Traces, stacked, encoded and hashed. They must not be written while it lives.
 pub struct Commitment {
-    context: Context,
-    raw: *mut sys::quern_openvm_commitment,
+    /// Dropped before the traces.
+    raw: OnContext<sys::quern_openvm_commitment>,
     traces: Vec<stacked::Trace>,
     root: [u32; 8],
     width: usize,
 }
 
-// SAFETY: the pointer is used only under the context's lock.
-unsafe impl Send for Commitment {}
-unsafe impl Sync for Commitment {}
-
-impl Drop for Commitment {
-    fn drop(&mut self) {
-        // SAFETY: this is the only owner, and the traces are dropped later.
-        self.context.locked(|_| unsafe { sys::quern_openvm_commitment_destroy(self.raw) })
-    }
-}
-
 impl Commitment {
     /// The traces come by descending height.
     pub fn new(context: &Context, params: &Params, traces: Vec<stacked::Trace>) -> Result<Self> {
-        let (list, mut raw) = (stacked::raw_traces(context, &traces)?, ptr::null_mut());
+        let list = stacked::raw_traces(context, &traces)?;
         let list = quern_stacked_commitment { traces: list.as_ptr(), count: list.len() };
         // SAFETY: the call copies the list, and the result keeps the buffers.
-        context.call(|context| unsafe { sys::quern_openvm_commit(context, params, &list, &mut raw) })?;
+        let raw = unsafe {
+            OnContext::new(context, sys::quern_openvm_commitment_destroy, |context, raw| {
+                sys::quern_openvm_commit(context, params, &list, raw)
+            })
+        }?;
         // SAFETY: it has just been made.
-        let info = unsafe { &*sys::quern_openvm_commitment_describe(raw) };
-        Ok(Self { context: context.clone(), raw, traces, root: info.root.words, width: info.width })
+        let info = unsafe { &*sys::quern_openvm_commitment_describe(raw.raw()) };
+        Ok(Self { raw, traces, root: info.root.words, width: info.width })
     }
 
     pub fn root(&self) -> [u32; 8] {
@@ -74,8 +68,11 @@ fn raw_commitments(
     context: &Context,
     commitments: &[&Commitment],
 ) -> Result<Vec<*const sys::quern_openvm_commitment>> {
-    require(commitments.iter().all(|it| it.context == *context), "a commitment belongs to another context")?;
-    Ok(commitments.iter().map(|it| it.raw.cast_const()).collect())
+    require(
+        commitments.iter().all(|it| it.raw.context() == context),
+        "a commitment belongs to another context",
+    )?;
+    Ok(commitments.iter().map(|it| it.raw.raw().cast_const()).collect())
 }
 
 /// The count and the message's fields are nodes.
@@ -100,7 +97,7 @@ pub struct Description {
 
 /// A compiled AIR, which belongs to no context.
 pub struct Air {
-    raw: *mut sys::quern_openvm_air,
+    owner: Owned<sys::quern_openvm_air>,
     part_count: usize,
     public_count: usize,
 }
@@ -108,13 +105,6 @@ pub struct Air {
 // SAFETY: threads may share a C AIR.
 unsafe impl Send for Air {}
 unsafe impl Sync for Air {}
-
-impl Drop for Air {
-    fn drop(&mut self) {
-        // SAFETY: this is the only owner.
-        unsafe { sys::quern_openvm_air_destroy(self.raw) }
-    }
-}
 
 impl Air {
     pub fn new(description: &Description) -> Result<Self> {
@@ -144,10 +134,11 @@ impl Air {
             rotated: description.rotated,
             is_required: description.is_required,
         };
-        let mut raw = ptr::null_mut();
         // SAFETY: the counts are the lists', and the call keeps none of them.
-        check(unsafe { sys::quern_openvm_air_create(&lent, &mut raw) })?;
-        Ok(Self { raw, part_count, public_count })
+        let owner = unsafe {
+            Owned::new(sys::quern_openvm_air_destroy, |air| sys::quern_openvm_air_create(&lent, air))
+        }?;
+        Ok(Self { owner, part_count, public_count })
     }
 }
 
@@ -175,7 +166,7 @@ impl Job<'_> {
         let (mut traces, mut lists) = (Vec::new(), Vec::new());
         for (air, trace) in &self.airs {
             let mut raw = sys::quern_openvm_trace {
-                air: air.raw,
+                air: air.owner.raw,
                 is_absent: trace.is_none(),
                 log_height: 0,
                 main: quern_slice { buffer: ptr::null_mut(), offset: 0, bytes: 0 },

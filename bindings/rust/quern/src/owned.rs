@@ -62,7 +62,7 @@ impl<T> OnContext<T> {
         &self.context
     }
 
-    /// Valid only while the context is locked.
+    /// Whatever uses the context must have its lock.
     pub fn raw(&self) -> *mut T {
         self.raw
     }

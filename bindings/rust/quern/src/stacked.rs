@@ -1,11 +1,10 @@
 //! OpenVM's stacked opening reduction, whole or round by round. `api/quern/stacked.h` gives the order of the calls.
 
-use std::ptr;
-
 use quern_sys as sys;
 pub use sys::quern_babybear4 as BabyBear4;
 
 use crate::error::check;
+use crate::owned::OnContext;
 use crate::{Buffer, Context, Result};
 
 /// `width` columns of `2^log_height` words, end to end.
@@ -101,52 +100,44 @@ impl Job {
 }
 
 pub struct Prover {
-    context: Context,
-    raw: *mut sys::quern_stacked,
+    /// Dropped before the job's buffers.
+    raw: OnContext<sys::quern_stacked>,
     sizes: sys::quern_stacked_sizes,
     widths: Vec<usize>,
     _job: Job,
 }
 
-// SAFETY: the pointer is used only under the context's lock.
-unsafe impl Send for Prover {}
-
-impl Drop for Prover {
-    fn drop(&mut self) {
-        // SAFETY: this is the only owner, and the job's buffers are dropped later.
-        self.context.locked(|_| unsafe { sys::quern_stacked_destroy(self.raw) })
-    }
-}
-
 impl Prover {
     pub fn new(context: &Context, job: Job, lambda: BabyBear4) -> Result<Self> {
-        let mut raw = ptr::null_mut();
-        let (sizes, widths) = job.lend(context, |job, sizes, widths| {
+        let (raw, sizes, widths) = job.lend(context, |job, sizes, widths| {
             // SAFETY: the call copies the lists, and the prover keeps the buffers.
-            context.call(|context| unsafe { sys::quern_stacked_create(context, job, lambda, &mut raw) })?;
-            Ok((sizes, widths))
+            let raw = unsafe {
+                OnContext::new(context, sys::quern_stacked_destroy, |context, raw| {
+                    sys::quern_stacked_create(context, job, lambda, raw)
+                })
+            };
+            Ok((raw?, sizes, widths))
         })?;
-        Ok(Self { context: context.clone(), raw, sizes, widths, _job: job })
+        Ok(Self { raw, sizes, widths, _job: job })
     }
 
     pub fn first_round(&mut self) -> Result<Vec<BabyBear4>> {
         let mut coefficients = vec![BabyBear4::default(); self.sizes.coefficients];
         // SAFETY: the size is the library's own.
-        self.context
-            .call(|_| unsafe { sys::quern_stacked_first_round(self.raw, coefficients.as_mut_ptr()) })?;
+        self.raw.call(|raw| unsafe { sys::quern_stacked_first_round(raw, coefficients.as_mut_ptr()) })?;
         Ok(coefficients)
     }
 
     pub fn fold(&mut self, challenge: BabyBear4) -> Result<()> {
         // SAFETY: the prover is live.
-        self.context.call(|_| unsafe { sys::quern_stacked_fold(self.raw, challenge) })
+        self.raw.call(|raw| unsafe { sys::quern_stacked_fold(raw, challenge) })
     }
 
     /// The round's polynomial at 1 and at 2.
     pub fn round(&mut self) -> Result<[BabyBear4; 2]> {
         let mut values = [BabyBear4::default(); 2];
         // SAFETY: the call writes two values.
-        self.context.call(|_| unsafe { sys::quern_stacked_round(self.raw, values.as_mut_ptr()) })?;
+        self.raw.call(|raw| unsafe { sys::quern_stacked_round(raw, values.as_mut_ptr()) })?;
         Ok(values)
     }
 
@@ -154,7 +145,7 @@ impl Prover {
     pub fn openings(&mut self) -> Result<Vec<Vec<BabyBear4>>> {
         let mut all = vec![BabyBear4::default(); self.sizes.openings];
         // SAFETY: the size is the library's own.
-        self.context.call(|_| unsafe { sys::quern_stacked_openings(self.raw, all.as_mut_ptr()) })?;
+        self.raw.call(|raw| unsafe { sys::quern_stacked_openings(raw, all.as_mut_ptr()) })?;
         let mut all = all.into_iter();
         Ok(self.widths.iter().map(|&width| all.by_ref().take(width).collect()).collect())
     }
