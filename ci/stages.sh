@@ -91,6 +91,7 @@ stage_mpi() {
 stage_install() {
     need c++=g++ pkg-config=pkgconf groff=groff-base
     tests/install/trials.sh installed build-ci "$open_mpirun"
+    tests/install/old_examples.sh c build-ci
 }
 
 # with_module FOLDER ENVIRONMENT ARGUMENT... runs that environment's Python with the build's module.
@@ -102,6 +103,7 @@ stage_python() {
     need_python_packages peers bench/requirements.txt
     QUERN_DEVICE=cpu with_module build-ci peers -m unittest discover -s tests/python
     QUERN_DEVICE=opencl with_module build-ci peers -m unittest discover -s tests/python -k Sharing -k Simulator -k Kernels
+    PYTHONPATH=$PWD/build-ci/python tests/install/old_examples.sh python "$tools/peers/bin/python"
 }
 
 # Whole proofs on curves take Oclgrind minutes, so ci/release has those.
@@ -119,11 +121,16 @@ stage_amd() {
     done
 }
 
+# A test of quern-sys runs it.
+need_bindgen() {
+    need libclang1-19 clang-19
+    export LIBCLANG_PATH=/usr/lib/llvm-19/lib
+}
+
 # The cap on memory is tested on OpenCL, as the CPU has nowhere to fall back to.
 stage_rust() {
     need_rust
-    need libclang1-19 clang-19 # for bindgen
-    local -x LIBCLANG_PATH=/usr/lib/llvm-19/lib
+    need_bindgen
     local cargo_test=(cargo test --manifest-path bindings/rust/Cargo.toml --locked --quiet --features quern/uhash-prover)
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=cpu "${cargo_test[@]}" -- --nocapture
     QUERN_BUILD_DIR=$PWD/build-ci QUERN_DEVICE=opencl "${cargo_test[@]}" --test proofs a_memory_cap

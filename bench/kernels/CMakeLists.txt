@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(kernel_peers LANGUAGES C)
 
-find_package(quern 0.1 REQUIRED)
+find_package(quern 0.2 REQUIRED)
 find_package(Threads REQUIRED)
 set(QUERN_REQUIRE cuda)
 set(project_root ${CMAKE_CURRENT_SOURCE_DIR}/../..)

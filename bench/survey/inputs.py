@@ -17,7 +17,9 @@ def circuit(_build: Path, qubits: int) -> None:
         qubit = step % qubits
         lines.append(f"ry(theta * {1 + step / 7}) q[{qubit}]; cx q[{qubit}], q[{(qubit + 1) % qubits}];")
     Path("circuit.qasm").write_text("\n".join([*lines, f"bit[{qubits}] c = measure q;"]))
-    strings = [[{"name": "pauli", "qubits": [0, 1], "params": [string]}] for string in ("II", "XI", "IY", "ZZ")]
+    strings = [
+        [{"name": "pauli", "qubits": [0, 1], "params": [string]}] for string in ("II", "XI", "IY", "ZZ")
+    ]
     error = {"type": "qerror", "operations": ["cx"], "instructions": strings}
     Path("noise.json").write_text(json.dumps({"errors": [error | {"probabilities": [0.997] + 3 * [0.001]}]}))
 

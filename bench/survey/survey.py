@@ -1,7 +1,8 @@
 """Times whole jobs through the command, C, Python and Rust, from files or ordinary host memory.
 
-It prints a table in ms, of medians of three runs. "Command" is a whole process, and "C, first" the like: a new context
-and its first run. The other columns have a context that has run the job before. QUERN_DEVICE chooses the device.
+It prints a table in ms, of medians of three runs. "Command" is a whole process, and "C, first" the like: a
+new context and its first run. The other columns have a context that has run the job before. QUERN_DEVICE
+chooses the device.
 """
 
 import argparse

@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(kernel LANGUAGES C)
 
-find_package(quern 0.1 REQUIRED)
+find_package(quern 0.2 REQUIRED)
 
 add_executable(kernel main.c)
 target_link_libraries(kernel PRIVATE quern::quern)

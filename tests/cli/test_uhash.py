@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import unittest
+from pathlib import Path
 
 from command import PROGRAM, ROOT, CommandTest
 
@@ -176,8 +177,10 @@ class Mine(CommandTest):
         self.assertGreater(int(end["resume"]), int(proofs[-1]["nonce"]))
 
     def test_it_stops_when_it_cannot_write(self):
-        with open("/dev/full", "w") as full:
-            self.assertIn("cannot write", self.quern(*self.words, 0, "--count", 99, stdout=full, code=2).stderr)
+        with Path("/dev/full").open("w") as full:
+            self.assertIn(
+                "cannot write", self.quern(*self.words, 0, "--count", 99, stdout=full, code=2).stderr
+            )
 
 
 class Others(CommandTest):
