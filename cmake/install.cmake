@@ -31,7 +31,7 @@ foreach(file IN ITEMS cmake/kernels.cmake cmake/modules.cmake ${scripts} ${QUERN
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/quern/${folder})
 endforeach()
 
-install(FILES README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE-APACHE LICENSE-MIT TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES ${packaging}/completion.bash RENAME quern
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

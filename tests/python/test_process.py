@@ -87,9 +87,10 @@ print((numpy.ones((500, 500)) @ numpy.ones((500, 500)))[0, 0], in_child(work))
         self.assertEqual((done.returncode, "absent.qasm" in done.stderr), (2, True))
 
     def test_the_manuals_examples_run(self):
-        for page in ("README.md", "docs/python.md", "docs/qiskit.md", "docs/density.md", "docs/pennylane.md"):
-            examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-            self.assertTrue(examples)
+        pages = [page.read_text() for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
+        found = [re.findall(r"```python\n(.*?)```", page, re.DOTALL) for page in pages]
+        self.assertGreater(sum(map(bool, found)), 5)
+        for examples in filter(None, found):
             start = (
                 "import os, shutil, tempfile\nfolder = tempfile.TemporaryDirectory()\nos.chdir(folder.name)\n"
             )

@@ -13,7 +13,7 @@ macro_rules! values {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name(pub $inner);
 
-        const _: () = assert!(size_of::<$name>() == $size as usize);
+        const _: () = assert!(size_of::<$name>() == $size);
     )*};
 }
 
@@ -29,8 +29,8 @@ values! {
 pub type quern_hash = [u32; 8];
 pub type quern_groth16_signal = [u64; 4];
 
-const _: () = assert!(size_of::<quern_hash>() == SIZE_OF_quern_hash as usize);
-const _: () = assert!(size_of::<quern_groth16_signal>() == SIZE_OF_quern_groth16_signal as usize);
+const _: () = assert!(size_of::<quern_hash>() == SIZE_OF_quern_hash);
+const _: () = assert!(size_of::<quern_groth16_signal>() == SIZE_OF_quern_groth16_signal);
 
 /// C gives the kind of these as a word. Here it has its enum.
 macro_rules! steps {
@@ -43,7 +43,7 @@ macro_rules! steps {
             pub b: u32,
         }
 
-        const _: () = assert!(size_of::<$name>() == $size as usize);
+        const _: () = assert!(size_of::<$name>() == $size);
     )*};
 }
 

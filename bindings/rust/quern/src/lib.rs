@@ -36,6 +36,10 @@ pub mod stacked;
 pub mod team;
 pub mod uhash;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/rust.md")]
+struct Manual;
+
 pub use borrow::BorrowedStream;
 pub use buffer::{Buffer, Number, WeakBuffer};
 pub use circle::{Air, Numerator, SecureColumn};
