@@ -11,6 +11,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0} # for the examples of older releases
       - run: docker build -f ci/Containerfile --target source -t quern-ci .
       - run: docker run --rm quern-ci .ci/run
   release:
@@ -19,6 +20,7 @@ jobs:
     timeout-minutes: 240
     steps:
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0} # for the examples of older releases
       - run: docker build -f ci/Containerfile --target source -t quern-ci .
       - run: docker run --name release quern-ci ci/release
       - run: docker cp release:/quern/build-release/packages .

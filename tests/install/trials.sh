@@ -125,6 +125,8 @@ try_pip() {
     python3 -m venv "$prefix"
     "$prefix/bin/pip" install --quiet --disable-pip-version-check "$2"
     "$prefix/bin/quern" demo >/dev/null
+    [[ $("$prefix/bin/quern" uhash mine --header 00 --difficulty 2 --proofs 2 | grep -c '"proof"') == 2 ]] ||
+        fail "uhash mine does not give two proofs"
     "$prefix/bin/python" - <<'END'
 import importlib.metadata
 import quern
@@ -178,9 +180,18 @@ trial_crates() {
     done
     cat >"$work/src/main.rs" <<'END'
 use {quern_fflonk as _, quern_openvm as _, quern_stwo as _, quern_sys as _};
+use quern::sim::{Circuit, Simulation};
+use quern::uhash::{Hasher, Revision};
 
-fn main() {
-    quern::Context::new(&quern::Options::default()).expect("a context");
+fn main() -> quern::Result<()> {
+    let circuit = Circuit::parse(r#"include "stdgates.inc"; qubit q; x q;"#, &Default::default())?;
+    let options = quern::Options { device: Some("cpu,cpu".into()), ..Default::default() };
+    quern::team::Group::new(&options)?.run(|context| {
+        assert_eq!(circuit.simulate(context, &Simulation::shots(5))?.counts["1"], 5);
+        assert!(Hasher::shared(context, Revision::V0_5_1)?.search(b"", 0..=99, 1)?.is_some());
+        Ok(())
+    })?;
+    Ok(())
 }
 END
     env -u QUERN_BUILD_DIR QUERN_CMAKE_ARGS="-DQUERN_WITHOUT=cuda;hip" CARGO_PROFILE_DEV_DEBUG=false \
