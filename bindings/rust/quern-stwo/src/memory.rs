@@ -9,7 +9,8 @@ const TREE: u64 = 64;
 /// Programs, tables and queries.
 const SMALL_THINGS: u64 = 1 << 20;
 
-/// An estimate, on the high side, of the bytes with which a proof stays wholly on its device.
+/// An estimate, on the high side, of the bytes with which a proof stays wholly on the [current
+/// device](crate::current_device).
 ///
 /// `trees` has the log sizes of each tree's columns, before they are extended. `log_degree_bound` is the largest
 /// `max_constraint_log_degree_bound` of the components.
@@ -37,8 +38,11 @@ pub fn proof_need(
         ((2 * SECURE) << log_degree_bound) + if log_degree > log_blowup { traces << log_degree } else { 0 };
     // The quotients, and FRI's layers, which halve; each with its tree. And weights for two points.
     let opening = 2 * (SECURE + TREE) * rows + if stores_coefficients { 0 } else { 2 * SECURE * rows };
+    // OpenCL copies the columns that one operation reads into one buffer.
+    let gathers = crate::current_device().device().id.starts_with("opencl");
+    let gathered = u64::from(gathers) * (traces << log_blowup.max(log_degree));
     // A trace is held until it is committed, and copied for its lookups.
-    let passing = constraints.max(opening).max(traces);
+    let passing = (constraints + gathered).max(opening).max(traces);
     let (coefficients, twiddles) =
         (u64::from(stores_coefficients) * traces, WORD * rows.max(1 << log_degree_bound));
     committed + coefficients + twiddles + passing + SMALL_THINGS

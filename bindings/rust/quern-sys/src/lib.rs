@@ -51,3 +51,14 @@ steps! {
     quern_air_step quern_air_kind, SIZE_OF_quern_air_step;
     quern_openvm_node quern_openvm_kind, SIZE_OF_quern_openvm_node;
 }
+
+/// C names the commitments `c1`, `c2`, `w` and `w_prime`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct quern_fflonk_proof {
+    pub commitments: [quern_g1; 4],
+    pub evaluations: [quern_fr; 15],
+    pub hints: [quern_fr; 18],
+}
+
+const _: () = assert!(size_of::<quern_fflonk_proof>() == SIZE_OF_quern_fflonk_proof);

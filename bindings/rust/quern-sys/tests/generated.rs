@@ -6,7 +6,7 @@ use std::{env, fs};
 use bindgen::callbacks::{DeriveTrait, EnumVariantValue, ImplementsTrait, ParseCallbacks};
 
 /// `lib.rs` defines these, and checks them against the sizes that C gives.
-const VALUES: [&str; 10] = [
+const VALUES: [&str; 11] = [
     "quern_qm31",
     "quern_babybear4",
     "quern_fr",
@@ -17,6 +17,7 @@ const VALUES: [&str; 10] = [
     "quern_groth16_signal",
     "quern_air_step",
     "quern_openvm_node",
+    "quern_fflonk_proof",
 ];
 
 /// These become Rust's enums, as C gives back only those that it was given. Each has the prefix that its variants lose.
