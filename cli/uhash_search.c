@@ -141,6 +141,8 @@ static quern_status find_proofs(const struct uhash_search *search, quern_context
             print_proofs(search, context, &proofs);
             tally.call.nonce += !*has_ended;
             status = *has_ended ? QUERN_OK : go_on(context);
+            if (status == QUERN_INVALID) /* these proofs may not have been written */
+                tally.call.nonce = list[0].nonce;
         }
     }
     free(list);

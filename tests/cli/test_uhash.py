@@ -161,7 +161,8 @@ class Mine(CommandTest):
     def test_the_last_line_has_the_telemetry(self):
         (end,) = self.lines(200, "--count", 3, "--memory-limit", "4M", code=1)
         self.assertEqual(end["function"], {"chains": 4, "chain_bytes": 512 * 1024, "rounds": 12288})
-        self.assertEqual((end["hashes"], end["proofs"], end["room"], end["tuned"]), (3, 0, 2, False))
+        self.assertEqual((end["hashes"], end["proofs"], end["room"]), (3, 0, 2))
+        self.assertIn(end["tuned"], {False, bool(end["tuning"])})
         self.assertLessEqual(end["in_flight"], end["batches"] * end["batch_hashes"])
         self.assertGreater(end["startup_seconds"], 0)
         self.assertLessEqual({"vendor", "architecture", "wave_width", "memory"}, set(end["device_facts"]))

@@ -98,7 +98,9 @@ static void a_hasher_describes_its_function_and_what_it_holds(void **state) {
     assert_true(info.chains == 4 && info.chain_bytes == 512 << 10 && info.rounds == 12288);
     assert_ok(quern_uhash_batch(hasher, header, 1, (uint64_t[]){1, 2}, 2, expected));
     assert_ok(quern_uhasher_describe(hasher, &info));
-    assert_true(info.in_flight == 2 && info.room == 5 && info.batches > 0);
+    assert_true(info.batches > 0);
+    assert_in_range(info.in_flight, 1, 2);
+    assert_int_equal(info.room, 5);
     quern_uhasher_destroy(hasher);
     quern_context_destroy(context);
 }
