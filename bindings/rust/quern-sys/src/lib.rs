@@ -3,6 +3,7 @@
 //! bindgen writes `generated.rs`. A test fails when it is out of date, and says how to write it again.
 #![allow(non_camel_case_types, non_upper_case_globals, unpredictable_function_pointer_comparisons)]
 
+#[rustfmt::skip]
 mod generated;
 pub use generated::*;
 

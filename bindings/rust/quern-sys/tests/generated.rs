@@ -85,6 +85,8 @@ fn the_declarations_are_those_of_the_headers() {
     if env::var_os("QUERN_REGENERATE").is_some() {
         fs::write(&path, &fresh).unwrap();
     }
-    let is_current = fs::read_to_string(&path).unwrap() == fresh;
+    // Releases of rustfmt differ in their line breaks, and so in trailing commas.
+    let tokens = |text: &str| text.replace([' ', '\n', ','], "");
+    let is_current = tokens(&fs::read_to_string(&path).unwrap()) == tokens(&fresh);
     assert!(is_current, "the headers have changed; run QUERN_REGENERATE=1 cargo test -p quern-sys");
 }
