@@ -272,9 +272,10 @@ int main(int argc, char **argv) {
 
     double times[1 + RUNS], start = qn_seconds();
     check(quern_context_create(NULL, &context));
-    for (int run = 0; run <= RUNS; run++, start = qn_seconds()) {
+    for (int run = 0; run <= RUNS; run++) {
         jobs[job].run();
         times[run] = qn_seconds() - start;
+        start = qn_seconds();
     }
     const double median = fmax(fmin(times[1], times[2]), fmin(fmax(times[1], times[2]), times[3]));
     printf("%.9f %.9f\n", times[0], median);
