@@ -43,7 +43,7 @@ def jobs(context: quern.Context, size: int) -> dict[str, Callable[[], object]]:
 
     def gradient() -> object:
         ansatz = quern.Ansatz.from_circuit(quern.Circuit(qasm, free_inputs=theta))
-        return ansatz.gradients([0.3], quern.Observable([((0, 3), 1.0), ((1, 0), 1.0)]), device=context)
+        return ansatz.gradients([0.3], quern.Observable({(0, 3): 1, (1, 0): 1}), device=context)
 
     def density() -> object:
         rho = quern.Simulator(size, context, density=True)

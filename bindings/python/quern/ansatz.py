@@ -44,7 +44,7 @@ def _reals(what: str, values: ArrayLike) -> _Reals:
 class Observable:
     """A weighted sum of Pauli strings: one string, a mapping from strings to weights, or such pairs."""
 
-    def __init__(self, terms: Pauli | Mapping[Pauli, float] | Iterable[tuple[Pauli, float]]) -> None:
+    def __init__(self, terms: Pauli | Mapping[Any, float] | Iterable[tuple[Pauli, float]]) -> None:
         pairs: list[Any] = [terms] if isinstance(terms, str) else list(terms)
         if isinstance(terms, Mapping):
             pairs = list(terms.items())
