@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { PARTS_PER_THREAD = 1 << 16 };
+
 uint64_t quern_buffer_bytes(const quern_buffer *buffer) {
     return buffer ? buffer->bytes : 0;
 }
@@ -46,16 +48,32 @@ quern_status quern_buffer_write(quern_buffer *buffer, uint64_t offset, const voi
     return blocking ? quern_stream_wait(stream) : QUERN_OK;
 }
 
+struct part_search {
+    const void *const *parts;
+    _Atomic size_t missing; /* the number of a part that is NULL, or else the count */
+};
+
+static void find_missing_part(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct part_search *search = user;
+    for (uint64_t k = first; k < end; k++)
+        if (!search->parts[k])
+            search->missing = k;
+}
+
 quern_status quern_buffer_write_parts(quern_buffer *buffer, uint64_t offset, const void *const *parts,
                                       size_t count, uint64_t bytes_each) {
     QN_OBSERVE_OF(buffer);
     uint64_t bytes;
     QN_REQUIRE(!__builtin_mul_overflow(count, bytes_each, &bytes), "the parts are larger than any buffer");
     QN_TRY(prepare(buffer, offset, bytes, &(quern_stream *){NULL}));
-    for (size_t k = 0; k < count && bytes; k++)
-        QN_REQUIRE(parts && parts[k], "part %zu of the data to write is NULL", k);
-    return bytes ? qn_buffer_write_by(buffer, offset, gather, &(struct qn_parts){parts, bytes_each}, bytes)
-                 : QUERN_OK;
+    if (bytes == 0)
+        return QUERN_OK;
+    QN_REQUIRE(parts, "the list of parts to write is NULL");
+    struct part_search search = {parts, count};
+    qn_parallel_for(buffer->context->threads, count, PARTS_PER_THREAD, find_missing_part, &search);
+    QN_REQUIRE(search.missing == count, "part %zu of the data to write is NULL", (size_t)search.missing);
+    return qn_buffer_write_by(buffer, offset, gather, &(struct qn_parts){parts, bytes_each}, bytes);
 }
 
 quern_status quern_buffer_read(quern_buffer *buffer, uint64_t offset, void *data, uint64_t bytes,

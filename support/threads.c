@@ -269,7 +269,10 @@ static void gather_uncached(void *user, uint64_t first, uint64_t end, unsigned t
     (void)thread;
     const struct gathering *g = user;
     uint64_t part = (g->at + first) / g->from.bytes_each, within = (g->at + first) % g->from.bytes_each;
+    const uint64_t last = (g->at + end - 1) / g->from.bytes_each;
     for (; first < end; part++, within = 0) {
+        enum { PARTS_AHEAD = 8 }; /* short parts are too far apart for the processor to foresee */
+        __builtin_prefetch(g->from.starts[qn_min(part + PARTS_AHEAD, last)], 0, 1);
         const uint64_t bytes = qn_min(g->from.bytes_each - within, end - first);
         stream_bytes(g->to + first, (const char *)g->from.starts[part] + within, bytes);
         first += bytes;

@@ -6,9 +6,9 @@
 //! A wrong guess costs only time.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use quern::{Buffer, Hash, Point, Qm31, WeakBuffer};
 use stwo::core::fields::m31::M31;
 use stwo::prover::backend::Column;
@@ -63,7 +63,8 @@ impl Company {
 pub(crate) struct Family {
     members: Vec<WeakBuffer>,
     log_size: u32,
-    rows: Mutex<HashMap<u64, Vec<u32>>>,
+    /// By its first row, each run that has been read: the first member's words, then the next one's.
+    runs: Mutex<HashMap<usize, Vec<u32>>>,
     values: Mutex<HashMap<(Point, bool), Vec<Qm31>>>,
 }
 
@@ -77,7 +78,7 @@ impl Family {
             let family = Arc::new(Self {
                 members: columns.iter().map(|column| column.buffer().downgrade()).collect(),
                 log_size: columns[0].len().ilog2(),
-                rows: Mutex::default(),
+                runs: Mutex::default(),
                 values: Mutex::default(),
             });
             for (member, column) in columns.iter().enumerate() {
@@ -94,25 +95,28 @@ impl Family {
     }
 
     fn word(&self, member: usize, row: usize) -> u32 {
-        let mut rows = self.rows.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(words) = rows.get(&(row as u64)) {
-            return words[member];
-        }
-        if rows.len() * self.members.len() > MOST_CACHED_WORDS {
-            rows.clear();
-        }
         // A lifted row is one of a pair, and a FRI layer is opened in runs that fold together.
-        let (len, run) = (1 << self.log_size, if self.members.len() <= 4 { 16 } else { 2 });
-        let hinted = hints_with(len + row).into_iter().filter_map(|node| at_depth(node, self.log_size));
-        let runs = hinted.map(|node| (node - len) / run * run).flat_map(|first| first..len.min(first + run));
-        let wanted = distinct(runs.map(|row| row as u64).filter(|row| !rows.contains_key(row)));
-        let words = self.with_members(member, |columns| {
-            or_panic(columns[0].context().read_rows(columns, self.log_size, &wanted))
-        });
-        for (k, &row) in wanted.iter().enumerate() {
-            rows.insert(row, words[k..].iter().step_by(wanted.len()).copied().collect());
+        let len = 1 << self.log_size;
+        let run = len.min(if self.members.len() <= 4 { 16 } else { 2 });
+        let (first, place) = (row / run * run, member * run + row % run);
+        let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(words) = runs.get(&first) {
+            return words[place];
         }
-        rows[&(row as u64)][member]
+        if runs.len() * run * self.members.len() > MOST_CACHED_WORDS {
+            runs.clear();
+        }
+        let hinted = hints_with(len + row).into_iter().filter_map(|node| at_depth(node, self.log_size));
+        let firsts = hinted.map(|node| (node - len) / run * run);
+        let wanted = distinct(firsts.filter(|first| !runs.contains_key(first)));
+        let rows: Vec<_> = wanted.iter().flat_map(|&first| first as u64..(first + run) as u64).collect();
+        let words = self.with_members(member, |columns| {
+            or_panic(columns[0].context().read_rows(columns, self.log_size, &rows))
+        });
+        runs.extend(wanted.into_iter().enumerate().map(|(k, first)| {
+            (first, words.chunks(rows.len()).flat_map(|column| &column[k * run..][..run]).copied().collect())
+        }));
+        runs[&first][place]
     }
 
     /// A member's value at a point, from `evaluate` on all members the first time. `as_coefficients` tells the two
@@ -133,7 +137,7 @@ impl Family {
     }
 }
 
-fn distinct(numbers: impl Iterator<Item = u64>) -> Vec<u64> {
+fn distinct(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut numbers: Vec<_> = numbers.collect();
     numbers.sort_unstable();
     numbers.dedup();
@@ -145,7 +149,8 @@ pub(crate) struct Tree {
     pub(crate) hasher: quern::Hasher,
     pub(crate) hashes: Buffer,
     depth: u32,
-    nodes: Mutex<HashMap<u64, Hash>>,
+    /// With each node it has those above.
+    nodes: Mutex<HashMap<usize, Hash>>,
 }
 
 impl Tree {
@@ -155,22 +160,21 @@ impl Tree {
 
     fn node(&self, node: usize) -> Hash {
         let mut nodes = self.nodes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&hash) = nodes.get(&(node as u64)) {
+        if let Some(&hash) = nodes.get(&node) {
             return hash;
         }
         if 8 * nodes.len() > MOST_CACHED_WORDS {
             nodes.clear();
         }
-        let path = |hint| (0..=self.depth).filter_map(move |depth| at_depth(hint, depth));
+        let path = |hint| (0..=self.depth).rev().filter_map(move |depth| at_depth(hint, depth));
+        let unread = |hint| path(hint).take_while(|node| !nodes.contains_key(node));
         // Near the leaves of a FRI layer, whole small subtrees are opened.
-        let with_neighbours = |node: usize| {
-            let run = if node.ilog2() + 2 > self.depth { 4 } else { 2 };
-            (node / run * run..node / run * run + run).filter(|near| near >> self.depth < 2)
-        };
-        let hinted = hints_with(node).into_iter().flat_map(path).flat_map(with_neighbours);
-        let wanted = distinct(hinted.map(|node| node as u64).filter(|node| !nodes.contains_key(node)));
+        let run = |node: usize| if node.ilog2() + 2 > self.depth && node > 3 { 4 } else { 2.min(node) };
+        let firsts = hints_with(node).into_iter().flat_map(unread).map(|node| node / run(node) * run(node));
+        let wanted: Vec<_> =
+            distinct(firsts).into_iter().flat_map(|first| first as u64..(first + run(first)) as u64).collect();
         let hashes = or_panic(self.hashes.context().read_nodes(&self.hashes, &wanted));
-        nodes.extend(wanted.into_iter().zip(hashes));
-        nodes[&(node as u64)]
+        nodes.extend(wanted.into_iter().map(|node| node as usize).zip(hashes));
+        nodes[&node]
     }
 }
