@@ -4,6 +4,7 @@
 
 #include "runtime/buffer.h"
 #include "support/bits.h"
+#include "support/copy.h"
 #include "support/host.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SHARE_BYTES = 256 << 10, CUT = -1 };
+enum { SHARE_BYTES = 256 << 10, CACHED_BYTES = 32 << 10, CUT = -1 };
 
 /* Memory that an input owns, in a list. */
 struct qn_loaded {
@@ -46,12 +47,10 @@ struct transfer {
     atomic_int failure; /* an errno, or CUT */
 };
 
-static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread) {
-    (void)thread;
-    struct transfer *transfer = user;
-    for (uint64_t done = first; done < end && !transfer->failure;) {
+static void read_part(struct transfer *transfer, char *to, uint64_t first, uint64_t bytes) {
+    for (uint64_t done = 0; done < bytes && !transfer->failure;) {
         const ssize_t more =
-            pread(transfer->descriptor, transfer->to + done, end - done, (off_t)(transfer->offset + done));
+            pread(transfer->descriptor, to + done, bytes - done, (off_t)(transfer->offset + first + done));
         if (more > 0)
             done += (uint64_t)more;
         else if (more == 0 || errno != EINTR)
@@ -59,15 +58,31 @@ static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread
     }
 }
 
-/* Reads a range of a regular file, and refuses it if the file has changed since it was opened. */
-static quern_status read_file(const struct qn_input *input, struct qn_threads *threads, void *to,
-                              uint64_t offset, uint64_t bytes) {
-    if (input->memory) {
-        qn_parallel_copy(threads, to, input->memory + offset, bytes);
-        return QUERN_OK;
+static void read_share(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct transfer *transfer = user;
+    read_part(transfer, transfer->to + first, first, end - first);
+}
+
+/* The same for a card to read next, which is slow where the kernel has left the bytes in a core's cache. */
+static void read_share_uncached(void *user, uint64_t first, uint64_t end, unsigned thread) {
+    (void)thread;
+    struct transfer *transfer = user;
+    _Alignas(64) char cached[CACHED_BYTES];
+    for (; first < end; first += sizeof cached) {
+        const uint64_t bytes = qn_min(sizeof cached, end - first);
+        read_part(transfer, cached, first, bytes);
+        if (!transfer->failure)
+            qn_copy_uncached(transfer->to + first, cached, bytes);
     }
+    explicit_bzero(cached, sizeof cached);
+}
+
+/* Reads a range of a regular file, and refuses it if the file has changed since it was opened. */
+static quern_status read_shares(const struct qn_input *input, struct qn_threads *threads, qn_loop_body *read,
+                                void *to, uint64_t offset, uint64_t bytes) {
     struct transfer transfer = {input->descriptor, to, offset, 0};
-    qn_parallel_for(threads, bytes, SHARE_BYTES, read_share, &transfer);
+    qn_parallel_for(threads, bytes, SHARE_BYTES, read, &transfer);
     struct stat now;
     if (transfer.failure > 0 || fstat(input->descriptor, &now) != 0)
         return fail_to_read(transfer.failure > 0 ? transfer.failure : errno);
@@ -75,6 +90,14 @@ static quern_status read_file(const struct qn_input *input, struct qn_threads *t
                    now.st_mtim.tv_sec == input->modified.tv_sec &&
                    now.st_mtim.tv_nsec == input->modified.tv_nsec,
                "the file was rewritten or cut while it was in use");
+    return QUERN_OK;
+}
+
+static quern_status read_file(const struct qn_input *input, struct qn_threads *threads, void *to,
+                              uint64_t offset, uint64_t bytes) {
+    if (!input->memory)
+        return read_shares(input, threads, read_share, to, offset, bytes);
+    qn_parallel_copy(threads, to, input->memory + offset, bytes);
     return QUERN_OK;
 }
 
@@ -273,7 +296,9 @@ quern_status qn_lent_load(struct qn_threads *threads, const void **array, uint64
 
 static quern_status copy_piece(struct qn_threads *threads, void *to, const void *from, uint64_t at,
                                uint64_t bytes) {
-    return qn_lent_copy(threads, to, (const char *)from + at, bytes);
+    const struct qn_input *input = lender_of(from);
+    return read_shares(input, threads, read_share_uncached, to,
+                       (uint64_t)((const uint8_t *)from - input->mapping) + at, bytes);
 }
 
 quern_status qn_lent_write_slice(quern_slice to, const void *from) {

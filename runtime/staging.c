@@ -4,32 +4,39 @@
 #include "runtime/memory.h"
 #include "runtime/work.h"
 #include "support/bits.h"
+#include "support/copy.h"
 #include "support/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECES = 4, PIECE_BYTES = 4 << 20 };
+enum { PIECES = 4, LEAST_PIECE_BYTES = 4 << 20, MOST_PIECE_BYTES = 16 << 20 };
 
 struct qn_staging {
     void *pieces;
     quern_event *crossed[PIECES];
-    uint64_t used_bytes; /* at its start, since it was last wiped */
+    uint64_t piece_bytes;        /* the most that each holds */
+    uint64_t used_bytes[PIECES]; /* at the start of each, since it was last wiped */
 };
+
+/* Large pieces cross faster, as they have left the cores' caches by then. But nothing overlaps the first. */
+static uint64_t piece_bytes_for(uint64_t bytes) {
+    return qn_min(qn_bit(qn_log2(qn_max(bytes / 16, LEAST_PIECE_BYTES))), MOST_PIECE_BYTES);
+}
 
 void qn_staging_wipe(const quern_context *context) {
     struct qn_staging *staging = context->memory.staging;
-    if (!staging)
-        return;
-    qn_parallel_fill(context->threads, staging->pieces, 0, staging->used_bytes);
-    staging->used_bytes = 0;
+    for (uint64_t k = 0; staging && k < PIECES; k++) {
+        qn_parallel_fill(context->threads, (char *)staging->pieces + k * staging->piece_bytes, 0,
+                         staging->used_bytes[k]);
+        staging->used_bytes[k] = 0;
+    }
 }
 
 /* The place of a transfer's piece k, which has at most so many bytes. */
 static char *use_piece(struct qn_staging *staging, uint64_t k, uint64_t bytes) {
-    const uint64_t start = k % PIECES * PIECE_BYTES;
-    staging->used_bytes = qn_max(staging->used_bytes, start + bytes);
-    return (char *)staging->pieces + start;
+    staging->used_bytes[k % PIECES] = qn_max(staging->used_bytes[k % PIECES], bytes);
+    return (char *)staging->pieces + k % PIECES * staging->piece_bytes;
 }
 
 void qn_staging_release(quern_context *context) {
@@ -43,22 +50,28 @@ void qn_staging_release(quern_context *context) {
     context->memory.staging = NULL;
 }
 
-static quern_status fill_in(quern_context *context) {
+static quern_status fill_in(quern_context *context, uint64_t piece_bytes) {
     struct qn_staging *staging = context->memory.staging = calloc(1, sizeof *staging);
     QN_ALLOCATED(staging);
     for (int k = 0; k < PIECES; k++)
         QN_TRY(quern_event_create(context, &staging->crossed[k]));
-    return qn_parking_create(context, (uint64_t)PIECES * PIECE_BYTES, &staging->pieces);
+    staging->piece_bytes = piece_bytes;
+    return qn_parking_create(context, PIECES * piece_bytes, &staging->pieces);
 }
 
-static quern_status make_ring(quern_context *context) {
-    QN_TRY_OR(context->memory.staging ? QUERN_OK : fill_in(context), qn_staging_release(context));
+/* Sees that the ring suits a transfer of so many bytes. */
+static quern_status make_ring(quern_context *context, uint64_t bytes) {
+    const struct qn_staging *staging = context->memory.staging;
+    if (staging && staging->piece_bytes >= piece_bytes_for(bytes))
+        return QUERN_OK;
+    qn_staging_release(context);
+    QN_TRY_OR(fill_in(context, piece_bytes_for(bytes)), qn_staging_release(context));
     return QUERN_OK;
 }
 
 bool qn_staging_pays(quern_context *context, const void *from, uint64_t bytes) {
-    return bytes >= PIECE_BYTES / 2 && context->facts.info.is_gpu && !qn_is_pinned(context, from) &&
-           make_ring(context) == QUERN_OK;
+    return bytes >= LEAST_PIECE_BYTES / 2 && context->facts.info.is_gpu && !qn_is_pinned(context, from) &&
+           make_ring(context, bytes) == QUERN_OK;
 }
 
 quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier *copy, const void *from,
@@ -68,10 +81,11 @@ quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier
         QN_TRY(qn_wait_all(context));
         return copy(context->threads, qn_address(qn_buffer_span(buffer)) + offset, from, 0, bytes);
     }
-    QN_TRY(make_ring(context));
+    QN_TRY(make_ring(context, bytes));
     struct qn_staging *staging = context->memory.staging;
-    for (uint64_t done = 0, k = 0; done < bytes; done += PIECE_BYTES, k = (k + 1) % PIECES) {
-        const uint64_t length = qn_min(PIECE_BYTES, bytes - done);
+    const uint64_t each = piece_bytes_for(bytes);
+    for (uint64_t done = 0, k = 0; done < bytes; done += each, k = (k + 1) % PIECES) {
+        const uint64_t length = qn_min(each, bytes - done);
         char *piece = use_piece(staging, k, length);
         QN_TRY(quern_event_wait(staging->crossed[k]));
         QN_TRY(copy(context->threads, piece, from, done, length));
@@ -83,7 +97,7 @@ quern_status qn_buffer_write_by(quern_buffer *buffer, uint64_t offset, qn_copier
 
 /* Many jobs end with one read, and pinning the ring takes as long as reading several times its size. */
 bool qn_staging_pays_to_read(quern_context *context, const void *to, uint64_t bytes) {
-    return (context->memory.staging || bytes >= (uint64_t)4 * PIECES * PIECE_BYTES) &&
+    return (context->memory.staging || bytes >= (uint64_t)4 * PIECES * LEAST_PIECE_BYTES) &&
            qn_staging_pays(context, to, bytes);
 }
 
@@ -111,7 +125,7 @@ static uint64_t expect_writes(const quern_context *context, const struct qn_down
 /* Step k takes piece k - PIECES out of the ring, and asks for piece k in its place. */
 static quern_status download_through_ring(quern_context *context, const struct qn_download *download) {
     struct qn_staging *staging = context->memory.staging;
-    const uint64_t each = qn_min(PIECE_BYTES, download->piece_bytes),
+    const uint64_t each = qn_min(piece_bytes_for(download->bytes), download->piece_bytes),
                    count = qn_divide_up(download->bytes, each);
     const uint64_t each_taken = qn_divide_up(download->to_bytes, count);
     for (uint64_t k = 0, ready = 0; k < count + PIECES; k++) {

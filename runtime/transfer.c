@@ -3,6 +3,7 @@
 #include "runtime/memory.h"
 #include "runtime/staging.h"
 #include "runtime/work.h"
+#include "support/copy.h"
 
 #include <inttypes.h>
 #include <string.h>

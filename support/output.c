@@ -16,6 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LEAST_EARLY_BYTES = 1 << 20 };
+
 /* Records errno as the failure unless `done`. */
 static quern_status expect(struct qn_output *output, bool done) {
     char cause[128];
@@ -136,6 +138,9 @@ quern_status qn_output_write(struct qn_output *output, const void *data, uint64_
         done += more > 0 ? (uint64_t)more : 0;
     }
     output->written += bytes;
+    /* The disk starts on what `complete` will wait for. That reports any failure. */
+    if (output->replaces && !output->is_stream && bytes >= LEAST_EARLY_BYTES)
+        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     return QUERN_OK;
 }
 

@@ -23,11 +23,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
-
-enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128, COPY_GRAIN = 256 << 10, LEAST_SHARED_COPY = 4 * COPY_GRAIN };
+enum { STACK_BYTES = 4 << 20, CACHE_LINE = 128 };
 
 static const double spin_seconds = 5e-6, yield_seconds = 5e-3, slow_yield_seconds = 5e-4, crowded_seconds = 2;
 
@@ -217,72 +213,4 @@ void qn_parallel_for(struct qn_threads *threads, uint64_t count, uint64_t grain,
     start_workers(threads, helpers);
     if (!do_runs(threads, 0))
         await(threads, &threads->loop_finished, finishes);
-}
-
-struct move {
-    char *to;
-    const char *from; /* NULL for a fill */
-    uint8_t value;
-};
-
-static void move_bytes(void *user, uint64_t first, uint64_t end, unsigned thread) {
-    (void)thread;
-    const struct move *move = user;
-    if (move->from)
-        memcpy(move->to + first, move->from + first, end - first);
-    else
-        memset(move->to + first, move->value, end - first);
-}
-
-static void move_all(struct qn_threads *threads, struct move move, uint64_t bytes) {
-    qn_parallel_for(bytes < LEAST_SHARED_COPY ? NULL : threads, bytes, COPY_GRAIN, move_bytes, &move);
-}
-
-void qn_parallel_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes) {
-    move_all(threads, (struct move){.to = to, .from = from}, bytes);
-}
-
-void qn_parallel_fill(struct qn_threads *threads, void *to, uint8_t value, uint64_t bytes) {
-    move_all(threads, (struct move){.to = to, .value = value}, bytes);
-}
-
-static void stream_bytes(char *to, const char *from, uint64_t bytes) {
-    uint64_t done = 0;
-#if defined(__x86_64__)
-    enum { LINE = 64, AHEAD = 2048 }; /* the processor's own prefetching stops at each page's end */
-    for (; (uintptr_t)to % LINE == 0 && done + LINE <= bytes; done += LINE) {
-        __builtin_prefetch(from + qn_min(done + AHEAD, bytes), 0, 1);
-        for (uint64_t at = done; at < done + LINE; at += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
-    }
-#endif
-    memcpy(to + done, from + done, bytes - done);
-}
-
-struct gathering {
-    char *to;
-    struct qn_parts from;
-    uint64_t at;
-};
-
-static void gather_uncached(void *user, uint64_t first, uint64_t end, unsigned thread) {
-    (void)thread;
-    const struct gathering *g = user;
-    uint64_t part = (g->at + first) / g->from.bytes_each, within = (g->at + first) % g->from.bytes_each;
-    const uint64_t last = (g->at + end - 1) / g->from.bytes_each;
-    for (; first < end; part++, within = 0) {
-        enum { PARTS_AHEAD = 8 }; /* short parts are too far apart for the processor to foresee */
-        __builtin_prefetch(g->from.starts[qn_min(part + PARTS_AHEAD, last)], 0, 1);
-        const uint64_t bytes = qn_min(g->from.bytes_each - within, end - first);
-        stream_bytes(g->to + first, (const char *)g->from.starts[part] + within, bytes);
-        first += bytes;
-    }
-#if defined(__x86_64__)
-    _mm_sfence();
-#endif
-}
-
-void qn_parallel_gather_uncached(struct qn_threads *threads, void *to, struct qn_parts from, uint64_t at,
-                                 uint64_t bytes) {
-    qn_parallel_for(threads, bytes, COPY_GRAIN / 4, gather_uncached, &(struct gathering){to, from, at});
 }

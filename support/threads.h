@@ -30,19 +30,4 @@ typedef void qn_loop_body(void *user, uint64_t first, uint64_t end, unsigned thr
 void qn_parallel_for(struct qn_threads *threads, uint64_t count, uint64_t grain, qn_loop_body *body,
                      void *user);
 
-/* memcpy and memset, on all the threads where that pays. */
-void qn_parallel_copy(struct qn_threads *threads, void *to, const void *from, uint64_t bytes);
-void qn_parallel_fill(struct qn_threads *threads, void *to, uint8_t value, uint64_t bytes);
-
-/* Arrays of one size, taken end to end. */
-struct qn_parts {
-    const void *const *starts;
-    uint64_t bytes_each;
-};
-
-/* Copies their bytes from `at` on, for a card to read next. It writes past the caches where the processor
- * can: a card reads lines that are dirty in the cores' caches at a third of the bus's speed. */
-void qn_parallel_gather_uncached(struct qn_threads *threads, void *to, struct qn_parts from, uint64_t at,
-                                 uint64_t bytes);
-
 #endif

@@ -5,6 +5,7 @@
 #include "backends/cpu/modules.h"
 #include "support/bits.h"
 #include "support/clock.h"
+#include "support/copy.h"
 #include "support/cores.h"
 #include "support/error.h"
 #include "support/host.h"

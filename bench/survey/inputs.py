@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 FIRST_POWER = 80  # the offset in the ptau that fflonk_files writes
+NEW_KEY = Path("new.zkey")  # removed between runs, as replacing a file waits for the disk
 
 
 def circuit(_build: Path, qubits: int) -> None:
@@ -30,13 +31,16 @@ def run(program: Path, words: str) -> None:
 
 def proof_files(build: Path, protocol: str, log_rows: int) -> None:
     run(build / f"{protocol}_files", str(log_rows))
-    for action in ["setup", "vkey", "prove"] if protocol == "fflonk" else ["vkey", "prove"]:
+    if protocol == "fflonk":
+        run(build / "quern", command(protocol, "setup"))
+        NEW_KEY.rename("circuit.zkey")
+    for action in ("vkey", "prove"):
         run(build / "quern", command(protocol, action))
 
 
 def command(protocol: str, action: str) -> str:
     files = {
-        "setup": "circuit.r1cs powers.ptau circuit.zkey",
+        "setup": f"circuit.r1cs powers.ptau {NEW_KEY}",
         "vkey": "circuit.zkey vkey.json",
         "prove": "circuit.zkey witness.wtns proof.json public.json",
         "verify": "vkey.json public.json proof.json",

@@ -59,7 +59,7 @@ def jobs(context: quern.Context, size: int) -> dict[str, Callable[[], object]]:
             groth16.ProvingKey("circuit.zkey", context, one_proof=True, insecure_setup=True)
         ),
         "groth16-verify": lambda: verify(groth16.VerificationKey.load("vkey.json", insecure_setup=True)),
-        "fflonk-setup": lambda: fflonk.setup("circuit.r1cs", "powers.ptau", "circuit.zkey", context),
+        "fflonk-setup": lambda: fflonk.setup("circuit.r1cs", "powers.ptau", "new.zkey", context),
         "fflonk-prove": lambda: prove(fflonk.ProvingKey("circuit.zkey", context)),
         "fflonk-verify": lambda: verify(fflonk.VerificationKey.load("vkey.json")),
         "msm": lambda: BN254.g1.msm(bases.reshape(-1, 2, 4), words.reshape(-1, 4), context),

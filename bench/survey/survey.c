@@ -151,8 +151,7 @@ static void groth16_verify(void) {
 }
 
 static void fflonk_setup(void) {
-    check(
-        quern_fflonk_setup(context, "circuit.r1cs", "powers.ptau", "circuit.zkey", &(quern_fflonk_vkey){0}));
+    check(quern_fflonk_setup(context, "circuit.r1cs", "powers.ptau", "new.zkey", &(quern_fflonk_vkey){0}));
 }
 
 static void fflonk_prove(void) {
@@ -275,6 +274,7 @@ int main(int argc, char **argv) {
     for (int run = 0; run <= RUNS; run++) {
         jobs[job].run();
         times[run] = qn_seconds() - start;
+        remove("new.zkey");
         start = qn_seconds();
     }
     const double median = fmax(fmin(times[1], times[2]), fmin(fmax(times[1], times[2]), times[3]));

@@ -26,6 +26,7 @@ def median_seconds(run: Callable[[], object]) -> float:
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
+        inputs.NEW_KEY.unlink(missing_ok=True)
     return statistics.median(times[1:])
 
 

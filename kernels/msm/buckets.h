@@ -124,8 +124,11 @@ ALONE void add_entries(QK_GLOBAL xyzz *home, QK_GLOBAL const affine *bases, QK_G
     *home = sum;
 }
 
+/* By coordinates, as NVIDIA's OpenCL compiler would fetch each byte of a whole sum on its own. */
 ALONE void add_sum(QK_GLOBAL xyzz *to, QK_GLOBAL const xyzz *from) {
-    *to = CURVE(add)(*to, *from);
+    const xyzz a = {to->x, to->y, to->zz, to->zzz}, b = {from->x, from->y, from->zz, from->zzz};
+    const xyzz sum = CURVE(add)(a, b);
+    to->x = sum.x, to->y = sum.y, to->zz = sum.zz, to->zzz = sum.zzz;
 }
 
 #if QK_TENSOR_PRODUCTS

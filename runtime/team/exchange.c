@@ -8,6 +8,7 @@
 #include "runtime/team/team.h"
 #include "runtime/work.h"
 #include "support/bits.h"
+#include "support/copy.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -158,6 +159,27 @@ static void take(struct exchange *x, const char *from, uint64_t at, uint64_t byt
                                 bytes));
 }
 
+/* A driver moves memory that it has not pinned on one thread, at a few GB/s. */
+static bool needs_staging(const struct exchange *x, const struct end *end, unsigned board) {
+    return !end->host && !x->context->team->pinned_boards[board];
+}
+
+static void put_on_board(struct exchange *x, uint64_t at, uint64_t bytes) {
+    const struct qn_team *team = x->context->team;
+    const bool staged = needs_staging(x, &x->out, team->transport.rank);
+    put(x, staged ? team->staging : x->ours, at, bytes);
+    if (staged)
+        qn_parallel_copy(x->context->threads, x->ours, team->staging, bytes);
+}
+
+static void take_from_board(struct exchange *x, uint64_t at, uint64_t bytes) {
+    char *staging = x->context->team->staging;
+    const bool staged = needs_staging(x, &x->in, x->in.rank);
+    if (staged)
+        qn_parallel_copy_uncached(x->context->threads, staging, x->theirs, bytes);
+    take(x, staged ? staging : x->theirs, at, bytes);
+}
+
 static const char *outgoing(struct exchange *x, uint64_t at, uint64_t bytes) {
     if (x->out.host)
         return x->out.host + at;
@@ -220,11 +242,11 @@ static quern_status move_piece(struct exchange *x, uint64_t at) {
         return transport_piece(x, at, out_bytes, in_bytes);
     char *ours = out_bytes ? x->ours : NULL, *theirs = in_bytes ? x->theirs : NULL;
     if (ours)
-        put(x, ours, at, out_bytes);
+        put_on_board(x, at, out_bytes);
     QN_TRY(transport_piece(x, at, ours ? 0 : out_bytes, theirs ? 0 : in_bytes));
     QN_TRY(pass_turn(team, x->out.rank, ours, x->in.rank, theirs));
     if (theirs)
-        take(x, theirs, at, in_bytes);
+        take_from_board(x, at, in_bytes);
     return pass_turn(team, x->in.rank, theirs, x->out.rank, ours);
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/memory.h"
 #include "runtime/work.h"
 #include "support/bits.h"
+#include "support/copy.h"
 #include "tests/support/meddler.h"
 #include "tests/support/testing.h"
 #include "tests/support/words.h"
@@ -153,6 +154,39 @@ static void large_transfers_of_ordinary_memory_arrive_whole(void **state) {
     free(words);
 }
 
+static void the_ring_grows_for_a_longer_transfer(void **state) {
+    (void)state;
+    quern_context *context = context_with((quern_options){0});
+    context->facts.info.is_gpu = true;
+    static const uint64_t counts[] = {1 << 20, (1 << 25) + 3, 1 << 22};
+    for (size_t k = 0; k < QN_COUNT(counts); k++) {
+        uint32_t *words = random_m31s(k, counts[k]), *back = test_malloc(4 * counts[k]);
+        const quern_slice slice = slice_of_words(context, words, counts[k]);
+        assert_ok(quern_buffer_read(slice.buffer, slice.offset, back, slice.bytes, NULL));
+        assert_true(memcmp(back, words, slice.bytes) == 0);
+        quern_buffer_destroy(slice.buffer);
+        test_free(back);
+        free(words);
+    }
+    quern_context_destroy(context);
+}
+
+static void an_uncached_copy_takes_any_alignment_and_length(void **state) {
+    (void)state;
+    _Alignas(64) uint8_t from[400], to[400], expected[400];
+    for (size_t i = 0; i < sizeof from; i++)
+        from[i] = (uint8_t)(i % 255 + 1);
+    for (size_t start = 0; start < 70; start++) {
+        for (size_t bytes = 0; bytes < 300; bytes++) {
+            memset(to, 0, sizeof to);
+            memset(expected, 0, sizeof expected);
+            memcpy(expected + start, from + 5, bytes);
+            qn_copy_uncached(to + start, from + 5, bytes);
+            assert_memory_equal(to, expected, sizeof to);
+        }
+    }
+}
+
 static void note_piece(const struct qn_download *download, struct qn_threads *threads, uint64_t at,
                        const void *piece, uint64_t bytes) {
     (void)threads, (void)bytes;
@@ -293,6 +327,8 @@ int main(void) {
         cmocka_unit_test(transfers_move_the_same_bytes_wherever_buffers_are),
         cmocka_unit_test(events_order_pinned_transfers_between_streams),
         cmocka_unit_test(large_transfers_of_ordinary_memory_arrive_whole),
+        cmocka_unit_test(the_ring_grows_for_a_longer_transfer),
+        cmocka_unit_test(an_uncached_copy_takes_any_alignment_and_length),
         cmocka_unit_test(what_passed_through_the_ring_is_wiped),
         cmocka_unit_test(contexts_do_not_mix),
         cmocka_unit_test(a_callers_memory_and_stream_can_be_borrowed),

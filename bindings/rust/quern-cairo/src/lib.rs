@@ -5,6 +5,7 @@
 
 mod components;
 mod prover;
+mod tables;
 mod witness;
 
 pub use prover::{prove_cairo, Prover};

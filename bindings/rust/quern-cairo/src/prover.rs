@@ -25,10 +25,10 @@ use stwo::prover::poly::circle::PolyOps;
 use stwo::prover::poly::twiddles::TwiddleTree;
 use stwo::prover::{prove_ex, CommitmentSchemeProver, CommitmentTreeProver};
 use stwo_cairo_adapter::ProverInput;
-use stwo_cairo_common::preprocessed_columns::preprocessed_trace::PreProcessedTrace;
 use tracing::info_span;
 
 use crate::components::{claim_sums, list};
+use crate::tables::Tables;
 use crate::witness::drop_later;
 use crate::{Error, ProverParameters, Witness};
 
@@ -40,10 +40,10 @@ pub fn prove_cairo<MC: MerkleChannel>(
 where
     QuernBackend: BackendForChannel<MC>,
 {
-    let preprocessed = Arc::new(parameters.preprocessed_trace.to_preprocessed_trace());
+    let tables = Arc::new(Tables::new(parameters.preprocessed_trace));
     let (prover, witness) = thread::scope(|scope| {
-        let witness = scope.spawn(|| Witness::new(input, preprocessed.clone()));
-        (Prover::<MC>::with(parameters, preprocessed.clone()), witness.join())
+        let witness = scope.spawn(|| Witness::new(input, &tables));
+        (Prover::<MC>::with(parameters, tables.clone()), witness.join())
     });
     prover.prove_witness(witness.unwrap_or_else(|panic| resume_unwind(panic)), parameters.channel_salt)
 }
@@ -55,7 +55,7 @@ where
 {
     parameters: ProverParameters,
     device: Context,
-    preprocessed: Arc<PreProcessedTrace>,
+    tables: Arc<Tables>,
     tree: CommitmentTreeProver<QuernBackend, MC>,
 }
 
@@ -82,12 +82,15 @@ where
 {
     /// As upstream, `MC` decides the hash, and `channel_hash` is not read.
     pub fn new(parameters: ProverParameters) -> Self {
-        Self::with(parameters, Arc::new(parameters.preprocessed_trace.to_preprocessed_trace()))
+        let tables = Tables::new(parameters.preprocessed_trace);
+        tables.expect_many_traces();
+        Self::with(parameters, Arc::new(tables))
     }
 
-    fn with(parameters: ProverParameters, preprocessed: Arc<PreProcessedTrace>) -> Self {
+    fn with(parameters: ProverParameters, tables: Arc<Tables>) -> Self {
         let _span = info_span!("Compute preprocessed trace commitment").entered();
-        let trace: Vec<_> = preprocessed.columns.par_iter().map(|column| column.gen_column_simd()).collect();
+        tables.compute_points();
+        let trace: Vec<_> = tables.trace.columns.par_iter().map(|column| column.gen_column_simd()).collect();
         let (device, config, twiddles) = (current_device(), parameters.pcs_config, twiddles());
         let tree = on_device(&device, || {
             CommitmentTreeProver::new(
@@ -100,7 +103,7 @@ where
             )
         });
         drop_later(trace);
-        Self { parameters, device, preprocessed, tree }
+        Self { parameters, device, tables, tree }
     }
 
     /// [`witness`](Self::witness), and then [`prove_witness`](Self::prove_witness) with the parameters' salt.
@@ -113,16 +116,13 @@ where
     /// # Panics
     /// As upstream, on some inputs that no run gives, and on a built-in that the preprocessed trace lacks.
     pub fn witness(&self, input: ProverInput) -> Witness {
-        Witness::new(input, self.preprocessed.clone())
+        Witness::new(input, &self.tables)
     }
 
     /// # Panics
     /// If the witness is for another preprocessed trace.
     pub fn prove_witness(&self, witness: Witness, channel_salt: u32) -> Result<CairoProof<MC::H>, Error> {
-        assert_eq!(
-            witness.preprocessed.variant, self.preprocessed.variant,
-            "the witness is of another prover"
-        );
+        assert_eq!(witness.variant, self.tables.trace.variant, "the witness is of another prover");
         on_device(&self.device, || self.run_protocol(witness, channel_salt))
     }
 
@@ -144,7 +144,7 @@ where
         channel.mix_u64(interaction_pow);
         let elements = CommonLookupElements::draw(channel);
         // Components are built from their claimed sums, which their lookups do not depend on.
-        let ids = self.preprocessed.ids();
+        let ids = self.tables.trace.ids();
         let build = |sums: &_| {
             info_span!("Build components").in_scope(|| CairoComponents::new(&claim, &elements, sums, &ids))
         };
@@ -181,7 +181,7 @@ where
             interaction_claim,
             extended_stark_proof,
             channel_salt,
-            preprocessed_trace_variant: self.preprocessed.variant,
+            preprocessed_trace_variant: self.tables.trace.variant,
         })
     }
 }

@@ -61,12 +61,7 @@ impl Recording {
         let sum = coordinates_mut(target.col);
         let device = sum[0].context();
 
-        if !self.terms.is_empty() {
-            let columns = on_domain(&self.program.columns(trees), log_rows, mode);
-            let weights: Vec<_> = self.terms.iter().map(|&(k, factor)| raw(power(k) * factor)).collect();
-            let air = Air { steps: &self.program.steps, weights: &weights, log_trace_size: self.log_size };
-            or_panic(device.air_accumulate(sum, &air, &columns.iter().collect::<Vec<_>>(), log_blowup));
-        }
+        // The lookups' program is the shorter, so the device starts sooner, and works while the other is compiled.
         if let Some(lookups) = &self.lookups {
             let mut polys = lookups.program.columns(trees);
             let read = polys.len();
@@ -84,6 +79,12 @@ impl Recording {
                 columns,
                 log_blowup,
             ));
+        }
+        if !self.terms.is_empty() {
+            let columns = on_domain(&self.program.columns(trees), log_rows, mode);
+            let weights: Vec<_> = self.terms.iter().map(|&(k, factor)| raw(power(k) * factor)).collect();
+            let air = Air { steps: &self.program.steps, weights: &weights, log_trace_size: self.log_size };
+            or_panic(device.air_accumulate(sum, &air, &columns.iter().collect::<Vec<_>>(), log_blowup));
         }
     }
 }

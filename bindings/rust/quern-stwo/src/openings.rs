@@ -171,8 +171,10 @@ impl Tree {
         // Near the leaves of a FRI layer, whole small subtrees are opened.
         let run = |node: usize| if node.ilog2() + 2 > self.depth && node > 3 { 4 } else { 2.min(node) };
         let firsts = hints_with(node).into_iter().flat_map(unread).map(|node| node / run(node) * run(node));
-        let wanted: Vec<_> =
-            distinct(firsts).into_iter().flat_map(|first| first as u64..(first + run(first)) as u64).collect();
+        let wanted: Vec<_> = distinct(firsts)
+            .into_iter()
+            .flat_map(|first| first as u64..(first + run(first)) as u64)
+            .collect();
         let hashes = or_panic(self.hashes.context().read_nodes(&self.hashes, &wanted));
         nodes.extend(wanted.into_iter().map(|node| node as usize).zip(hashes));
         nodes[&node]
