@@ -38,8 +38,25 @@
         __global uchar *qk_buffer6, __global uchar *qk_buffer7, const ulong8 qk_offset,                      \
         __constant uint4 *qk_table, __local uint4 *qk_shared, const Args args
 
-#define QK_BUFFER_AT(k, T) ((__global T *)(qk_buffer##k + qk_offset.s##k))
-#define QK_TABLE(T) ((__constant T *)qk_table)
+/* NVIDIA's compiler forgets a struct's alignment when one is passed straight from memory to a function, and
+ * then fetches each byte on its own, unless it knows that of the address. */
+#define QK_ALIGNED(space, T, address) ((space T *)(address))
+#ifdef QK_PTX
+#if __has_builtin(__builtin_assume)
+#define QK_ALIGNER(space)                                                                                    \
+    QK_FUNCTION space uchar *qk_aligned##space(space uchar *address, ulong alignment) {                      \
+        __builtin_assume(((ulong)address & (alignment - 1)) == 0);                                           \
+        return address;                                                                                      \
+    }
+QK_ALIGNER(__global)
+QK_ALIGNER(__constant)
+#undef QK_ALIGNED
+#define QK_ALIGNED(space, T, address) ((space T *)qk_aligned##space((space uchar *)(address), __alignof__(T)))
+#endif
+#endif
+
+#define QK_BUFFER_AT(k, T) QK_ALIGNED(__global, T, qk_buffer##k + qk_offset.s##k)
+#define QK_TABLE(T) QK_ALIGNED(__constant, T, qk_table)
 #define QK_SHARED(T) ((__local T *)qk_shared)
 
 /* On a CPU one work-item runs the whole group, as in our own back end, and the launch's global offset carries
