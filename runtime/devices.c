@@ -2,6 +2,7 @@
 #include "runtime/devices.h"
 
 #include "quern/team.h"
+#include "support/cores.h"
 #include "support/error.h"
 
 #include <stdio.h>
@@ -102,6 +103,13 @@ const char *quern_device_for(const char *device, quern_estimate job, bool gpu_is
     const double start_seconds = 0.33;
     const bool cpu_is_quicker = job.cpu_seconds <= job.gpu_seconds + (gpu_is_started ? 0 : start_seconds);
     return cpu_is_quicker && strcmp(qn_device_name(device), "auto") == 0 ? "cpu" : device;
+}
+
+double qn_curve_cores_for(unsigned threads) {
+    const double ifma_gain = 2.2; /* fitted to the commands of docs/performance.md */
+    struct qn_device_choice cpu;
+    const bool has_ifma = describe(&qn_backend_cpu, 0, &cpu) == QUERN_OK && cpu.facts.has_ifma;
+    return qn_cores_for(threads) * (has_ifma ? ifma_gain : 1);
 }
 
 quern_status qn_choose_device(const char *name, struct qn_device_choice *choice) {

@@ -1,6 +1,6 @@
 /* How long loading a key and making one proof take on a CPU and on a GPU. docs/performance.md has the
  * measurements. */
-#include "support/cores.h"
+#include "runtime/devices.h"
 #include "workloads/groth16/zkey.h"
 
 #include <math.h>
@@ -15,5 +15,5 @@ quern_estimate quern_groth16_prove_estimate(const quern_groth16_zkey *zkey, unsi
         points += (double)qn_scalar_count(zkey->vkey, k) *
                   pow((double)qn_group_of(zkey->vkey, k)->affine_bytes / 64, 1.6);
     const double core_seconds = 1.5e-5 * pow(points, 0.88), gpu_point = 1.1e-8;
-    return (quern_estimate){core_seconds / qn_cores_for(threads), points * gpu_point};
+    return (quern_estimate){core_seconds / qn_curve_cores_for(threads), points * gpu_point};
 }
