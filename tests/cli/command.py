@@ -30,7 +30,7 @@ class CommandTest(unittest.TestCase):
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",
-            timeout=900,
+            timeout=3600,  # the whole `check`, under the sanitizers
             check=False,
         )
         self.assertEqual(done.returncode, code, f"{words}: {done.stderr}")

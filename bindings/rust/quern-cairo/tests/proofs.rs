@@ -83,8 +83,12 @@ fn a_program_that_uses_ec_op_verifies() {
 #[test]
 fn the_default_parameters_give_a_proof_that_verifies() {
     let (input, _) = programs::run(10, 1, DEFAULT_PARAMETERS.preprocessed_trace);
-    let proof = prove_cairo::<Blake2s>(input, DEFAULT_PARAMETERS).unwrap();
+    let proof = prove_cairo::<Blake2s>(input.clone(), DEFAULT_PARAMETERS).unwrap();
     assert!(proof.claim.partial_ec_mul_window_bits_18.is_some());
+    // A prover indexes the Pedersen points ahead of each trace.
+    let prover = Prover::<Blake2s>::new(DEFAULT_PARAMETERS);
+    drop(prover.witness(input.clone()));
+    assert!(bytes_of(&prover.prove(input).unwrap()) == bytes_of(&proof));
     verify_cairo::<Blake2s>(proof.into()).unwrap();
 }
 
