@@ -2,6 +2,7 @@
 #include "runtime/devices.h"
 
 #include "quern/team.h"
+#include "runtime/estimate.h"
 #include "support/cores.h"
 #include "support/error.h"
 

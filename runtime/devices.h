@@ -16,7 +16,4 @@ const char *qn_device_name(const char *name);
 /* `name` is as in quern_options.device. */
 quern_status qn_choose_device(const char *name, struct qn_device_choice *choice);
 
-/* For estimates: qn_cores_for, in work on the curves' fields, where a core with IFMA counts for more. */
-double qn_curve_cores_for(unsigned threads);
-
 #endif

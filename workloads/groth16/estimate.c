@@ -1,6 +1,6 @@
 /* How long loading a key and making one proof take on a CPU and on a GPU. docs/performance.md has the
  * measurements. */
-#include "runtime/devices.h"
+#include "runtime/estimate.h"
 #include "workloads/groth16/zkey.h"
 
 #include <math.h>
