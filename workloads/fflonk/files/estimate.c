@@ -1,6 +1,6 @@
 /* How long a setup and a proof take on a CPU and on a GPU. docs/performance.md has the measurements. */
-#include "quern/fflonk.h"
 #include "runtime/estimate.h"
+#include "quern/fflonk.h"
 
 #include <math.h>
 #include <sys/stat.h>
