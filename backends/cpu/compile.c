@@ -110,15 +110,16 @@ static quern_status run(const char *const *command, const struct folder *folder,
     pid_t child = 0;
     char text[128];
     const int error = spawn(command, folder->log, &child);
-    if (error)
+    int ending = 0;
+    while (!error && waitpid(child, &ending, 0) < 0 && errno == EINTR)
+        continue;
+    /* POSIX lets a program that cannot be run show as the child's exit status, as it does under qemu. */
+    if (error || (WIFEXITED(ending) && WEXITSTATUS(ending) == 127))
         return qn_fail(
             QUERN_DEVICE,
             "compiling %s for the CPU needs a C compiler, and %s did not start (%s); install GCC or "
             "clang, or set QUERN_CC to one",
-            compilation->name, command[0], strerror_r(error, text, sizeof text));
-    int ending = 0;
-    while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
-        continue;
+            compilation->name, command[0], error ? strerror_r(error, text, sizeof text) : "exit status 127");
     if (WIFSIGNALED(ending))
         return qn_fail(QUERN_DEVICE, "%s was ended by signal %d", command[0], WTERMSIG(ending));
     compilation->code = ending == 0 ? read_file(folder->library, &compilation->bytes) : NULL;
